@@ -1,0 +1,1 @@
+"""Direct messages and a world chat, as synced files."""
