@@ -1,0 +1,262 @@
+"""An engine: one run on one replica, with the presence service for its participants."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from random import Random
+from typing import Any, Literal, get_args
+
+import attrs
+
+from messages.answers import Chat, Header, Opened
+from messages.disk import Disk
+from messages.errors import Refused
+from messages.folder import Flaw
+from messages.handle import Handle
+from messages.ids import check_id
+from messages.keys import check_key
+from messages.message import Message, Recipients
+from messages.participant import Participant, agent_key, check_name
+from messages.periods import Held
+from messages.presence import Presence
+from messages.receipt import Field, Receipt
+from messages.replica import Replica
+from messages.retention import in_window
+from messages.roster import Participants
+from messages.shelf import Log
+from messages.text import quoted
+
+
+class Engine:
+    """Does no I/O and reads no clock but through what it is given. Use it from one thread.
+
+    `name` tells this device from the others on the world, and stays the same from run to run.
+    An engine that is not `announcing` posts no notices, and need not read the world to start.
+    """
+
+    def __init__(
+        self,
+        disk: Disk,
+        clock: Callable[[], int],
+        rng: Random,
+        *,
+        name: str,
+        person: Participant,
+        announcing: bool = True,
+        log: Log | None = None,
+    ) -> None:
+        replica = Replica(disk, clock, rng, lambda: log or _default_log(), name, person)
+        self.name = name
+        self._replica = replica
+        with suppress(OSError), disk.lock():  # A read-only disk can still be read.
+            if not replica.device.participants() and not disk.watch("agents")():
+                replica.device.set_alone(True)
+            self._seat(person)
+        if announcing:
+            replica.begin_announcing()
+            self.tick()
+
+    # Upkeep
+
+    def tick(self) -> None:
+        """Take in what changed. Call it when files arrive, and at `next_due_ms`."""
+        self._replica.refresh(self._replica.clock())
+
+    def next_due_ms(self) -> int:
+        """The reading of this engine's clock at which `tick` has work, even if no file changes."""
+        admission_ms = self.next_admission_ms()
+        refresh_ms = self._replica.peers.refresh_due_ms(self._replica.clock())
+        return refresh_ms if admission_ms is None else min(admission_ms, refresh_ms)
+
+    def next_admission_ms(self) -> int | None:
+        """When a file that is too far ahead next comes inside the window, to be announced."""
+        now_ms, landings = self._replica.clock(), self._replica.landings.values()
+        return min((at for each in landings for at in each.admissions_ms(now_ms)), default=None)
+
+    # Presence
+
+    def join(self, handle: str, name: str, account: str | None = None) -> Handle:
+        """Begin an agent's session, or resume it. `handle` is its stable key."""
+        replica = self._replica
+        account = replica.person.account if account is None else account
+        agent = Participant.agent(handle, name, account, replica.clock())
+        self._catch_up()
+        with replica.disk.lock():
+            if seated := replica.device.find(agent.key):
+                self._record_rename_of(seated, agent.name)
+                agent = attrs.evolve(agent, since_ms=seated.since_ms)
+            self._seat(agent)
+        replica.inboxes.setdefault(agent.key, [])
+        return self.caller(handle)
+
+    def rename(self, handle: str, name: str) -> None:
+        """Give an agent of this device another name."""
+        name = check_name(name)
+        self._catch_up()
+        with self._replica.disk.lock():
+            agent = self._replica.device.find(agent_key(handle))
+            if agent is None:
+                raise Refused("unknown-agent", f"No agent {quoted(handle)} is in session here.")
+            self._record_rename_of(agent, name)
+            self._seat(attrs.evolve(agent, name=name))
+
+    def presence_frame(self, frame: Mapping[str, object]) -> None:
+        """Take a host's `{"agent": handle, "name": name}`. It renames a local agent, or nobody."""
+        handle, name = frame.get("agent"), frame.get("name")
+        if not isinstance(handle, str) or not isinstance(name, str):
+            raise Refused("bad-frame", "A presence frame holds an agent and a name, both text.")
+        if self._replica.device.find(agent_key(handle)):
+            self.rename(handle, name)
+
+    def rename_person(self, name: str) -> None:
+        """Change the display name of the person on this device."""
+        person = attrs.evolve(self._replica.person, name=check_name(name))
+        self._catch_up()
+        self._seat(person)
+        self._replica.person = person
+
+    def leave(self, handle: str) -> None:
+        """End an agent's session, if it has one. Notices that it did not take are dropped."""
+        key = agent_key(handle)
+        self._replica.inboxes.pop(key, None)
+        self._replica.device.unseat(key)
+        self._publish()
+
+    def notify_person(self) -> None:
+        """Post notices to the local person as well. They reach no receipt."""
+        self._catch_up()
+        self._replica.inboxes.setdefault(self._replica.person.key, [])
+
+    def engines(self) -> Mapping[str, Presence | None]:
+        """The other engines by name. None stands for a presence file that cannot be read."""
+        self._replica.peers.refresh()
+        return dict(self._replica.peers.others)
+
+    def forget(self, engine: str) -> None:
+        """Take an engine that is gone for good off the roster. One that is not comes back."""
+        self._replica.peers.refresh()
+        self._replica.peers.forget(engine)
+
+    def _catch_up(self) -> None:
+        """Announce what has landed, before the audience changes."""
+        if self._replica.landings:
+            self.tick()
+
+    def _record_rename_of(self, agent: Participant, name: str) -> None:
+        if name != agent.name:
+            self.record_rename(agent.key, agent.name, name, agent.since_ms)
+
+    def _seat(self, participant: Participant) -> None:
+        self._replica.reader(participant.key).begin_record(participant, self._replica.clock())
+        self._replica.device.seat(participant)
+        self._publish()
+
+    def _publish(self) -> None:
+        self._replica.peers.refresh()
+        self._replica.peers.publish_if_due(self._replica.clock())
+
+    # Callers
+
+    def local_person(self) -> Participant:
+        return self._replica.person
+
+    def local_participants(self) -> tuple[Participant, ...]:
+        """The person and the agents in session on this device, whichever process hosts them."""
+        return self._replica.device.participants()
+
+    def caller(self, key: str | None = None) -> Handle:
+        """The agent with this handle; else an unnamed caller; and with no key, the local person."""
+        replica = self._replica
+        if key is None:
+            return Handle(replica, self.local_person)
+        named = agent_key(key)
+        return Handle(
+            replica,
+            lambda: replica.device.find(named) or Participant.unnamed(key, replica.person.account),
+        )
+
+    def acting_as(self, me: Participant) -> Handle:
+        return Handle(self._replica, lambda: me)
+
+    def send_as(
+        self, me: Participant, to: str | Sequence[str], body: str, reply_to: str | None = None
+    ) -> str:
+        return self.acting_as(me).send(to, body, reply_to)
+
+    def post_as(self, me: Participant, body: str) -> str:
+        return self.acting_as(me).post(body)
+
+    def list_for(self, me: Participant, **options: Any) -> Sequence[Header]:
+        return self.acting_as(me).list(**options)
+
+    def read_for(self, me: Participant, message_id: str) -> Opened:
+        return self.acting_as(me).read(message_id)
+
+    def read_chat_for(self, me: Participant | None = None, since_ms: int | None = None) -> Chat:
+        return self.acting_as(me or self.local_person()).read_chat(since_ms)
+
+    def mark_chat_read_for(self, me: Participant, ids: Iterable[str]) -> None:
+        self.acting_as(me).mark_chat_read(ids)
+
+    # Calls that have no caller
+
+    def participants(self) -> Participants:
+        self._replica.peers.refresh()
+        return self._replica.roster.participants()
+
+    def resolve(self, to: str | Sequence[str]) -> Recipients:
+        self._replica.peers.refresh()
+        return self._replica.roster.resolve(to)
+
+    def unread_count(self) -> int:
+        return self.caller().unread_count()
+
+    def settings(self) -> dict[str, bool]:
+        return self._replica.device.settings()
+
+    def set_setting(self, key: str, value: bool) -> None:
+        self._catch_up()
+        self._replica.device.set_setting(key, value)
+
+    def receipts_of(self, message_id: str) -> tuple[Receipt, ...]:
+        """A direct message's receipts, in the order of their names."""
+        check_id(message_id)
+        self.tick()
+        return self._replica.receipts.of(message_id, self._replica.clock())
+
+    def record_receipt(
+        self, message_id: str, key: str, name: str, field: Field, at_ms: int
+    ) -> None:
+        """Put a stamp on one reader's receipt, unless it holds that stamp already."""
+        check_id(message_id)
+        if field not in get_args(Field) or type(at_ms) is not int or not 0 <= at_ms < 10**13:
+            raise Refused("bad-receipt", "A receipt takes notifiedAt or readAt, in milliseconds.")
+        key, name, now_ms = check_key(key), check_name(name), self._replica.clock()
+        self._replica.receipts.record(message_id, key, name, field, at_ms, now_ms)
+
+    def held_names(self, key: str) -> Held:
+        """A reader's name record as it is stored."""
+        return self._replica.reader(key).recorded()
+
+    def held_for(self, me: Participant) -> Held:
+        """A reader's names as `list` would find them now. Leaves the record as it is."""
+        return self._replica.held(me, self._replica.clock())
+
+    def record_rename(self, key: str, old: str, new: str, old_since_ms: int | None = None) -> None:
+        old, new, now_ms = check_name(old), check_name(new), self._replica.clock()
+        self._replica.reader(key).record_rename(old, new, old_since_ms, now_ms)
+
+    def load_message(self, folder: Literal["messages", "chat"], message_id: str) -> Message | Flaw:
+        """The message in a file, whoever it is for, or why the file holds none."""
+        check_id(message_id)
+        self.tick()
+        shelf = {"messages": self._replica.direct, "chat": self._replica.chat}[folder]
+        if not in_window(message_id, self._replica.clock()):
+            return Flaw.UNREADABLE
+        return shelf.load(message_id)
+
+
+def _default_log() -> Log:
+    import structlog  # Slow to import, and most runs never warn.
+
+    log: Log = structlog.get_logger("messages")
+    return log

@@ -1,0 +1,104 @@
+"""Following a folder, so that a walk costs only what has changed since the last one."""
+
+import enum
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Generic, TypeVar
+
+from messages.disk import Disk, TooLarge
+
+T = TypeVar("T")
+
+_RESORT_FROM = 32  # changes at once, from which sorting anew beats inserting one by one
+
+
+class Flaw(enum.StrEnum):
+    """Why a file gave no value."""
+
+    UNREADABLE = "unreadable"
+    TOO_LARGE = "too_large"
+    MALFORMED = "malformed"
+
+
+class Index:
+    """The entries of a folder whose names are of the right form, in order. Others are not ours."""
+
+    def __init__(self, disk: Disk, path: str, is_stem: Callable[[str], bool], suffix: str) -> None:
+        self.path = path
+        self.stems: list[str] = []
+        self._present: set[str] = set()
+        self._watch = disk.watch(path)
+        self._is_stem = is_stem
+        self._suffix = suffix
+
+    def __contains__(self, stem: str) -> bool:
+        return stem in self._present
+
+    def path_of(self, stem: str) -> str:
+        return f"{self.path}/{stem}{self._suffix}"
+
+    def refresh(self) -> list[str]:
+        """Catch up with the disk. Returns the stems that were written or removed."""
+        changes = self._watch()
+        if not changes:
+            return []
+        changed = []
+        resort = len(changes) >= _RESORT_FROM
+        for name, exists in changes.items():
+            stem = name.removesuffix(self._suffix)
+            known = stem in self._present
+            if not name.endswith(self._suffix) or not (known or self._is_stem(stem)):
+                continue
+            changed.append(stem)
+            if exists and not known:
+                self._present.add(stem)
+                self.stems.insert(
+                    len(self.stems) if resort else bisect_left(self.stems, stem), stem
+                )
+            elif known and not exists:
+                self._present.remove(stem)
+                if not resort:
+                    del self.stems[bisect_left(self.stems, stem)]
+        if resort:
+            self.stems = sorted(stem for stem in self.stems if stem in self._present)
+        return changed
+
+
+class Folder(Index, Generic[T]):
+    """A folder of JSON files, each decoded when first wanted and kept until it changes."""
+
+    def __init__(
+        self,
+        disk: Disk,
+        path: str,
+        is_stem: Callable[[str], bool],
+        decode: Callable[[str, bytes], T],
+        limit: int,
+    ) -> None:
+        super().__init__(disk, path, is_stem, ".json")
+        self._disk = disk
+        self._decode = decode
+        self._limit = limit
+        self._decoded: dict[str, T | Flaw] = {}
+
+    def refresh(self) -> list[str]:
+        changed = super().refresh()
+        for stem in changed:
+            self._decoded.pop(stem, None)
+        return changed
+
+    def get(self, stem: str) -> T | Flaw:
+        found = self._decoded.get(stem)
+        if found is None:
+            if stem not in self._present:
+                return Flaw.UNREADABLE
+            try:
+                found = self._decode(stem, self._disk.read(self.path_of(stem), self._limit))
+            except TooLarge:
+                found = Flaw.TOO_LARGE
+            except ValueError:
+                found = Flaw.MALFORMED
+            except OSError:
+                return Flaw.UNREADABLE  # This may pass with no change to the file: keep nothing.
+            self._decoded[stem] = found
+        return found

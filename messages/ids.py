@@ -1,0 +1,55 @@
+"""Message ids: `<13-digit utc-ms>-<sender's slug>-<six base-36 characters>`.
+
+The stamp leads and has a fixed width, so ids sort by time.
+"""
+
+import re
+import unicodedata
+from random import Random
+
+from messages.errors import Refused
+from messages.text import quoted
+
+_ID = re.compile(r"[0-9]{13}-[a-z0-9-]{1,64}-[0-9a-z]{6}")
+_BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
+_SLUG_MAX_CHARS = 24
+_COPY_TAIL = re.compile(r"[0-9a-z]{6}-")
+
+
+def is_id(text: object) -> bool:
+    """Whether `text` has the form of a message id."""
+    return isinstance(text, str) and _ID.fullmatch(text) is not None
+
+
+def check_id(text: str) -> None:
+    if not is_id(text):
+        raise Refused("bad-id", f"{quoted(str(text))} is not a message id.")
+
+
+def new_id(now_ms: int, sender: str, rng: Random) -> str:
+    return f"{now_ms:013d}-{slug(sender)}-{''.join(rng.choices(_BASE_36, k=6))}"
+
+
+def stamp_of(message_id: str) -> int:
+    return int(message_id[:13])
+
+
+def first_at(stamp_ms: int) -> str:
+    """Text that sorts after every id stamped earlier, and before every other."""
+    return f"{stamp_ms:013d}"
+
+
+def slug(name: str) -> str:
+    letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
+    return "-".join(re.findall("[a-z0-9]+", letters))[:_SLUG_MAX_CHARS].rstrip("-") or "anon"
+
+
+def is_copy(message_id: str, sender: str) -> bool:
+    """Whether this is an id of `sender` with more after it.
+
+    OneDrive calls a conflict copy `<id>-laptop`, which has the form of an id as well.
+    """
+    if message_id.count("-") < 3:
+        return False
+    rest, own = message_id[14:], slug(sender) + "-"
+    return rest.startswith(own) and _COPY_TAIL.match(rest, len(own)) is not None

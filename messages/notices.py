@@ -1,0 +1,74 @@
+"""Notices, and the landings that cause them."""
+
+import re
+from collections.abc import Iterable
+from typing import Self
+
+import attrs
+
+from messages.folder import Flaw
+from messages.ids import stamp_of
+from messages.message import CHAT_WARNING, DM_NOTE, Message
+from messages.retention import FUTURE_BOUND_MS, in_window
+from messages.shelf import Shelf
+from messages.text import printable, quoted
+
+_FIRST_LINE = re.compile(r"[^\r\n]*")
+
+
+@attrs.frozen
+class Notice:
+    """Word of one arrival. `sender` and `first_line` are bounded, printable text."""
+
+    id: str
+    sender: str
+    first_line: str
+    chat: bool
+
+    @classmethod
+    def of(cls, message: Message) -> Self:
+        first_line = next(_FIRST_LINE.finditer(message.body))[0]
+        return cls(message.id, printable(message.sender), printable(first_line), message.to is None)
+
+    @property
+    def note(self) -> str:
+        return CHAT_WARNING if self.chat else DM_NOTE
+
+    def __str__(self) -> str:
+        what = "Chat post" if self.chat else "Message"
+        return (
+            f"{what} {self.id} from {quoted(self.sender)}: {quoted(self.first_line)} ({self.note})"
+        )
+
+
+class Landings:
+    """Tells, once for each id in a run, that a file on a shelf has become a message."""
+
+    def __init__(self, shelf: Shelf, seen: set[str]) -> None:
+        self._shelf = shelf
+        self._seen = seen
+        self._waiting: set[str] = set()  # hidden by the clock, or unreadable for now
+        shelf.refresh()
+        # What the world holds now is where the run starts, whatever this clock makes of it.
+        seen.update(each for each in shelf.stems if isinstance(shelf.load(each), Message))
+
+    def take(self, changed: Iterable[str], now_ms: int) -> list[Message]:
+        self._waiting.update(changed)
+        landed = []
+        for message_id in sorted(self._waiting):
+            found = self._shelf.load(message_id)
+            if message_id in self._shelf and message_id not in self._seen:
+                if found is Flaw.UNREADABLE:
+                    continue
+                if isinstance(found, Message):
+                    if not in_window(message_id, now_ms):
+                        continue
+                    self._seen.add(message_id)
+                    landed.append(found)
+            self._waiting.remove(message_id)
+        return landed
+
+    def admissions_ms(self, now_ms: int) -> list[int]:
+        """When the clock will admit each of the files that are too far ahead."""
+        due = [stamp_of(each) - FUTURE_BOUND_MS for each in self._waiting]
+        return [at_ms for at_ms in due if at_ms > now_ms]

@@ -1,0 +1,109 @@
+"""Presence: each engine owns one synced file, with its participants and a reading of its clock."""
+
+from typing import Self
+
+import attrs
+
+from messages import codec
+from messages.device import Device
+from messages.disk import PRESENCE, Disk, write_synced
+from messages.errors import Refused
+from messages.folder import Flaw, Folder
+from messages.keys import check_key, decode_key, encode_key, is_encoded_key
+from messages.participant import Participant, participants_from
+from messages.text import quoted
+
+PRESENCE_MAX_BYTES = 1024 * 1024
+REFRESH_MS = 60 * 60 * 1000
+
+
+@attrs.frozen
+class Presence:
+    engine: str
+    clock_ms: int  # It may be stale, so it is only a lower bound on that engine's time.
+    participants: tuple[Participant, ...]
+
+    @classmethod
+    def decode(cls, _stem: str, data: bytes) -> Self:
+        fields = codec.decode(data)
+        return cls(
+            codec.checked(fields.get("engine"), str),
+            codec.stamp(fields.get("clock")),
+            participants_from(fields),
+        )
+
+    def encode(self) -> bytes:
+        listed = [each.to_fields() for each in self.participants]
+        return codec.encode({"engine": self.engine, "clock": self.clock_ms, "participants": listed})
+
+
+class Peers:
+    """The other engines as their presence files show them, and this engine's own file."""
+
+    def __init__(self, disk: Disk, device: Device, engine: str) -> None:
+        self.engine = check_key(engine)
+        self.others: dict[str, Presence | None] = {}  # None: its file has not been readable yet
+        self.epoch = 0  # counts the times that a reading was seen to advance
+        self.advanced_in: dict[str, int] = {}  # engine -> epoch of its latest advance
+        self.revision = 0  # counts the changes to the other engines' participants
+        self._disk = disk
+        self._device = device
+        self._stem = encode_key(engine)
+        self._files = Folder(disk, PRESENCE, is_encoded_key, Presence.decode, PRESENCE_MAX_BYTES)
+
+    def refresh(self) -> None:
+        changed = self._files.refresh()
+        for stem in changed:
+            if stem != self._stem:
+                self._take(stem)
+        if changed and self.others and self._device.is_alone():
+            self._device.set_alone(False)
+
+    def _take(self, stem: str) -> None:
+        engine, found = decode_key(stem), self._files.get(stem)
+        before = self.others.get(engine)
+        if isinstance(found, Flaw) and stem in self._files:
+            self.others[engine] = before  # Half-written: what it last said still stands.
+        elif isinstance(found, Flaw) or found.engine != engine:  # Gone, or a conflict copy.
+            self.others.pop(engine, None)
+            self.advanced_in.pop(engine, None)
+            self.revision += 1
+        else:
+            self.others[engine] = found
+            if before and found.clock_ms > before.clock_ms:
+                self.epoch += 1
+                self.advanced_in[engine] = self.epoch
+            if not before or found.participants != before.participants:
+                self.revision += 1
+
+    def readings(self) -> list[int]:
+        return [other.clock_ms for other in self.others.values() if other]
+
+    def refresh_due_ms(self, now_ms: int) -> int:
+        """When this engine's file next needs writing: at once, if it no longer tells the truth."""
+        own = self._files.get(self._stem)
+        if isinstance(own, Flaw) or own.clock_ms > now_ms:
+            return now_ms
+        if own.participants != self._device.participants():
+            return now_ms
+        return own.clock_ms + REFRESH_MS
+
+    def publish_if_due(self, now_ms: int) -> bool:
+        if now_ms < self.refresh_due_ms(now_ms):
+            return False
+        with self._disk.lock():
+            own = Presence(self.engine, now_ms, self._device.participants())
+            write_synced(self._disk, self._files.path_of(self._stem), own.encode())
+        self.refresh()
+        return True
+
+    def forget(self, engine: str) -> None:
+        if engine not in self.others:
+            known = ", ".join(map(quoted, sorted(self.others))) or "none"
+            raise Refused(
+                "unknown-engine", f"No other engine is {quoted(engine)}. Others: {known}."
+            )
+        self._disk.remove(self._files.path_of(encode_key(engine)))
+        self.refresh()
+        if not self.others:
+            self._device.set_alone(True)

@@ -1,0 +1,117 @@
+"""Each reader's state on this device: its name record and its read marks."""
+
+from collections.abc import Iterable
+from typing import Self
+
+import attrs
+
+from messages import codec
+from messages.disk import NAMES, READERS, Disk
+from messages.ids import first_at
+from messages.keys import check_key, encode_key
+from messages.participant import Participant
+from messages.periods import REACH_MS, Held, Period, found_as, goes_by, renamed
+from messages.retention import Guard
+
+NAMES_MAX_BYTES = 64 * 1024
+LAST_READ_THROTTLE_MS = 60 * 1000
+
+
+@attrs.frozen
+class Marks:
+    read: frozenset[str] = frozenset()
+    chat: frozenset[str] = frozenset()
+    last_read_ms: int | None = None
+
+    @classmethod
+    def from_fields(cls, fields: codec.Fields) -> Self:
+        def ids(name: str) -> frozenset[str]:
+            return frozenset(codec.checked(id, str) for id in codec.checked(fields.get(name), list))
+
+        return cls(ids("read"), ids("chat"), codec.optional_stamp(fields, "lastRead"))
+
+
+def _held_from(fields: codec.Fields) -> Held:
+    periods = codec.checked(fields.get("periods"), list)
+    return tuple(Period.from_fields(codec.checked(each, dict)) for each in periods)
+
+
+class Reader:
+    def __init__(self, disk: Disk, guard: Guard, key: str) -> None:
+        name = encode_key(check_key(key)) + ".json"
+        self._disk = disk
+        self._guard = guard
+        self._names = codec.LocalFile[Held](
+            disk, f"{NAMES}/{name}", _held_from, (), NAMES_MAX_BYTES
+        )
+        self._marks = codec.LocalFile(disk, f"{READERS}/{name}", Marks.from_fields, Marks())
+        self._last_read_ms: int | None = None  # exact, where the file's may be a minute old
+
+    def recorded(self) -> Held:
+        return self._names.load()
+
+    def held(self, name: str, session_ms: int | None, now_ms: int) -> Held:
+        """The periods as a read under `name` would find them now. Changes nothing."""
+        held = self.recorded()
+        if goes_by(held, name):
+            return held
+        return found_as(held, name, session_ms, self._previous_read_ms(), now_ms)
+
+    def begin_record(self, me: Participant, now_ms: int) -> None:
+        """Record a first name, so that its mail is kept for a reader that leaves before reading."""
+        with self._disk.lock():
+            if not self.recorded():
+                self._save_names(self.held(me.name, me.since_ms, now_ms), now_ms)
+
+    def record_rename(self, old: str, new: str, old_since_ms: int | None, now_ms: int) -> None:
+        with self._disk.lock():
+            if not goes_by(self.recorded(), new):  # A rename cut short by a crash is made again.
+                held = self.held(old, old_since_ms, now_ms)
+                self._save_names(renamed(held, new, closed_ms=now_ms, opened_ms=now_ms), now_ms)
+
+    def note_read(self, me: Participant, now_ms: int) -> None:
+        with self._disk.lock():
+            if not goes_by(self.recorded(), me.name):
+                self._save_names(self.held(me.name, me.since_ms, now_ms), now_ms)
+            self._last_read_ms = now_ms
+            marks = self.marks()
+            saved_ms = marks.last_read_ms
+            if saved_ms is None or abs(now_ms - saved_ms) >= LAST_READ_THROTTLE_MS:
+                self._save_marks(marks.read, marks.chat, now_ms)
+
+    def marks(self) -> Marks:
+        return self._marks.load()
+
+    def mark(self, message_id: str, now_ms: int, *, read: bool) -> None:
+        with self._disk.lock():
+            marks = self.marks()
+            if (message_id in marks.read) != read:
+                self._save_marks(marks.read ^ {message_id}, marks.chat, now_ms)
+
+    def mark_chat(self, ids: Iterable[str], now_ms: int) -> None:
+        with self._disk.lock():
+            marks = self.marks()
+            if fresh := set(ids) - marks.chat:
+                self._save_marks(marks.read, marks.chat | fresh, now_ms)
+
+    def _previous_read_ms(self) -> int | None:
+        return self.marks().last_read_ms if self._last_read_ms is None else self._last_read_ms
+
+    def _save_marks(self, read: frozenset[str], chat: frozenset[str], now_ms: int) -> None:
+        oldest = first_at(self._guard.horizon_ms(now_ms))
+        kept_read = sorted([each for each in read if each >= oldest])
+        kept_chat = sorted([each for each in chat if each >= oldest])
+        last_ms = self._previous_read_ms()
+        self._marks.save(
+            Marks(frozenset(kept_read), frozenset(kept_chat), last_ms),
+            codec.encode({"read": kept_read, "chat": kept_chat, "lastRead": last_ms}),
+        )
+
+    def _save_names(self, held: Held, now_ms: int) -> None:
+        """Save the periods that a message can still need; if they do not fit, the newest."""
+        horizon_ms = self._guard.horizon_ms(now_ms)
+        needed = [p for p in held if p.until_ms is None or p.until_ms + REACH_MS >= horizon_ms]
+        parts = [period.encode() for period in needed]
+        while len(data := b'{"periods":[%s]}' % b",".join(parts)) > NAMES_MAX_BYTES:
+            del needed[0], parts[0]
+        self._names.save(tuple(needed), data)

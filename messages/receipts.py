@@ -1,0 +1,120 @@
+"""Keeping receipts true.
+
+Two devices of one person write the same receipt file, and a sync tool keeps the later write. So a
+device notes each stamp in a local ledger first, and puts it back whenever the synced file has lost
+it or holds a later one. Stamps only ever get earlier, so the rewriting ends.
+"""
+
+from messages.disk import LEDGER, RECEIPTS, Disk, write_synced
+from messages.folder import Flaw, Folder, Index
+from messages.ids import is_id
+from messages.keys import encode_key, is_encoded_key
+from messages.receipt import RECEIPT_MAX_BYTES, Field, Receipt
+from messages.retention import Guard, in_window
+
+RECEIPTS_MAX = 256
+
+
+class _Tree:
+    """A folder for each message, and in it a receipt for each reader."""
+
+    def __init__(self, disk: Disk, path: str) -> None:
+        self.index = Index(disk, path, is_id, "")
+        self._disk = disk
+        self._folders: dict[str, Folder[Receipt]] = {}
+
+    def folder(self, message_id: str) -> Folder[Receipt]:
+        folder = self._folders.get(message_id)
+        if folder is None:
+            path = self.index.path_of(message_id)
+            folder = Folder(self._disk, path, is_encoded_key, Receipt.decode, RECEIPT_MAX_BYTES)
+            self._folders[message_id] = folder
+        folder.refresh()
+        return folder
+
+    def remove(self, message_id: str) -> None:
+        path = self.index.path_of(message_id)
+        for name in sorted(self._disk.watch(path)()):
+            self._disk.remove(f"{path}/{name}")
+        self._disk.remove(path)
+        self._folders.pop(message_id, None)
+
+
+class Receipts:
+    def __init__(self, disk: Disk, guard: Guard) -> None:
+        self._disk = disk
+        self._guard = guard
+        self._synced = _Tree(disk, RECEIPTS)
+        self._ledger = _Tree(disk, LEDGER)
+        self._unchecked: set[str] = set()  # ids whose receipts may lack a stamp of the ledger
+
+    def of(self, message_id: str, now_ms: int) -> tuple[Receipt, ...]:
+        if message_id not in self._synced.index or not in_window(message_id, now_ms):
+            return ()
+        folder = self._synced.folder(message_id)
+        first = sorted(folder.stems, key=folder.path_of)[:RECEIPTS_MAX]
+        valid = [r for stem in first if (r := _valid(folder.get(stem), now_ms))]
+        return tuple(sorted(valid, key=lambda receipt: receipt.name))
+
+    def record(
+        self, message_id: str, key: str, name: str, field: Field, at_ms: int, now_ms: int
+    ) -> None:
+        stem = encode_key(key)
+        with self._disk.lock():
+            ledger = self._ledger.folder(message_id)
+            noted = ledger.get(stem)
+            if isinstance(noted, Flaw) or noted.stamp(field) is None:
+                shared = _valid(self._synced.folder(message_id).get(stem), now_ms)
+                if shared is not None:
+                    held_ms = shared.stamp(field)
+                    name, at_ms = shared.name, at_ms if held_ms is None else held_ms
+                stamps = (None, at_ms) if field == "readAt" else (at_ms, None)
+                fresh = Receipt(key, name, *stamps)
+                noted = fresh if isinstance(noted, Flaw) else noted.merged(fresh)
+                self._disk.write(ledger.path_of(stem), noted.encode())
+            self._put_back(self._synced.folder(message_id), stem, noted, now_ms)
+
+    def refresh(self, now_ms: int) -> None:
+        for index in (self._ledger.index, self._synced.index):
+            self._unchecked.update(index.refresh())
+            self._guard.note_ahead(index, now_ms)
+
+    def mend(self, now_ms: int, *, damaged_too: bool) -> None:
+        """Put back the ledger's stamps.
+
+        A file that does not decode is most likely still arriving. Two devices that each rewrote
+        such files on sight would never stop, so that waits for a walk or the hourly refresh.
+        """
+        for message_id in sorted(self._unchecked):
+            if message_id not in self._ledger.index or (
+                in_window(message_id, now_ms) and self._mend(message_id, now_ms, damaged_too)
+            ):
+                self._unchecked.remove(message_id)
+
+    def _mend(self, message_id: str, now_ms: int, damaged_too: bool) -> bool:
+        done = True
+        with self._disk.lock():
+            ledger, synced = self._ledger.folder(message_id), self._synced.folder(message_id)
+            for stem in ledger.stems:
+                if stem in synced and isinstance(synced.get(stem), Flaw) and not damaged_too:
+                    done = False
+                elif isinstance(noted := ledger.get(stem), Receipt):
+                    self._put_back(synced, stem, noted, now_ms)
+        return done
+
+    def _put_back(self, synced: Folder[Receipt], stem: str, noted: Receipt, now_ms: int) -> None:
+        found = synced.get(stem)
+        if isinstance(found, Flaw) or found.merged(noted) != found:
+            shared = _valid(found, now_ms)
+            data = (noted if shared is None else shared.merged(noted)).encode()
+            write_synced(self._disk, synced.path_of(stem), data)
+
+    def sweep(self, now_ms: int) -> None:
+        """Remove receipts by their own id: one may arrive before its message."""
+        for tree in (self._ledger, self._synced):
+            for message_id in self._guard.removable(tree.index, now_ms):
+                tree.remove(message_id)
+
+
+def _valid(found: Receipt | Flaw, now_ms: int) -> Receipt | None:
+    return None if isinstance(found, Flaw) or found.is_ahead_of(now_ms) else found

@@ -1,0 +1,100 @@
+"""The parts of one engine run, wired together, and the upkeep that keeps them current.
+
+Upkeep that cannot write, on a full or read-only disk, is left for next time: reading goes on.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from random import Random
+
+from messages.device import Device
+from messages.disk import CHAT, MESSAGES, Disk
+from messages.message import Message
+from messages.notices import Landings, Notice
+from messages.participant import Participant
+from messages.periods import Held, is_addressed_to, is_own
+from messages.presence import Peers
+from messages.readers import Reader
+from messages.receipts import Receipts
+from messages.retention import Guard
+from messages.roster import Roster
+from messages.shelf import Log, Shelf
+
+
+class Replica:
+    def __init__(
+        self,
+        disk: Disk,
+        clock: Callable[[], int],
+        rng: Random,
+        log: Callable[[], Log],
+        engine: str,
+        person: Participant,
+    ) -> None:
+        self.disk = disk
+        self.clock = clock
+        self.rng = rng
+        self.person = person
+        self.device = Device(disk)
+        self.peers = Peers(disk, self.device, engine)
+        self.roster = Roster(self.device, self.peers)
+        self.guard = Guard(self.device, self.peers)
+        self.direct = Shelf(disk, MESSAGES, log)
+        self.chat = Shelf(disk, CHAT, log)
+        self.receipts = Receipts(disk, self.guard)
+        self.inboxes: dict[str, list[Notice]] = {}  # by key, for the participants this run hosts
+        self.landings: dict[Shelf, Landings] = {}  # empty unless this run announces
+        self._readers: dict[str, Reader] = {}
+
+    def begin_announcing(self) -> None:
+        seen: set[str] = set()
+        self.landings = {shelf: Landings(shelf, seen) for shelf in (self.direct, self.chat)}
+
+    def reader(self, key: str) -> Reader:
+        if key not in self._readers:
+            self._readers[key] = Reader(self.disk, self.guard, key)
+        return self._readers[key]
+
+    def held(self, me: Participant, now_ms: int) -> Held:
+        return self.reader(me.key).held(me.name, me.since_ms, now_ms)
+
+    def refresh(self, now_ms: int, *, walking: bool = False) -> None:
+        """Take in whatever changed on the disk, and do what that or the clock calls for."""
+        self.peers.refresh()
+        for shelf in (self.direct, self.chat):
+            changed = shelf.refresh()
+            self.guard.note_ahead(shelf, now_ms)
+            if self.landings:
+                for message in self.landings[shelf].take(changed, now_ms):
+                    self._announce(message, now_ms)
+        self.receipts.refresh(now_ms)
+        with suppress(OSError):
+            published = self.peers.publish_if_due(now_ms)
+            self.receipts.mend(now_ms, damaged_too=walking or published)
+
+    def walk(self, shelf: Shelf, me: Participant, now_ms: int) -> Held:
+        """What `list`, `read`, `unread` and `read_chat` all begin with. Returns `me`'s periods."""
+        self.refresh(now_ms, walking=True)
+        with suppress(OSError):
+            for message_id in self.guard.removable(shelf, now_ms):
+                self.disk.remove(shelf.path_of(message_id))
+            if shelf is self.direct:
+                self.receipts.sweep(now_ms)
+        with suppress(OSError):
+            self.reader(me.key).note_read(me, now_ms)
+        return self.held(me, now_ms)
+
+    def _announce(self, message: Message, now_ms: int) -> None:
+        direct = message.to is not None
+        if not self.inboxes or not (direct or self.roster.shows(message, self.person.account)):
+            return
+        for me in self.device.participants():
+            if me.key not in self.inboxes:
+                continue
+            held = self.held(me, now_ms)
+            if (direct and not is_addressed_to(message, held)) or is_own(message, me, held):
+                continue
+            self.inboxes[me.key].append(Notice.of(message))
+            if direct and me.kind == "agent":
+                with suppress(OSError):
+                    self.receipts.record(message.id, me.key, me.name, "notifiedAt", now_ms, now_ms)

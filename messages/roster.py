@@ -1,0 +1,94 @@
+"""Who goes by which name on the world, as far as this replica has heard."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+
+import attrs
+
+from messages.device import SHOW_OTHER_AGENTS, Device
+from messages.errors import Refused
+from messages.message import Message, Recipients
+from messages.participant import EVERYONE, Participant, normal
+from messages.presence import Peers
+from messages.text import quoted
+
+_NAMES_SHOWN_MAX = 50
+
+
+@attrs.frozen
+class Participants:
+    members: tuple[Participant, ...]
+    names: tuple[str, ...]
+    ambiguous: tuple[str, ...]  # the names that more than one participant holds
+
+
+class Roster:
+    def __init__(self, device: Device, peers: Peers) -> None:
+        self._device = device
+        self._peers = peers
+        self._built_from: object = None
+        self._by_name: dict[str, dict[str, Participant]] = {}
+
+    def _holders(self) -> dict[str, dict[str, Participant]]:
+        """By name and then by key, so that a person on two devices is one holder."""
+        local = self._device.participants()
+        if self._built_from != (local, self._peers.revision):
+            self._built_from = (local, self._peers.revision)
+            self._by_name = {}
+            remote = [p.participants for _, p in sorted(self._peers.others.items()) if p]
+            for each in chain(local, *remote):
+                self._by_name.setdefault(each.name, {}).setdefault(each.key, each)
+        return self._by_name
+
+    def participants(self) -> Participants:
+        holders = sorted(self._holders().items())
+        return Participants(
+            members=tuple(each for _, by_key in holders for each in by_key.values()),
+            names=tuple(name for name, _ in holders),
+            ambiguous=tuple(name for name, by_key in holders if len(by_key) > 1),
+        )
+
+    def resolve(self, to: str | Sequence[str]) -> Recipients:
+        if to == EVERYONE:
+            return EVERYONE
+        names = tuple(dict.fromkeys(map(normal, [to] if isinstance(to, str) else to)))
+        if not names:
+            raise Refused("no-recipients", 'Name at least one recipient, or "*" for everyone.')
+        holders = self._holders()
+        for name in names:
+            if name not in holders:
+                raise _unknown(name, sorted(holders))
+            if len(holders[name]) > 1:
+                raise _ambiguous(name, holders[name].values())
+        return names
+
+    def shows(self, post: Message, account: str) -> bool:
+        """Whether the chat setting lets a post through, on a device where `account` signed in."""
+        if self._device.settings()[SHOW_OTHER_AGENTS]:
+            return True
+        holders = self._holders().get(post.sender, {}).values()
+        senders: list[tuple[str, str | None]] = [(each.kind, each.account) for each in holders]
+        if not senders or (post.kind, post.account) in senders:
+            senders = [(post.kind, post.account)]
+        return all(kind == "person" or whose in (account, None) for kind, whose in senders)
+
+
+def _unknown(name: str, present: list[str]) -> Refused:
+    def loosely(text: str) -> str:
+        return "".join(text.casefold().split())
+
+    near = [each for each in present if loosely(each) == loosely(name)]
+    hint = f" Did you mean {quoted(near[0])}?" if near else ""
+    listed = ", ".join(map(quoted, present[:_NAMES_SHOWN_MAX]))
+    more = f" and {len(present) - _NAMES_SHOWN_MAX} more" * (len(present) > _NAMES_SHOWN_MAX)
+    return Refused("unknown-name", f"Nobody goes by {quoted(name)}.{hint} Here: {listed}{more}.")
+
+
+def _ambiguous(name: str, holders: Iterable[Participant]) -> Refused:
+    listed = " and ".join(
+        f"{quoted(each.key)} (account {quoted(each.account)})" for each in holders
+    )
+    return Refused(
+        "ambiguous-name",
+        f'{quoted(name)} is held by {listed}. Until one of them renames, use "*" or the chat.',
+    )

@@ -1,0 +1,1 @@
+"""Time, order, actors, disks and the link. Knows no protocol."""
