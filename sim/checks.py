@@ -1,0 +1,77 @@
+"""Rules, hazards, faults and situations: the four kinds of question put to a trace.
+
+A protocol's ground truth follows the trace, and at each moment of interest shows a subject to the
+checks that are `on` that topic. A check answers None when it has nothing to say.
+
+| Kind | True | A `Finding` |
+|---|---|---|
+| rule | it was judged, and held | it was broken |
+| hazard | | it happened |
+| fault, situation | it was reached | |
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any, Literal, TypeVar
+
+import attrs
+
+Kind = Literal["rule", "hazard", "fault", "situation"]
+KINDS: tuple[Kind, ...] = ("rule", "hazard", "fault", "situation")
+
+
+@attrs.frozen
+class Finding:
+    """What a check saw, told in sentences. The first says what is wrong; the rest say why."""
+
+    text: str
+    place: str | None = None  # the engine or device
+    message: str | None = None  # the label, or the id, of the message concerned
+    expected: str | None = None
+    seen: str | None = None
+
+
+Topic = object  # Anything hashable. A list given as `on` stands for each of its topics.
+Answer = Finding | bool | None
+Look = Callable[[Topic, Any], None]
+"""Shows a subject to the checks on a topic."""
+
+F = TypeVar("F", bound=Callable[[Any, Any], Answer])
+
+
+@attrs.frozen
+class Check:
+    kind: Kind
+    id: str
+    sentence: str
+    on: tuple[Topic, ...]
+    ask: Callable[[Any, Any], Answer]  # (ground truth, subject)
+
+
+class Catalogue:
+    """Collects checks: `@checks.rule("id", "One sentence.", on=TOPIC)` above a function."""
+
+    def __init__(self) -> None:
+        self._checks: list[Check] = []
+
+    def __iter__(self) -> Iterator[Check]:
+        return iter(self._checks)
+
+    def rule(self, id: str, sentence: str, *, on: Topic) -> Callable[[F], F]:
+        return self._adder("rule", id, sentence, on)
+
+    def hazard(self, id: str, sentence: str, *, on: Topic) -> Callable[[F], F]:
+        return self._adder("hazard", id, sentence, on)
+
+    def fault(self, id: str, sentence: str, *, on: Topic) -> Callable[[F], F]:
+        return self._adder("fault", id, sentence, on)
+
+    def situation(self, id: str, sentence: str, *, on: Topic) -> Callable[[F], F]:
+        return self._adder("situation", id, sentence, on)
+
+    def _adder(self, kind: Kind, id: str, sentence: str, on: Topic) -> Callable[[F], F]:
+        def add(ask: F) -> F:
+            topics = tuple(on) if isinstance(on, list) else (on,)
+            self._checks.append(Check(kind, id, sentence, topics, ask))
+            return ask
+
+        return add

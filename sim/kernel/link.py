@@ -1,0 +1,302 @@
+"""A model of a file sync tool between replicas.
+
+1. Every write or removal is a new version of its path. Of two versions the later write wins.
+2. A replica that lacks a version fetches it from its writer, or from any replica that it can
+   reach and that has it. With no route, the fetch stalls until something changes.
+3. A transfer can be lost, late, repeated or torn. A lost or torn one is made again, so the
+   replicas agree in the end once nothing is cut.
+4. A landing can leave a copy under a sync tool's name for it, and a removal can be undone.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from random import Random
+from typing import Literal
+
+import attrs
+
+from sim.kernel.agenda import Actor, Kernel, Runaway
+from sim.kernel.trace import Event
+
+_RETRY_MS = 200
+_REWRITES_MAX = 200  # of one path in one step; past that, replicas are fighting over it
+_COPY_NAMES = (
+    ".syncthing.{stem}.json.tmp",
+    "{stem}.sync-conflict-20260101-000000-IUXCQVT.json",
+    "{stem}.json.1a2b3c4d.partial",
+    "{stem}.json.conflict1",
+    "{stem} (conflicted copy 2026-01-01).json",
+    "{stem}-laptop.json",
+    "{stem} 2.json",
+)
+
+How = Literal["whole", "torn", "again", "copy", "restored"]
+
+
+@attrs.frozen
+class Faults:
+    delay_min_ms: int = 10
+    delay_max_ms: int = 10
+    loss: float = 0
+    duplicate: float = 0
+    torn: float = 0
+    conflict: float = 0
+    restore: float = 0
+
+
+@attrs.define
+class Landed(Event):
+    """The link changed a file on a replica. `data` is None for a removal."""
+
+    replica: str
+    path: str
+    data: bytes | None
+    how: How
+    source: str
+    sent_ms: int
+
+
+@attrs.define
+class Lost(Event):
+    """A transfer did not arrive: by chance, or because its route was `cut` on the way."""
+
+    replica: str
+    path: str
+    source: str
+    sent_ms: int
+    cut: bool
+
+
+@attrs.define
+class Stalled(Event):
+    """A replica lacks a file, and has no route to it."""
+
+    replica: str
+    path: str
+    held: bool
+
+
+@attrs.define
+class _Version:
+    number: int
+    data: bytes | None
+    writer: str
+    awaited: int  # the number of the latest version, up to this one, that `settle` waits for
+    copy: bool = False
+
+
+_NEVER = _Version(0, None, "", 0)
+
+
+class Link:
+    def __init__(
+        self, kernel: Kernel, names: Iterable[str], land: Callable[[Landed], None]
+    ) -> None:
+        self.faults = Faults()
+        self.last_arrival_ms = 0
+        self.rewrites: Counter[str] = Counter()  # by path; the script clears it at each step
+        self._kernel = kernel
+        self._actor = Actor("link")
+        self._land = land
+        self._versions: dict[str, dict[str, _Version]] = {name: {} for name in names}
+        self._streams: dict[str, Random] = {}
+        self._count = 0
+        self._contents: dict[str, bytes] = {}  # what each path last held
+        self._fresh: dict[tuple[str, str], None] = {}  # (writer, path), not offered yet
+        self._cuts: set[tuple[str, str]] = set()  # (source, target)
+        self._holds: set[tuple[str, str]] = set()  # (target, path)
+        self._stalled: dict[str, dict[str, None]] = {}  # path -> targets
+        self._in_flight: dict[str, dict[int, tuple[str, str, _Version, int, bool]]] = {
+            name: {} for name in self._versions
+        }
+
+    def wrote(
+        self,
+        writer: str,
+        path: str,
+        data: bytes | None,
+        *,
+        routine: bool = False,
+        copy: bool = False,
+    ) -> None:
+        """Take a change made on a replica. `settle` does not wait for a `routine` one."""
+        self._count += 1
+        awaited = self._versions[writer].get(path, _NEVER).awaited if routine else self._count
+        self._versions[writer][path] = _Version(self._count, data, writer, awaited, copy)
+        if data is not None:
+            self._contents[path] = data
+        if not routine:
+            self.rewrites[path] += 1
+            if self.rewrites[path] > _REWRITES_MAX:
+                raise Runaway(f"{path} is rewritten again and again.")
+        if not self._fresh:
+            self._kernel.after(0, self._actor, self._offer)
+        self._fresh[writer, path] = None
+
+    def sync_at_once(self) -> None:
+        """Carry every fresh change everywhere, in no time and without fault."""
+        fresh, self._fresh = self._fresh, {}
+        for writer, path in fresh:
+            version = self._versions[writer][path]
+            for target, versions in self._versions.items():
+                if versions.get(path, _NEVER).number < version.number:
+                    versions[path] = version
+                    self._deliver(target, path, version.data, "whole", writer, self._kernel.now_ms)
+
+    def set_faults(self, faults: Faults) -> None:
+        self.faults = faults
+        self._retry_stalled()
+
+    def cut(self, source: str, target: str) -> None:
+        self._cuts.add((source, target))
+
+    def hold(self, path: str, target: str) -> None:
+        self._holds.add((target, path))
+
+    def heal(self) -> None:
+        self._cuts.clear()
+        self._holds.clear()
+        self._retry_stalled()
+
+    def hurry(self, target: str) -> None:
+        """Let everything that is on its way to a replica arrive now."""
+        for transfer in list(self._in_flight[target]):
+            self._arrive(target, transfer)
+
+    def redeliver(self, path: str, target: str) -> None:
+        """Land a file on a replica again. A removed one comes back as a new write."""
+        now_ms, own = self._kernel.now_ms, self._versions[target].get(path)
+        version = own or max(
+            (versions.get(path, _NEVER) for versions in self._versions.values()),
+            key=lambda each: each.number,
+        )
+        if version.data is not None:
+            self._versions[target][path] = version
+            how: How = "again" if own else "whole"
+            self._deliver(target, path, version.data, how, version.writer, now_ms)
+            self._pass_on(path)
+        elif path in self._contents:
+            self._write(target, path, self._contents[path], "restored")
+
+    def _offer(self) -> None:
+        fresh, self._fresh = self._fresh, {}
+        for writer, path in fresh:
+            for target in self._versions:
+                self._fetch(target, path, writer)
+
+    def _is_open(self, source: str, target: str, path: str) -> bool:
+        return (source, target) not in self._cuts and (target, path) not in self._holds
+
+    def _fetch(self, target: str, path: str, source: str, *, tearable: bool = True) -> None:
+        """Start to bring `target` the version of `path` that `source` has."""
+        version = self._versions[source][path]
+        if version.number <= self._versions[target].get(path, _NEVER).number:
+            return
+        if self.faults.loss >= 1 or not self._is_open(source, target, path):
+            held = (target, path) in self._holds
+            self._kernel.trace.append(Stalled(self._kernel.now_ms, target, path, held))
+            self._reroute(target, path)
+            return
+        rng = self._stream(target)
+        if self.faults.loss and rng.random() < self.faults.loss:
+            delay_ms, awaited = self._delay_ms(rng) + _RETRY_MS, self._awaits(target, path, version)
+            args = (target, path, source, self._kernel.now_ms, tearable)
+            self._kernel.after(delay_ms, self._actor, self._retry, *args, awaited=awaited)
+            self.last_arrival_ms = max(self.last_arrival_ms, self._kernel.now_ms + delay_ms)
+            return
+        torn = (
+            tearable and bool(self.faults.torn and version.data) and rng.random() < self.faults.torn
+        )
+        self._send(target, path, source, version, torn)
+        if self.faults.duplicate and rng.random() < self.faults.duplicate:
+            self._send(target, path, source, version, False)
+
+    def _retry(self, target: str, path: str, source: str, sent_ms: int, tearable: bool) -> None:
+        self._kernel.trace.append(Lost(self._kernel.now_ms, target, path, source, sent_ms, False))
+        self._fetch(target, path, source, tearable=tearable)
+
+    def _reroute(self, target: str, path: str) -> None:
+        """Fetch the newest version within reach, and stall if there is a newer one beyond."""
+        numbers = {name: v.get(path, _NEVER).number for name, v in self._versions.items()}
+        near = [n for n in numbers if self.faults.loss < 1 and self._is_open(n, target, path)]
+        best = max([target, *near], key=numbers.__getitem__)
+        if numbers[best] < max(numbers.values()):
+            self._stalled.setdefault(path, {})[target] = None
+        if best != target:
+            self._fetch(target, path, best)
+
+    def _retry_stalled(self) -> None:
+        for path in list(self._stalled):
+            self._pass_on(path)
+
+    def _pass_on(self, path: str) -> None:
+        for target in self._stalled.pop(path, ()):
+            self._reroute(target, path)
+
+    def _awaits(self, target: str, path: str, version: _Version) -> bool:
+        return version.awaited > self._versions[target].get(path, _NEVER).number
+
+    def _send(self, target: str, path: str, source: str, version: _Version, torn: bool) -> None:
+        kernel = self._kernel
+        self._count += 1
+        self._in_flight[target][self._count] = (path, source, version, kernel.now_ms, torn)
+        delay_ms, awaited = (
+            self._delay_ms(self._stream(target)),
+            self._awaits(target, path, version),
+        )
+        kernel.after(delay_ms, None, self._arrive, target, self._count, awaited=awaited)
+        self.last_arrival_ms = max(self.last_arrival_ms, kernel.now_ms + delay_ms)
+
+    def _arrive(self, target: str, transfer: int) -> None:
+        if transfer not in self._in_flight[target]:
+            return  # It was hurried.
+        path, source, version, sent_ms, torn = self._in_flight[target].pop(transfer)
+        own = self._versions[target].get(path, _NEVER)
+        if version.number < own.number:
+            return
+        if not self._is_open(source, target, path):
+            self._kernel.trace.append(
+                Lost(self._kernel.now_ms, target, path, source, sent_ms, True)
+            )
+            self._reroute(target, path)
+        elif version is own:
+            self._deliver(target, path, version.data, "again", source, sent_ms)
+        elif torn and version.data:
+            part = version.data[: self._stream(target).randrange(2) * len(version.data) // 2]
+            self._deliver(target, path, part, "torn", source, sent_ms)
+            self._fetch(target, path, source, tearable=False)
+        elif version.data is None and own.data and self._befalls(target, self.faults.restore):
+            self._write(target, path, own.data, "restored")
+        else:
+            self._versions[target][path] = version
+            self._deliver(target, path, version.data, "whole", source, sent_ms)
+            if version.data and not version.copy and self._befalls(target, self.faults.conflict):
+                self._leave_copy(target, path, own.data or version.data)
+            if self._stalled:
+                self._pass_on(path)
+
+    def _leave_copy(self, target: str, path: str, data: bytes) -> None:
+        folder, _, name = path.rpartition("/")
+        copy = self._stream(target).choice(_COPY_NAMES).format(stem=name.removesuffix(".json"))
+        self._write(target, f"{folder}/{copy}", data, "copy")
+
+    def _write(self, target: str, path: str, data: bytes, how: How) -> None:
+        self._deliver(target, path, data, how, target, self._kernel.now_ms)
+        self.wrote(target, path, data, copy=True)
+
+    def _deliver(
+        self, target: str, path: str, data: bytes | None, how: How, source: str, sent_ms: int
+    ) -> None:
+        self._land(Landed(self._kernel.now_ms, target, path, data, how, source, sent_ms))
+
+    def _befalls(self, target: str, chance: float) -> bool:
+        return chance > 0 and self._stream(target).random() < chance
+
+    def _delay_ms(self, rng: Random) -> int:
+        low_ms, high_ms = self.faults.delay_min_ms, self.faults.delay_max_ms
+        return low_ms + int(rng.random() * (high_ms - low_ms + 1))
+
+    def _stream(self, target: str) -> Random:
+        if target not in self._streams:
+            self._streams[target] = self._kernel.stream(f"link/{target}")
+        return self._streams[target]

@@ -1,0 +1,74 @@
+"""Planted bugs. A mutant rewrites a few words of the module, in memory and from outside."""
+
+import ast
+import functools
+import importlib
+import inspect
+import operator
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from types import CodeType, FunctionType
+from typing import Any
+
+import attrs
+
+
+@attrs.frozen
+class Edit:
+    """In the function `module:qualified.name`, put `new` in place of `old`.
+
+    `old` must occur once in the function as `ast.unparse` spells it, so that formatting and
+    comments do not matter.
+    """
+
+    function: str
+    old: str
+    new: str
+
+
+@attrs.frozen
+class Mutant:
+    name: str
+    mistake: str  # one sentence
+    edits: tuple[Edit, ...]
+    rare: bool = False  # it needs an unusual order of events to show
+
+    @contextmanager
+    def planted(self) -> Iterator[None]:
+        with ExitStack() as undo:
+            for function, code in _compiled(self.edits):
+                undo.callback(setattr, function, "__code__", function.__code__)
+                function.__code__ = code
+            yield
+
+
+def mutant(name: str, mistake: str, *edits: tuple[str, str, str], rare: bool = False) -> Mutant:
+    return Mutant(name, mistake, tuple(Edit(*edit) for edit in edits), rare)
+
+
+@functools.cache
+def _compiled(edits: tuple[Edit, ...]) -> list[tuple[FunctionType, CodeType]]:
+    sources: dict[FunctionType, str] = {}
+    for edit in edits:
+        module, _, path = edit.function.partition(":")
+        found: Any = operator.attrgetter(path)(importlib.import_module(module))
+        function = inspect.unwrap(getattr(found, "__func__", found))
+        source = sources.get(function) or _source_of(function)
+        if source.count(edit.old) != 1:
+            raise LookupError(f"{edit.old!r} does not occur exactly once in:\n{source}")
+        sources[function] = source.replace(edit.old, edit.new)
+    return [(function, _code_of(source, function)) for function, source in sources.items()]
+
+
+def _source_of(function: FunctionType) -> str:
+    source = inspect.getsource(function)
+    block = ast.parse(f"if 1:\n{source}" if source[0].isspace() else source)
+    return ast.unparse(next(n for n in ast.walk(block) if isinstance(n, ast.FunctionDef)))
+
+
+def _code_of(source: str, function: FunctionType) -> CodeType:
+    # Inside a class, as a method that calls `super()` has to be.
+    code = compile("class _:\n " + source.replace("\n", "\n "), "<mutant>", "exec")
+    for name in ("_", function.__name__):
+        code = next(c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == name)
+    return code

@@ -1,0 +1,1 @@
+"""The scenario model, and loading, saving, generating and shrinking scenarios."""

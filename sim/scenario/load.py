@@ -1,0 +1,86 @@
+"""Scenario files as `Scenario` values that are known to be runnable."""
+
+from collections.abc import Iterable
+from os import PathLike
+
+from sim.scenario.model import (
+    STEPS_MAX,
+    TIME_MAX_MS,
+    BadScenario,
+    Repeat,
+    Scenario,
+    Step,
+    Wait,
+    expanded,
+    unknown,
+)
+from sim.scenario.nodes import FILE_MAX_BYTES, Node, parse
+from sim.scenario.protocol import PROTOCOLS, protocol_named
+from sim.scenario.structure import Structurer, entries, fields_of, word_among
+from sim.scenario.values import Duration
+
+
+def load(path: str | PathLike[str]) -> Scenario:
+    """Read a scenario file, or raise `BadScenario` with the file, the line and the cause."""
+    try:
+        with open(path, "rb") as file:
+            return loads(file.read(FILE_MAX_BYTES + 1))
+    except OSError as error:
+        raise BadScenario(error.strerror or str(error), path=str(path)) from None
+    except BadScenario as error:
+        error.path = str(path)
+        raise
+
+
+def loads(text: str | bytes) -> Scenario:
+    root = parse(text.encode() if isinstance(text, str) else text)
+    protocol = protocol_named(_protocol_of(root))
+    own_keys = [field.key for field in fields_of(protocol.setup)]
+    common_keys = [field.key for field in fields_of(Scenario) if field.key != "setup"]
+    given = entries(root, [*common_keys, *own_keys], "scenario")
+    given.pop("protocol", None)
+    structurer = Structurer(protocol)
+    setup_line = min((given[key].line for key in own_keys if key in given), default=root.line)
+    setup = structurer.build(protocol.setup, given, "scenario", setup_line)
+    scenario: Scenario = structurer.build(
+        Scenario, given, "scenario", root.line, setup=setup, protocol=protocol.name
+    )
+    hazards = [check.id for check in protocol.checks if check.kind == "hazard"]
+    for hazard in scenario.shows:
+        if hazard not in hazards:
+            raise unknown("hazard", hazard, hazards, given["shows"].line)
+    validate(scenario)
+    return scenario
+
+
+def _protocol_of(root: Node) -> str:
+    for key, node in root.value.items() if isinstance(root.value, dict) else ():
+        if key.lower() == "protocol":
+            return word_among(str(node.value), PROTOCOLS, "protocol", node.line)
+    return PROTOCOLS[0]
+
+
+def validate(scenario: Scenario) -> None:
+    """Raise `BadScenario` unless every step can come where it does, and all is within limits."""
+    _run_length(scenario.steps)
+    cast = protocol_named(scenario.protocol).cast(scenario.setup)
+    waited_ms = 0
+    for step in expanded(scenario.steps):
+        waited_ms += step.verb.time if isinstance(step.verb, Wait) else 0
+        if waited_ms > TIME_MAX_MS:
+            raise BadScenario(f"a run may last {Duration(TIME_MAX_MS)} at most", step.line)
+        try:
+            cast.admit(step)
+        except BadScenario as error:
+            error.line = step.line
+            raise
+
+
+def _run_length(steps: Iterable[Step]) -> int:
+    total = 0
+    for step in steps:
+        verb = step.verb
+        total += verb.times * max(1, _run_length(verb.steps)) if isinstance(verb, Repeat) else 1
+        if total > STEPS_MAX:
+            raise BadScenario(f"a run may have {STEPS_MAX:,} steps at most", step.line)
+    return total

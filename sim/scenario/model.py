@@ -1,0 +1,190 @@
+"""A scenario as a value, and the verbs that every protocol has."""
+
+import difflib
+from collections.abc import Iterable, Iterator
+from typing import Any, ClassVar, Protocol
+
+import attrs
+
+from messages.text import quoted
+from sim.kernel.agenda import Kernel
+from sim.scenario.values import DAY, HOUR, Chance, Duration, Span
+
+STEPS_MAX = 1_000_000
+TIME_MAX_MS = 3650 * DAY
+DELAY_MAX_MS = HOUR
+
+
+class BadScenario(Exception):
+    """A scenario cannot be run. Whoever knows the file and the line adds them."""
+
+    def __init__(self, cause: str, line: int | None = None, path: str | None = None) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.line = line
+        self.path = path
+
+    def __str__(self) -> str:
+        place = ":".join(str(part) for part in (self.path, self.line) if part)
+        return f"{place}: {self.cause}" if place else self.cause
+
+
+def unknown(what: str, name: str, known: Iterable[str], line: int | None = None) -> BadScenario:
+    """The complaint about a name that is none of the `known` ones, with the likeliest of them."""
+    by_folded = {each.casefold(): each for each in known}
+    near = difflib.get_close_matches(name.casefold()[:100], by_folded, n=1, cutoff=0.5)
+    if near:
+        hint = f"Did you mean {quoted(by_folded[near[0]])}?"
+    else:
+        listed = ", ".join(map(quoted, list(by_folded.values())[:40]))
+        hint = f"Known here: {listed}." if listed else "There is none at this point."
+    return BadScenario(f"unknown {what} {quoted(name)}. {hint}", line)
+
+
+@attrs.frozen
+class Reply:
+    """What a step gave back, in the terms of `expect` and `refused`."""
+
+    value: object = None
+    refusal: str | None = None  # its code
+    reason: str = ""
+
+
+NO_REPLY = Reply()
+
+
+class Verb:
+    """What a step does. A subclass is a frozen attrs class whose fields are those of the YAML.
+
+    A field named for a Python keyword ends in an underscore. The docstring is the verb's entry
+    in the scenario reference.
+    """
+
+    __slots__ = ()
+
+    word: ClassVar[str]
+    bare: ClassVar[str | None] = None  # the field that `word: VALUE` sets
+    expects: ClassVar[Any] = None  # the type of its `expect`, if it takes one
+    partial: ClassVar[bool] = True  # whether an expected map may leave keys out
+    is_call: ClassVar[bool] = False  # whether a participant makes it, so that it can be refused
+
+    def check(self, cast: Any) -> None:
+        """Raise `BadScenario` if the step cannot come here, before changing the cast for it."""
+
+    async def play(self, world: Any) -> Reply:
+        raise NotImplementedError
+
+
+@attrs.frozen
+class Step:
+    verb: Verb
+    expect: object = None
+    refused: str | None = None
+    line: int | None = attrs.field(default=None, eq=False, repr=False)
+
+
+@attrs.frozen
+class Link(Verb):
+    """Replace the link's settings."""
+
+    word = "link"
+
+    delay: Span = attrs.field(default=Span(Duration(10), Duration(10)))
+    loss: Chance = attrs.field(default=Chance(0))
+    duplicate: Chance = attrs.field(default=Chance(0))
+    torn: Chance = attrs.field(default=Chance(0))
+    conflict: Chance = attrs.field(default=Chance(0))
+    restore: Chance = attrs.field(default=Chance(0))
+
+    def __attrs_post_init__(self) -> None:
+        if self.delay.high > DELAY_MAX_MS:
+            raise ValueError(f"a delay may be {Duration(DELAY_MAX_MS)} at most")
+        if 0.95 < self.loss < 1:
+            raise ValueError("loss may be 95% at most, or 100% for a dead link")
+
+    async def play(self, world: "World") -> Reply:
+        world.set_link(self)
+        return NO_REPLY
+
+
+@attrs.frozen
+class Wait(Verb):
+    """Let true time pass."""
+
+    word = "wait"
+    bare = "time"
+
+    time: Duration
+
+    async def play(self, world: "World") -> Reply:
+        await world.kernel.sleep(self.time)
+        return NO_REPLY
+
+
+@attrs.frozen
+class Settle(Verb):
+    """Run until nothing more can complete."""
+
+    word = "settle"
+
+    async def play(self, world: "World") -> Reply:
+        await world.kernel.settle()
+        return NO_REPLY
+
+
+@attrs.frozen
+class Repeat(Verb):
+    """Repeat steps."""
+
+    word = "repeat"
+
+    times: int
+    steps: tuple[Step, ...]
+
+
+COMMON_VERBS: tuple[type[Verb], ...] = (Wait, Settle, Link, Repeat)
+
+
+class World(Protocol):
+    """A protocol's actors, as the script sees them."""
+
+    kernel: Kernel
+
+    async def begin(self) -> None: ...
+
+    def set_link(self, link: Link) -> None: ...
+
+    async def play(self, step: Step) -> Reply: ...
+
+    async def end(self) -> None:
+        """Heal every fault and settle, so that what must hold eventually can be judged."""
+
+
+@attrs.frozen(kw_only=True)
+class Scenario:
+    title: str = ""
+    about: str = ""
+    protocol: str = "files"
+    seed: int = 0
+    setup: Any  # the protocol's own top-level fields, such as `engines`
+    link: Link = attrs.field(default=Link())
+    allow_refusals: bool = False  # leave it to the rules to say whether a refusal was right
+    shows: tuple[str, ...] = ()  # hazards that the run must meet
+    steps: tuple[Step, ...]
+
+
+def expanded(steps: Iterable[Step]) -> Iterator[Step]:
+    """The steps in the order in which they run."""
+    for step in steps:
+        if isinstance(step.verb, Repeat):
+            for _ in range(step.verb.times):
+                yield from expanded(step.verb.steps)
+        else:
+            yield step
+
+
+def written_length(steps: Iterable[Step]) -> int:
+    """How many steps a reader of the file sees."""
+    return sum(
+        1 + (written_length(s.verb.steps) if isinstance(s.verb, Repeat) else 0) for s in steps
+    )

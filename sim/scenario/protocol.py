@@ -1,0 +1,85 @@
+"""The seam between the shared machinery and a protocol."""
+
+import functools
+import importlib
+import typing
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import attrs
+
+from sim.checks import Check, Look
+from sim.kernel.agenda import Kernel
+from sim.kernel.trace import Event
+from sim.mutant import Mutant
+from sim.scenario.dice import Dice
+from sim.scenario.model import Scenario, Step, Verb, World, unknown
+
+PROTOCOLS = ("files",)
+
+
+class Cast(typing.Protocol):
+    """Who and what exists at a point in the script, as far as can be told without running it."""
+
+    def admit(self, step: Step) -> None:
+        """Move past a step, or raise `BadScenario` and stay as before."""
+
+
+class Truth(typing.Protocol):
+    """What really happened, worked out from the trace with none of the module's logic."""
+
+    def follow(self, event: Event) -> None:
+        """Take the next event, and show the checks what it brings."""
+
+    def conclude(self) -> None:
+        """The run has healed and settled: show the checks the end."""
+
+
+class Narrator(typing.Protocol):
+    """A run in words. Users' text in what it returns is quoted and printable."""
+
+    def tell(self, event: Event) -> Iterable["Line"]:
+        """What happened in the next event. Every event is given, in order."""
+
+    def state(self) -> Iterable[str]:
+        """How things stand after the events told so far."""
+
+    def messages(self) -> Sequence[str]:
+        """What each message so far is called: its label, or else its id."""
+
+    def why(self, message: str) -> Iterable[str]:
+        """What became of a message for each participant, and why."""
+
+
+@attrs.frozen
+class Line:
+    """One sentence of a run's story."""
+
+    at_ms: int
+    place: str  # an engine or device; empty for the link or the script
+    text: str
+    clock_ms: int | None = None  # the place's own clock, where it was read
+    routine: bool = False  # upkeep that a reader seldom needs
+
+
+@attrs.frozen(kw_only=True)
+class Protocol:
+    name: str
+    setup: type  # an attrs class: the protocol's top-level fields
+    verbs: tuple[type[Verb], ...]
+    refusals: tuple[str, ...]
+    cast: Callable[[Any], Cast]  # from the setup
+    world: Callable[[Kernel, Scenario], World]
+    truth: Callable[[Scenario, Look], Truth]
+    checks: tuple[Check, ...]
+    narrator: Callable[[Scenario], Narrator]
+    generate: Callable[[Dice], Scenario]
+    mutants: tuple[Mutant, ...]
+
+
+@functools.cache
+def protocol_named(name: str) -> Protocol:
+    if name not in PROTOCOLS:
+        raise unknown("protocol", name, PROTOCOLS)
+    protocol: Protocol = importlib.import_module(f"sim.{name}.protocol").PROTOCOL
+    return protocol

@@ -1,0 +1,81 @@
+"""`Scenario` values as the YAML that a person would write: a line a step, and no defaults."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import attrs
+
+from sim.scenario.model import Repeat, Scenario, Step, Verb
+from sim.scenario.structure import fields_of
+
+_PLAIN = re.compile(r"(?:[\w+]|-[0-9])(?:[\w +./%@-]*[\w.%])?")
+_NULLS = ("null", "none")
+
+
+def dumps(scenario: Scenario) -> str:
+    lines = []
+    for key, value in _given(scenario).items():
+        if key == "setup":
+            for name, part in _given(value).items():
+                if isinstance(part, dict) and part:
+                    lines += [f"{name}:", *(f"  {flow(k)}: {flow(v)}" for k, v in part.items())]
+                else:
+                    lines.append(f"{name}: {flow(part)}")
+        elif key == "steps" and scenario.steps:
+            lines += ["steps:", *_step_lines(scenario.steps, "  ")]
+        else:
+            lines.append(f"{key}: {flow(value)}")
+    return "\n".join(lines) + "\n"
+
+
+def verb_text(verb: Verb) -> str:
+    given = _given(verb)
+    if not given:
+        return verb.word
+    bare = verb.bare and list(given) == [verb.bare]
+    return f"{verb.word}: {flow(next(iter(given.values())) if bare else given)}"
+
+
+def flow(value: object) -> str:
+    """A value on one line of printable text."""
+    if value is None or isinstance(value, bool):
+        return {None: "null", True: "true", False: "false"}[value]
+    if isinstance(value, tuple | list):
+        return f"[{', '.join(map(flow, value))}]"
+    if isinstance(value, dict):
+        return f"{{{', '.join(f'{flow(k)}: {flow(v)}' for k, v in value.items())}}}"
+    if attrs.has(type(value)) and not hasattr(value, "parse"):
+        return flow(_given(value))
+    return _scalar(str(value))
+
+
+def _scalar(text: str) -> str:
+    if _PLAIN.fullmatch(text) and text.lower() not in _NULLS:
+        return text
+    if text.isprintable() and '"' in text:
+        return "'" + text.replace("'", "''") + "'"
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"')
+    return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in escaped) + '"'
+
+
+def _given(record: Any) -> dict[str, object]:
+    values = {field: getattr(record, field.attribute) for field in fields_of(record.__class__)}
+    return {field.key: value for field, value in values.items() if value != field.default}
+
+
+def _step_lines(steps: Iterable[Step], indent: str) -> Iterator[str]:
+    for step in steps:
+        if isinstance(step.verb, Repeat):
+            yield f"{indent}- repeat:"
+            yield f"{indent}    times: {step.verb.times}"
+            yield f"{indent}    steps:" + ("" if step.verb.steps else " []")
+            yield from _step_lines(step.verb.steps, indent + "      ")
+            continue
+        text = verb_text(step.verb)
+        bare_key = text == step.verb.word and (step.expect is not None or step.refused)
+        yield f"{indent}- {text}" + (":" if bare_key else "")
+        if step.expect is not None:
+            yield f"{indent}  expect: {flow(step.expect)}"
+        if step.refused:
+            yield f"{indent}  refused: {step.refused}"

@@ -1,0 +1,186 @@
+"""From YAML nodes to typed values, led by the annotations of the scenario's classes."""
+
+import functools
+import re
+import types
+import typing
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, Literal
+
+import attrs
+
+from messages.text import quoted
+from sim.scenario.model import COMMON_VERBS, BadScenario, Step, Verb, unknown
+from sim.scenario.nodes import Node
+from sim.scenario.protocol import Protocol
+
+_BOOLEANS = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
+_NULLS = ("", "~", "null", "none")
+
+
+@attrs.frozen
+class Field:
+    attribute: str
+    key: str  # as a scenario spells it
+    type: Any
+    default: object  # attrs.NOTHING if it is required
+
+
+@functools.cache
+def fields_of(cls: type) -> tuple[Field, ...]:
+    ordered = sorted(attrs.fields(cls), key=lambda field: field.kw_only)
+    return tuple(
+        Field(f.name, f.metadata.get("key", f.name.removesuffix("_")), f.type, f.default)
+        for f in ordered
+    )
+
+
+def word_among(text: str, words: Collection[str], what: str, line: int) -> str:
+    """One of the format's own words, in whatever letter case and with whatever separators."""
+    if text in words:
+        return text
+    for word in words:
+        if re.sub("[-_ ]", "", word.lower()) == re.sub("[-_ ]", "", text.lower()):
+            return word
+    raise unknown(what, text, words, line)
+
+
+def entries(node: Node, keys: Collection[str], what: str) -> dict[str, Node]:
+    """A map's entries under their proper keys. A bare key with nothing after it is an empty map."""
+    if node.value == "" and node.plain:
+        return {}
+    if not isinstance(node.value, dict):
+        raise BadScenario(f"{what} takes a map, such as {{{next(iter(keys), '')}: ...}}", node.line)
+    found = {}
+    for text, value in node.value.items():
+        key = word_among(text, keys, f"{what} field", value.line)
+        if key in found:
+            raise BadScenario(f"{quoted(key)} is given twice", value.line)
+        found[key] = value
+    return found
+
+
+class Structurer:
+    def __init__(self, protocol: Protocol) -> None:
+        self._protocol = protocol
+        self._verbs: dict[str, type[Verb]] = {v.word: v for v in (*COMMON_VERBS, *protocol.verbs)}
+        self._step_keys = dict.fromkeys([*self._verbs, "expect", "refused"])
+
+    def value(self, node: Node, kind: Any, what: str) -> Any:
+        if kind is str:
+            return self._text(node, what)
+        if kind is Step:
+            return self._step(node)
+        origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+        if origin in (types.UnionType, typing.Union):
+            return self.value(node, _option_for(node, arguments), what)
+        if origin is Literal:
+            return word_among(self._text(node, what), arguments, what, node.line)
+        if origin in (tuple, list):
+            if not isinstance(node.value, list):
+                raise BadScenario(f"{what} takes a list, such as [a, b] or []", node.line)
+            return tuple([self.value(each, arguments[0], what) for each in node.value])
+        if origin is dict:
+            if not isinstance(node.value, dict):
+                raise BadScenario(f"{what} takes a map, such as {{name: ...}}", node.line)
+            return {k: self.value(v, arguments[1], quoted(k)) for k, v in node.value.items()}
+        if typing.is_typeddict(kind):
+            return self._partial(node, typing.get_type_hints(kind), what)
+        if attrs.has(kind) and not hasattr(kind, "parse"):
+            given = entries(node, [field.key for field in fields_of(kind)], what)
+            return self.build(kind, given, what, node.line)
+        return self._scalar(self._text(node, what), kind, what, node.line)
+
+    def build(self, cls: type, given: Mapping[str, Node], what: str, line: int, **more: Any) -> Any:
+        for field in fields_of(cls):
+            if field.key in given:
+                more[field.attribute] = self.value(given[field.key], field.type, field.key)
+            elif field.default is attrs.NOTHING and field.attribute not in more:
+                raise BadScenario(f"{what} needs {quoted(field.key)}", line)
+        try:
+            return cls(**more)
+        except ValueError as error:
+            raise BadScenario(f"{what}: {error}", line) from None
+
+    def _text(self, node: Node, what: str) -> str:
+        if not isinstance(node.value, str):
+            raise BadScenario(f"{what} takes one value. If this is text, quote it.", node.line)
+        if node.plain and not node.value:
+            raise BadScenario(f"{what} has no value", node.line)
+        return node.value
+
+    def _scalar(self, text: str, kind: Any, what: str, line: int) -> Any:
+        if kind is bool:
+            return _BOOLEANS[word_among(text, _BOOLEANS, f"{what} value", line)]
+        try:
+            return _whole_number(text) if kind is int else kind.parse(text)
+        except ValueError as error:
+            raise BadScenario(f"{what} cannot be {quoted(text)}: {error}", line) from None
+
+    def _partial(self, node: Node, kinds: Mapping[str, Any], what: str) -> dict[str, Any]:
+        """An expected map: any of its keys, and null where the type allows None."""
+        return {
+            key: None
+            if type(None) in typing.get_args(kinds[key]) and _is_null(value)
+            else self.value(value, kinds[key], key)
+            for key, value in entries(node, kinds, what).items()
+        }
+
+    def _step(self, node: Node) -> Step:
+        if isinstance(node.value, list):
+            raise BadScenario("a step is a verb, such as settle or wait: 2s", node.line)
+        pairs = (
+            node.value if isinstance(node.value, dict) else {node.value: Node("", node.line, True)}
+        )
+        given = {}
+        for text, value in pairs.items():
+            key = word_among(text, self._step_keys, "verb", value.line)
+            if key in given:
+                raise BadScenario(f"{quoted(key)} is given twice", value.line)
+            given[key] = value
+        expect, refused = given.pop("expect", None), given.pop("refused", None)
+        if len(given) != 1:
+            hint = "Begin each with its own dash." if given else "Remove the dash before it."
+            raise BadScenario(f"a step has one verb, and this has {len(given)}. {hint}", node.line)
+        [(word, arguments)] = given.items()
+        cls = self._verbs[word]
+        if expect and (cls.expects is None or refused):
+            raise BadScenario(f"this {word} gives no answer to expect", expect.line)
+        if refused and not cls.is_call:
+            raise BadScenario(f"{word} is no call, so it cannot be refused", refused.line)
+        if cls.bare and not isinstance(arguments.value, dict):
+            verb = self.build(cls, {cls.bare: arguments}, word, node.line)
+        else:
+            verb = self.value(arguments, cls, word)
+        return Step(
+            verb,
+            self.value(expect, cls.expects, "expect") if expect else None,
+            self._refusal(refused) if refused else None,
+            node.line,
+        )
+
+    def _refusal(self, node: Node) -> str:
+        return word_among(
+            self._text(node, "refused"), self._protocol.refusals, "refusal", node.line
+        )
+
+
+def _option_for(node: Node, options: Iterable[Any]) -> Any:
+    """The member of a union that has the node's shape, or else the first."""
+    options = [option for option in options if option is not type(None)]
+    for option in options:
+        is_list = typing.get_origin(option) is tuple
+        is_map = isinstance(option, type) and attrs.has(option) and not hasattr(option, "parse")
+        if isinstance(node.value, list if is_list else dict if is_map else str):
+            return option
+    return options[0]
+
+
+def _is_null(node: Node) -> bool:
+    return node.plain and str(node.value).lower() in _NULLS
+
+
+def _whole_number(text: str) -> int:
+    if not re.fullmatch(r"\+?(?:[0-9]{1,19}|[0-9]{1,3}(?:[_,][0-9]{3}){1,5})", text):
+        raise ValueError("write a whole number, 0 or more")
+    return int(text.replace(",", ""))
