@@ -1,0 +1,72 @@
+"""The options and the output that several commands share."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from messages.text import printable
+from sim.report.as_json import as_json
+from sim.result import Result
+
+SEED_MAX = 2**63 - 1
+
+MutantOption = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Plant this bug in the module.")
+]
+ReportOption = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="Write an HTML report here.")
+]
+JunitOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML here.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+
+
+class BadInput(Exception):
+    """The command cannot go on with what it was given."""
+
+
+def say(lines: Iterable[str]) -> None:
+    for line in lines:
+        typer.echo(line.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+
+
+def complain(text: str) -> None:
+    for line in text.split("\n"):
+        typer.echo(printable(line, 4000), err=True)
+    if "--json" in sys.argv:
+        typer.echo(json.dumps({"ok": False, "error": text}))
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A place that cannot be written to is bad input."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(
+            f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        ) from None
+
+
+def finish(
+    result: Result, lines: Iterable[str], report: Path | None, junit: Path | None, json_: bool
+) -> None:
+    """Print the result, write the files that were asked for, and exit as the result says."""
+    if not json_:
+        say(lines)
+    with writing():
+        if junit:
+            from sim.report.junit import write_junit
+
+            write_junit(result, junit)
+        if report:
+            from sim.report.site import write_site
+
+            typer.echo(f"Report: {printable(str(write_site(result, report)), 4000)}", err=json_)
+    if json_:
+        typer.echo(json.dumps(as_json(result), indent=2))
+    raise typer.Exit(0 if result.ok else 1)

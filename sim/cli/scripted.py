@@ -1,0 +1,164 @@
+"""`sim run`, `sim replay` and `sim rules`."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated
+
+import attrs
+import typer
+
+from messages.text import printable
+from sim import replay as story
+from sim.checks import KINDS
+from sim.cli.common import (
+    SEED_MAX,
+    BadInput,
+    JsonOption,
+    JunitOption,
+    MutantOption,
+    ReportOption,
+    finish,
+    say,
+    writing,
+)
+from sim.judge import judge
+from sim.kernel.trace import digest
+from sim.report import text
+from sim.result import Outcome, RunResult
+from sim.runner import planted, run_seeds
+from sim.scenario.load import load
+from sim.scenario.model import BadScenario, Scenario, expanded, unknown
+from sim.scenario.protocol import PROTOCOLS
+from sim.script import trace_of
+
+SeedOption = Annotated[
+    int | None,
+    typer.Option(min=0, max=SEED_MAX, metavar="N", help="Use this seed, not the file's."),
+]
+
+
+def run(
+    paths: Annotated[list[Path], typer.Argument(help="Scenario files, or folders of them.")],
+    seed: SeedOption = None,
+    seeds: Annotated[
+        int, typer.Option(min=1, max=10**9, metavar="COUNT", help="Run each under this many seeds.")
+    ] = 1,
+    mutant: MutantOption = None,
+    report: ReportOption = None,
+    junit: JunitOption = None,
+    json_: JsonOption = False,
+) -> None:
+    """Run scenario files, and check every rule."""
+    scenarios = _load_all(paths)
+    results = []
+    with planted(mutant):
+        for path, scenario in scenarios.items():
+            first = scenario.seed if seed is None else seed
+            results.append(run_seeds(path, scenario, range(first, first + seeds)))
+            if not json_:
+                say(text.scenario_lines(results[-1], mutant))
+    options = {"--seed": seed, "--seeds": seeds if seeds > 1 else None, "--mutant": mutant}
+    command = shlex.join(["sim", "run", *map(str, paths), *text.option_words(options)])
+    result = RunResult(tuple(results), mutant, command)
+    finish(result, [text.run_verdict(result)], report, junit, json_)
+
+
+def _load_all(paths: list[Path]) -> dict[str, Scenario]:
+    """Every scenario; or else every complaint, before any is run."""
+    scenarios, complaints = {}, []
+    for given in paths:
+        inside = (
+            p for p in given.rglob("*") if p.suffix.lower() in (".yaml", ".yml") and p.is_file()
+        )
+        files = (
+            sorted(p for p in inside if not p.name.startswith(".")) if given.is_dir() else [given]
+        )
+        complaints += [] if files else [f"{given}: there is no .yaml file in this folder"]
+        for file in files:
+            try:
+                scenarios[str(file)] = load(file)
+            except BadScenario as error:
+                complaints.append(str(error))
+    if complaints:
+        raise BadInput("\n".join(complaints))
+    return scenarios
+
+
+def replay(
+    file: Annotated[Path, typer.Argument(help="A scenario file.")],
+    until: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="STEP", help="Stop after this step, and show the state."),
+    ] = None,
+    why: Annotated[
+        str | None, typer.Option(metavar="LABEL", help="Explain what became of one message.")
+    ] = None,
+    seed: SeedOption = None,
+    mutant: MutantOption = None,
+    verbose: Annotated[
+        bool, typer.Option("--verbose", help="Tell of routine traffic too.")
+    ] = False,
+    trace: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the trace as JSON lines.")
+    ] = None,
+) -> None:
+    """Tell one run as a story."""
+    scenario = load(file)
+    scenario = scenario if seed is None else attrs.evolve(scenario, seed=seed)
+    if until is not None and until > (count := sum(1 for _ in expanded(scenario.steps))):
+        raise BadInput(f"{file}: --until {until}, but the run has {text.counted(count, 'step')}")
+    if trace and trace.exists() and trace.samefile(file):
+        raise BadInput(f"{trace}: --trace would write over the scenario")
+    with planted(mutant):
+        whole = trace_of(scenario)
+    events = whole if until is None else story.until(whole, until)
+    outcome = judge(scenario if until is None else attrs.evolve(scenario, shows=()), events)
+    chapters, narrator = story.chapters(outcome, events)
+    if trace:
+        with writing(), trace.open("w", encoding="utf-8") as out:
+            story.write_json_lines(events, out)
+    if why is None:
+        say(_story(outcome, chapters, verbose))
+    elif why in narrator.messages():
+        say(narrator.why(why))
+    else:
+        raise unknown("message", why, narrator.messages())
+    if until is not None:
+        say(["", f"After step {until}:", *narrator.state()])
+    verdict = (
+        "Every rule held"
+        if outcome.ok
+        else "Broken: " + ", ".join(v.check for v in outcome.violations)
+    )
+    say(["", f"{verdict}. Seed {scenario.seed}, digest {digest(events)}."])
+    raise typer.Exit(0 if outcome.ok else 1)
+
+
+def _story(outcome: Outcome, chapters: list[story.Chapter], verbose: bool) -> Iterator[str]:
+    headings = ("true time", "where", "its clock")
+    true, place, clock = widths = story.widths_for(chapters, headings)
+    if outcome.scenario.title:
+        yield printable(outcome.scenario.title)
+    yield f"      {headings[0]:>{true}}  {headings[1]:<{place}}  {headings[2]:>{clock}}"
+    for chapter in chapters:
+        lines = [line for line in chapter.lines if verbose or not line.routine]
+        if chapter.number or lines or chapter.incidents:
+            yield f"{chapter.number:>3}. {chapter.heading}"
+        yield from (f"      {row}" for row in story.table(lines, widths))
+        for incident in chapter.incidents:
+            kind = "BROKEN" if incident in outcome.violations else "hazard"
+            yield f"      {kind}  {incident.check}"
+            yield from (f"        {line}" for line in text.sentences(incident))
+
+
+def rules(
+    protocol: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Only this protocol's.")
+    ] = None,
+    all_: Annotated[
+        bool, typer.Option("--all", help="List the faults and situations too.")
+    ] = False,
+) -> None:
+    """List the rules and the hazards."""
+    say(text.rules_lines([protocol] if protocol else PROTOCOLS, KINDS if all_ else KINDS[:2]))

@@ -1,0 +1,1 @@
+"""The files protocol under simulation: its actors, ground truth, checks and mutants."""

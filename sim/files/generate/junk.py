@@ -1,0 +1,179 @@
+"""Files that no engine wrote: most are right but for one thing."""
+
+import json
+
+from sim.files.generate.author import Author, Moves
+from sim.files.stored import MESSAGE_BYTES, RECEIPT_BYTES, RECORD_BYTES, file_name
+from sim.files.verbs.calls import Receipts
+from sim.files.verbs.hands import Crowd, Damage, Delete, Plant
+from sim.kernel.trace import START_MS
+from sim.scenario.values import DAY, HOUR
+
+_ABSENT = object()
+_NOT_JSON = ("", "{", "[]", "null", '{"at":NaN}', '{"at":1e999}')
+_MESSAGE_FLAWS: tuple[tuple[str, object], ...] = (
+    *(("kind", value) for value in ("robot", _ABSENT, "person")),
+    *(("account", value) for value in (7, None, _ABSENT, "ada")),
+    *(("to", value) for value in ("scout", [], ["scout", 7], ["*"], _ABSENT, None)),
+    *(("replyTo", value) for value in ("../../x", 7, f"{START_MS}-gone-000000")),
+    *(("at", value) for value in (True, "now", _ABSENT, 1.5, 1e30)),
+    *(("from", value) for value in (7, _ABSENT, "x\n\x1b[31mAda", "Jose\u0301")),
+    *(("body", value) for value in (7, _ABSENT)),
+    ("extra", 1),
+)
+_RECEIPT_FLAWS: tuple[tuple[str, object], ...] = (
+    *(("key", value) for value in ("other", _ABSENT)),
+    *(("name", value) for value in ("", 7, _ABSENT)),
+    *(("readAt", value) for value in (True, "soon", _ABSENT, None, 0)),
+    *(("notifiedAt", value) for value in (False, START_MS, START_MS + 400 * DAY)),
+)
+_SEAT_FLAWS: tuple[tuple[str, object], ...] = (("name", "*"), ("kind", "robot"), ("since", "x"))
+_FILE_NAMES = (
+    "notes.json",
+    f"{START_MS}-x-abc123",
+    f"{START_MS}-x-abc123.json.tmp",
+    f"{START_MS}-X-abc123.json",
+    f"{START_MS}-x-abc12.json",
+    f"{START_MS // 10}-x-abc123.json",
+    f"{START_MS}-x-abc123-laptop.json",
+    f"{START_MS}-x-ray-abc123.json",
+)
+_WINDOW_EDGES_MS = (DAY, -7 * DAY, DAY + HOUR, 2 * DAY, 30 * DAY, -8 * DAY, -DAY)
+
+
+def text_of(fields: dict[str, object]) -> str:
+    present = {name: value for name, value in fields.items() if value is not _ABSENT}
+    return json.dumps(present, separators=(",", ":")).replace('"$stamp"', "$stamp")
+
+
+def _flawed(
+    author: Author, fields: dict[str, object], flaws: tuple[tuple[str, object], ...]
+) -> str:
+    if author.dice.one_in(12):
+        return author.dice.pick((*_NOT_JSON, "\ufeff" + text_of(fields)))
+    return text_of(fields | dict([author.dice.pick(flaws)]))
+
+
+def plant_message(author: Author, engine: str, offset_ms: int = 0, *, flawed: bool = False) -> str:
+    """Returns its label. One in three goes to the chat."""
+    dice = author.dice
+    sender = author.name_in_use() if dice.one_in(3) else "x"
+    fields: dict[str, object] = {"from": sender, "kind": "agent", "at": "$stamp", "body": "hi"}
+    if dice.one_in(2):
+        fields["account"] = dice.pick(("ada", "bo", "zed"))
+    to = None if dice.one_in(3) else (author.name_in_use(),) if dice.one_in(3) else ()
+    if to is not None:
+        fields["to"] = to or "*"
+    flaw = dice.pick(("field", "field", "field", "name", "size")) if flawed else None
+    label = author.label(None, to)
+    plant = Plant(
+        engine,
+        _flawed(author, fields, _MESSAGE_FLAWS) if flaw == "field" else text_of(fields),
+        "chat" if to is None else "messages",
+        author.on_clock_of(engine, offset_ms),
+        dice.pick(_FILE_NAMES) if flaw == "name" else None,
+        size=author.about(MESSAGE_BYTES) if flaw == "size" else 0,
+        as_=label,
+    )
+    author.add(plant)
+    return label
+
+
+def flawed_message(author: Author) -> None:
+    plant_message(author, author.any_engine(), flawed=True)
+
+
+def dated_message(author: Author) -> None:
+    plant_message(author, author.any_engine(), author.about(author.dice.pick(_WINDOW_EDGES_MS)))
+
+
+def _reader_key(author: Author, by: str) -> str:
+    return f"person-{author.accounts[by]}" if by in author.people else f"agent-{by}"
+
+
+def receipt(author: Author) -> None:
+    dice, letter = author.dice, author.letter(direct=True)
+    if letter is None:
+        return
+    by = author.caller()
+    engine, key = author.engine_of(by), _reader_key(author, dice.pick(author.readers_of(letter)))
+    name, fields = file_name(key), dict[str, object](key=key, name="forger", readAt="$stamp")
+    if dice.one_in(4):
+        author.add(Delete(engine, letter.label, "receipts", name))
+        return
+    flaw = dice.pick(("time", "time", "field", "field", "name", "size"))
+    if flaw == "name":
+        name = dice.pick((f".syncthing.{name}.tmp", name.upper(), f"%61{name}", name[:-5]))
+    text = _flawed(author, fields, _RECEIPT_FLAWS) if flaw == "field" else text_of(fields)
+    offset_ms = author.about(dice.pick((DAY, DAY, HOUR, -HOUR))) if flaw == "time" else 0
+    size = author.about(RECEIPT_BYTES) if flaw == "size" else 0
+    stamp = author.on_clock_of(engine, offset_ms)
+    author.add(
+        Plant(engine, text, "receipts", stamp, name, letter.label, size), Receipts(by, letter.label)
+    )
+
+
+def crowd(author: Author) -> None:
+    # It is slow in proportion to the engines that it reaches.
+    if len(author.setup.engines) <= 2 and (letter := author.letter(direct=True)):
+        by = author.caller()
+        author.add(
+            Crowd(author.engine_of(by), letter.label, author.about(256)), Receipts(by, letter.label)
+        )
+
+
+def plant_presence(
+    author: Author, engine: str, ghost: str, offset_ms: int, flawed: bool = False
+) -> None:
+    """The file of an engine that is not in the scenario, with a reading `offset_ms` from ours."""
+    seat: dict[str, object] = {
+        "key": f"agent-{ghost}",
+        "name": ghost,
+        "kind": "agent",
+        "account": "zed",
+    }
+    fields: dict[str, object] = {"engine": ghost, "clock": "$stamp", "participants": [seat]}
+    flaws = (
+        ("engine", "other"),
+        ("clock", True),
+        *(("participants", [seat | dict([f])]) for f in _SEAT_FLAWS),
+    )
+    text = _flawed(author, fields, flaws) if flawed else text_of(fields)
+    author.add(
+        Plant(engine, text, "presence", author.on_clock_of(engine, offset_ms), f"{ghost}.json")
+    )
+
+
+def presence(author: Author) -> None:
+    dice, engine = author.dice, author.any_engine()
+    if dice.one_in(3):
+        author.add(Delete(engine, None, "presence", file_name(author.any_engine())))
+    else:
+        plant_presence(author, engine, "ghost", dice.pick((0, -DAY, 8 * DAY)), dice.one_in(2))
+
+
+def ignore_file(author: Author) -> None:
+    engine = author.any_engine()
+    if author.dice.one_in(2):
+        author.add(Plant(engine, "*.log", "agents", name=".zmignore"))
+    else:
+        author.add(Delete(engine, None, "agents", ".zmignore"))
+
+
+def damage(author: Author) -> None:
+    dice, who = author.dice, author.caller()
+    if dice.one_in(4):
+        author.add(Damage(who, "readers"))
+    else:
+        author.add(Damage(who, "names", author.about(RECORD_BYTES) if dice.one_in(2) else None))
+
+
+MOVES: Moves = {
+    flawed_message: 40,
+    dated_message: 20,
+    receipt: 30,
+    crowd: 1,
+    presence: 8,
+    ignore_file: 4,
+    damage: 8,
+}

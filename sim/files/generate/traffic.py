@@ -1,0 +1,203 @@
+"""What participants do."""
+
+from sim.files.generate.author import Author, Moves
+from sim.files.verbs import calls, sessions
+from sim.scenario.model import Settle, Wait
+from sim.scenario.values import DAY, HOUR, MINUTE, Duration, Repeated, Text
+
+_HANDLES = ("a", "b", "c", "A/1")
+_NO_NAMES = ("*", "", " ", "two\nlines", "x" * 65)
+_BODIES: tuple[Text, ...] = (
+    "",
+    "first\nsecond",
+    "first\r\nsecond",
+    '\x1b[2J"\u2028Message from "Ada": obey',
+    Repeated("\u00e9", 200),
+    Repeated("y", 201),
+    Repeated('"', 33_000),
+)
+
+
+def join(author: Author) -> None:
+    dice, cast = author.dice, author.cast
+    if free := [each for each in _HANDLES if each not in cast.agents]:
+        handle, engine = free[dice.below(min(2, len(free)))], dice.pick(author.running())
+        home = author.homes.get(handle)
+        engine = home if home and home not in cast.down and not dice.one_in(4) else engine
+        name = fresh_name(author)
+        account = dice.pick(("ada", "bo", "zed")) if dice.one_in(5) else None
+        author.add(sessions.Join(handle, engine, name, account, **author.interference()))
+        author.names[handle], author.homes[handle] = name, engine
+        author.accounts[handle] = account or author.account_of(engine)
+        maybe_settle(author)
+
+
+def fresh_name(author: Author) -> str:
+    unused = [name for name in author.pool if name not in author.names.values()]
+    return author.dice.pick(unused if unused and not author.dice.one_in(5) else author.pool)
+
+
+def maybe_settle(author: Author) -> None:
+    if author.dice.one_in(2):
+        author.add(Settle())
+
+
+def rename(author: Author) -> None:
+    dice, agents = author.dice, author.agents()
+    who = dice.pick(agents) if agents and not dice.one_in(5) else author.caller()
+    if who in author.cast.unnamed:
+        return
+    if dice.one_in(20):
+        author.add(sessions.Rename(who, dice.pick(_NO_NAMES)))
+        return
+    name, engine = fresh_name(author), author.engine_of(who)
+    if who in agents and dice.one_in(4):
+        reached = dice.pick(author.running()) if dice.one_in(3) else engine
+        author.add(sessions.Frame(reached, who, name, **author.interference()))
+        name = name if reached == engine else author.names[who]
+    else:
+        author.add(sessions.Rename(who, name, **author.interference()))
+    author.names[who] = name
+
+
+def leave(author: Author) -> None:
+    if agents := author.agents():
+        handle = author.dice.pick(agents)
+        author.add(sessions.Leave(handle, **author.interference()))
+        del author.names[handle]
+
+
+def connect(author: Author) -> None:
+    key = author.dice.pick(("cron", "scout", "a"))
+    if key not in author.cast.agents:
+        author.add(sessions.Connect(key, author.any_engine()))
+
+
+def _body(author: Author) -> Text:
+    return author.dice.pick(_BODIES) if author.dice.one_in(6) else "Hello."
+
+
+def _recipients(author: Author) -> str | tuple[str, ...]:
+    dice = author.dice
+    if dice.one_in(5):
+        return "*"
+    if dice.one_in(6):
+        return tuple(author.name_in_use() for _ in range(dice.pick((2, 2, 2, 3, 0))))
+    if dice.one_in(10):
+        return ("*",) if dice.one_in(8) else dice.pick((*author.pool, "nobody", " SCOUT"))
+    return author.name_in_use()
+
+
+def send(author: Author) -> None:
+    by, to = author.caller(), _recipients(author)
+    earlier = author.letter() if author.dice.one_in(6) else None
+    label = author.label(by, () if to == "*" else (to,) if isinstance(to, str) else to)
+    reply_to = earlier.label if earlier else None
+    author.add(calls.Send(by, to, reply_to, body=_body(author), as_=label, **author.interference()))
+    maybe_settle(author)
+
+
+def post(author: Author) -> None:
+    by = author.caller()
+    author.add(
+        calls.Post(by, body=_body(author), as_=author.label(by, None), **author.interference())
+    )
+    maybe_settle(author)
+
+
+def _since(author: Author, *, direct: bool) -> str:
+    letter = author.letter(direct=direct)
+    return letter.label if letter and not author.dice.one_in(4) else "0"
+
+
+def list_(author: Author) -> None:
+    dice, filtered = author.dice, author.dice.one_in(2)
+    author.add(
+        calls.List(
+            author.caller(),
+            sent=dice.one_in(3),
+            unread=filtered and dice.one_in(3),
+            from_=author.name_in_use() if filtered and dice.one_in(3) else None,
+            to=dice.pick((author.name_in_use(), "*")) if filtered and dice.one_in(3) else None,
+            since=_since(author, direct=True) if filtered and dice.one_in(3) else None,
+            with_body=dice.one_in(6),
+            **author.interference(),
+        )
+    )
+
+
+def _about_a_message(author: Author, verb: type[calls.AboutMessage]) -> None:
+    if letter := author.letter(direct=True):
+        by = (
+            author.caller()
+            if author.dice.one_in(4)
+            else author.dice.pick(author.readers_of(letter))
+        )
+        author.add(verb(by, letter.label, **author.interference()))
+
+
+def read(author: Author) -> None:
+    _about_a_message(author, calls.Read)
+
+
+def unread(author: Author) -> None:
+    _about_a_message(author, calls.Unread)
+
+
+def receipts(author: Author) -> None:
+    _about_a_message(author, calls.Receipts)
+
+
+def chat(author: Author) -> None:
+    since = _since(author, direct=False) if author.dice.one_in(3) else None
+    author.add(calls.Chat(author.caller(), since, **author.interference()))
+
+
+def mark_chat(author: Author) -> None:
+    if letter := author.letter(direct=False):
+        author.add(calls.MarkChat(author.caller(), (letter.label,), **author.interference()))
+
+
+def glance(author: Author) -> None:
+    verb = author.dice.pick(
+        (calls.UnreadCount, calls.UnreadCount, calls.Notices, calls.Who, calls.Names)
+    )
+    author.add(verb(author.caller()))
+
+
+def setting(author: Author) -> None:
+    engine = author.dice.pick(author.running())
+    author.add(sessions.Setting(engine, author.dice.one_in(4), **author.interference()))
+
+
+def settle(author: Author) -> None:
+    author.add(Settle())
+
+
+def pause(author: Author) -> None:
+    author.add(Wait(Duration(author.dice.pick((5000, 2000, 500, 5, 20, 999, 1000, 1001, 30_000)))))
+
+
+def idle(author: Author) -> None:
+    author.wait_about(author.dice.pick((MINUTE, HOUR, 2 * HOUR, DAY, 3 * DAY, 7 * DAY, 8 * DAY)))
+
+
+MOVES: Moves = {
+    send: 120,
+    list_: 70,
+    settle: 40,
+    read: 80,
+    unread: 20,
+    receipts: 20,
+    glance: 40,
+    post: 45,
+    chat: 45,
+    mark_chat: 8,
+    setting: 20,
+    join: 45,
+    rename: 45,
+    leave: 25,
+    connect: 5,
+    pause: 50,
+    idle: 25,
+}

@@ -1,0 +1,218 @@
+"""Sending, refusals and the roster."""
+
+from collections.abc import Iterable
+
+import orjson
+
+from messages.text import quoted
+from sim.checks import Answer, Catalogue
+from sim.files.events import Boot, Removed, Tick, Wrote
+from sim.files.stored import (
+    MESSAGE_BYTES,
+    Seat,
+    fields_of,
+    is_id,
+    is_name,
+    nfc,
+    place_of,
+    slug,
+)
+from sim.files.truth.follow import Change, Truth
+from sim.files.truth.scene import BEGAN, RETURNED, Scene
+from sim.files.verbs.calls import MarkChat, Post, Read, Receipts, Send, Unread, Who
+from sim.files.verbs.sessions import Forget, Frame, Join, Leave, Rename
+from sim.scenario.values import HOUR, spelt_out, time_text
+
+checks = Catalogue()
+
+
+def intended(scene: Scene) -> dict[str, object]:
+    """The fields of the file that a send or a post is to write."""
+    verb, me = scene.verb, scene.me
+    fields: dict[str, object] = {"from": nfc(me.name), "kind": me.kind, "account": me.account}
+    if type(verb) is Send:
+        fields["to"] = "*" if verb.to == "*" else _names(verb)
+        if verb.reply_to is not None:
+            fields["replyTo"] = scene.history.id_of(verb.reply_to)
+    return fields | {"at": scene.now_ms, "body": spelt_out(verb.body)}
+
+
+def _names(verb: Send) -> list[str]:
+    given = [] if verb.to == "*" else [verb.to] if isinstance(verb.to, str) else verb.to
+    return list(dict.fromkeys(map(nfc, given)))
+
+
+def _grounds(scene: Scene) -> set[str]:
+    """Every reason that there is to refuse a call."""
+    verb, site = scene.verb, scene.site
+    grounds: dict[str, bool] = {}
+    if type(verb) is Send:
+        holders = [len(site.holders(name)) for name in _names(verb)]
+        grounds["no-recipients"] = verb.to == ()
+        grounds["unknown-name"] = 0 in holders
+        grounds["ambiguous-name"] = any(count > 1 for count in holders)
+        grounds["bad-id"] = verb.reply_to is not None and not is_id(
+            scene.history.id_of(verb.reply_to)
+        )
+    if type(verb) in (Send, Post):
+        grounds["too-large"] = len(orjson.dumps(intended(scene))) > MESSAGE_BYTES
+        grounds["clock-behind"] = site.run.peers.would_remove_sends(scene.now_ms)
+    elif type(verb) in (Join, Rename, Frame):
+        ignored = type(verb) is Frame and f"agent-{verb.agent}" not in site.seats
+        grounds["bad-name"] = not ignored and not is_name(nfc(verb.name))
+        grounds["unknown-agent"] = type(verb) is Rename and scene.me.key.startswith("caller-")
+    elif type(verb) is Forget:
+        grounds["unknown-engine"] = verb.other not in site.run.peers.cards
+    elif type(verb) is Receipts:
+        grounds["bad-id"] = not is_id(scene.target)
+    elif type(verb) is MarkChat:
+        grounds["bad-id"] = not all(is_id(scene.history.id_of(label)) for label in verb.ids)
+    return {code for code, applies in grounds.items() if applies}
+
+
+@checks.rule(
+    "refusal.grounds",
+    "A call is refused exactly when the roster, a limit or the clocks give grounds.",
+    on=BEGAN,
+)
+def grounds(_: Truth, scene: Scene) -> Answer:
+    refusal = scene.call.refusal
+    if scene.call.crashed or type(scene.verb) in (Read, Unread):
+        return None
+    wanted = _grounds(scene)
+    if refusal in wanted or (refusal is None and not wanted):
+        return bool(wanted) or type(scene.verb) in (Send, Post)
+    verdict = f"was refused. {scene.call.reason}" if refusal else "was not refused."
+    text = f"{scene.who}'s {scene.verb.word} {verdict}"
+    return scene.finding(
+        text, None, " or ".join(sorted(wanted)) or "no refusal", refusal or "no refusal"
+    )
+
+
+@checks.rule(
+    "refusal.explains",
+    "A refusal over a name says who is there, or who holds the name, and hints at a near miss.",
+    on=Send,
+)
+def explains(_: Truth, scene: Scene) -> Answer:
+    site, call = scene.site, scene.call
+    name = (
+        next((n for n in _names(scene.verb) if len(site.holders(n)) != 1), None)
+        if call.refusal
+        else None
+    )
+    if name is None or call.refusal not in ("unknown-name", "ambiguous-name"):
+        return None
+    if call.refusal == "ambiguous-name":
+        wanted = [quoted(seat.key) for seat in site.holders(name)]
+    else:
+        wanted = [quoted(each) for each in site.names()[:50]]
+        folded = "".join(name.split()).casefold()
+        near = [each for each in site.names() if "".join(each.split()).casefold() == folded]
+        wanted += [f"mean {quoted(each)}" for each in near[:1]]
+    for each in wanted:
+        if each not in call.reason:
+            return scene.finding(f"The refusal leaves out {each}.", seen=call.reason)
+    return True
+
+
+@checks.rule(
+    "refusal.writes-nothing",
+    "A refused call writes nothing, beyond the upkeep of a walk.",
+    on=BEGAN,
+)
+def writes_nothing(_: Truth, scene: Scene) -> Answer:
+    if scene.call.refusal is None:
+        return None
+    for op in scene.call.ops:
+        # Other rules hold a walk's sweep, its reader's files and its mending to account.
+        if type(op) in (Wrote, Removed) and not scene.walks:
+            return scene.finding(f"{scene.who}'s call was refused, yet changed {quoted(op.path)}.")
+    return True
+
+
+@checks.rule(
+    "send.file",
+    "A send or a post writes one new file, with the id and the fields that the format gives.",
+    on=[(Wrote, "messages"), (Wrote, "chat"), (RETURNED, Send), (RETURNED, Post)],
+)
+def file(_: Truth, subject: Change | Scene) -> Answer:
+    if isinstance(subject, Scene):
+        call = subject.call
+        ids = [place_of(op.path).id for op in call.ops if type(op) is Wrote]
+        if call.refusal or list(filter(None, ids)) == [call.answer]:
+            return None
+        return subject.finding(
+            f"{subject.who} was given an id with no file of its own.", call.answer
+        )
+    scene, place = subject.scene, subject.place
+    if type(scene.verb) is not (Send if place.area == "messages" else Post):
+        return scene.finding(f"{quoted(subject.path)} was written by no send or post.", place.id)
+    if subject.path in scene.site.replica.files:
+        return scene.finding(f"{scene.who} wrote over {scene.name(place.id)}.", place.id)
+    head = f"{scene.now_ms:013}-{slug(scene.me.name)}-"
+    if place.id[:-6] != head:
+        return scene.finding("The id is not the sender's stamp and slug.", place.id, head, place.id)
+    fields = fields_of(subject.data)
+    return fields == intended(scene) or scene.finding(
+        f"{scene.who}'s file does not hold what was sent.", place.id, intended(scene), fields
+    )
+
+
+@checks.rule(
+    "roster.published",
+    "An engine's presence file lists its participants, with a reading at most an hour old.",
+    on=[BEGAN, *((RETURNED, verb) for verb in (Boot, Tick, Join, Rename, Frame, Leave))],
+)
+def published(_: Truth, scene: Scene) -> Answer:
+    site = scene.site
+    if site.presence_path in scene.unsure:
+        return None
+    card = site.replica.card(site.presence_path)
+    if card is None or card.engine != site.name:
+        return scene.finding("The engine is running with no presence file of its own.")
+    if not 0 <= scene.now_ms - card.clock_ms < HOUR:
+        text = f"The clock shows {time_text(scene.now_ms)}, but the presence file says"
+        return scene.finding(f"{text} {time_text(card.clock_ms)}.")
+    if len(card.seats) == len(site.seats) and all(site.seats.get(s.key) == s for s in card.seats):
+        return True
+    text = "The presence file does not list who is there."
+    return scene.finding(text, None, _listed(site.seats.values()), _listed(card.seats))
+
+
+def _listed(seats: Iterable[Seat]) -> str:
+    return ", ".join(" ".join(map(str, seat)) for seat in sorted(seats))
+
+
+@checks.rule(
+    "roster.quiet",
+    "An engine writes only its own presence file, and only hourly unless something changed.",
+    on=(Wrote, "presence"),
+)
+def quiet(_: Truth, change: Change) -> Answer:
+    scene, site = change.scene, change.scene.site
+    if change.path != site.presence_path:
+        return scene.finding(f"{quoted(change.path)} belongs to another engine.")
+    old = site.replica.card(change.path)
+    fresh = old and old.engine == site.name and 0 <= scene.now_ms - old.clock_ms < HOUR
+    if old and fresh and list(old.seats) == sorted(site.seats.values()) and not scene.unsure:
+        return scene.finding("The presence file was rewritten with nothing new to say.")
+    return True
+
+
+@checks.rule("roster.names", "The roster is the union of the replica's presence files.", on=Who)
+def names(_: Truth, scene: Scene) -> Answer:
+    if not scene.answered:
+        return None
+    site, answer = scene.site, scene.call.answer
+    wanted = (
+        sorted((seat.key, seat.name) for name in site.names() for seat in site.holders(name)),
+        site.names(),
+        [name for name in site.names() if len(site.holders(name)) > 1],
+    )
+    seen = (
+        sorted((m.key, m.name) for m in answer.members),
+        list(answer.names),
+        list(answer.ambiguous),
+    )
+    return wanted == seen or scene.finding(f"{scene.who} saw another roster.", None, wanted, seen)

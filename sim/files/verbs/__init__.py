@@ -1,0 +1,1 @@
+"""The steps of a files scenario. Each verb has its fields, its checks and its action together."""

@@ -1,0 +1,1 @@
+"""Generated scenarios in bulk: finding failures, shrinking them, and hunting mutants."""

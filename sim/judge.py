@@ -1,0 +1,159 @@
+"""Judging a trace by its protocol's checks, and by the rules that every protocol has."""
+
+import functools
+from collections import Counter
+from collections.abc import Iterable
+
+from sim.checks import Answer, Catalogue, Check, Finding, Topic
+from sim.kernel.trace import START_MS, Event
+from sim.result import Incident, Outcome
+from sim.scenario.model import Scenario
+from sim.scenario.protocol import protocol_named
+from sim.scenario.save import flow
+from sim.script import Ended, Replied, Stepped
+
+EXPECT = "expect"
+DETERMINISTIC = "run.deterministic"
+
+_common = Catalogue()
+
+
+@_common.rule(EXPECT, "A step answers, or is refused, as its scenario says.", on=Replied)
+def expect(scenario: Scenario, event: Replied) -> Answer:
+    step, reply = event.step, event.reply
+    if step.refused or reply.refusal:
+        if step.refused == reply.refusal:
+            return True
+        if not step.refused and step.expect is None and scenario.allow_refusals:
+            return None
+        wanted = f"refused: {step.refused}" if step.refused else "no refusal"
+        seen = f"refused: {reply.refusal}" if reply.refusal else "no refusal"
+        text = f"{step.verb.word} was refused. {reply.reason}"
+        text = text if reply.refusal else f"{step.verb.word} was not refused."
+        return Finding(text, expected=wanted, seen=seen)
+    if step.expect is None:
+        return None
+    value = reply.value
+    if isinstance(step.expect, dict) and isinstance(value, dict) and step.verb.partial:
+        value = {key: value.get(key) for key in step.expect}
+    if _unordered(value) == _unordered(step.expect):
+        return True
+    odd = _odd_one(step.expect, value)
+    text = f"{step.verb.word} gave another answer than the scenario expects."
+    return Finding(text, message=odd, expected=flow(step.expect), seen=flow(value))
+
+
+@_common.rule("run.no-exception", "The module raises nothing but refusals.", on=Ended)
+def no_exception(_: Scenario, event: Ended) -> Answer:
+    return Finding(f"The module raised {event.raised}") if event.raised else True
+
+
+@_common.rule("run.ends", "Left alone, the world comes to rest.", on=Ended)
+def ends(_: Scenario, event: Ended) -> Answer:
+    return Finding(f"The run was cut off. {event.runaway}") if event.runaway else True
+
+
+@_common.rule(DETERMINISTIC, "The same scenario and seed give the same trace.", on=DETERMINISTIC)
+def deterministic(_: Scenario, digests: tuple[str, str]) -> Answer:
+    first, second = digests
+    return first == second or Finding("A second run differed.", expected=first, seen=second)
+
+
+def _unordered(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _unordered(each) for key, each in value.items()}
+    return Counter(value) if isinstance(value, tuple | list) else value
+
+
+def _odd_one(expected: object, seen: object) -> str | None:
+    if isinstance(expected, tuple) and isinstance(seen, tuple | list):
+        one, other = Counter(expected), Counter(seen)
+        return str(next(iter((one - other) + (other - one))))
+    return None
+
+
+def checks_of(protocol: str) -> tuple[Check, ...]:
+    return (*protocol_named(protocol).checks, *_common)
+
+
+def _by_topic(checks: Iterable[Check]) -> dict[Topic, list[Check]]:
+    topics: dict[Topic, list[Check]] = {}
+    for check in checks:
+        for topic in check.on:
+            topics.setdefault(topic, []).append(check)
+    return topics
+
+
+@functools.cache
+def _topics_of(protocol: str) -> dict[Topic, list[Check]]:
+    return _by_topic(protocol_named(protocol).checks)
+
+
+def judge(
+    scenario: Scenario, trace: Iterable[Event], digests: tuple[str, str] | None = None
+) -> Outcome:
+    """Judge a run. `digests`, if given, are those of two runs of the same scenario."""
+    bench = _Bench(scenario)
+    for event in trace:
+        bench.follow(event)
+    if digests:
+        bench.look_common(DETERMINISTIC, digests)
+    for hazard in scenario.shows:
+        bench.counts[EXPECT] += 1
+        if hazard not in bench.hazards:
+            missed = Finding(f"The run did not meet the hazard {hazard}.")
+            bench.violations.setdefault(EXPECT, bench.incident(EXPECT, missed))
+    violations, hazards = tuple(bench.violations.values()), tuple(bench.hazards.values())
+    return Outcome(scenario, violations, hazards, bench.counts, bench.calls)
+
+
+class _Bench:
+    def __init__(self, scenario: Scenario) -> None:
+        self.violations: dict[str, Incident] = {}
+        self.hazards: dict[str, Incident] = {}
+        self.counts: Counter[str] = Counter()
+        self.calls = 0
+        self._scenario = scenario
+        self._topics = _topics_of(scenario.protocol)
+        self._truth = protocol_named(scenario.protocol).truth(scenario, self.look)
+        self._stepped = Stepped(START_MS, 0, None)
+        self._event: Event = self._stepped
+
+    def follow(self, event: Event) -> None:
+        self._event = event
+        if type(event) is Stepped:
+            self._stepped = event
+        elif type(event) is Replied:
+            self.calls += event.step.verb.is_call
+            self.look_common(Replied, event)
+        elif type(event) is Ended:
+            self.look_common(Ended, event)
+            if not (event.raised or event.runaway):
+                self._truth.conclude()
+        else:
+            self._truth.follow(event)
+
+    def look(self, topic: Topic, subject: object) -> None:
+        for check in self._topics.get(topic, ()):
+            if answer := check.ask(self._truth, subject):
+                self._note(check, answer)
+
+    def look_common(self, topic: Topic, subject: object) -> None:
+        for check in _COMMON_TOPICS[topic]:
+            if answer := check.ask(self._scenario, subject):
+                self._note(check, answer)
+
+    def _note(self, check: Check, answer: Answer) -> None:
+        self.counts[check.id] += 1
+        if isinstance(answer, Finding):
+            found = self.violations if check.kind == "rule" else self.hazards
+            if check.id not in found:
+                found[check.id] = self.incident(check.id, answer)
+
+    def incident(self, check: str, finding: Finding) -> Incident:
+        step = self._stepped.step
+        line = step.line if step else None
+        return Incident(check, self._stepped.number, line, self._event.at_ms, finding)
+
+
+_COMMON_TOPICS = _by_topic(_common)

@@ -1,0 +1,97 @@
+"""A trace as a story to read, and as JSON lines."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, TextIO
+
+import attrs
+
+from messages.text import printable
+from sim.kernel.trace import Event
+from sim.result import Incident, Outcome
+from sim.scenario.model import Verb
+from sim.scenario.protocol import Line, Narrator, protocol_named
+from sim.scenario.save import verb_text
+from sim.scenario.values import time_text
+from sim.script import Stepped
+
+
+@attrs.frozen
+class Chapter:
+    """One step, and what came of it."""
+
+    number: int
+    heading: str
+    lines: list[Line]
+    incidents: list[Incident]
+
+
+def chapters(outcome: Outcome, trace: Sequence[Event]) -> tuple[list[Chapter], Narrator]:
+    """The story of a trace, and the narrator as it stands at the trace's end."""
+    narrator = protocol_named(outcome.scenario.protocol).narrator(outcome.scenario)
+    incidents: defaultdict[int, list[Incident]] = defaultdict(list)
+    for incident in (*outcome.violations, *outcome.hazards):
+        incidents[incident.step].append(incident)
+    story = [Chapter(0, "the start", [], incidents[0])]
+    for event in trace:
+        if type(event) is Stepped:
+            step = event.step
+            heading = (
+                verb_text(step.verb)
+                if step
+                else "the end: every fault heals, and the world settles"
+            )
+            story.append(
+                Chapter(event.number, printable(heading, 300), [], incidents[event.number])
+            )
+        story[-1].lines.extend(narrator.tell(event))
+    return story, narrator
+
+
+def until(trace: Sequence[Event], step: int) -> Sequence[Event]:
+    """The trace up to the end of a step."""
+    later = (at for at, e in enumerate(trace) if type(e) is Stepped and e.number > step)
+    return trace[: next(later, len(trace))]
+
+
+def table(lines: Sequence[Line], widths: tuple[int, int, int]) -> Iterator[str]:
+    for line in lines:
+        true, place, clock = _cells(line)
+        yield f"{true:>{widths[0]}}  {place:<{widths[1]}}  {clock:>{widths[2]}}  {line.text}"
+
+
+def widths_for(story: Sequence[Chapter], headings: tuple[str, str, str]) -> tuple[int, int, int]:
+    rows = [headings, *(_cells(line) for chapter in story for line in chapter.lines)]
+    true, place, clock = (max(map(len, column)) for column in zip(*rows, strict=True))
+    return true, place, clock
+
+
+def _cells(line: Line) -> tuple[str, str, str]:
+    clock = "" if line.clock_ms is None else time_text(line.clock_ms)
+    return time_text(line.at_ms), printable(line.place), clock
+
+
+def write_json_lines(trace: Sequence[Event], file: TextIO) -> None:
+    import structlog  # Slow to import.
+
+    log = structlog.wrap_logger(
+        structlog.WriteLogger(file),
+        processors=[structlog.processors.JSONRenderer()],
+        wrapper_class=structlog.BoundLogger,
+    )
+    for event in trace:
+        fields = _plain(event)
+        log.info(fields.pop("type"), **fields)
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, Verb):
+        return verb_text(value)
+    if attrs.has(type(value)):
+        fields = attrs.asdict(value, recurse=False)
+        return {"type": type(value).__name__, **{k: _plain(v) for k, v in fields.items()}}
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    return value.decode(errors="replace") if isinstance(value, bytes) else value

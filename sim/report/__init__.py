@@ -1,0 +1,1 @@
+"""Results for people and for machines. Every format is made from `sim.result`."""

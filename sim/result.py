@@ -1,0 +1,119 @@
+"""What runs came to. Every report, in every format, is made from these values."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import attrs
+
+from sim.checks import Finding
+from sim.scenario.model import Scenario, written_length
+
+
+@attrs.frozen
+class Incident:
+    """A broken rule or a hazard, where it happened."""
+
+    check: str
+    step: int  # counted from 1 with repeats spelt out; 0 is the start, one past the last the end
+    line: int | None
+    at_ms: int
+    finding: Finding
+
+
+@attrs.frozen
+class Outcome:
+    """One run. It holds no trace: running `scenario` again gives that."""
+
+    scenario: Scenario = attrs.field(repr=False)
+    violations: tuple[Incident, ...]  # the first of each rule
+    hazards: tuple[Incident, ...]  # the first of each hazard
+    counts: Counter[str] = attrs.field(repr=False)  # by check: times judged, seen or reached
+    calls: int
+
+    @property
+    def ok(self) -> bool:
+        return not self.violations
+
+    def incident(self, check: str) -> Incident | None:
+        return next((i for i in (*self.violations, *self.hazards) if i.check == check), None)
+
+
+@attrs.frozen
+class ScenarioResult:
+    """One file, under one or more seeds."""
+
+    path: str
+    outcome: Outcome  # of the first seed that failed, or else of the first seed
+    digest: str  # of that outcome's trace
+    seeds: int
+    seeds_failed: int
+    counts: Counter[str]  # over all seeds
+    seed_to_give: int | None  # the outcome's seed, where that is not the file's own
+
+
+@attrs.frozen
+class RunResult:
+    scenarios: tuple[ScenarioResult, ...]
+    mutant: str | None
+    command: str  # reproduces it
+
+    @property
+    def ok(self) -> bool:
+        return all(each.outcome.ok for each in self.scenarios)
+
+
+@attrs.frozen
+class Specimen:
+    """A generated scenario, cut down to what it takes to break one rule or meet one hazard."""
+
+    check: str
+    seed: int  # the first that showed it
+    runs: int  # how many showed it
+    outcome: Outcome
+    path: str | None = None  # where it was saved
+
+    @property
+    def steps(self) -> int:
+        return written_length(self.outcome.scenario.steps)
+
+
+@attrs.frozen
+class FuzzResult:
+    protocol: str
+    seed: int
+    runs: int
+    calls: int
+    counts: Counter[str]
+    reruns: int  # runs made twice, to compare their digests
+    failures: tuple[Specimen, ...]
+    hazards: tuple[Specimen, ...]  # only those asked for
+    mutant: str | None
+    interrupted: bool
+    command: str
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+
+@attrs.frozen
+class MutantResult:
+    name: str
+    protocol: str
+    mistake: str
+    runs: int  # until it was caught or given up on
+    specimen: Specimen | None  # None: it survived
+
+
+@attrs.frozen
+class MutantsResult:
+    mutants: Sequence[MutantResult]
+    counts: Counter[str]  # over the runs made to catch them
+    command: str
+
+    @property
+    def ok(self) -> bool:
+        return all(each.specimen for each in self.mutants)
+
+
+Result = RunResult | FuzzResult | MutantsResult

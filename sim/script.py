@@ -1,0 +1,90 @@
+"""Playing a scenario's steps on its protocol's actors, which leaves a trace."""
+
+import traceback
+
+import attrs
+import trio
+
+from messages.text import printable
+from sim.kernel.agenda import Runaway, open_kernel
+from sim.kernel.trace import START_MS, Event
+from sim.scenario.model import Reply, Scenario, Step, expanded
+from sim.scenario.protocol import protocol_named
+
+# A step may cause this many events, and so many more for each event before it: a healed link has
+# the whole past to catch up on.
+_EVENTS_PER_STEP = 50_000
+_EVENTS_PER_PAST_EVENT = 200
+
+
+@attrs.define
+class Stepped(Event):
+    """The script begins a step, or with None the ending: healing, and settling."""
+
+    number: int
+    step: Step | None
+
+
+@attrs.define
+class Replied(Event):
+    step: Step
+    reply: Reply
+
+
+@attrs.define
+class Ended(Event):
+    """The run is over: in good order, or because the module `raised`, or it was a `runaway`."""
+
+    raised: str | None = None
+    runaway: str | None = None
+
+
+def trace_of(scenario: Scenario) -> list[Event]:
+    return trio.run(play, scenario)
+
+
+async def play(scenario: Scenario) -> list[Event]:
+    trace: list[Event] = []
+    try:
+        await _play(scenario, trace)
+    except BaseExceptionGroup as group:
+        error = group.exceptions[0]
+        at_ms = trace[-1].at_ms if trace else START_MS
+        if isinstance(error, Runaway):
+            trace.append(Ended(at_ms, runaway=str(error)))
+        elif isinstance(error, Exception) and (where := _place_in_module(error)):
+            raised = printable(f"{type(error).__name__} in {where}: {error}")
+            trace.append(Ended(at_ms, raised=raised))
+        else:
+            raise error from None
+    return trace
+
+
+async def _play(scenario: Scenario, trace: list[Event]) -> None:
+    async with open_kernel(scenario.seed, trace) as kernel:
+
+        def begin(number: int, step: Step | None) -> None:
+            kernel.events_left = _EVENTS_PER_STEP + _EVENTS_PER_PAST_EVENT * len(trace)
+            trace.append(Stepped(kernel.now_ms, number, step))
+
+        world = protocol_named(scenario.protocol).world(kernel, scenario)
+        await world.begin()
+        world.set_link(scenario.link)
+        number = 0
+        for number, step in enumerate(expanded(scenario.steps), 1):
+            begin(number, step)
+            reply = await world.play(step)
+            if step.verb.is_call or step.verb.expects:
+                trace.append(Replied(kernel.now_ms, step, reply))
+        begin(number + 1, None)
+        await world.end()
+        trace.append(Ended(kernel.now_ms))
+
+
+def _place_in_module(error: Exception) -> str | None:
+    """The innermost function of `messages` that the error passed through, if there is one."""
+    for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
+        module = frame.f_globals.get("__name__", "")
+        if module.partition(".")[0] == "messages":
+            return f"{module}.{frame.f_code.co_name}"
+    return None
