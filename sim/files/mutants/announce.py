@@ -1,0 +1,106 @@
+"""Mistakes in notices."""
+
+from sim.mutant import mutant
+
+_TAKE = "messages.notices:Landings.take"
+_START = "messages.notices:Landings.__init__"
+_ANNOUNCE = "messages.replica:Replica._announce"
+
+MUTANTS = (
+    mutant(
+        "notice-until-read",
+        "A notice is handed over again with every tool call.",
+        ("messages.handle:Handle.notices", "inbox.clear()", "pass"),
+    ),
+    mutant(
+        "announce-every-landing",
+        "A file that lands twice is announced twice.",
+        (_TAKE, "self._seen.add(message_id)", "pass"),
+        rare=True,
+    ),
+    mutant(
+        "forget-on-delete",
+        "An announced id is forgotten when its file is removed.",
+        (
+            _TAKE,
+            "found = self._shelf.load(message_id)",
+            "found = self._shelf.load(message_id)\n"
+            "        if message_id not in self._shelf: self._seen.discard(message_id)",
+        ),
+        rare=True,
+    ),
+    mutant(
+        "high-water-stamp",
+        "Only a stamp later than the last one announced counts as new.",
+        (
+            _TAKE,
+            "message_id not in self._seen",
+            "message_id[:13] >= max(self._seen, default='')[:13] and message_id not in self._seen",
+        ),
+        rare=True,
+    ),
+    mutant(
+        "no-baseline",
+        "What a run finds when it starts is announced as new.",
+        (_START, "seen.update(", "self._waiting.update("),
+        rare=True,
+    ),
+    mutant(
+        "baseline-by-file-name",
+        "A file that is half-written when the run starts is never announced.",
+        (_START, "isinstance(shelf.load(each), Message)", "shelf.load(each)"),
+        rare=True,
+    ),
+    mutant(
+        "torn-counts-as-seen",
+        "A half-written file uses up its one announcement.",
+        (
+            _TAKE,
+            "if isinstance(found, Message):",
+            "self._seen.update([message_id] * (found is Flaw.MALFORMED))\n            if isinstance(found, Message):",
+        ),
+        rare=True,
+    ),
+    mutant(
+        "expired-announced",
+        "A restored file is announced although it has expired.",
+        (
+            _TAKE,
+            "not in_window(message_id, now_ms)",
+            "stamp_of(message_id) > now_ms + FUTURE_BOUND_MS",
+        ),
+        rare=True,
+    ),
+    mutant(
+        "hidden-is-dropped",
+        "A file that the clock hid on arrival is never announced.",
+        (_TAKE, "self._waiting.update(changed)", "self._waiting = set(changed)"),
+        rare=True,
+    ),
+    mutant(
+        "no-timer-for-hidden",
+        "A hidden file waits for the next refresh, not for the clock.",
+        ("messages.notices:Landings.admissions_ms", "if at_ms > now_ms", "if False"),
+        rare=True,
+    ),
+    mutant(
+        "sender-is-told",
+        "An agent is told of its own broadcast.",
+        (_ANNOUNCE, "is_own(message, me, held)", "False"),
+    ),
+    mutant(
+        "notice-ignores-setting",
+        "A post that the chat setting hides is announced.",
+        (_ANNOUNCE, "self.roster.shows(message, self.person.account)", "True"),
+    ),
+    mutant(
+        "notes-swapped",
+        "A chat post's notice carries the direct-message note.",
+        ("messages.notices:Notice.of", "message.to is None", "False"),
+    ),
+    mutant(
+        "raw-first-line",
+        "Escape codes and line separators go into a notice as they are.",
+        ("messages.notices:Notice.of", "printable(first_line)", "first_line"),
+    ),
+)
