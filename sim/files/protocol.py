@@ -1,5 +1,7 @@
 """The files protocol, as the shared machinery sees it."""
 
+from importlib import import_module
+
 from sim.files import coverage, hazards
 from sim.files.cast import Cast
 from sim.files.generate import generate
@@ -25,6 +27,8 @@ PROTOCOL = Protocol(
     truth=Truth,
     checks=(*RULES, *hazards.checks, *coverage.checks),
     narrator=Narrator,
+    # Imported late, since only reports draw.
+    draw=lambda scenario, trace: import_module("sim.files.drawing").draw(scenario, trace),
     generate=generate,
     mutants=MUTANTS,
 )

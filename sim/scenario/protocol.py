@@ -15,6 +15,9 @@ from sim.mutant import Mutant
 from sim.scenario.dice import Dice
 from sim.scenario.model import Scenario, Step, Verb, World, unknown
 
+if typing.TYPE_CHECKING:
+    from sim.drawing import Drawing
+
 PROTOCOLS = ("files",)
 
 
@@ -73,6 +76,7 @@ class Protocol:
     truth: Callable[[Scenario, Look], Truth]
     checks: tuple[Check, ...]
     narrator: Callable[[Scenario], Narrator]
+    draw: Callable[[Scenario, Sequence[Event]], "Drawing"]
     generate: Callable[[Dice], Scenario]
     mutants: tuple[Mutant, ...]
 
