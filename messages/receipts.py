@@ -5,6 +5,8 @@ device notes each stamp in a local ledger first, and puts it back whenever the s
 it or holds a later one. Stamps only ever get earlier, so the rewriting ends.
 """
 
+from contextlib import suppress
+
 from messages.disk import LEDGER, RECEIPTS, Disk, write_synced
 from messages.folder import Flaw, Folder, Index
 from messages.ids import is_id
@@ -72,7 +74,10 @@ class Receipts:
                 fresh = Receipt(key, name, *stamps)
                 noted = fresh if isinstance(noted, Flaw) else noted.merged(fresh)
                 self._disk.write(ledger.path_of(stem), noted.encode())
-            self._put_back(self._synced.folder(message_id), stem, noted, now_ms)
+            try:
+                self._put_back(self._synced.folder(message_id), stem, noted, now_ms)
+            except OSError:
+                self._unchecked.add(message_id)  # The ledger has it, so it follows when it can.
 
     def refresh(self, now_ms: int) -> None:
         for index in (self._ledger.index, self._synced.index):
@@ -86,10 +91,11 @@ class Receipts:
         such files on sight would never stop, so that waits for a walk or the hourly refresh.
         """
         for message_id in sorted(self._unchecked):
-            if message_id not in self._ledger.index or (
-                in_window(message_id, now_ms) and self._mend(message_id, now_ms, damaged_too)
-            ):
-                self._unchecked.remove(message_id)
+            with suppress(OSError):  # One folder that takes no write must not hold up the rest.
+                if message_id not in self._ledger.index or (
+                    in_window(message_id, now_ms) and self._mend(message_id, now_ms, damaged_too)
+                ):
+                    self._unchecked.remove(message_id)
 
     def _mend(self, message_id: str, now_ms: int, damaged_too: bool) -> bool:
         done = True
