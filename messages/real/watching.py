@@ -1,0 +1,82 @@
+"""Keeping a long-lived engine current.
+
+File events only say when to look. The engine finds out for itself what changed, and it looks every
+few seconds anyway, so a lost event or a file system without events costs time and nothing else.
+"""
+
+import stat
+import time
+from collections.abc import Generator
+from contextlib import closing, suppress
+from pathlib import Path
+
+from messages.disk import CHAT, MESSAGES, PRESENCE, RECEIPTS
+from messages.real.engine import FolderEngine
+from messages.real.log import StderrLog
+
+_BEAT_MS = 250
+_LOOK_EVERY_S = 5.0
+_LOOK_WITHOUT_EVENTS_S = 1.0
+
+
+def follow(engine: FolderEngine) -> Generator[None]:
+    """Tick the engine whenever there may be work, and yield after each time. Never ends."""
+    with closing(beats(engine.disk.world)) as stirrings:
+        for stirred in stirrings:
+            if keep_up(engine, stirred):
+                yield
+
+
+def keep_up(engine: FolderEngine, stirred: bool) -> bool:
+    """Do one beat's work. Returns whether the engine ticked."""
+    try:
+        # The wall clock is read anew on each beat, since it may jump either way.
+        if not stirred and engine.next_due_ms() > engine.clock():
+            return False
+        engine.clear_up()
+        engine.tick()
+    except OSError as error:
+        StderrLog().warning("folder_unreadable", error=str(error))
+        return False
+    return True
+
+
+def beats(world: Path) -> Generator[bool]:
+    """Yields a few times a second: whether it is time to look at the world's files."""
+    import watchfiles  # Slow to import, and one-shot commands do without.
+
+    while True:
+        folders = _folders(world)
+        # Not recursive: that would follow links, and spend a kernel watch on each receipts folder.
+        events = watchfiles.watch(
+            *folders,
+            watch_filter=None,
+            debounce=_BEAT_MS,
+            step=10,
+            rust_timeout=_BEAT_MS,
+            yield_on_timeout=True,
+            recursive=False,
+        )
+        look_at_s = 0.0  # Something may have landed before the watch began.
+        try:
+            with closing(events):
+                for changes in events:
+                    if stirred := bool(changes) or time.monotonic() >= look_at_s:
+                        look_at_s = time.monotonic() + _LOOK_EVERY_S
+                    yield stirred
+                    if _folders(world) != folders:
+                        break
+        except (OSError, RuntimeError):  # A folder has gone, or the kernel has no watches left.
+            time.sleep(_LOOK_WITHOUT_EVENTS_S)
+            yield True
+
+
+def _folders(world: Path) -> dict[Path, int]:
+    """The folders to watch, each with its inode: a watch does not pass to a replacement."""
+    found: dict[Path, int] = {}
+    for folder in (world / each for each in ("", "agents", MESSAGES, CHAT, PRESENCE, RECEIPTS)):
+        with suppress(OSError):
+            status = folder.lstat()
+            if stat.S_ISDIR(status.st_mode) and (folder == world or folder.parent in found):
+                found[folder] = status.st_ino
+    return found
