@@ -1,0 +1,3 @@
+from messages.cli import main
+
+raise SystemExit(main())

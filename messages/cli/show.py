@@ -1,0 +1,153 @@
+"""Answers as lines of text. Each passes through `emit`, so none can steer a terminal."""
+
+import json
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from messages.device import SHOW_OTHER_AGENTS
+from messages.ids import stamp_of
+from messages.participant import EVERYONE, NAME_MAX_CHARS
+from messages.real.views import View
+from messages.text import printable
+
+Render = Callable[[View], Iterable[str]]
+
+
+def emit(view: View, render: Render, *, as_json: bool) -> None:
+    lines = [as_line(view)] if as_json else render(view)
+    print("".join(f"{_safe(line)}\n" for line in lines), end="", flush=True)
+
+
+def as_line(view: View) -> str:
+    return json.dumps(view)  # Unlike orjson it keeps to ASCII, so C1 controls are escaped too.
+
+
+def nothing(_: View) -> Iterable[str]:
+    return ()
+
+
+def problem(view: View) -> Iterator[str]:
+    yield _safe("messages: {message} ({code})".format_map(view["error"]))
+
+
+def new_id(view: View) -> Iterator[str]:
+    yield view["id"]
+
+
+def participant(view: View) -> Iterator[str]:
+    yield "{name} ({kind}, account {account})".format_map(view)
+
+
+def device(view: View) -> Iterator[str]:
+    rows = [(label, view[label]) for label in ("world", "state", "engine")]
+    yield from _table([*rows, ("you", *participant(view["me"]))])
+
+
+def roster(view: View) -> Iterator[str]:
+    def remarks(who: View) -> str:
+        mine, shared = who["key"] == view["me"]["key"], who["name"] in view["ambiguous"]
+        return ", ".join(["you"] * mine + ["shares its name"] * shared)
+
+    def seen(engine: View) -> str:
+        return "this device" if engine["here"] else _time(engine.get("clock")) or "unreadable"
+
+    people = [(p["name"], p["kind"], p["account"], remarks(p)) for p in view["participants"]]
+    engines = [(e["engine"], seen(e), ", ".join(e["names"])) for e in view["engines"]]
+    yield from _table([("NAME", "KIND", "ACCOUNT", ""), *people])
+    yield ""
+    yield from _table([("ENGINE", "LAST HEARD", "NAMES"), *engines])
+
+
+def headers(view: View) -> Iterator[str]:
+    def row(m: View) -> Sequence[str]:
+        when = _time(stamp_of(m["id"]))
+        if "receipts" in m:
+            return m["id"], when, f"to {_recipients(m)}", _ticks(m)
+        return m["id"], when, f"from {_name(m['from'])}", "" if m["read"] else "unread"
+
+    listed = view["messages"]
+    for message, line in zip(listed, _table([row(m) for m in listed]), strict=True):
+        yield line
+        if "body" in message:
+            yield from _body(message)
+    if not listed:
+        yield "No messages."
+    elif "body" in listed[0]:
+        yield view["note"]
+
+
+def opened(view: View) -> Iterator[str]:
+    yield from _table(
+        [
+            ("From", _sender(view)),
+            ("To", _recipients(view)),
+            ("Sent", _time(stamp_of(view["id"]))),
+            *([("Reply to", view["replyTo"])] if "replyTo" in view else []),
+            *([("Status", _ticks(view))] if "receipts" in view else []),
+        ]
+    )
+    yield from ("", *_body(view), "", view["note"])
+
+
+def chat(view: View) -> Iterator[str]:
+    for post in view["messages"]:
+        yield f"{_time(stamp_of(post['id']))}  {_sender(post)}"
+        yield from _body(post)
+    yield view["warning"] if view["messages"] else "No posts."
+
+
+def receipts(view: View) -> Iterable[str]:
+    rows = [
+        (_name(r["name"]), _time(r.get("notifiedAt")) or "-", _time(r.get("readAt")) or "-")
+        for r in view["receipts"]
+    ]
+    return _table([("NAME", "NOTIFIED", "READ"), *rows]) if rows else ["No receipts."]
+
+
+def settings(view: View) -> Iterator[str]:
+    yield f"other-agents  {'on' if view[SHOW_OTHER_AGENTS] else 'off'}"
+
+
+def _ticks(message: View) -> str:
+    states = [
+        f"✓✓ {'read by' if 'readAt' in r else 'notified'} {_name(r['name'])}"
+        for r in message["receipts"]
+    ]
+    return ", ".join(states) or "✓ sent"
+
+
+def _sender(message: View) -> str:
+    return f"{_name(message['from'])} ({message['kind']})"
+
+
+def _recipients(message: View) -> str:
+    return "everyone" if message["to"] == EVERYONE else printable(", ".join(message["to"]))
+
+
+def _name(name: str) -> str:
+    return printable(name, NAME_MAX_CHARS)
+
+
+def _body(message: View) -> list[str]:
+    """Set off by a bar, so that no line of it can pass for one of ours."""
+    return [f"  | {line.expandtabs(4)}" for line in message["body"].splitlines()]
+
+
+def _time(stamp_ms: int | None) -> str:
+    if stamp_ms is None:
+        return ""
+    try:
+        return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(stamp_ms // 1000))
+    except (OverflowError, OSError, ValueError):
+        return str(stamp_ms)
+
+
+def _table(rows: Sequence[Sequence[str]]) -> list[str]:
+    cells = [[_safe(cell) for cell in row] for row in rows]
+    widths = [min(max(map(len, column)), NAME_MAX_CHARS) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+
+
+def _safe(line: str) -> str:
+    return printable(line, sys.maxsize - 1)
