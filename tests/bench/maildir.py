@@ -1,0 +1,191 @@
+"""Listing and sending beside the standard library's `mailbox.Maildir`.
+
+    python -m tests.bench.maildir [COUNT ...]
+
+Both sides hold the same messages in the same file system, with the page cache warm. A list gives
+the sender, recipient, time and read mark of each message. "Cold" is the first list by a new object,
+opening included; "repeated" is a later one with nothing changed. `Maildir.add` flushes the file but
+not the folder, so its side flushes the folder too, as ours does. A list counts the least of a few
+tries, or for a send the median of many, and the two sides take turns.
+"""
+
+import json
+import mailbox
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from email.message import Message as Email
+from email.utils import formatdate
+from pathlib import Path
+from random import Random
+from statistics import median
+
+import attrs
+
+from messages import Handle, Message, Receipt
+from messages.disk import LEDGER, MESSAGES, READERS, RECEIPTS
+from messages.ids import new_id
+from messages.real import open_folder
+
+BODY = "The survey of the north ridge is done, and the notes are in the usual place. " * 3
+SENDS = 300
+
+
+@attrs.frozen
+class Pair:
+    """The seconds that one job took on each side."""
+
+    ours_s: float
+    maildir_s: float
+
+    @property
+    def speedup(self) -> float:
+        return self.maildir_s / self.ours_s
+
+
+@attrs.frozen
+class World:
+    count: int
+    read_share: float  # the share of messages that are read, and so have a receipt
+    cold_list: Pair
+    repeated_list: Pair
+    send: Pair  # from fields: Maildir formats an email, as we encode JSON
+    send_bytes: Pair  # Maildir is handed finished bytes
+
+
+@attrs.frozen
+class Figures:
+    worlds: tuple[World, ...]
+    start_up_s: float  # the median for `messages list` on a small world, as a new process
+
+
+def measure(counts: Sequence[int] = (10_000, 100_000)) -> Figures:
+    """An unread world of each size, and one of the first size in which most mail is read."""
+    shapes = [*((count, 0.0) for count in counts), (counts[0], 0.9)]
+    return Figures(tuple(measure_world(*shape) for shape in shapes), measure_start_up())
+
+
+def measure_world(count: int, read_share: float) -> World:
+    with tempfile.TemporaryDirectory() as scratch:
+        root = Path(scratch)
+        _fill(root, count, read_share)
+        tries = 3 if count <= 20_000 else 1
+        ours, theirs = _open(root), mailbox.Maildir(root / "maildir")
+
+        def list_ours(me: Handle) -> None:
+            assert len(me.list()) == count
+
+        def list_theirs(box: mailbox.Maildir) -> None:
+            listed = [(m["From"], m["To"], m["Date"], m.get_flags()) for m in box]
+            assert len(listed) == count
+
+        cold = _race(
+            lambda: list_ours(_open(root)),
+            lambda: list_theirs(mailbox.Maildir(root / "maildir")),
+            tries,
+        )
+        list_ours(ours)
+        theirs.keys()
+        repeated = _race(lambda: list_ours(ours), lambda: list_theirs(theirs), tries)
+
+        def add(mail: Email | bytes) -> None:
+            theirs.add(mail)
+            folder = os.open(root / "maildir/new", os.O_RDONLY)
+            os.fsync(folder)
+            os.close(folder)
+
+        finished = _email().as_bytes()
+        send = _race(lambda: ours.send("Bo", BODY), lambda: add(_email()), SENDS, median)
+        raw = _race(lambda: ours.send("Bo", BODY), lambda: add(finished), SENDS, median)
+        return World(count, read_share, cold, repeated, send, raw)
+
+
+def measure_start_up() -> float:
+    with tempfile.TemporaryDirectory() as scratch:
+        _fill(Path(scratch), 20, 0.5)
+        command = [str(Path(sys.executable).with_name("messages")), "list"]
+        command += ["--world", f"{scratch}/world", "--state", f"{scratch}/state"]
+        return median(
+            _seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+            for _ in range(9)
+        )
+
+
+def _open(root: Path) -> Handle:
+    engine = open_folder(root / "world", state=root / "state", person="Ada", announcing=False)
+    return engine.caller()
+
+
+def _email() -> Email:
+    mail = Email()
+    mail["From"], mail["To"], mail["Date"] = "Bo", "Ada", formatdate()
+    mail.set_payload(BODY)
+    return mail
+
+
+def _fill(root: Path, count: int, read_share: float) -> None:
+    """Lay the files down directly, as a sync tool would: flushing each would take minutes."""
+    key = _open(root).me().key
+    open_folder(root / "world", state=root / "other-state", person="Bo")
+    mailbox.Maildir(root / "maildir")
+
+    def put(path: str, data: bytes) -> None:
+        file = root / (path.replace("local", "state", 1) if "local" in path else path)
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(data)
+
+    rng, mail, first_ms = Random(0), _email().as_bytes(), int(time.time() * 1000) - count
+    read = []
+    for number in range(count):
+        at_ms = first_ms + number
+        message = Message(new_id(at_ms, "Bo", rng), "Bo", "person", "bo", ("Ada",), at_ms, BODY)
+        put(f"world/{MESSAGES}/{message.id}.json", message.encode())
+        if number < count * read_share:
+            read.append(message.id)
+            receipt = Receipt(key, "Ada", None, at_ms).encode()
+            put(f"world/{RECEIPTS}/{message.id}/{key}.json", receipt)
+            put(f"{LEDGER}/{message.id}/{key}.json", receipt)
+            put(f"maildir/cur/{message.id}:2,S", mail)
+        else:
+            put(f"maildir/new/{message.id}", mail)
+    put(f"{READERS}/{key}.json", json.dumps({"read": read, "chat": []}).encode())
+    os.sync()
+
+
+def _race(
+    ours: Callable[[], object],
+    maildir: Callable[[], object],
+    tries: int,
+    pick: Callable[[list[float]], float] = min,
+) -> Pair:
+    times = [(_seconds(ours), _seconds(maildir)) for _ in range(tries)]
+    return Pair(pick([pair[0] for pair in times]), pick([pair[1] for pair in times]))
+
+
+def _seconds(job: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    job()
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    counts = [int(each) for each in sys.argv[1:]]
+    figures = measure(counts) if counts else measure()
+    for world in figures.worlds:
+        print(f"{world.count:,} messages, {world.read_share:.0%} read (µs per message)")
+        for job, pair, per in (
+            ("cold list", world.cold_list, world.count),
+            ("repeated list", world.repeated_list, world.count),
+            ("send", world.send, 1),
+            ("send, against bytes", world.send_bytes, 1),
+        ):
+            ours, theirs = pair.ours_s / per * 1e6, pair.maildir_s / per * 1e6
+            print(f"  {job:20} ours {ours:7.1f}  Maildir {theirs:7.1f}  {pair.speedup:5.2f}x")
+    print(f"messages list on a small world: {figures.start_up_s * 1000:.0f} ms")
+
+
+if __name__ == "__main__":
+    main()
