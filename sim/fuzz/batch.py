@@ -7,7 +7,7 @@ from collections import Counter
 import attrs
 import trio
 
-from sim.judge import DETERMINISTIC, judge
+from sim.judge import DETERMINISTIC, EXPECT, checks_of, judge
 from sim.kernel.trace import digest
 from sim.result import MutantResult, Outcome, Specimen
 from sim.runner import mutant_named, planted, run
@@ -105,7 +105,10 @@ def specimen(plan: Plan, check: str, seed: int, runs: int, cut_down: bool = True
             f", with the mutant {plan.mutant}." if plan.mutant else "."
         )
         scenario = attrs.evolve(scenario, title=check, about=about)
-        return Specimen(check, seed, runs, run(loads(dumps(scenario))))  # as its file will run
+        outcome = run(loads(dumps(attrs.evolve(scenario, allow_refusals=False))))
+        if outcome.incident(EXPECT):
+            outcome = run(loads(dumps(scenario)))
+        return Specimen(check, seed, runs, outcome)  # as its file will run, lines and all
 
 
 def _last_step_needed(scenario: Scenario, check: str) -> int | None:
@@ -119,5 +122,7 @@ def hunt(name: str, seed: int, runs_max: int) -> tuple[MutantResult, Counter[str
     plan = Plan(protocol, seed, name)
     with _one_at_a_time, mutant.planted():
         tally = trio.run(_run_batch, plan, range(runs_max), True)
-    caught = next((specimen(plan, rule, seed, 1) for rule, seed in tally.broken.items()), None)
+    # Of the rules that one run broke, the catalogue lists the more telling ones first.
+    rule = next((check.id for check in checks_of(protocol) if check.id in tally.broken), None)
+    caught = specimen(plan, rule, tally.broken[rule], 1) if rule else None
     return MutantResult(name, protocol, mutant.mistake, tally.runs, caught), tally.counts

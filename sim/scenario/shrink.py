@@ -13,9 +13,10 @@ from sim.scenario.load import validate
 from sim.scenario.model import BadScenario, Repeat, Scenario, Settle, Step, Wait, expanded
 from sim.scenario.protocol import protocol_named
 from sim.scenario.structure import fields_of
-from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Duration
+from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Chance, Duration
 
 TRIES_MAX = 3000
+_SHORT_STEPS = 8
 
 Shows = Callable[[Scenario], int | None]
 """The number of the step at which a scenario shows the thing, or None if it does not."""
@@ -32,6 +33,8 @@ def shrink(scenario: Scenario, shows: Shows) -> Scenario:
         search.simplify_steps()
         if search.best is before:
             search.drop_pairs()
+        if search.best is before:
+            search.reseed()
         if search.best is before:
             return before
 
@@ -69,6 +72,16 @@ class _Search:
                     rests.append((Step(Wait(Duration(one.time + other.time))),))
                 if any(self._splice(first, last + 1, between + rest) for rest in rests):
                     return
+
+    def reseed(self) -> None:
+        """A step may matter only for the draws that it uses up. Another seed can do without it."""
+        best = self.best
+        if best.seed and self._try(attrs.evolve(best, seed=0)):
+            return
+        for index in range(len(best.steps) if len(best.steps) > _SHORT_STEPS else 0):
+            steps = best.steps[:index] + best.steps[index + 1 :]
+            if any(self._try(attrs.evolve(best, seed=seed, steps=steps)) for seed in range(1, 5)):
+                return
 
     def simplify_head(self) -> None:
         for name in ("link", "setup"):
@@ -135,6 +148,8 @@ def _plainer(value: Any) -> Iterator[Any]:
     """Values of the same type that are each one move simpler. No chain of moves is endless."""
     if isinstance(value, Duration):
         yield from (type(value)(n if value > 0 else -n) for n in _rounder(abs(value)))
+    elif isinstance(value, Chance) and value < 1:
+        yield Chance(1)  # A fault that always fires does not hang on the draws of other steps.
     elif type(value) is int:
         yield from (n for n in dict.fromkeys([1, value // 2, value - value // 8]) if 0 < n < value)
     elif isinstance(value, tuple) and len(value) > 1:

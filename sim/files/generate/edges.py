@@ -4,12 +4,13 @@ import orjson
 
 from sim.files.generate import junk, traffic
 from sim.files.generate.author import Author, Moves
-from sim.files.stored import MESSAGE_BYTES, nfc
+from sim.files.stored import MESSAGE_BYTES, RECORD_BYTES, nfc
 from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read, Receipts, Send
-from sim.files.verbs.sessions import Rename
+from sim.files.verbs.hands import Damage
+from sim.files.verbs.sessions import Join, Leave, Rename, Setting
 from sim.kernel.trace import START_MS
-from sim.scenario.model import Repeat, Settle, Step
+from sim.scenario.model import Settle
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Repeated
 
 
@@ -139,13 +140,61 @@ def overtaken(author: Author) -> None:
     author.add(Chat(reader) if chat else Receipts(reader, author.letters[-2].label))
 
 
-def many_names(author: Author) -> None:
-    """Enough long names to fill a name record."""
-    if len(author.setup.engines) == 1 and (agents := author.agents()):
-        who = author.dice.pick(agents)
-        names = [face * 64 for face in "\U0001f600\U0001f601"]
-        author.add(Repeat(105, tuple(Step(Rename(who, name)) for name in names)))
-        _rename(author, who, traffic.fresh_name(author))
+def full_record(author: Author) -> None:
+    """A rename that takes a name record to its limit."""
+    if agents := author.agents():
+        who, name = author.dice.pick(agents), traffic.fresh_name(author)
+        growth = (
+            len(orjson.dumps([{"until": START_MS}, {"name": nfc(name), "since": START_MS}])) - 3
+        )
+        author.add(Damage(who, "names", author.about(RECORD_BYTES - growth)))
+        _rename(author, who, name)
+
+
+def outage(author: Author) -> None:
+    """Things arrive while an engine is down, one of them perhaps only in part."""
+    by = author.caller()
+    engine = author.dice.pick(author.running())
+    author.add(faults.Crash(engine))
+    if by in author.callers():
+        _send(author, by, author.dice.pick(("*", author.name_in_use())))
+        author.add(Settle())
+    if author.dice.one_in(2):
+        junk.in_two_parts(author, engine, between=faults.Start(engine))
+    else:
+        author.add(faults.Start(engine))
+
+
+def comeback(author: Author) -> None:
+    """An agent leaves, its name passes on, and it returns."""
+    if not (agents := author.agents()):
+        return
+    handle = author.dice.pick(agents)
+    engine, name = author.engine_of(handle), author.names.pop(handle)
+    for verb in (List(handle), List(handle), Leave(handle)):
+        if type(verb) is Leave or author.dice.one_in(2):
+            author.add(verb)
+            author.wait_about(5 * SECOND)
+    heir = author.caller()
+    if heir not in author.cast.unnamed:
+        _rename(author, heir, author.dice.pick((name, *author.pool)))
+        _send(author, author.caller(), author.names[heir])
+    author.wait_about(5 * SECOND)
+    author.names[handle] = author.dice.pick((name, *author.pool))
+    author.add(Join(handle, engine, author.names[handle]), List(handle))
+    author.accounts[handle] = author.account_of(engine)
+
+
+def hidden_agent(author: Author) -> None:
+    """A post, a change to who goes by its sender's name, and a read with the setting off."""
+    by, reader = author.caller(), author.caller()
+    author.add(Setting(author.engine_of(reader), False), Post(by, as_=author.label(by, None)))
+    other = author.caller()
+    if by in author.names and other in author.names and author.dice.one_in(2):
+        name = author.names[by]
+        _rename(author, by, traffic.fresh_name(author))
+        _rename(author, other, name)
+    author.add(Settle(), Chat(reader, author.dice.pick((None, "0"))))
 
 
 MOVES: Moves = {
@@ -158,5 +207,8 @@ MOVES: Moves = {
     largest_message: 6,
     read_twice: 15,
     overtaken: 10,
-    many_names: 1,
+    full_record: 3,
+    outage: 12,
+    comeback: 10,
+    hidden_agent: 10,
 }

@@ -4,9 +4,10 @@ import json
 
 from sim.files.generate.author import Author, Moves
 from sim.files.stored import MESSAGE_BYTES, RECEIPT_BYTES, RECORD_BYTES, file_name
-from sim.files.verbs.calls import Receipts
+from sim.files.verbs.calls import List, Receipts
 from sim.files.verbs.hands import Crowd, Damage, Delete, Plant
 from sim.kernel.trace import START_MS
+from sim.scenario.model import Verb
 from sim.scenario.values import DAY, HOUR
 
 _ABSENT = object()
@@ -85,6 +86,19 @@ def flawed_message(author: Author) -> None:
 
 def dated_message(author: Author) -> None:
     plant_message(author, author.any_engine(), author.about(author.dice.pick(_WINDOW_EDGES_MS)))
+
+
+def in_two_parts(author: Author, engine: str, between: Verb) -> None:
+    """A file that is written in place: first a part of it, and later the whole."""
+    text = text_of({"from": "x", "kind": "agent", "to": "*", "at": "$stamp", "body": "hi"})
+    label = author.label(None, ())
+    part = Plant(engine, text[: author.dice.pick((0, 9))], as_=label)
+    author.add(part, between, Plant(engine, text, id=label))
+
+
+def slow_write(author: Author) -> None:
+    by = author.caller()
+    in_two_parts(author, author.engine_of(by), between=List(by))
 
 
 def _reader_key(author: Author, by: str) -> str:
@@ -171,8 +185,9 @@ def damage(author: Author) -> None:
 MOVES: Moves = {
     flawed_message: 40,
     dated_message: 20,
+    slow_write: 5,
     receipt: 30,
-    crowd: 1,
+    crowd: 2,
     presence: 8,
     ignore_file: 4,
     damage: 8,

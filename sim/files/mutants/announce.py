@@ -57,7 +57,8 @@ MUTANTS = (
         (
             _TAKE,
             "if isinstance(found, Message):",
-            "self._seen.update([message_id] * (found is Flaw.MALFORMED))\n            if isinstance(found, Message):",
+            "if found is Flaw.MALFORMED: self._seen.add(message_id)\n"
+            "            if isinstance(found, Message):",
         ),
         rare=True,
     ),

@@ -6,6 +6,11 @@ _GET = "messages.folder:Folder.get"
 
 MUTANTS = (
     mutant(
+        "no-ignore-file",
+        "`.zmignore` is never written, so messages enter the world's history.",
+        ("messages.disk:write_synced", "patterns[-1:] != [b'*']", "False"),
+    ),
+    mutant(
         "bare-ignore-file",
         "`.zmignore` comes with the first message, after presence files.",
         (

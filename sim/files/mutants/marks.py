@@ -48,7 +48,8 @@ MUTANTS = (
         (
             "messages.handle:Handle.read_chat",
             "for post in posts]",
-            "for post in (posts if since_ms is not None else [*posts, *(p for p in replica.chat.live(now_ms) if not self._visible([p]))])]",
+            "for post in replica.chat.live(now_ms, since_ms) if post in posts"
+            " or not self._visible([post])]",
         ),
     ),
     mutant(

@@ -30,6 +30,25 @@ def _clocks(scene: Scene, message_id: str) -> str:
 
 
 @checks.rule(
+    "retention.one-clock",
+    "By true time, one wrong clock among several engines costs nobody else their live mail.",
+    on=[(Removed, "messages"), (Removed, "chat")],
+)
+def one_clock(truth: Truth, change: Change) -> Answer:
+    scene, history = change.scene, truth.history
+    origin = history.origins.get(change.place.id)
+    if origin is None or abs(origin.offset_ms) > HOUR or scene.site.alone:
+        return None
+    if len(history.wrong_clocks) > 1 or history.forged_presence:
+        return None
+    age_ms = scene.call.at_ms - origin.at_ms
+    if age_ms >= WEEK - 2 * HOUR:  # A clock counts as right up to an hour out, at either end.
+        return True
+    text = f"{scene.name(change.place.id)} was removed for everyone when {Duration(age_ms)} old."
+    return scene.finding(f"{text}\n{_clocks(scene, change.place.id)}", change.place.id)
+
+
+@checks.rule(
     "retention.guard",
     "Only a walk removes a file, and only one that a second clock also puts outside the window.",
     on=[(Removed, area) for area in get_args(Area)],
@@ -67,22 +86,3 @@ def swept(_: Truth, scene: Scene) -> Answer:
                 text = f"{scene.who}'s walk left {what}{scene.name(each)} in place."
                 return scene.finding(f"{text}\n{_clocks(scene, each)}", each)
     return any(scene.doomed.values())
-
-
-@checks.rule(
-    "retention.one-clock",
-    "By true time, one wrong clock among several engines costs nobody else their live mail.",
-    on=[(Removed, "messages"), (Removed, "chat")],
-)
-def one_clock(truth: Truth, change: Change) -> Answer:
-    scene, history = change.scene, truth.history
-    origin = history.origins.get(change.place.id)
-    if origin is None or abs(origin.offset_ms) > HOUR or scene.site.alone:
-        return None
-    if len(history.wrong_clocks) > 1 or history.forged_presence:
-        return None
-    age_ms = scene.call.at_ms - origin.at_ms
-    if age_ms >= WEEK - 2 * HOUR:  # A clock counts as right up to an hour out, at either end.
-        return True
-    text = f"{scene.name(change.place.id)} was removed for everyone when {Duration(age_ms)} old."
-    return scene.finding(f"{text}\n{_clocks(scene, change.place.id)}", change.place.id)

@@ -144,12 +144,11 @@ class Truth:
 
     def _hear(self, scene: Scene) -> None:
         site = scene.site
-        was_ahead = () if site.name in self._jumped else site.run.peers.ahead
+        jumped = site.name in self._jumped
         self._jumped.discard(site.name)
-        for mail in site.hear():
+        for mail, waited in site.hear():
             audience = site.audience(mail)
-            waited = ("chat" if mail.to is None else "messages", mail.id) in was_ahead
-            self._look(LANDING, Landing(scene, mail, audience, waited))
+            self._look(LANDING, Landing(scene, mail, audience, waited and not jumped))
             for seat in audience:
                 site.run.owed[seat.key].append(mail)
                 if mail.to is not None:

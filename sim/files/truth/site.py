@@ -28,7 +28,7 @@ class Run:
     peers: Peers = attrs.Factory(Peers)
     baseline: set[str] = attrs.Factory(set)
     landed: dict[str, int] = attrs.Factory(dict)  # id -> its place in line; 0 for the baseline
-    hidden: dict[tuple[Area, str], None] = attrs.Factory(dict)  # arrivals outside the window
+    hidden: dict[tuple[Area, str], bool] = attrs.Factory(dict)  # arrival -> whether it has waited
     owed: dict[str, list[Mail]] = attrs.Factory(dict)  # by key, for each agent hosted
     handed: set[tuple[str, str]] = attrs.Factory(set)  # (key, id)
     loaded: set[str] = attrs.Factory(set)  # paths read since they last changed
@@ -108,8 +108,8 @@ class Site:
         self.run.landed = dict.fromkeys(sorted(self.run.baseline), 0)
         self.missed = self.run.baseline - earlier.keys()
 
-    def hear(self) -> list[Mail]:
-        """Take in what has changed. Returns the messages that thereby land."""
+    def hear(self) -> list[tuple[Mail, bool]]:
+        """Take in what has changed. Returns each message that lands, and whether it had to wait."""
         run = self.run
         if self.replica.unheard:
             self._hear_files()
@@ -119,9 +119,10 @@ class Site:
             mail = self.replica.mail[area].get(each)
             if mail and each not in run.landed:
                 if not in_window(each, self.now_ms):
+                    run.hidden[area, each] = True
                     continue
                 run.landed[each] = len(run.landed) + 1
-                landed.append(mail)
+                landed.append((mail, run.hidden[area, each]))
             del run.hidden[area, each]
         return landed
 
@@ -132,7 +133,7 @@ class Site:
             if place.id:
                 replica.hear(path, place)
                 if place.area in replica.mail:
-                    run.hidden[place.area, place.id] = None
+                    run.hidden[place.area, place.id] = False
                     large = len(replica.files.get(path, b"")) > MESSAGE_BYTES
                     (run.oversize.add if large else run.oversize.discard)(path)
                 elif place.id in self.claims:

@@ -140,7 +140,10 @@ class Crowd(ByHand):
 
 @attrs.frozen
 class Damage(Verb):
-    """Cut a participant's local record in half, or pad it with spaces to `size` bytes."""
+    """Cut a participant's local record in half.
+
+    With `size`, bring its name record to that many bytes instead, by adding other names to it.
+    """
 
     word = "damage"
 
@@ -148,10 +151,12 @@ class Damage(Verb):
     record: Literal["names", "readers"] = "names"
     size: int | None = None
 
+    def __attrs_post_init__(self) -> None:
+        if self.size is not None and (self.record != "names" or self.size > TEXT_MAX_CHARS):
+            raise ValueError(f"size is for the name record, and may be {TEXT_MAX_CHARS:,} at most")
+
     def check(self, cast: "Cast") -> None:
         cast.caller(self.who)
-        if (self.size or 0) > TEXT_MAX_CHARS:
-            raise BadScenario(f"size may be {TEXT_MAX_CHARS:,} at most")
         cast.spend(self.size or 0)
 
     async def play(self, world: "World") -> Reply:
@@ -160,9 +165,22 @@ class Damage(Verb):
         kind = "agent" if handle in machine.sessions else "caller"
         key = machine.person.key if handle is None else f"{kind}-{handle}"
         path = f"local/agents/{self.record}/{file_name(key)}"
-        data = machine.drive.files.get(path, b"{}").rstrip()
-        machine.touch(path, data[: len(data) // 2] if self.size is None else data.ljust(self.size))
+        data = machine.drive.files.get(path, b"")
+        if self.size is None:
+            machine.touch(path, data[: len(data) // 2])
+        else:
+            machine.touch(path, _filled(data, self.size - len(data), machine.clock.read()))
         return NO_REPLY
+
+
+def _filled(record: bytes, room_bytes: int, now_ms: int) -> bytes:
+    """A name record with about `room_bytes` more in it: exactly, if there is room for a period."""
+    period = b'{"name":"%%s","until":%d},' % now_ms
+    frame_bytes = len(period % b"")
+    count = -(-room_bytes // (frame_bytes + 200))
+    sizes = [(room_bytes + number) // count - frame_bytes for number in range(count)]
+    names = ["\N{GRINNING FACE}" * (size // 4) + "x" * (size % 4) for size in sizes if size > 0]
+    return record.replace(b"[", b"[" + b"".join(period % name.encode() for name in names), 1)
 
 
 @attrs.frozen
