@@ -41,6 +41,8 @@ class ScenarioFile(pytest.File):
 
 
 class ScenarioItem(pytest.Item):
+    obj = None  # pytest-trio asks every item for its test function.
+
     def runtest(self) -> None:
         from sim.report.text import failures_of
         from sim.runner import planted, run_seeds

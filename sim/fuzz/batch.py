@@ -7,7 +7,7 @@ from collections import Counter
 import attrs
 import trio
 
-from sim.judge import DETERMINISTIC, EXPECT, checks_of, judge
+from sim.judge import DETERMINISTIC, checks_of, judge
 from sim.kernel.trace import digest
 from sim.result import MutantResult, Outcome, Specimen
 from sim.runner import mutant_named, planted, run
@@ -105,10 +105,7 @@ def specimen(plan: Plan, check: str, seed: int, runs: int, cut_down: bool = True
             f", with the mutant {plan.mutant}." if plan.mutant else "."
         )
         scenario = attrs.evolve(scenario, title=check, about=about)
-        outcome = run(loads(dumps(attrs.evolve(scenario, allow_refusals=False))))
-        if outcome.incident(EXPECT):
-            outcome = run(loads(dumps(scenario)))
-        return Specimen(check, seed, runs, outcome)  # as its file will run, lines and all
+        return Specimen(check, seed, runs, run(loads(dumps(scenario))))  # as its file will run
 
 
 def _last_step_needed(scenario: Scenario, check: str) -> int | None:

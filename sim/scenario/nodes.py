@@ -12,6 +12,8 @@ FILE_MAX_BYTES = 16 * 1024 * 1024
 DEPTH_MAX = 32
 ALIASED_MAX = 100_000  # values that aliases may add
 
+_TOO_DEEP = f"values may be nested {DEPTH_MAX} deep at most"
+
 
 @attrs.define
 class Node:
@@ -40,6 +42,8 @@ def _syntax(error: yaml.MarkedYAMLError) -> BadScenario:
     if error.context_mark and ("flow" in context or "scanning" in context):
         mark = error.context_mark  # Where the bracket or the quote was opened.
     line = mark.line + 1 if mark else None
+    if "nesting depth" in problem:  # The scanner reads ahead, and has a limit of its own.
+        return BadScenario(_TOO_DEEP, line)
     if "alias" in context:
         return BadScenario('a bare * begins a YAML alias. Did you mean "*", in quotes?', line)
     if "cannot start any token" in problem or "tab" in problem:
@@ -99,7 +103,7 @@ class _Composer:
 
 def _check_depth(depth: int, line: int) -> None:
     if depth > DEPTH_MAX:
-        raise BadScenario(f"values may be nested {DEPTH_MAX} deep at most", line)
+        raise BadScenario(_TOO_DEEP, line)
 
 
 def _paired(children: list[Node]) -> dict[str, Node]:

@@ -1,9 +1,12 @@
 """Short sequences that aim at the specification's edges, which single moves would seldom hit."""
 
+from itertools import permutations
+
 import orjson
 
 from sim.files.generate import junk, traffic
 from sim.files.generate.author import Author, Moves
+from sim.files.generate.faults import faulty_link
 from sim.files.stored import MESSAGE_BYTES, RECORD_BYTES, nfc
 from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read, Receipts, Send
@@ -112,17 +115,18 @@ def largest_message(author: Author) -> None:
 
 def read_twice(author: Author) -> None:
     """One message, read by the same reader again: on another of its devices, if it has one."""
-    sender, first = author.caller(), author.caller()
-    devices = [by for by in author.callers() if by in author.people and by != first]
-    same = [
-        by
-        for by in devices
-        if first in author.people and author.accounts[by] == author.accounts[first]
+    dice, people = author.dice, [by for by in author.callers() if by in author.people]
+    pairs = [(a, b) for a, b in permutations(people, 2) if author.accounts[a] == author.accounts[b]]
+    first, second = dice.pick(pairs) if pairs else [author.caller()] * 2
+    others = [
+        by for by in author.callers() if author.accounts.get(by) != author.accounts.get(first)
     ]
-    second = author.dice.pick(same or [first])
-    label = _send(author, sender, "*")
-    author.add(Settle(), Read(first, label))
-    author.wait_about(author.dice.pick((5, 5, 5 * SECOND)))
+    label = _send(author, dice.pick(others or author.callers()), "*")
+    author.add(Settle())
+    if pairs and dice.one_in(2):
+        author.add(faulty_link(dice))
+    author.add(Read(first, label))
+    author.wait_about(dice.pick((5, 5, 5 * SECOND)))
     author.add(Read(second, label, **author.interference()))
 
 

@@ -11,9 +11,10 @@ _JUMPS_MS = (5 * SECOND, SECOND, MINUTE, HOUR, 3 * HOUR, DAY, 2 * DAY, 7 * DAY, 
 
 
 def link_settings(dice: Dice) -> Link:
-    if not dice.one_in(2):
-        return Link()
+    return faulty_link(dice) if dice.one_in(2) else Link()
 
+
+def faulty_link(dice: Dice) -> Link:
     def chance(*percents: int) -> Chance:
         return Chance(dice.pick((0, 0, *percents)) / 100)
 

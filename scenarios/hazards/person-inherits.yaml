@@ -1,0 +1,9 @@
+title: A person who takes a display name inherits its mail
+engines:
+  east: {person: Ada}
+  west: {person: Bo}
+shows: [name.person-inherits]
+steps:
+  - send: {by: Bo, to: Bo, as: m1}
+  - wait: 2s
+  - rename: {who: Ada, name: Bo}

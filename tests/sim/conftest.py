@@ -1,0 +1,21 @@
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def scenarios_folder():
+    return Path(__file__).parents[2] / "scenarios"
+
+
+@pytest.fixture
+def sim(tmp_path):
+    """Runs the installed command in an empty folder."""
+
+    def run(*words, env=None):
+        command = [Path(sys.executable).with_name("sim"), *map(str, words)]
+        return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+
+    return run

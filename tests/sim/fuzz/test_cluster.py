@@ -1,0 +1,25 @@
+import os
+import signal
+
+from distributed import Client, LocalCluster
+
+from sim.fuzz import campaign, workers
+from sim.fuzz.batch import Plan
+
+
+def test_a_cluster_that_loses_a_worker_midway_gives_the_local_result(tmp_path):
+    plan = Plan("files", 3, "notice-ignores-setting")
+    options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
+    with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
+        with Client(cluster, set_as_default=False) as client:
+            doomed = [min(client.run(os.getpid).values())]
+
+        def kill_one(tally):
+            if doomed and tally.runs >= 40:
+                os.kill(doomed.pop(), signal.SIGKILL)
+
+        with workers.cluster(cluster.scheduler_address) as remote:
+            result = campaign.fuzz(plan, remote, runs=200, progress=kill_one)
+    assert not doomed
+    assert result.failures
+    assert result == campaign.fuzz(plan, workers.Workers(None, 1), runs=200)

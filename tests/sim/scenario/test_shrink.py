@@ -1,0 +1,43 @@
+from sim.runner import planted, run
+from sim.scenario.load import loads
+from sim.scenario.save import dumps
+from sim.scenario.shrink import shrink
+
+NOISY = """
+seed: 77
+engines:
+  east: {person: Ada, skew: +300ms}
+  west: {person: Bo}
+link: {delay: 20ms..80ms, loss: 10%}
+steps:
+  - join: {agent: b, engine: west, name: smith}
+  - repeat: {times: 3, steps: [post: {by: Bo}]}
+  - send: {by: Ada, to: Ada, body: unneeded, as: m1}
+  - crash: west
+  - start: west
+  - wait: 9d 3h 7ms
+  - list: {by: Ada, with_body: true, sent: true}
+  - leave: b
+"""
+
+
+def test_steps_engines_faults_and_durations_are_all_cut_down():
+    def shows(scenario):
+        incident = run(scenario).incident("retention.swept")
+        return incident and incident.step
+
+    with planted("receipts-outlive-messages"):
+        noisy = loads(
+            NOISY.replace("to: Ada", "to: smith").replace("  - repeat", "  - settle\n  - repeat")
+        )
+        small = shrink(noisy, shows)
+        assert shows(small)
+    assert "link" not in dumps(small)
+    assert "skew" not in dumps(small)
+    assert [step.verb.word for step in small.steps] == ["join", "settle", "send", "wait"]
+    assert str(small.steps[-1].verb.time) == "8d"
+
+
+def test_an_engine_that_nothing_needs_is_dropped():
+    small = shrink(loads(NOISY), lambda s: 0 if "by: Ada" in dumps(s) else None)
+    assert (list(small.setup.engines), len(small.steps), small.seed) == (["east"], 1, 0)
