@@ -4,7 +4,7 @@ from typing import Any
 
 import anyio
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, StdioServerParameters, stdio_client
 from mcp.types import TextContent
 
 from messages import CHAT_WARNING, DM_NOTE
@@ -13,7 +13,7 @@ from tests.messages.real.devices import PATIENCE_S, Device, eventually
 
 def connect(device: Device) -> Client:
     arguments = ["mcp", "--as", "scout", *device.options]
-    return Client(StdioServerParameters(command="messages", args=arguments))
+    return Client(stdio_client(StdioServerParameters(command="messages", args=arguments)))
 
 
 async def call(client: Client, tool: str, **arguments: object) -> tuple[Any, list[str]]:

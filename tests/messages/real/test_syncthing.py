@@ -76,8 +76,8 @@ def test_a_persons_first_read_survives_a_conflict_between_their_devices(
     daemons[1].start()
 
     # Until west looks again, the later write has won on both sides.
-    file = f"agents/receipts/{sent}/person-ada.json"
-    later = east.disk.read(file, None)
-    eventually(lambda: list((daemons[0].folder / file).parent.glob("*.sync-conflict-*")))
-    eventually(lambda: (daemons[0].folder / file).exists() and west.disk.read(file, None) == later)
+    folder = f"agents/receipts/{sent}"
+    later, in_west = east.disk.read(f"{folder}/person-ada.json", None), daemons[0].folder / folder
+    eventually(lambda: list(in_west.glob("*.sync-conflict-*")))
+    eventually(lambda: later in [file.read_bytes() for file in in_west.glob("person-ada.json")])
     eventually(lambda: west.receipts_of(sent) == east.receipts_of(sent) == earliest)
