@@ -87,7 +87,7 @@ class Mark:
 
     kind: Kind
     spot: Spot
-    text: str  # 'Bo sends m1 to "scout"'; the lane's name and a state's word are added for you
+    text: str  # 'Bo sends m1 to "scout"'; a state gets its word put in front
     message: str | None = None
     label: str = ""  # a word drawn on the spot in place of the symbol: a message's label, a name
 
@@ -129,7 +129,7 @@ class Bar:
     since: Moment | None  # None: from the start
     until: Moment | None  # None: to the end
     text: str  # the tooltip
-    reach_ms: int = 0  # how far beyond each end it still counts; drawn hatched
+    reach_ms: int = 0  # how far beyond each end it still counts; drawn paler
 
 
 @attrs.frozen

@@ -1,0 +1,94 @@
+"""Lanes across the page, and their headings."""
+
+from collections.abc import Sequence
+
+import attrs
+
+from messages.text import printable
+from sim.drawing import Lane, Spot
+from sim.report.diagram.lettering import fitted, width, wrapped
+
+LANES_MAX = 12
+TRACKS_MAX = 6
+LINE = 15  # from one line of text to the next
+
+
+@attrs.frozen
+class Column:
+    left: float
+    right: float
+    spine: float
+    tracks: dict[str, float]
+
+
+@attrs.frozen
+class Text:
+    x: float
+    y: float
+    text: str
+    style: str
+
+
+@attrs.frozen
+class Head:
+    height: float
+    texts: list[Text]
+    stems: list[tuple[float, float]]  # where each spine begins: (x, y)
+
+
+class Columns:
+    def __init__(self, lanes: Sequence[Lane], left: float, room: float, narrow: bool) -> None:
+        self._lanes = lanes[:LANES_MAX]
+        slots = [1 + min(len(lane.tracks), TRACKS_MAX) for lane in self._lanes]
+        pad, slot_min, slot_max, lane_min = (4, 6, 16, 0) if narrow else (16, 14, 48, 72)
+        self.slot = max(slot_min, min(slot_max, (room - pad * len(slots)) // sum(slots)))
+        spare = max(0, min(60, (room - self.slot * sum(slots)) // len(slots) - pad))
+        self.left = self.right = left
+        self.by_lane: dict[str, Column] = {}
+        for lane, count in zip(self._lanes, slots, strict=True):
+            edge, size = self.right, max(lane_min, count * self.slot + pad + spare)
+            spine = edge + (size - (count - 1) * self.slot) // 2
+            tracks = {t: spine + self.slot * n for n, t in enumerate(lane.tracks[:TRACKS_MAX], 1)}
+            self.right += size
+            self.by_lane[lane.name] = Column(edge, self.right, spine, tracks)
+
+    def x(self, spot: Spot) -> float:
+        column = self.by_lane.get(spot.lane)
+        if column is None:
+            return self.right - 6 if spot.lane else (self.left + self.right) / 2
+        return column.tracks.get(spot.track, column.spine)
+
+    def side_by_side(self) -> Head:
+        """Each lane's name and note over it, and under those its tracks' names."""
+        tracks: dict[float, str] = {}
+        texts, bottom = [], 0.0
+        for lane, column in zip(self._lanes, self.by_lane.values(), strict=True):
+            middle, room = (column.left + column.right) / 2, column.right - column.left - 8
+            texts.append(Text(middle, 20, fitted(printable(lane.name), room), "strong centred"))
+            for number, line in enumerate(wrapped(printable(lane.note), room), 1):
+                texts.append(Text(middle, 20 + number * LINE, line, "faint centred"))
+            bottom = max(bottom, texts[-1].y)
+            tracks |= {x: fitted(printable(name), 72) for name, x in column.tracks.items()}
+        upright = {x for x, name in tracks.items() if width(name) > self.slot}
+        height = bottom + 14 + max([LINE, *(width(tracks[x]) for x in upright)])
+        for x, name in tracks.items():
+            turned = x in upright
+            texts.append(Text(x + 4 * turned, height - 6, name, "upright" if turned else "centred"))
+        return Head(height, texts, [(c.spine, height - LINE) for c in self.by_lane.values()])
+
+    def staircase(self, right: float) -> Head:
+        """For thin lanes: each has a line of its own, and its spine drops from there."""
+        texts, stems, y = [], [], 4.0
+        for lane, column in zip(self._lanes, self.by_lane.values(), strict=True):
+            x = column.spine + 6
+            name = fitted(printable(lane.name), (right - x) / 2)
+            about = " · ".join(filter(None, [lane.note, ", ".join(column.tracks)]))
+            stems.append((column.spine, y + 4))
+            texts.append(Text(x, y + LINE, name, "strong"))
+            indent = width(name) + 6
+            for line in wrapped(printable(about), right - x, indent):
+                y += LINE
+                texts.append(Text(x + indent, y, line, "faint"))
+                indent = 0
+            y += 2
+        return Head(y + 6, texts, stems)

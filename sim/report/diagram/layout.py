@@ -1,0 +1,162 @@
+"""A drawing placed on a sheet of some width.
+
+No two labels can collide, because each has a row to itself: a symbol in its lane, and a caption
+in a column to the right of all lanes. A narrow sheet has thin lanes, and the times in its captions.
+"""
+
+from collections.abc import Sequence
+
+import attrs
+
+from messages.text import printable
+from sim.drawing import STATES, Arrow, Drawing, Kind, Mark
+from sim.report.diagram.columns import LINE, Columns, Head
+from sim.report.diagram.lettering import fitted, width, wrapped
+from sim.report.diagram.rows import INCIDENTS, Row
+from sim.report.diagram.scale import Scale
+from sim.report.diagram.shapes import Box, Flight, band_boxes, bar_boxes, flight
+from sim.report.excerpt import excerpt
+from sim.report.text import counted
+from sim.scenario.values import SECOND, Duration, time_text
+
+ROUTINE_MAX = 600
+
+_ROW = 22
+_HUES = 6
+_NARROW_BELOW = 600
+_CAPTION_MIN = 150
+
+
+@attrs.frozen
+class Pill:
+    x: float
+    width: float
+    text: str
+    style: str
+
+
+@attrs.frozen
+class Placed:
+    row: Row
+    x: float
+    y: float
+    height: float  # from half a row above `y`
+    step: int | None  # where a step begins
+    time: str  # where it has changed
+    lead: str  # what a narrow sheet says before the caption
+    lines: list[str]
+    pill: Pill | None
+
+
+@attrs.frozen
+class Pause:
+    y: float
+    text: str
+    is_cut: bool
+
+
+@attrs.frozen
+class Sheet:
+    narrow: bool
+    width: float
+    height: float
+    head: Head
+    columns: Columns
+    caption_x: float
+    rows: list[Placed]
+    pauses: list[Pause]
+    boxes: list[Box]
+    flights: list[Flight]
+    routine: list[Flight]
+
+
+def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
+    narrow = sheet_width < _NARROW_BELOW
+    times = [time_text(row.spot.moment.at_ms) for row in rows]
+    gutter = width(str(rows[-1].step if rows else 0)) + max(map(width, ["0.000", *times])) + 44
+    columns = Columns(
+        drawing.lanes, 6 if narrow else round(max(gutter, 104)), sheet_width * 0.44, narrow
+    )
+    caption_x = columns.right + (10 if narrow else 18)
+    room = max(sheet_width - caption_x - 8, _CAPTION_MIN * (1 if narrow else 2))
+    hues = _hues(drawing)
+
+    placed: list[Placed] = []
+    pauses: list[Pause] = []
+    top = 10.0
+    for at, row in enumerate(rows):
+        before = rows[at - 1] if at else None
+        if before and (text := _pause_text(before, row)):
+            pauses.append(Pause(top + 13, fitted(text, room), row.skipped > 0))
+            top += 26
+        elif before and times[at] != times[at - 1]:
+            top += 4
+        time = "" if before and times[at] == times[at - 1] else times[at]
+        is_placed = not narrow and row.spot.lane in columns.by_lane
+        lead = " ".join(filter(None, [time * narrow, "" if is_placed else row.spot.lane]))
+        lead = fitted(printable(lead), room)
+        lines = _caption(row.subject, room, width(f"{lead}  ") if lead else 0)
+        height = _ROW + LINE * (len(lines) - 1)
+        step = None if before and before.step == row.step else row.step
+        x, pill = columns.x(row.spot), _pill(row, columns, hues)
+        placed.append(Placed(row, x, top + _ROW / 2, height, step, time, lead, lines, pill))
+        top += height + 3 * (isinstance(row.subject, Mark) and row.subject.kind in INCIDENTS)
+
+    scale = Scale(rows, [each.y for each in placed], top + 10)
+    total = caption_x + room + 8
+    return Sheet(
+        narrow,
+        total,
+        scale.height,
+        columns.staircase(total - 8) if narrow else columns.side_by_side(),
+        columns,
+        caption_x,
+        placed,
+        pauses,
+        [*band_boxes(drawing, columns, scale), *bar_boxes(drawing, columns, scale, hues)],
+        [
+            flight(each.row.subject, each.y, columns, scale)
+            for each in placed
+            if isinstance(each.row.subject, Arrow)
+        ],
+        [flight(a, scale.y_of(a.end), columns, scale) for a in _routine(drawing, scale)],
+    )
+
+
+def _hues(drawing: Drawing) -> dict[str, str]:
+    """A colour for each name that is taken or given up. One that is held all along is grey."""
+    changing = dict.fromkeys(bar.label for bar in drawing.bars if bar.since or bar.until)
+    plain = {bar.label: "plain" for bar in drawing.bars}
+    return plain | {label: f"hue{number % _HUES}" for number, label in enumerate(changing)}
+
+
+def _pause_text(before: Row, row: Row) -> str:
+    if row.skipped:
+        return f"{counted(row.skipped, 'event')} left out"
+    idle_ms = row.spot.moment.at_ms - before.spot.moment.at_ms
+    return f"{Duration(idle_ms)} later" if idle_ms >= SECOND else ""
+
+
+def _caption(subject: Mark | Arrow, room: float, indent: float) -> list[str]:
+    kind = subject.kind if isinstance(subject, Mark) else None
+    if kind in INCIDENTS:
+        first, *rest = (printable(text, 400) for text in subject.text.split("\n"))
+        return [*wrapped(first, room, indent), *(line for t in rest for line in wrapped(t, room))]
+    word = f"{kind.value}: " if kind in STATES else ""
+    return wrapped(printable(word + subject.text, 160), room, indent)
+
+
+def _pill(row: Row, columns: Columns, hues: dict[str, str]) -> Pill | None:
+    mark = row.subject
+    if not isinstance(mark, Mark) or not mark.label or mark.kind in STATES:
+        return None
+    text = fitted(printable(mark.label), min(110, columns.right - columns.left - 10))
+    size = width(text) + 10
+    x = max(columns.left, min(columns.right - size, columns.x(row.spot) - size / 2))
+    return Pill(x, size, text, hues.get(mark.label, "plain") if mark.kind is Kind.NAME else "mail")
+
+
+def _routine(drawing: Drawing, scale: Scale) -> list[Arrow]:
+    routine = (arrow for arrow in drawing.arrows if arrow.weight == "routine")
+    arrows = [arrow for arrow in routine if not scale.hides(arrow.start.moment, arrow.end.moment)]
+    return [arrows[at] for at in excerpt(len(arrows), ROUTINE_MAX)]

@@ -1,0 +1,58 @@
+"""The rows of a diagram, in order, with a long run cut down."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+
+import attrs
+
+from sim.drawing import Arrow, Drawing, Kind, Mark, Moment, Spot
+from sim.kernel.trace import START_MS, Event
+from sim.report.excerpt import excerpt
+from sim.report.text import sentences
+from sim.result import Incident, Outcome
+from sim.script import Stepped
+
+ROWS_MAX = 600
+INCIDENTS = (Kind.VIOLATION, Kind.HAZARD)
+
+
+@attrs.frozen
+class Row:
+    spot: Spot
+    subject: Mark | Arrow
+    step: int
+    skipped: int  # how many rows are left out just before it
+
+
+def rows_of(drawing: Drawing, outcome: Outcome, trace: Sequence[Event]) -> list[Row]:
+    starts = [Moment(e.at_ms, index) for index, e in enumerate(trace) if type(e) is Stepped]
+    subjects: list[Mark | Arrow] = [arrow for arrow in drawing.arrows if arrow.weight != "routine"]
+    subjects += [*drawing.marks, *_incident_marks(outcome, trace, starts)]
+    subjects.sort(key=lambda each: (_spot(each).moment.at_ms, _spot(each).moment.event))
+    foci = [at for at, s in enumerate(subjects) if isinstance(s, Mark) and s.kind in INCIDENTS]
+    rows, previous = [], -1
+    for at in excerpt(len(subjects), ROWS_MAX, foci):
+        spot = _spot(subjects[at])
+        rows.append(Row(spot, subjects[at], bisect_right(starts, spot.moment), at - previous - 1))
+        previous = at
+    return rows
+
+
+def _spot(subject: Mark | Arrow) -> Spot:
+    return subject.spot if isinstance(subject, Mark) else subject.end
+
+
+def _incident_marks(
+    outcome: Outcome, trace: Sequence[Event], starts: list[Moment]
+) -> Iterator[Mark]:
+    def moment(incident: Incident) -> Moment:
+        """After the last event of its step and its millisecond."""
+        end = starts[incident.step].event if incident.step < len(starts) else len(trace)
+        later = bisect_left(trace, incident.at_ms + 1, hi=end, key=lambda event: event.at_ms)
+        return Moment(max(incident.at_ms, START_MS), later - 1)
+
+    for kind, incidents in zip(INCIDENTS, (outcome.violations, outcome.hazards), strict=True):
+        for incident in incidents:
+            finding = incident.finding
+            text = "\n".join([f"{kind.value.capitalize()}: {incident.check}", *sentences(incident)])
+            yield Mark(kind, Spot(moment(incident), finding.place or ""), text, finding.message)

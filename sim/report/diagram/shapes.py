@@ -1,0 +1,82 @@
+"""What stretches over rows: arrows, bars and bands."""
+
+from collections.abc import Iterator, Mapping
+from itertools import pairwise
+from math import atan2, degrees, hypot
+
+import attrs
+
+from sim.drawing import Arrow, Drawing, Fate, Moment
+from sim.report.diagram.columns import Columns
+from sim.report.diagram.scale import Scale
+
+_LOST_SHARE = 0.7  # of the way across
+
+
+@attrs.frozen
+class Box:
+    x: float
+    y: float
+    width: float
+    height: float
+    style: str
+    text: str
+
+
+@attrs.frozen
+class Flight:
+    arrow: Arrow
+    start: tuple[float, float]
+    end: tuple[float, float]
+    degrees: float
+
+
+def flight(arrow: Arrow, y: float, columns: Columns, scale: Scale) -> Flight:
+    """An arrow that ends at a height."""
+    x0, y0, x = columns.x(arrow.start), min(y, scale.y_of(arrow.start)), columns.x(arrow.end)
+    if arrow.fate is Fate.LOST:
+        x = x0 + (x - x0) * _LOST_SHARE
+    angle = degrees(atan2(y - y0, x - x0)) if hypot(x - x0, y - y0) else 90
+    return Flight(arrow, (x0, y0), (x, y), angle)
+
+
+def bar_boxes(
+    drawing: Drawing, columns: Columns, scale: Scale, hues: Mapping[str, str]
+) -> list[Box]:
+    """Every reach, and over them every bar. A bar that overlaps the one before is thinner."""
+    reaches, bars = [], []
+    bottoms: dict[float, float] = {}
+    full = max(4, min(12, columns.slot - 6))
+    for bar in drawing.bars:
+        column = columns.by_lane.get(bar.lane)
+        if not column or bar.track not in column.tracks or scale.hides(bar.since, bar.until):
+            continue
+        x, hue = column.tracks[bar.track], hues[bar.label]
+        top, bottom = scale.span(bar.since, bar.until)
+        size = full / 2 if top < bottoms.get(x, 0) else full
+        bottoms[x] = max(bottom, bottoms.get(x, 0))
+        bars.append(Box(x - size / 2, top, size, bottom - top, f"bar {hue}", bar.text))
+        if bar.reach_ms and (bar.since or bar.until):
+            since = bar.since and Moment(bar.since.at_ms - bar.reach_ms, 0)
+            until = bar.until and Moment(bar.until.at_ms + bar.reach_ms)
+            first, last = scale.span(since, until)
+            size = min(columns.slot - 1, full + 14)
+            for y, to in ((first, top), (bottom, last)):
+                if to > y:
+                    reaches.append(Box(x - size / 2, y, size, to - y, f"reach {hue}", bar.text))
+    return reaches + bars
+
+
+def band_boxes(drawing: Drawing, columns: Columns, scale: Scale) -> Iterator[Box]:
+    for band in drawing.bands:
+        if scale.hides(band.since, band.until):
+            continue
+        top, bottom = scale.span(band.since, band.until)
+        for name, column in columns.by_lane.items():
+            if name in band.lanes:
+                size = column.right - column.left
+                yield Box(column.left, top, size, bottom - top, band.kind, band.text)
+        for one, other in pairwise(columns.by_lane):
+            if band.kind == "cut" and (one in band.lanes) != (other in band.lanes):
+                x = columns.by_lane[one].right
+                yield Box(x - 1.5, top, 3, bottom - top, "wall", band.text)

@@ -1,0 +1,110 @@
+"""Writing reports without harm to anyone else's files.
+
+1. A report's folder holds a manifest: the name and the hash of each file written there.
+2. A file is the report's own only while it has a hash that the manifest gives for its name.
+   Only such a file is replaced, or removed when stale. A symbolic link never is.
+3. If any other file is in the way, nothing at all is written.
+4. The manifest lists the old hashes and the new while the writing lasts, so a report that is
+   killed half-way can be written again.
+"""
+
+import errno
+import hashlib
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+MANIFEST = ".sim-report"
+JUNIT_START = '<?xml version="1.0" encoding="utf-8"?>\n<!-- Written by driftpost\'s sim. -->\n'
+
+_MANIFEST_START = "# The files that driftpost's sim wrote here, and so may replace.\n"
+_ENTRY = re.compile(r"^([0-9a-f]{64})  ([a-z0-9][a-z0-9.-]*)$", re.MULTILINE)
+
+_Entries = set[tuple[str, str]]  # (hash, name)
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    _make(folder)
+    manifest = folder / MANIFEST
+    _check_starts(manifest, _MANIFEST_START)
+    old: _Entries = set()
+    if manifest.exists():
+        old.update(_ENTRY.findall(manifest.read_text("ascii", "replace")))
+    new = {(hashlib.sha256(data).hexdigest(), name) for name, data in files.items()}
+    ours = old | new
+    for name in files:
+        if name.endswith(".xml"):  # `--junit` may have been pointed at it since.
+            _check_starts(folder / name, JUNIT_START)
+        elif os.path.lexists(folder / name) and not _is_among(folder / name, ours):
+            raise _in_the_way(folder / name)
+    _replace(manifest, _manifest(ours))
+    for name, data in files.items():
+        _replace(folder / name, data)
+    for name in {name for _, name in old}.difference(files):
+        if _is_among(folder / name, old):
+            (folder / name).unlink()
+    _replace(manifest, _manifest(new))
+
+
+def write_junit_file(path: Path, data: bytes) -> None:
+    """With no manifest beside it, the file's first lines say whose it is."""
+    _make(path.parent)
+    _check_starts(path, JUNIT_START)
+    _replace(path, data)
+
+
+def _make(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except FileExistsError:
+        raise NotADirectoryError(errno.ENOTDIR, "this is not a folder", str(folder)) from None
+
+
+def _is_plain(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
+
+
+def _is_among(path: Path, entries: _Entries) -> bool:
+    if not _is_plain(path):
+        return False
+    with path.open("rb") as file:
+        return (hashlib.file_digest(file, "sha256").hexdigest(), path.name) in entries
+
+
+def _check_starts(path: Path, start: str) -> None:
+    """Pass a file that is absent, is empty as from `mktemp`, or begins as ours do."""
+    if _is_plain(path):
+        with path.open("rb") as file:
+            if file.read(len(start)) in (b"", start.encode()):
+                return
+    if os.path.lexists(path):
+        raise _in_the_way(path)
+
+
+def _in_the_way(path: Path) -> OSError:
+    what = (
+        "this is a symbolic link"
+        if path.is_symlink()
+        else "this is a folder"
+        if path.is_dir()
+        else "sim did not write this, or it has been changed since"
+    )
+    return FileExistsError(errno.EEXIST, f"{what}. Move it, or choose another place.", str(path))
+
+
+def _manifest(entries: _Entries) -> bytes:
+    lines = (f"{digest}  {name}\n" for digest, name in sorted(entries, key=lambda e: e[::-1]))
+    return (_MANIFEST_START + "".join(lines)).encode()
+
+
+def _replace(path: Path, data: bytes) -> None:
+    draft = path.with_name(f".sim-{os.urandom(8).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            file.write(data)
+        draft.replace(path)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from None
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,68 @@
+"""A short summary, fit for a pull request. Other people's text appears only as code."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from messages.text import printable
+from sim.checks import KINDS
+from sim.report import text
+from sim.report.overview import Coverage, Overview
+
+_FAILURES_MAX = 5
+_NAMES_MAX = 12
+
+
+def summary(view: Overview) -> str:
+    return "\n\n".join(_blocks(view)) + "\n"
+
+
+def _blocks(view: Overview) -> Iterator[str]:
+    yield f"### {'Passed' if view.ok else 'Failed'}: {view.verdict}"
+    if view.mutant:
+        yield f"The mutant {_code(view.mutant)} was planted."
+    for case in view.failures[:_FAILURES_MAX]:
+        for incident in case.violations[:1]:
+            yield _fenced(list(text.failure(case.file, incident, case.seed_to_give, case.mutant)))
+    if others := view.failures[_FAILURES_MAX:]:
+        yield f"Also failed: {_listed([case.name for case in others])}."
+    if survivors := [mutant.name for mutant, case in view.mutants if case is None]:
+        yield f"Survived: {_listed(survivors)}."
+    for coverage in view.coverage:
+        yield from _coverage(coverage)
+    yield "To repeat:"
+    yield _fenced([printable(view.command, 2000)])
+
+
+def _coverage(coverage: Coverage) -> Iterator[str]:
+    rows = [f"| The {coverage.protocol} protocol | Reached | Times |", "|---|--:|--:|"]
+    for kind, done in zip(KINDS, ("judged", "met", "fired", "reached"), strict=True):
+        if tallies := coverage.of(kind):
+            share = f"{len(coverage.reached(kind))} of {len(tallies)}"
+            times = sum(each.count for each in tallies)
+            rows.append(f"| {kind.capitalize()}s {done} | {share} | {times:,} |")
+    yield "\n".join(rows)
+    if hazards := coverage.reached("hazard"):
+        yield f"Hazards met, which fail nothing: {_listed([h.check.id for h in hazards])}."
+    if rules := coverage.missed("rule"):
+        yield f"Rules never judged: {_listed([rule.check.id for rule in rules])}."
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_MAX
+    return ", ".join(map(_code, names[:_NAMES_MAX])) + f" and {more:,} more" * (more > 0)
+
+
+def _code(words: str) -> str:
+    shown = printable(words)
+    fence, space = _fence(shown, 1), " " * ("`" in shown)
+    return f"{fence}{space}{shown}{space}{fence}"
+
+
+def _fenced(lines: list[str]) -> str:
+    fence = _fence("\n".join(lines), 3)
+    return "\n".join([f"{fence}text", *lines, fence])
+
+
+def _fence(content: str, shortest: int) -> str:
+    """More backticks than the content has in a row, so that it cannot close them."""
+    return "`" * max([shortest, *(len(run) + 1 for run in re.findall("`+", content))])

@@ -1,0 +1,40 @@
+"""The templates, and the one gate through which other people's text reaches them."""
+
+import functools
+
+import jinja2
+from markupsafe import Markup
+
+from messages.text import printable
+from sim.report.text import counted
+from sim.scenario.values import time_text
+
+_TEXT_MAX = 2000
+
+
+def render(template: str, **values: object) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("sim.report"),
+        autoescape=True,
+        finalize=_shown,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters.update(counted=counted, time=time_text, thousands="{:,}".format)
+    return environment
+
+
+def _shown(value: object) -> object:
+    """Escaping alone would let through what XML forbids, and marks that turn text around."""
+    if isinstance(value, float):
+        return f"{value:.1f}".removesuffix(".0")
+    if isinstance(value, str) and not isinstance(value, Markup):
+        return printable(value, _TEXT_MAX)
+    return value

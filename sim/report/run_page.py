@@ -1,0 +1,126 @@
+"""All that the page of one run shows."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+
+import attrs
+
+from sim.drawing import Arrow, Drawing, Fate, Kind, Mark, Message
+from sim.judge import checks_of
+from sim.replay import Chapter, chapters
+from sim.report.cases import Case
+from sim.report.diagram.columns import LANES_MAX, TRACKS_MAX
+from sim.report.diagram.layout import Sheet, layout
+from sim.report.diagram.rows import Row, rows_of
+from sim.report.excerpt import excerpt
+from sim.report.render import render
+from sim.report.text import counted
+from sim.runner import planted
+from sim.scenario.protocol import Narrator, protocol_named
+from sim.scenario.save import dumps
+from sim.script import trace_of
+
+_STEPS_MAX = 300
+_MESSAGES_MAX = 120
+_WHY_LINES_MAX = 60
+_PAGE_WIDTHS = (1120, 366)
+_STANDALONE_WIDTH = 840
+
+
+@attrs.frozen
+class Told:
+    message: Message
+    why: list[str]
+
+
+@attrs.frozen
+class Legend:
+    kinds: list[Kind]
+    fates: list[Fate]
+    boxes: list[str]  # styles
+    replies: bool
+
+
+def run_page(case: Case) -> str:
+    scenario = case.outcome.scenario
+    with planted(case.mutant):
+        trace = trace_of(scenario)
+    drawing = protocol_named(scenario.protocol).draw(scenario, trace)
+    story, narrator = chapters(case.outcome, trace)
+    rows = rows_of(drawing, case.outcome, trace)
+    sheets = [layout(drawing, rows, width) for width in _PAGE_WIDTHS]
+    steps, told = _steps(story, rows), _told(case, drawing, rows, narrator)
+    return render(
+        "run.html",
+        case=case,
+        sentences={check.id: check.sentence for check in checks_of(scenario.protocol)},
+        drawing=drawing,
+        arrived=Fate.ARRIVED,
+        sheets=sheets,
+        legend=_legend(sheets[0]),
+        steps=steps,
+        told=told,
+        anchors={each.message.name: f"message-{n}" for n, each in enumerate(told, 1)},
+        left_out=list(_left_out(drawing, sheets[0], len(story) - len(steps), len(told))),
+        source=dumps(scenario).splitlines(),
+    )
+
+
+def standalone_svg(case: Case) -> str:
+    """The diagram alone, for a README."""
+    scenario = case.outcome.scenario
+    with planted(case.mutant):
+        trace = trace_of(scenario)
+    drawing = protocol_named(scenario.protocol).draw(scenario, trace)
+    sheet = layout(drawing, rows_of(drawing, case.outcome, trace), _STANDALONE_WIDTH)
+    return render("diagram.svg", case=case, sheet=attrs.evolve(sheet, routine=[]))
+
+
+def _steps(story: list[Chapter], rows: Sequence[Row]) -> list[Chapter]:
+    foci = [chapter.number for chapter in story if chapter.incidents]
+    numbers = {*excerpt(len(story), _STEPS_MAX, foci), *(row.step for row in rows)}
+    return [chapter for chapter in story if chapter.number in numbers]
+
+
+def _told(case: Case, drawing: Drawing, rows: Sequence[Row], narrator: Narrator) -> list[Told]:
+    """The messages at fault, then those in the diagram, then others while there is room."""
+    incidents = (*case.outcome.violations, *case.outcome.hazards)
+    known = {message.name: message for message in drawing.messages}
+    known |= {name: Message(name, "") for name in narrator.messages() if name not in known}
+    wanted = [*(i.finding.message for i in incidents), *(r.subject.message for r in rows), *known]
+    chosen = set(islice((name for name in dict.fromkeys(wanted) if name in known), _MESSAGES_MAX))
+    told = []
+    for name, message in known.items():
+        if name in chosen:
+            why = list(narrator.why(name))
+            if (more := len(why) - _WHY_LINES_MAX) > 0:
+                why[_WHY_LINES_MAX:] = [f"({counted(more, 'more line')}: see sim replay --why)"]
+            told.append(Told(message, why))
+    return told
+
+
+def _legend(sheet: Sheet) -> Legend:
+    subjects = [placed.row.subject for placed in sheet.rows]
+    kinds = {each.kind for each in subjects if isinstance(each, Mark) and not each.label}
+    arrows = [each for each in subjects if isinstance(each, Arrow)]
+    return Legend(
+        [kind for kind in Kind if kind in kinds],
+        [fate for fate in Fate if any(arrow.fate is fate for arrow in arrows)],
+        sorted({box.style.split()[0] for box in sheet.boxes}),
+        any(arrow.weight == "reply" for arrow in arrows),
+    )
+
+
+def _left_out(drawing: Drawing, sheet: Sheet, steps: int, told: int) -> Iterator[str]:
+    routine = sum(arrow.weight == "routine" for arrow in drawing.arrows)
+    tracks = sum(max(0, len(lane.tracks) - TRACKS_MAX) for lane in drawing.lanes[:LANES_MAX])
+    for count, noun, rest in (
+        (sum(placed.row.skipped for placed in sheet.rows), "event", "of the diagram"),
+        (routine - len(sheet.routine), "arrow", f"of {drawing.routine}"),
+        (len(drawing.lanes) - LANES_MAX, "lane", "(drawn at the right edge)"),
+        (tracks, "participant", "(drawn on the lane's own line)"),
+        (steps, "step", ""),
+        (len(drawing.messages) - told, "message", ""),
+    ):
+        if count > 0:
+            yield f"{counted(count, noun)} {rest}".strip()
