@@ -7,7 +7,8 @@ import attrs
 
 from sim.drawing import Arrow, Drawing, Fate, Kind, Mark, Message
 from sim.judge import checks_of
-from sim.replay import Chapter, chapters
+from sim.kernel.trace import Event
+from sim.replay import Chapter, chapters, until
 from sim.report.cases import Case
 from sim.report.diagram.columns import LANES_MAX, TRACKS_MAX
 from sim.report.diagram.layout import Sheet, layout
@@ -16,14 +17,17 @@ from sim.report.excerpt import excerpt
 from sim.report.render import render
 from sim.report.text import counted
 from sim.runner import planted
+from sim.scenario.model import expanded
 from sim.scenario.protocol import Narrator, protocol_named
 from sim.scenario.save import dumps
 from sim.script import trace_of
 
+_REPLAYED_STEPS = 3000
+_STEPS_AFTER_INCIDENT = 100
 _STEPS_MAX = 300
 _MESSAGES_MAX = 120
 _WHY_LINES_MAX = 60
-_PAGE_WIDTHS = (1120, 366)
+_PAGE_WIDTHS = (1020, 366)
 _STANDALONE_WIDTH = 840
 
 
@@ -43,8 +47,7 @@ class Legend:
 
 def run_page(case: Case) -> str:
     scenario = case.outcome.scenario
-    with planted(case.mutant):
-        trace = trace_of(scenario)
+    trace, stopped_at = _replayed(case)
     drawing = protocol_named(scenario.protocol).draw(scenario, trace)
     story, narrator = chapters(case.outcome, trace)
     rows = rows_of(drawing, case.outcome, trace)
@@ -62,6 +65,7 @@ def run_page(case: Case) -> str:
         told=told,
         anchors={each.message.name: f"message-{n}" for n, each in enumerate(told, 1)},
         left_out=list(_left_out(drawing, sheets[0], len(story) - len(steps), len(told))),
+        stopped_at=stopped_at,
         source=dumps(scenario).splitlines(),
     )
 
@@ -69,11 +73,25 @@ def run_page(case: Case) -> str:
 def standalone_svg(case: Case) -> str:
     """The diagram alone, for a README."""
     scenario = case.outcome.scenario
-    with planted(case.mutant):
-        trace = trace_of(scenario)
+    trace, _ = _replayed(case)
     drawing = protocol_named(scenario.protocol).draw(scenario, trace)
     sheet = layout(drawing, rows_of(drawing, case.outcome, trace), _STANDALONE_WIDTH)
     return render("diagram.svg", case=case, sheet=attrs.evolve(sheet, routine=[]))
+
+
+def _replayed(case: Case) -> tuple[Sequence[Event], int | None]:
+    """The trace, and the step at which it stops if that is short of the end.
+
+    A very long run is not played further than its last incident, since no page could show it.
+    """
+    outcome, scenario = case.outcome, case.outcome.scenario
+    needed = (i.step + _STEPS_AFTER_INCIDENT for i in (*outcome.violations, *outcome.hazards))
+    last = max([_REPLAYED_STEPS, *needed])
+    steps = tuple(islice(expanded(scenario.steps), last + 1))
+    with planted(case.mutant):
+        if len(steps) <= last:
+            return trace_of(scenario), None
+        return until(trace_of(attrs.evolve(scenario, steps=steps[:last])), last), last
 
 
 def _steps(story: list[Chapter], rows: Sequence[Row]) -> list[Chapter]:

@@ -7,7 +7,7 @@ import attrs
 from sim.drawing import Drawing, Lane
 from sim.files.drawing.artist import Artist
 from sim.files.drawing.premises import ASSUMPTIONS, clock_note, settings
-from sim.files.drawing.recipients import message, track_of
+from sim.files.drawing.recipients import message
 from sim.kernel.trace import START_MS, Event
 from sim.scenario.model import Scenario
 
@@ -27,7 +27,7 @@ def draw(scenario: Scenario, trace: Sequence[Event]) -> Drawing:
 
     return Drawing(
         lanes=tuple(
-            Lane(engine, clock_note(setup), tuple(map(track_of, artist.seats[engine])))
+            Lane(engine, clock_note(setup), artist.tracks.on(engine))
             for engine, setup in scenario.setup.engines.items()
         ),
         marks=tuple(attrs.evolve(m, message=name(m.message)) for m in artist.marks + near_edges),
@@ -35,7 +35,7 @@ def draw(scenario: Scenario, trace: Sequence[Event]) -> Drawing:
         bars=periods.bars(),
         bands=artist.troubles.bands(),
         messages=tuple(
-            message(labels.get(mail.id, mail.id), mail, truth, artist.seats)
+            message(labels.get(mail.id, mail.id), mail, truth, artist.tracks)
             for mail in artist.mail.values()
         ),
         routine="presence traffic",

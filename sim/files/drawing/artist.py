@@ -6,11 +6,12 @@ from messages.text import quoted
 from sim.checks import Topic
 from sim.drawing import Arrow, Fate, Kind, Mark, Moment, Spot
 from sim.files.drawing.periods import Periods
-from sim.files.drawing.recipients import addressees, track_of
+from sim.files.drawing.recipients import addressees
+from sim.files.drawing.tracks import Tracks
 from sim.files.drawing.troubles import Troubles
 from sim.files.events import Boot, Call, Collect, Jumped, Removed, Stopped, Tick, Touched, Wrote
 from sim.files.narrator import Narrator
-from sim.files.stored import Mail, Seat, mail_in, place_of
+from sim.files.stored import Mail, mail_in, place_of
 from sim.files.truth.follow import Landing
 from sim.files.truth.scene import BEGAN, LANDING
 from sim.files.truth.site import Site
@@ -40,8 +41,8 @@ class Artist(Narrator):
         self.marks: list[Mark] = []
         self.arrows: list[Arrow] = []
         self.mail: dict[str, Mail] = {}
-        self.seats: dict[str, dict[str, Seat]] = {engine: {} for engine in engines}
-        self.periods = Periods(self.truth.history)
+        self.tracks = Tracks(scenario.setup)
+        self.periods = Periods(self.truth.history, self.tracks)
         self.troubles = Troubles(name for name, setup in engines.items() if setup.late)
         self._now = Moment(START_MS, 0)
         self._stepped: Stepped | None = None
@@ -53,9 +54,17 @@ class Artist(Narrator):
         if topic == LANDING:
             self._landings.append(subject)
         elif topic == BEGAN or topic is Collect:
-            self._caller = track_of(subject.me.key)
+            self._caller = self.tracks.of(subject.site.name, subject.me.key)
             if subject.me.key.startswith("caller-") and hasattr(subject.verb, "by"):
-                self.seats[subject.site.name][subject.me.key] = subject.me
+                self.tracks.seats[subject.site.name][subject.me.key] = subject.me
+
+    def file(self, path: str) -> str:
+        place = place_of(path)
+        if place.area != "receipts" or not place.key:
+            return super().file(path)
+        return (
+            f"{self.tracks.anywhere(place.key)}'s receipt for {self.truth.history.called(place.id)}"
+        )
 
     def sketch(self, index: int, event: Event) -> None:
         self._now = now = Moment(event.at_ms, index)
@@ -79,7 +88,7 @@ class Artist(Narrator):
                 self._mark(Kind.FAULT, here, line.text, place_of(event.path).id)
             case Stopped():
                 self.troubles.crash(event.engine, self._now)
-                self._mark(Kind.CRASH, here, f"{event.engine} crashes")
+                self._mark(Kind.CRASH, here, line.text)
             case Jumped():
                 self._mark(Kind.CLOCK, here, line.text)
         if isinstance(event, Landed | Touched):
@@ -98,7 +107,7 @@ class Artist(Narrator):
     def _draw_call(self, call: Call, site: Site) -> None:
         kind = type(call.verb)
         if kind is not Tick and kind is not Collect:
-            self.seats[site.name].update(site.seats)
+            self.tracks.seats[site.name].update(site.seats)
             self.periods.take(site, self._now)
         if kind is Boot:
             self.troubles.start(site.name, self._now)
@@ -107,7 +116,7 @@ class Artist(Narrator):
         for op in call.ops:
             if type(op) is Wrote:
                 key = place_of(op.path).key if "/receipts/" in op.path else ""
-                spot = Spot(self._now, site.name, track_of(key)) if key else here
+                spot = Spot(self._now, site.name, self.tracks.of(site.name, key)) if key else here
                 self._note_change(spot, op.path, op.data)
         self._draw_notices(site)
         self._draw_deed(call, site, here)
@@ -118,12 +127,12 @@ class Artist(Narrator):
             elif type(op) is Removed:
                 self._note_change(spine, op.path, None)
                 if (place := place_of(op.path)).area in _MAIL:
-                    text = f"{site.name} removes {self.file(op.path)}"
+                    text = f"the engine removes {self.file(op.path)}"
                     self._mark(Kind.REMOVED, spine, text, place.id)
 
     def _draw_notices(self, site: Site) -> None:
         for landing in self._landings:
-            for track in (track_of(seat.key) for seat in landing.audience):
+            for track in (self.tracks.of(site.name, seat.key) for seat in landing.audience):
                 text = f"{track} is owed notice of {self.truth.history.called(landing.mail.id)}"
                 self._mark(Kind.NOTICE, Spot(self._now, site.name, track), text, landing.mail.id)
         self._landings.clear()

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from messages.text import quoted
 from sim.drawing import AFTER_ALL, Bar, Kind, Mark, Moment, Spot
-from sim.files.drawing.recipients import track_of
+from sim.files.drawing.tracks import Tracks
 from sim.files.explain import span
 from sim.files.stored import Hold, Mail
 from sim.files.truth.history import History
@@ -33,7 +33,8 @@ class _Edge(NamedTuple):
 
 
 class Periods:
-    def __init__(self, history: History) -> None:
+    def __init__(self, history: History, tracks: Tracks) -> None:
+        self._tracks = tracks
         self._history = history
         self._seen: dict[tuple[str, str], list[Hold]] = {}  # by engine and key
         self._bars: dict[tuple[str, str, str, float], Bar] = {}
@@ -50,7 +51,7 @@ class Periods:
                 self._seen[site.name, key] = reader.holds
                 new = set(reader.holds).difference(seen)
                 for hold in sorted(new, key=lambda each: (each.since_ms, each.until_ms, each.name)):
-                    self._take(site, track_of(key), hold, now)
+                    self._take(site, self._tracks.of(site.name, key), hold, now)
 
     def _take(self, site: Site, track: str, hold: Hold, now: Moment) -> None:
         def edge(clock_ms: float, opens: bool) -> Moment | None:
@@ -92,7 +93,7 @@ class Periods:
 
     def _stamp(self, mail: Mail, edge: _Edge) -> Mark:
         called, stamp = self._history.called(mail.id), time_text(mail.stamp_ms)
-        text = f"{edge.engine}'s clock reads {stamp}, the stamp on {called}"
+        text = f"the clock here reads {stamp}, the stamp on {called}"
         spot = Spot(Moment(mail.stamp_ms - edge.offset_ms), edge.engine)
         return Mark(Kind.STAMP, spot, text, mail.id)
 

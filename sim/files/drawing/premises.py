@@ -26,9 +26,9 @@ def settings(scenario: Scenario) -> Iterator[Setting]:
     verbs = (step.verb for step in expanded(scenario.steps))
     yield Setting("Engines", len(engines), str(len(engines)))
     for topic, amount in {
-        "Largest clock skew": Duration(max(abs(each.skew) for each in engines)),
-        "Largest clock drift": Drift(max(abs(each.drift) for each in engines)),
-        "Largest clock jump": Duration(
+        "Clock skew": Duration(max(abs(each.skew) for each in engines)),
+        "Clock drift": Drift(max(abs(each.drift) for each in engines)),
+        "Clock jumps": Duration(
             max((abs(verb.jump) for verb in verbs if type(verb) is Clock), default=0)
         ),
     }.items():

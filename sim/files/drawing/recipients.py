@@ -4,20 +4,13 @@ from collections.abc import Iterator, Mapping
 
 from messages.text import quoted
 from sim.drawing import Message
+from sim.files.drawing.tracks import Tracks
 from sim.files.explain import stamps_text
 from sim.files.stored import Mail, Seat
 from sim.files.truth.follow import Truth
 from sim.files.truth.reader import is_from, reaches
 from sim.files.truth.replica import receipt_path
 from sim.files.truth.site import Site
-
-Seats = Mapping[str, Mapping[str, Seat]]  # all there have ever been, by engine and key
-
-
-def track_of(key: str) -> str:
-    """An agent's handle. A device has one person, whose name may change or be an agent's too."""
-    kind, _, rest = key.partition("-")
-    return f"@{rest}" if kind == "person" else rest
 
 
 def addressees(mail: Mail) -> str:
@@ -26,14 +19,19 @@ def addressees(mail: Mail) -> str:
     return "everyone" if mail.to else "the chat"
 
 
-def message(name: str, mail: Mail, truth: Truth, seats: Seats) -> Message:
+def message(name: str, mail: Mail, truth: Truth, tracks: Tracks) -> Message:
     origin = truth.history.origins.get(mail.id)
     home = truth.sites[origin.engine] if origin else None
     headings = ("Recipient", "Engine", "Marked", "Receipt there", "Receipt at the sender")
     rows = [
-        (track_of(seat.key), site.name, mark, *(_receipt(at, mail, seat) for at in (site, home)))
-        for site in truth.sites.values()
-        for seat, mark in _recipients(site, mail, seats[site.name])
+        (
+            tracks.of(engine, seat.key),
+            engine,
+            mark,
+            *(_receipt(s, mail, seat) for s in (site, home)),
+        )
+        for engine, site in truth.sites.items()
+        for seat, mark in _recipients(site, mail, tracks.seats[engine])
     ]
     columns = 3 if mail.to is None else 5 if home else 4  # A post draws no receipts.
     summary = f"from {quoted(mail.sender)} to {addressees(mail)}"

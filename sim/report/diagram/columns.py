@@ -40,7 +40,7 @@ class Columns:
     def __init__(self, lanes: Sequence[Lane], left: float, room: float, narrow: bool) -> None:
         self._lanes = lanes[:LANES_MAX]
         slots = [1 + min(len(lane.tracks), TRACKS_MAX) for lane in self._lanes]
-        pad, slot_min, slot_max, lane_min = (4, 6, 16, 0) if narrow else (16, 14, 48, 72)
+        pad, slot_min, slot_max, lane_min = (4, 6, 16, 0) if narrow else (12, 14, 48, 72)
         self.slot = max(slot_min, min(slot_max, (room - pad * len(slots)) // sum(slots)))
         spare = max(0, min(60, (room - self.slot * sum(slots)) // len(slots) - pad))
         self.left = self.right = left
@@ -55,7 +55,7 @@ class Columns:
     def x(self, spot: Spot) -> float:
         column = self.by_lane.get(spot.lane)
         if column is None:
-            return self.right - 6 if spot.lane else (self.left + self.right) / 2
+            return self.right - 6 if spot.lane else self.left + 3
         return column.tracks.get(spot.track, column.spine)
 
     def side_by_side(self) -> Head:

@@ -10,14 +10,14 @@ import attrs
 
 from messages.text import printable
 from sim.drawing import STATES, Arrow, Drawing, Kind, Mark
+from sim.report.diagram.captions import Caption, captions, pause_text
 from sim.report.diagram.columns import LINE, Columns, Head
-from sim.report.diagram.lettering import fitted, width, wrapped
+from sim.report.diagram.lettering import fitted, width
 from sim.report.diagram.rows import INCIDENTS, Row
 from sim.report.diagram.scale import Scale
 from sim.report.diagram.shapes import Box, Flight, band_boxes, bar_boxes, flight
 from sim.report.excerpt import excerpt
-from sim.report.text import counted
-from sim.scenario.values import SECOND, Duration, time_text
+from sim.scenario.values import time_text
 
 ROUTINE_MAX = 600
 
@@ -25,6 +25,7 @@ _ROW = 22
 _HUES = 6
 _NARROW_BELOW = 600
 _CAPTION_MIN = 150
+_LEAD_MAX = 60
 
 
 @attrs.frozen
@@ -43,8 +44,8 @@ class Placed:
     height: float  # from half a row above `y`
     step: int | None  # where a step begins
     time: str  # where it has changed
-    lead: str  # what a narrow sheet says before the caption
-    lines: list[str]
+    lead: str  # the lane, and on a narrow sheet the time
+    lines: list[Caption]
     pill: Pill | None
 
 
@@ -75,9 +76,13 @@ def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
     times = [time_text(row.spot.moment.at_ms) for row in rows]
     gutter = width(str(rows[-1].step if rows else 0)) + max(map(width, ["0.000", *times])) + 44
     columns = Columns(
-        drawing.lanes, 6 if narrow else round(max(gutter, 104)), sheet_width * 0.44, narrow
+        drawing.lanes,
+        6 if narrow else round(max(gutter, 104)),
+        sheet_width * (0.44 if narrow else 0.5),
+        narrow,
     )
-    caption_x = columns.right + (10 if narrow else 18)
+    lead_width = min(_LEAD_MAX, max(width(printable(lane.name)) for lane in drawing.lanes))
+    caption_x = columns.right + (10 if narrow else round(lead_width) + 20)
     room = max(sheet_width - caption_x - 8, _CAPTION_MIN * (1 if narrow else 2))
     hues = _hues(drawing)
 
@@ -86,16 +91,15 @@ def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
     top = 10.0
     for at, row in enumerate(rows):
         before = rows[at - 1] if at else None
-        if before and (text := _pause_text(before, row)):
+        if before and (text := pause_text(before, row)):
             pauses.append(Pause(top + 13, fitted(text, room), row.skipped > 0))
             top += 26
         elif before and times[at] != times[at - 1]:
             top += 4
         time = "" if before and times[at] == times[at - 1] else times[at]
-        is_placed = not narrow and row.spot.lane in columns.by_lane
-        lead = " ".join(filter(None, [time * narrow, "" if is_placed else row.spot.lane]))
-        lead = fitted(printable(lead), room)
-        lines = _caption(row.subject, room, width(f"{lead}  ") if lead else 0)
+        lane = fitted(printable(row.spot.lane), _LEAD_MAX)
+        lead = f"{time} {lane}".strip() + ":" * bool(lane) if narrow else lane
+        lines = captions(row.subject, room, width(f"{lead}  ") if narrow and lead else 0)
         height = _ROW + LINE * (len(lines) - 1)
         step = None if before and before.step == row.step else row.step
         x, pill = columns.x(row.spot), _pill(row, columns, hues)
@@ -128,22 +132,6 @@ def _hues(drawing: Drawing) -> dict[str, str]:
     changing = dict.fromkeys(bar.label for bar in drawing.bars if bar.since or bar.until)
     plain = {bar.label: "plain" for bar in drawing.bars}
     return plain | {label: f"hue{number % _HUES}" for number, label in enumerate(changing)}
-
-
-def _pause_text(before: Row, row: Row) -> str:
-    if row.skipped:
-        return f"{counted(row.skipped, 'event')} left out"
-    idle_ms = row.spot.moment.at_ms - before.spot.moment.at_ms
-    return f"{Duration(idle_ms)} later" if idle_ms >= SECOND else ""
-
-
-def _caption(subject: Mark | Arrow, room: float, indent: float) -> list[str]:
-    kind = subject.kind if isinstance(subject, Mark) else None
-    if kind in INCIDENTS:
-        first, *rest = (printable(text, 400) for text in subject.text.split("\n"))
-        return [*wrapped(first, room, indent), *(line for t in rest for line in wrapped(t, room))]
-    word = f"{kind.value}: " if kind in STATES else ""
-    return wrapped(printable(word + subject.text, 160), room, indent)
 
 
 def _pill(row: Row, columns: Columns, hues: dict[str, str]) -> Pill | None:

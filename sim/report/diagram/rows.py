@@ -30,9 +30,13 @@ def rows_of(drawing: Drawing, outcome: Outcome, trace: Sequence[Event]) -> list[
     subjects += [*drawing.marks, *_incident_marks(outcome, trace, starts)]
     subjects.sort(key=lambda each: (_spot(each).moment.at_ms, _spot(each).moment.event))
     foci = [at for at, s in enumerate(subjects) if isinstance(s, Mark) and s.kind in INCIDENTS]
-    rows, previous = [], -1
+    rows: list[Row] = []
+    previous = -1
     for at in excerpt(len(subjects), ROWS_MAX, foci):
         spot = _spot(subjects[at])
+        if at in foci and not spot.lane and rows:  # A failed `expect` is where its call was.
+            same_step = rows[-1].step == bisect_right(starts, spot.moment)
+            spot = attrs.evolve(rows[-1].spot, moment=spot.moment) if same_step else spot
         rows.append(Row(spot, subjects[at], bisect_right(starts, spot.moment), at - previous - 1))
         previous = at
     return rows

@@ -16,10 +16,13 @@ class Scale:
         self._rows = rows
         self._ys = ys
         self._moments = [(row.spot.moment.at_ms, row.spot.moment.event) for row in rows]
-        self._by_spot = {row.spot: y for row, y in zip(reversed(rows), reversed(ys), strict=True)}
+        self._drawn = {(row.spot, row.subject.message): y for row, y in zip(rows, ys, strict=True)}
+        self._drawn |= {(row.spot, None): y for row, y in zip(rows, ys, strict=True)}
 
-    def y_of(self, spot: Spot) -> float:
-        return self._by_spot.get(spot) or self.y(spot.moment)
+    def y_of(self, spot: Spot, message: str | None = None) -> float:
+        """A row at the spot, and for choice the one about the message; or else by the time."""
+        drawn = self._drawn.get((spot, message)) or self._drawn.get((spot, None))
+        return drawn or self.y(spot.moment)
 
     def y(self, moment: Moment) -> float:
         after = self._after(moment)

@@ -2,15 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import pairwise
-from math import atan2, degrees, hypot
+from math import atan2, copysign, degrees
 
 import attrs
 
 from sim.drawing import Arrow, Drawing, Fate, Moment
 from sim.report.diagram.columns import Columns
 from sim.report.diagram.scale import Scale
-
-_LOST_SHARE = 0.7  # of the way across
 
 
 @attrs.frozen
@@ -33,11 +31,11 @@ class Flight:
 
 def flight(arrow: Arrow, y: float, columns: Columns, scale: Scale) -> Flight:
     """An arrow that ends at a height."""
-    x0, y0, x = columns.x(arrow.start), min(y, scale.y_of(arrow.start)), columns.x(arrow.end)
+    x0, x = columns.x(arrow.start), columns.x(arrow.end)
+    y0 = min(y, scale.y_of(arrow.start, arrow.message))
     if arrow.fate is Fate.LOST:
-        x = x0 + (x - x0) * _LOST_SHARE
-    angle = degrees(atan2(y - y0, x - x0)) if hypot(x - x0, y - y0) else 90
-    return Flight(arrow, (x0, y0), (x, y), angle)
+        x -= copysign(min(columns.slot / 2 + 2, abs(x - x0) / 3), x - x0)
+    return Flight(arrow, (x0, y0), (x, y), degrees(atan2(y - y0, x - x0)))
 
 
 def bar_boxes(
@@ -46,7 +44,7 @@ def bar_boxes(
     """Every reach, and over them every bar. A bar that overlaps the one before is thinner."""
     reaches, bars = [], []
     bottoms: dict[float, float] = {}
-    full = max(4, min(12, columns.slot - 6))
+    full = max(4, min(10, columns.slot - 8))
     for bar in drawing.bars:
         column = columns.by_lane.get(bar.lane)
         if not column or bar.track not in column.tracks or scale.hides(bar.since, bar.until):
@@ -60,7 +58,7 @@ def bar_boxes(
             since = bar.since and Moment(bar.since.at_ms - bar.reach_ms, 0)
             until = bar.until and Moment(bar.until.at_ms + bar.reach_ms)
             first, last = scale.span(since, until)
-            size = min(columns.slot - 1, full + 14)
+            size = min(columns.slot - 1, full + 22)
             for y, to in ((first, top), (bottom, last)):
                 if to > y:
                     reaches.append(Box(x - size / 2, y, size, to - y, f"reach {hue}", bar.text))

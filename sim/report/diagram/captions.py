@@ -1,0 +1,50 @@
+"""The words beside a row."""
+
+import re
+
+import attrs
+
+from messages.text import printable
+from sim.drawing import STATES, Arrow, Mark
+from sim.report.diagram.lettering import wrapped
+from sim.report.diagram.rows import INCIDENTS, Row
+from sim.report.text import counted
+from sim.scenario.values import MINUTE, SECOND, Duration
+
+
+@attrs.frozen
+class Caption:
+    """One line. The message's name is set apart, since a label may look like any other word."""
+
+    style: str
+    before: str
+    name: str = ""
+    after: str = ""
+
+
+def captions(subject: Mark | Arrow, room: float, indent: float) -> list[Caption]:
+    if isinstance(subject, Arrow):
+        text, style = subject.text, "faint" * (subject.weight == "reply")
+    elif subject.kind in INCIDENTS:
+        heading, *rest = (printable(text, 400) for text in subject.text.split("\n"))
+        return [
+            *(Caption("strong", line) for line in wrapped(heading, room, indent)),
+            *(Caption("", line) for text in rest for line in wrapped(text, room)),
+        ]
+    else:
+        word = f"{subject.kind.value}: " * (subject.kind in STATES)
+        text, style = word + subject.text, "strong" * bool(subject.label)
+    lines = wrapped(printable(text, 160), room, indent)
+    if not subject.message:
+        return [Caption(style, line) for line in lines]
+    name = re.compile(rf"""(?<![\w"'])({re.escape(subject.message)})(?![\w"'])""")
+    return [Caption(style, *name.split(line, maxsplit=1)) for line in lines]
+
+
+def pause_text(before: Row, row: Row) -> str:
+    if row.skipped:
+        return f"{counted(row.skipped, 'event')} left out"
+    idle_ms = row.spot.moment.at_ms - before.spot.moment.at_ms
+    if idle_ms < MINUTE:
+        return f"{idle_ms / SECOND:g}s later" * (idle_ms >= SECOND)
+    return f"{Duration(round(idle_ms / SECOND) * SECOND)} later"
