@@ -24,7 +24,8 @@ _IGNORE_MAX_BYTES = 64 * 1024
 Watch = Callable[[], Mapping[str, bool]]
 """Gives a folder's entries that changed since it was last called, and whether each is there.
 
-The first call gives every entry. A subfolder changes whenever an entry in it does.
+The first call gives every entry. A subfolder changes whenever an entry in it does, though among
+hundreds of subfolders a file that is rewritten in place may show only to a watch on its own.
 """
 
 

@@ -20,7 +20,7 @@ from messages.periods import Held
 from messages.presence import Presence
 from messages.receipt import Field, Receipt
 from messages.replica import Replica
-from messages.retention import in_window
+from messages.retention import FUTURE_BOUND_MS, in_window
 from messages.roster import Participants
 from messages.shelf import Log
 from messages.text import quoted
@@ -53,7 +53,6 @@ class Engine:
             self._seat(person)
         if announcing:
             replica.begin_announcing()
-            self.tick()
 
     # Upkeep
 
@@ -64,13 +63,16 @@ class Engine:
     def next_due_ms(self) -> int:
         """The reading of this engine's clock at which `tick` has work, even if no file changes."""
         admission_ms = self.next_admission_ms()
-        refresh_ms = self._replica.peers.refresh_due_ms(self._replica.clock())
+        refresh_ms = self._replica.peers.next_try_ms(self._replica.clock())
         return refresh_ms if admission_ms is None else min(admission_ms, refresh_ms)
 
     def next_admission_ms(self) -> int | None:
         """When a file that is too far ahead next comes inside the window, to be announced."""
-        now_ms, landings = self._replica.clock(), self._replica.landings.values()
-        return min((at for each in landings for at in each.admissions_ms(now_ms)), default=None)
+        due_ms: list[int] = []
+        for landings in self._replica.landings.values():
+            if landings.waiting:
+                due_ms += landings.admissions_ms(self._replica.clock())
+        return min(due_ms) if due_ms else None
 
     # Presence
 
@@ -146,7 +148,11 @@ class Engine:
             self.record_rename(agent.key, agent.name, name, agent.since_ms)
 
     def _seat(self, participant: Participant) -> None:
-        self._replica.reader(participant.key).begin_record(participant, self._replica.clock())
+        reader, now_ms = self._replica.reader(participant.key), self._replica.clock()
+        before = self._replica.device.find(participant.key)
+        if before and before.kind == "person" and before.name != participant.name:
+            reader.record_found(before, now_ms)  # It may never have read under that name.
+        reader.begin_record(participant, now_ms)
         self._replica.device.seat(participant)
         self._publish()
 
@@ -228,9 +234,12 @@ class Engine:
     ) -> None:
         """Put a stamp on one reader's receipt, unless it holds that stamp already."""
         check_id(message_id)
-        if field not in get_args(Field) or type(at_ms) is not int or not 0 <= at_ms < 10**13:
-            raise Refused("bad-receipt", "A receipt takes notifiedAt or readAt, in milliseconds.")
         key, name, now_ms = check_key(key), check_name(name), self._replica.clock()
+        timely = type(at_ms) is int and 0 <= at_ms <= now_ms + FUTURE_BOUND_MS
+        if field not in get_args(Field) or not timely:
+            raise Refused(
+                "bad-receipt", "A receipt takes notifiedAt or readAt, in ms, at most a day ahead."
+            )
         self._replica.receipts.record(message_id, key, name, field, at_ms, now_ms)
 
     def held_names(self, key: str) -> Held:

@@ -1,7 +1,6 @@
 """The calls that a participant makes."""
 
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 
 from messages.answers import Chat, Header, Opened
 from messages.disk import write_synced
@@ -15,6 +14,8 @@ from messages.periods import Held, is_addressed_to, is_own
 from messages.replica import Replica
 from messages.retention import in_window
 from messages.shelf import Shelf
+
+_ID_TRIES = 8
 
 
 class Handle:
@@ -42,13 +43,17 @@ class Handle:
         replica, me = self._replica, self.me()
         now_ms = replica.clock()
         replica.guard.check_send(now_ms)
-        while True:
+        for tries_left in reversed(range(_ID_TRIES)):
             message_id = new_id(now_ms, me.name, replica.rng)
             message = Message(message_id, me.name, me.kind, me.account, to, now_ms, body, reply_to)
-            with suppress(FileExistsError):
-                data = message.encode()
+            data = message.encode()
+            try:
                 write_synced(replica.disk, shelf.path_of(message_id), data, replace=False)
-                return message_id
+                break
+            except FileExistsError:
+                if not tries_left:
+                    raise
+        return message_id
 
     def list(
         self,

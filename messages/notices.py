@@ -47,15 +47,15 @@ class Landings:
     def __init__(self, shelf: Shelf, seen: set[str]) -> None:
         self._shelf = shelf
         self._seen = seen
-        self._waiting: set[str] = set()  # hidden by the clock, or unreadable for now
+        self.waiting: set[str] = set()  # hidden by the clock, or unreadable for now
         shelf.refresh()
         # What the world holds now is where the run starts, whatever this clock makes of it.
         seen.update(each for each in shelf.stems if isinstance(shelf.load(each), Message))
 
     def take(self, changed: Iterable[str], now_ms: int) -> list[Message]:
-        self._waiting.update(changed)
+        self.waiting.update(changed)
         landed = []
-        for message_id in sorted(self._waiting):
+        for message_id in sorted(self.waiting):
             found = self._shelf.load(message_id)
             if message_id in self._shelf and message_id not in self._seen:
                 if found is Flaw.UNREADABLE:
@@ -65,10 +65,10 @@ class Landings:
                         continue
                     self._seen.add(message_id)
                     landed.append(found)
-            self._waiting.remove(message_id)
+            self.waiting.remove(message_id)
         return landed
 
     def admissions_ms(self, now_ms: int) -> list[int]:
         """When the clock will admit each of the files that are too far ahead."""
-        due = [stamp_of(each) - FUTURE_BOUND_MS for each in self._waiting]
+        due = [stamp_of(each) - FUTURE_BOUND_MS for each in self.waiting]
         return [at_ms for at_ms in due if at_ms > now_ms]

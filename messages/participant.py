@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
+import zlib
 from typing import Literal, Self
 
 import attrs
 
 from messages import codec
 from messages.errors import Refused
-from messages.keys import check_key
+from messages.keys import KEY_MAX_BYTES, check_key
 from messages.text import quoted
 
 EVERYONE: Literal["*"] = "*"
@@ -47,6 +48,13 @@ def kind_from(value: object) -> Kind:
     raise ValueError("expected agent or person")
 
 
+def _account_for(name: str) -> str:
+    """The name in lower case, or a checksum of that where it is not fit for a key."""
+    lower = name.lower()
+    fits = lower.isprintable() and len(f"person-{lower}".encode()) <= KEY_MAX_BYTES
+    return lower if fits else f"{zlib.crc32(lower.encode()):08x}"
+
+
 def agent_key(handle: str) -> str:
     return check_key(f"agent-{handle}")
 
@@ -65,7 +73,7 @@ class Participant:
     def person(cls, name: str, account: str | None = None) -> Self:
         """One account is one person, on every device. It defaults to the name in lower case."""
         name = check_name(name)
-        account = check_key(name.lower() if account is None else normal(account))
+        account = check_key(_account_for(name) if account is None else normal(account))
         return cls(check_key(f"person-{account}"), name, "person", account)
 
     @classmethod

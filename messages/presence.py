@@ -1,7 +1,5 @@
 """Presence: each engine owns one synced file, with its participants and a reading of its clock."""
 
-from typing import Self
-
 import attrs
 
 from messages import codec
@@ -15,6 +13,7 @@ from messages.text import quoted
 
 PRESENCE_MAX_BYTES = 1024 * 1024
 REFRESH_MS = 60 * 60 * 1000
+RETRY_MS = 60 * 1000  # after a write that failed
 
 
 @attrs.frozen
@@ -22,15 +21,6 @@ class Presence:
     engine: str
     clock_ms: int  # It may be stale, so it is only a lower bound on that engine's time.
     participants: tuple[Participant, ...]
-
-    @classmethod
-    def decode(cls, _stem: str, data: bytes) -> Self:
-        fields = codec.decode(data)
-        return cls(
-            codec.checked(fields.get("engine"), str),
-            codec.stamp(fields.get("clock")),
-            participants_from(fields),
-        )
 
     def encode(self) -> bytes:
         listed = [each.to_fields() for each in self.participants]
@@ -49,10 +39,23 @@ class Peers:
         self._disk = disk
         self._device = device
         self._stem = encode_key(engine)
-        self._files = Folder(disk, PRESENCE, is_encoded_key, Presence.decode, PRESENCE_MAX_BYTES)
+        self._unreadable: list[str] = []  # files to try again, although they have not changed
+        self._failed_ms: int | None = None
+        self._rosters: dict[str, tuple[object, tuple[Participant, ...]]] = {}  # stored and decoded
+        self._files = Folder(disk, PRESENCE, is_encoded_key, self._decode, PRESENCE_MAX_BYTES)
+
+    def _decode(self, stem: str, data: bytes) -> Presence:
+        fields = codec.decode(data)
+        stored, known = fields.get("participants"), self._rosters.get(stem)
+        if known is None or known[0] != stored:  # Most often, only the reading is new.
+            known = self._rosters[stem] = (stored, participants_from(fields))
+        engine = codec.checked(fields.get("engine"), str)
+        return Presence(engine, codec.stamp(fields.get("clock")), known[1])
 
     def refresh(self) -> None:
         changed = self._files.refresh()
+        if self._unreadable:
+            changed, self._unreadable = [*self._unreadable, *changed], []
         for stem in changed:
             if stem != self._stem:
                 self._take(stem)
@@ -64,6 +67,8 @@ class Peers:
         before = self.others.get(engine)
         if isinstance(found, Flaw) and stem in self._files:
             self.others[engine] = before  # Half-written: what it last said still stands.
+            if found is Flaw.UNREADABLE and stem not in self._unreadable:
+                self._unreadable.append(stem)
         elif isinstance(found, Flaw) or found.engine != engine:  # Gone, or a conflict copy.
             self.others.pop(engine, None)
             self.advanced_in.pop(engine, None)
@@ -88,12 +93,18 @@ class Peers:
             return now_ms
         return own.clock_ms + REFRESH_MS
 
+    def next_try_ms(self, now_ms: int) -> int:
+        due_ms, failed_ms = self.refresh_due_ms(now_ms), self._failed_ms
+        return due_ms if failed_ms is None else max(due_ms, min(failed_ms, now_ms) + RETRY_MS)
+
     def publish_if_due(self, now_ms: int) -> bool:
         if now_ms < self.refresh_due_ms(now_ms):
             return False
+        self._failed_ms = now_ms
         with self._disk.lock():
             own = Presence(self.engine, now_ms, self._device.participants())
             write_synced(self._disk, self._files.path_of(self._stem), own.encode())
+        self._failed_ms = None
         self.refresh()
         return True
 

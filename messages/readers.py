@@ -45,7 +45,8 @@ class Reader:
             disk, f"{NAMES}/{name}", _held_from, (), NAMES_MAX_BYTES
         )
         self._marks = codec.LocalFile(disk, f"{READERS}/{name}", Marks.from_fields, Marks())
-        self._last_read_ms: int | None = None  # exact, where the file's may be a minute old
+        # The time of the last read, which the throttle may keep off the file, and the file's then.
+        self._unsaved_read: tuple[int, int | None] | None = None
 
     def recorded(self) -> Held:
         return self._names.load()
@@ -61,21 +62,24 @@ class Reader:
         """Record a first name, so that its mail is kept for a reader that leaves before reading."""
         with self._disk.lock():
             if not self.recorded():
+                self.record_found(me, now_ms)
+
+    def record_found(self, me: Participant, now_ms: int) -> None:
+        with self._disk.lock():
+            if not goes_by(self.recorded(), me.name):
                 self._save_names(self.held(me.name, me.since_ms, now_ms), now_ms)
 
     def record_rename(self, old: str, new: str, old_since_ms: int | None, now_ms: int) -> None:
         with self._disk.lock():
-            if not goes_by(self.recorded(), new):  # A rename cut short by a crash is made again.
-                held = self.held(old, old_since_ms, now_ms)
-                self._save_names(renamed(held, new, closed_ms=now_ms, opened_ms=now_ms), now_ms)
+            held = self.held(old, old_since_ms, now_ms)
+            self._save_names(renamed(held, new, closed_ms=now_ms, opened_ms=now_ms), now_ms)
 
     def note_read(self, me: Participant, now_ms: int) -> None:
         with self._disk.lock():
-            if not goes_by(self.recorded(), me.name):
-                self._save_names(self.held(me.name, me.since_ms, now_ms), now_ms)
-            self._last_read_ms = now_ms
+            self.record_found(me, now_ms)
             marks = self.marks()
             saved_ms = marks.last_read_ms
+            self._unsaved_read = (now_ms, saved_ms)
             if saved_ms is None or abs(now_ms - saved_ms) >= LAST_READ_THROTTLE_MS:
                 self._save_marks(marks.read, marks.chat, now_ms)
 
@@ -95,7 +99,10 @@ class Reader:
                 self._save_marks(marks.read, marks.chat | fresh, now_ms)
 
     def _previous_read_ms(self) -> int | None:
-        return self.marks().last_read_ms if self._last_read_ms is None else self._last_read_ms
+        saved_ms = self.marks().last_read_ms
+        if self._unsaved_read and self._unsaved_read[1] == saved_ms:  # No process has saved since.
+            return self._unsaved_read[0]
+        return saved_ms
 
     def _save_marks(self, read: frozenset[str], chat: frozenset[str], now_ms: int) -> None:
         oldest = first_at(self._guard.horizon_ms(now_ms))
@@ -106,6 +113,7 @@ class Reader:
             Marks(frozenset(kept_read), frozenset(kept_chat), last_ms),
             codec.encode({"read": kept_read, "chat": kept_chat, "lastRead": last_ms}),
         )
+        self._unsaved_read = None
 
     def _save_names(self, held: Held, now_ms: int) -> None:
         """Save the periods that a message can still need; if they do not fit, the newest."""

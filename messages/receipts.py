@@ -48,10 +48,12 @@ class Receipts:
         self._guard = guard
         self._synced = _Tree(disk, RECEIPTS)
         self._ledger = _Tree(disk, LEDGER)
+        self.indexes = (self._ledger.index, self._synced.index)
         self._unchecked: set[str] = set()  # ids whose receipts may lack a stamp of the ledger
 
     def of(self, message_id: str, now_ms: int) -> tuple[Receipt, ...]:
-        if message_id not in self._synced.index or not in_window(message_id, now_ms):
+        known = message_id in self._synced.index or message_id in self._ledger.index
+        if not known or not in_window(message_id, now_ms):
             return ()
         folder = self._synced.folder(message_id)
         first = sorted(folder.stems, key=folder.path_of)[:RECEIPTS_MAX]
@@ -79,30 +81,30 @@ class Receipts:
             except OSError:
                 self._unchecked.add(message_id)  # The ledger has it, so it follows when it can.
 
-    def refresh(self, now_ms: int) -> None:
-        for index in (self._ledger.index, self._synced.index):
-            self._unchecked.update(index.refresh())
-            self._guard.note_ahead(index, now_ms)
+    def refresh(self) -> None:
+        for index in self.indexes:
+            if changed := index.refresh():
+                self._unchecked.update(filter(self._ledger.index.__contains__, changed))
 
-    def mend(self, now_ms: int, *, damaged_too: bool) -> None:
-        """Put back the ledger's stamps.
+    def mend(self, now_ms: int, *, patient: bool, most: int | None = None) -> None:
+        """Put back the ledger's stamps, for all messages or for the newest `most`.
 
-        A file that does not decode is most likely still arriving. Two devices that each rewrote
-        such files on sight would never stop, so that waits for a walk or the hourly refresh.
+        A file that is missing or does not decode is most likely in the middle of a transfer. Two
+        devices that each rewrote such files on sight would never stop, so a `patient` pass waits.
         """
-        for message_id in sorted(self._unchecked):
+        for message_id in sorted(self._unchecked, reverse=True)[:most] if self._unchecked else ():
             with suppress(OSError):  # One folder that takes no write must not hold up the rest.
                 if message_id not in self._ledger.index or (
-                    in_window(message_id, now_ms) and self._mend(message_id, now_ms, damaged_too)
+                    in_window(message_id, now_ms) and self._mend(message_id, now_ms, patient)
                 ):
                     self._unchecked.remove(message_id)
 
-    def _mend(self, message_id: str, now_ms: int, damaged_too: bool) -> bool:
+    def _mend(self, message_id: str, now_ms: int, patient: bool) -> bool:
         done = True
         with self._disk.lock():
             ledger, synced = self._ledger.folder(message_id), self._synced.folder(message_id)
             for stem in ledger.stems:
-                if stem in synced and isinstance(synced.get(stem), Flaw) and not damaged_too:
+                if patient and isinstance(synced.get(stem), Flaw):
                     done = False
                 elif isinstance(noted := ledger.get(stem), Receipt):
                     self._put_back(synced, stem, noted, now_ms)
@@ -119,7 +121,8 @@ class Receipts:
         """Remove receipts by their own id: one may arrive before its message."""
         for tree in (self._ledger, self._synced):
             for message_id in self._guard.removable(tree.index, now_ms):
-                tree.remove(message_id)
+                with suppress(OSError):
+                    tree.remove(message_id)
 
 
 def _valid(found: Receipt | Flaw, now_ms: int) -> Receipt | None:

@@ -20,6 +20,9 @@ from messages.retention import Guard
 from messages.roster import Roster
 from messages.shelf import Log, Shelf
 
+# A one-shot command checks the receipts of this many of the newest messages, and all of them hourly.
+_BRIEF_MEND_MAX = 256
+
 
 class Replica:
     def __init__(
@@ -44,11 +47,13 @@ class Replica:
         self.receipts = Receipts(disk, self.guard)
         self.inboxes: dict[str, list[Notice]] = {}  # by key, for the participants this run hosts
         self.landings: dict[Shelf, Landings] = {}  # empty unless this run announces
+        self._dated = (self.direct, self.chat, *self.receipts.indexes)
         self._readers: dict[str, Reader] = {}
 
     def begin_announcing(self) -> None:
         seen: set[str] = set()
         self.landings = {shelf: Landings(shelf, seen) for shelf in (self.direct, self.chat)}
+        self.refresh(self.clock(), patient=False)
 
     def reader(self, key: str) -> Reader:
         if key not in self._readers:
@@ -58,28 +63,31 @@ class Replica:
     def held(self, me: Participant, now_ms: int) -> Held:
         return self.reader(me.key).held(me.name, me.since_ms, now_ms)
 
-    def refresh(self, now_ms: int, *, walking: bool = False) -> None:
+    def refresh(self, now_ms: int, *, patient: bool = True) -> None:
         """Take in whatever changed on the disk, and do what that or the clock calls for."""
         self.peers.refresh()
         for shelf in (self.direct, self.chat):
-            changed = shelf.refresh()
-            self.guard.note_ahead(shelf, now_ms)
-            if self.landings:
-                for message in self.landings[shelf].take(changed, now_ms):
+            changed, landings = shelf.refresh(), self.landings.get(shelf)
+            if landings and (changed or landings.waiting):
+                for message in landings.take(changed, now_ms):
                     self._announce(message, now_ms)
-        self.receipts.refresh(now_ms)
-        with suppress(OSError):
+        self.receipts.refresh()
+        self.guard.note_ahead(self._dated, now_ms)
+        try:
             published = self.peers.publish_if_due(now_ms)
-            self.receipts.mend(now_ms, damaged_too=walking or published)
+        except OSError:
+            published = False
+        most = None if published or self.landings else _BRIEF_MEND_MAX
+        self.receipts.mend(now_ms, patient=patient and not published, most=most)
 
     def walk(self, shelf: Shelf, me: Participant, now_ms: int) -> Held:
         """What `list`, `read`, `unread` and `read_chat` all begin with. Returns `me`'s periods."""
-        self.refresh(now_ms, walking=True)
-        with suppress(OSError):
-            for message_id in self.guard.removable(shelf, now_ms):
+        self.refresh(now_ms, patient=False)
+        for message_id in self.guard.removable(shelf, now_ms):
+            with suppress(OSError):
                 self.disk.remove(shelf.path_of(message_id))
-            if shelf is self.direct:
-                self.receipts.sweep(now_ms)
+        if shelf is self.direct:
+            self.receipts.sweep(now_ms)
         with suppress(OSError):
             self.reader(me.key).note_read(me, now_ms)
         return self.held(me, now_ms)

@@ -7,6 +7,7 @@
 """
 
 from bisect import bisect_left
+from collections.abc import Iterable
 
 from messages.device import Device
 from messages.errors import Refused
@@ -25,14 +26,10 @@ def in_window(message_id: str, now_ms: int) -> bool:
 
 def window(ids: list[str], now_ms: int, since_ms: int | None = None) -> list[str]:
     """Those of the sorted `ids` that are inside the window, and stamped after `since_ms`."""
-    start_ms = now_ms - RETENTION_MS
+    start_ms, end_ms = now_ms - RETENTION_MS, now_ms + FUTURE_BOUND_MS
     if since_ms is not None:
-        start_ms = max(start_ms, min(since_ms, now_ms + FUTURE_BOUND_MS) + 1)
-    return ids[bisect_left(ids, first_at(start_ms)) : _first_ahead(ids, now_ms)]
-
-
-def _first_ahead(ids: list[str], now_ms: int) -> int:
-    return bisect_left(ids, first_at(now_ms + FUTURE_BOUND_MS + 1))
+        start_ms = max(start_ms, int(min(max(since_ms, 0), end_ms)) + 1)
+    return ids[bisect_left(ids, first_at(start_ms)) : bisect_left(ids, first_at(end_ms + 1))]
 
 
 class Guard:
@@ -49,14 +46,14 @@ class Guard:
             return now_ms - RETENTION_MS
         return min(now_ms, max(self._peers.readings(), default=0)) - RETENTION_MS
 
-    def note_ahead(self, index: Index, now_ms: int) -> None:
+    def note_ahead(self, indexes: Iterable[Index], now_ms: int) -> None:
         """Remember since when each id has been too far ahead."""
-        if index.stems:
-            found, epoch = self._found_ahead.get(index, {}), self._peers.epoch
-            ahead = index.stems[_first_ahead(index.stems, now_ms) :]
-            self._found_ahead[index] = {each: found.get(each, epoch) for each in ahead}
-        else:
-            self._found_ahead.pop(index, None)
+        edge = first_at(now_ms + FUTURE_BOUND_MS + 1)
+        earlier, self._found_ahead = self._found_ahead, {}
+        for index in indexes:
+            if index.stems and index.stems[-1] > edge:
+                found, ahead = earlier.get(index, {}), index.stems[bisect_left(index.stems, edge) :]
+                self._found_ahead[index] = {id: found.get(id, self._peers.epoch) for id in ahead}
 
     def removable(self, index: Index, now_ms: int) -> list[str]:
         expired = index.stems[: bisect_left(index.stems, first_at(self.horizon_ms(now_ms)))]

@@ -53,13 +53,17 @@ class FolderEngine(Engine):
             self._sessions.reap(self.leave)
 
     def handle_of(self, agent: str) -> str:
-        """An agent is known by its handle, which is the name it joined under, or by its name."""
+        """An agent is known by the name that it joined under, or by the one that it has now.
+
+        Its handle names the device too: namesakes on two devices are two agents.
+        """
         agent = normal(agent)
-        if self._seated(agent) is None:
+        handle = f"{agent}@{self.name[-8:]}"
+        if self._seated(handle) is None:
             for each in self.local_participants():
                 if each.kind == "agent" and each.name == agent:
                     return each.key.partition("-")[2]
-        return agent
+        return handle
 
     def agent(self, agent: str, account: str | None = None) -> Handle:
         """Act as an agent of this device. A new one joins, and stays until it is dismissed."""
@@ -68,7 +72,7 @@ class FolderEngine(Engine):
             seated = self._seated(handle)
             if seated and account in (None, seated.account):
                 return self.caller(handle)
-            return self._resume(handle, account)
+            return self._resume(handle, agent, account)
 
     @contextmanager
     def hosting(
@@ -82,7 +86,7 @@ class FolderEngine(Engine):
         agent_key(handle)  # Refuses what cannot name a file.
         try:
             with self._sessions.hold(handle, leaving=leaving):
-                yield self._resume(handle, account)
+                yield self._resume(handle, agent, account)
         finally:
             self.clear_up()
 
@@ -96,10 +100,10 @@ class FolderEngine(Engine):
                 raise Refused("unknown-agent", f"This device has no agent {quoted(agent)}.")
             self.leave(handle)
 
-    def _resume(self, handle: str, account: str | None) -> Handle:
+    def _resume(self, handle: str, name: str, account: str | None) -> Handle:
         if seated := self._seated(handle):
             return self.join(handle, seated.name, seated.account if account is None else account)
-        return self.join(handle, handle, account)
+        return self.join(handle, name, account)
 
     def _seated(self, handle: str) -> Participant | None:
         with suppress(Refused):  # Too long for a handle, which a later name may be.

@@ -4,19 +4,22 @@
    they were, but no program can set the ctime.
 2. File times move in ticks, so a second write within a tick may leave the signature as it was.
    Until its tick is surely over, a file is compared by content too.
-3. A subfolder is compared by the entries directly in it.
+3. A subfolder's own signature changes when it gains or loses an entry, a renamed one included.
+   Only a file rewritten in place takes a look inside, which the last few subfolders by name get.
 """
 
 import os
 import time
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from stat import S_ISDIR, S_ISREG
 
 from messages.real.tree import FOLDER_FLAGS, is_absence
 
 Signature = tuple[int, int, int, int]
 
-_FOLDER: Signature = (0, 0, 0, 0)
+_ABSENT: Signature = (0, 0, 0, 0)
+_LOOKED_INTO = 256
 _SECOND_NS = 10**9
 _FINE_TICK_NS = _SECOND_NS // 40  # Kernels stamp files from a clock that moves every 1 to 10 ms.
 _COARSE_TICK_NS = 2 * _SECOND_NS + _FINE_TICK_NS  # FAT counts in steps of two seconds.
@@ -42,7 +45,7 @@ class Feed:
         self._fresh = {
             path: hashes[path] if path in hashes else self._hash(path)
             for path in (*changed, *hashes)
-            if _is_fresh(found.get(path, _FOLDER), now_ns)
+            if _is_fresh(found.get(path, _ABSENT), now_ns)
         }
         self._signatures = found
         names = [path.partition("/")[0] for path in (*changed, *before.keys() - found.keys())]
@@ -56,7 +59,18 @@ class Feed:
             if is_absence(error):
                 return found
             raise
-        _sign_entries(folder, "", found)
+        try:
+            subfolders, now_ns = sorted(_sign_entries(folder, "", found)), time.time_ns()
+            fresh = [name for name in subfolders[:-_LOOKED_INTO] if _is_fresh(found[name], now_ns)]
+            for name in (*fresh, *subfolders[-_LOOKED_INTO:]):
+                with suppress(OSError):
+                    inner = os.open(name, FOLDER_FLAGS, dir_fd=folder)
+                    try:
+                        _sign_entries(inner, name + "/", found)
+                    finally:
+                        os.close(inner)
+        finally:
+            os.close(folder)
         return found
 
     def _hash(self, path: str) -> int | None:
@@ -66,22 +80,20 @@ class Feed:
             return None
 
 
-def _sign_entries(folder: int, prefix: str, found: dict[str, Signature]) -> None:
-    """Add the folder's entries to `found`, and close it."""
-    try:
-        for name in os.listdir(folder):
-            try:
-                s = os.lstat(name, dir_fd=folder)
-                if S_ISREG(s.st_mode):
-                    found[prefix + name] = (s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns)
-                elif S_ISDIR(s.st_mode):
-                    if not prefix:
-                        _sign_entries(os.open(name, FOLDER_FLAGS, dir_fd=folder), name + "/", found)
-                    found[prefix + name] = _FOLDER
-            except OSError:
-                continue  # It has gone since the listing, or is closed to us.
-    finally:
-        os.close(folder)
+def _sign_entries(folder: int, prefix: str, found: dict[str, Signature]) -> list[str]:
+    """Add the folder's entries to `found`. Returns the names of its subfolders."""
+    subfolders = []
+    for name in os.listdir(folder):
+        try:
+            s = os.lstat(name, dir_fd=folder)
+        except OSError:
+            continue  # It has gone since the listing, or is closed to us.
+        if S_ISDIR(s.st_mode):
+            subfolders.append(name)
+        elif not S_ISREG(s.st_mode):
+            continue
+        found[prefix + name] = (s.st_ino, s.st_size, s.st_mtime_ns, s.st_ctime_ns)
+    return subfolders
 
 
 def _is_fresh(signature: Signature, now_ns: int) -> bool:

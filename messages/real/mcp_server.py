@@ -82,7 +82,7 @@ async def _serve(engine: FolderEngine, agent: str, account: str | None) -> None:
     handle = engine.handle_of(agent)
     endings = anyio.open_signal_receiver(signal.SIGTERM, signal.SIGINT, signal.SIGHUP)
     with endings as signals, ExitStack() as session:
-        me = session.enter_context(engine.hosting(handle, account))
+        me = session.enter_context(engine.hosting(agent, account))
 
         async def leave_on_signal() -> None:
             number = await anext(signals)

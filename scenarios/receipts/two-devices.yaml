@@ -17,5 +17,7 @@ steps:
     expect: {Ada: [read]}
   - delete: {engine: north, folder: receipts, id: m1, name: person-ada.json}
   - settle
+  - list: {by: Ada@east}
+  - settle
   - receipts: {by: Bo, id: m1}
     expect: {Ada: [read]}

@@ -1,5 +1,6 @@
 """The `sim` command. Exit 0: all held; 1: something failed; 2: bad input; 3: a fault of our own."""
 
+import gc
 import sys
 import traceback
 
@@ -21,6 +22,9 @@ for command in (scripted.run, scripted.replay, scripted.rules, fuzzing.fuzz, fuz
 
 
 def main() -> None:
+    gc.set_threshold(
+        50_000
+    )  # A trace is many small objects that all stay alive: scans find nothing.
     try:
         app(prog_name="sim")
     except (BadInput, BadScenario) as error:

@@ -15,9 +15,10 @@ from sim.kernel.agenda import Actor, Kernel
 from sim.kernel.clock import Clock
 from sim.kernel.disk import Crash
 from sim.kernel.link import Landed, Link
-from sim.scenario.values import HOUR
+from sim.scenario.values import HOUR, MINUTE
 
 _TICK, _COLLECT = Tick(), Collect()
+_NEVER_MS = 2**62
 
 
 @attrs.define
@@ -48,6 +49,7 @@ class Machine:
         self._news = False  # whether a file has changed since the engine last listened
         self._routine = False
         self._timer_ms: int | None = None
+        self._admission_ms = _NEVER_MS  # by its clock; no wait may skip past it
 
     def call(self, verb: object, handle: str | None, enter: Callable[[], Any]) -> Call:
         """Enter the module once. A crash inside it stops the machine."""
@@ -131,7 +133,8 @@ class Machine:
             self._news = False
             self.call(_TICK, None, self.engine.tick)
         if self.running:
-            self._set_timer()
+            self._admission_ms = self.engine.next_admission_ms() or _NEVER_MS
+            self._set_timer(self.engine.next_due_ms())
 
     def wake(self) -> None:
         if self.running and not self._news:
@@ -165,20 +168,24 @@ class Machine:
         # An engine need not be told of the receipts and the presence that it wrote itself.
         self._news |= data is None or not (presence or path.startswith("agents/receipts/"))
 
-    def _set_timer(self) -> None:
-        now_ms, reading_ms = self._kernel.now_ms, self.engine.next_due_ms()
-        if skipped_ms := self._idle_ms():
-            reading_ms += skipped_ms
-            reading_ms = min(reading_ms, self.engine.next_admission_ms() or reading_ms)
+    def _set_timer(self, reading_ms: int) -> None:
+        now_ms = self._kernel.now_ms
         due_ms = max(self.clock.true_time_of(reading_ms), now_ms + 1)
         if self._timer_ms is None or due_ms < self._timer_ms:
             self._timer_ms = due_ms
-            self._kernel.after(due_ms - now_ms, self.actor, self._timer, awaited=False)
+            self._kernel.after(due_ms - now_ms, None, self._timer, awaited=False)
 
     def _timer(self) -> None:
         if self._timer_ms != self._kernel.now_ms:
-            return  # An earlier one took its place.
+            return  # An earlier one took its place, or the run has ended.
         self._timer_ms = None
+        reading_ms = self.clock.read()
+        if reading_ms < self._admission_ms and (skipped_ms := self._idle_ms()):
+            self._set_timer(min(reading_ms + skipped_ms, self._admission_ms))
+        else:
+            self._kernel.after(0, self.actor, self._refresh)
+
+    def _refresh(self) -> None:
         self._news = self._routine = True
         self.hear()
         self._routine = False
@@ -186,8 +193,9 @@ class Machine:
     def _idle_ms(self) -> int:
         """The whole hours of presence refreshes that this wait can do without.
 
-        Each refresh replaces the one before, so only the first and the last few are played.
+        Each refresh replaces the one before. So a wait plays the last that has ample time to
+        arrive, and those after it.
         """
-        needed_ms = 3 * HOUR + self._link.faults.delay_max_ms
-        idle_ms = self._kernel.script_resumes_ms - self._kernel.now_ms - needed_ms
+        arrival_ms = MINUTE + 20 * self._link.faults.delay_max_ms
+        idle_ms = self._kernel.script_resumes_ms - self._kernel.now_ms - arrival_ms
         return self.clock.elapsed_over(idle_ms) // HOUR * HOUR if idle_ms > 0 else 0

@@ -46,6 +46,8 @@ from sim.scenario.values import Offset, time_text
 _LANDINGS = {
     "whole": "lands from {}",
     "torn": "lands half-written from {}",
+    "gap": "is absent while a new version comes from {}",
+    "upset": "is kept over a later write, and syncs again",
     "again": "lands again from {}",
     "copy": "is left by the sync tool",
     "restored": "comes back after its removal",
@@ -107,7 +109,8 @@ class Narrator:
         return Line(at_ms, engine, f"{self.file(path)} {text}", routine=routine)
 
     def _landed(self, landed: Landed) -> Line:
-        text = _LANDINGS[landed.how] if landed.data is not None else "is removed, as on {}"
+        removal = landed.data is None and landed.how != "gap"
+        text = "is removed, as on {}" if removal else _LANDINGS[landed.how]
         return self._on_file(
             landed.at_ms, landed.replica, landed.path, text.format(printable(landed.source))
         )

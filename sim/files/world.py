@@ -34,9 +34,9 @@ class World:
 
     def set_link(self, settings: Link) -> None:
         chances = (settings.loss, settings.duplicate, settings.torn)
-        copies = (settings.conflict, settings.restore)
+        quirks = (settings.conflict, settings.restore, settings.gap, settings.upset)
         self.link.set_faults(
-            link.Faults(settings.delay.low, settings.delay.high, *chances, *copies)
+            link.Faults(settings.delay.low, settings.delay.high, *chances, *quirks)
         )
 
     async def play(self, step: Step) -> Reply:

@@ -6,6 +6,8 @@
 3. A transfer can be lost, late, repeated or torn. A lost or torn one is made again, so the
    replicas agree in the end once nothing is cut.
 4. A landing can leave a copy under a sync tool's name for it, and a removal can be undone.
+5. As with Syncthing, a file can be absent while it is replaced, and of two writes made in
+   ignorance of each other the earlier can win after all, as when its clock was fast.
 """
 
 from collections import Counter
@@ -30,7 +32,7 @@ _COPY_NAMES = (
     "{stem} 2.json",
 )
 
-How = Literal["whole", "torn", "again", "copy", "restored"]
+How = Literal["whole", "torn", "gap", "again", "copy", "restored", "upset"]
 
 
 @attrs.frozen
@@ -42,6 +44,8 @@ class Faults:
     torn: float = 0
     conflict: float = 0
     restore: float = 0
+    gap: float = 0
+    upset: float = 0
 
 
 @attrs.define
@@ -82,10 +86,11 @@ class _Version:
     data: bytes | None
     writer: str
     awaited: int  # the number of the latest version, up to this one, that `settle` waits for
-    copy: bool = False
+    knew: int  # the number of the latest version by another writer that this one follows from
+    by_link: bool = False  # The link's own writes draw no further faults, so that they end.
 
 
-_NEVER = _Version(0, None, "", 0)
+_NEVER = _Version(0, None, "", 0, 0)
 
 
 class Link:
@@ -106,7 +111,7 @@ class Link:
         self._cuts: set[tuple[str, str]] = set()  # (source, target)
         self._holds: set[tuple[str, str]] = set()  # (target, path)
         self._stalled: dict[str, dict[str, None]] = {}  # path -> targets
-        self._in_flight: dict[str, dict[int, tuple[str, str, _Version, int, bool]]] = {
+        self._in_flight: dict[str, dict[int, tuple[str, str, _Version, int, How | None]]] = {
             name: {} for name in self._versions
         }
 
@@ -117,12 +122,14 @@ class Link:
         data: bytes | None,
         *,
         routine: bool = False,
-        copy: bool = False,
+        by_link: bool = False,
     ) -> None:
         """Take a change made on a replica. `settle` does not wait for a `routine` one."""
         self._count += 1
-        awaited = self._versions[writer].get(path, _NEVER).awaited if routine else self._count
-        self._versions[writer][path] = _Version(self._count, data, writer, awaited, copy)
+        before = self._versions[writer].get(path, _NEVER)
+        awaited = before.awaited if routine else self._count
+        knew = before.knew if before.writer == writer else before.number
+        self._versions[writer][path] = _Version(self._count, data, writer, awaited, knew, by_link)
         if data is not None:
             self._contents[path] = data
         if not routine:
@@ -204,12 +211,14 @@ class Link:
             self._kernel.after(delay_ms, self._actor, self._retry, *args, awaited=awaited)
             self.last_arrival_ms = max(self.last_arrival_ms, self._kernel.now_ms + delay_ms)
             return
-        torn = (
-            tearable and bool(self.faults.torn and version.data) and rng.random() < self.faults.torn
-        )
-        self._send(target, path, source, version, torn)
+        mishap: How | None = None
+        if tearable and self._befalls(target, self.faults.torn):
+            mishap = "torn"
+        elif tearable and self._befalls(target, self.faults.gap):
+            mishap = "gap"
+        self._send(target, path, source, version, mishap)
         if self.faults.duplicate and rng.random() < self.faults.duplicate:
-            self._send(target, path, source, version, False)
+            self._send(target, path, source, version, None)
 
     def _retry(self, target: str, path: str, source: str, sent_ms: int, tearable: bool) -> None:
         self._kernel.trace.append(Lost(self._kernel.now_ms, target, path, source, sent_ms, False))
@@ -236,10 +245,12 @@ class Link:
     def _awaits(self, target: str, path: str, version: _Version) -> bool:
         return version.awaited > self._versions[target].get(path, _NEVER).number
 
-    def _send(self, target: str, path: str, source: str, version: _Version, torn: bool) -> None:
+    def _send(
+        self, target: str, path: str, source: str, version: _Version, mishap: How | None
+    ) -> None:
         kernel = self._kernel
         self._count += 1
-        self._in_flight[target][self._count] = (path, source, version, kernel.now_ms, torn)
+        self._in_flight[target][self._count] = (path, source, version, kernel.now_ms, mishap)
         delay_ms, awaited = (
             self._delay_ms(self._stream(target)),
             self._awaits(target, path, version),
@@ -250,7 +261,8 @@ class Link:
     def _arrive(self, target: str, transfer: int) -> None:
         if transfer not in self._in_flight[target]:
             return  # It was hurried.
-        path, source, version, sent_ms, torn = self._in_flight[target].pop(transfer)
+        path, source, version, sent_ms, mishap = self._in_flight[target].pop(transfer)
+        faults = self.faults
         own = self._versions[target].get(path, _NEVER)
         if version.number < own.number:
             return
@@ -261,16 +273,19 @@ class Link:
             self._reroute(target, path)
         elif version is own:
             self._deliver(target, path, version.data, "again", source, sent_ms)
-        elif torn and version.data:
+        elif mishap and version.data and (own.data or mishap == "torn"):
             part = version.data[: self._stream(target).randrange(2) * len(version.data) // 2]
-            self._deliver(target, path, part, "torn", source, sent_ms)
+            self._deliver(target, path, part if mishap == "torn" else None, mishap, source, sent_ms)
             self._fetch(target, path, source, tearable=False)
-        elif version.data is None and own.data and self._befalls(target, self.faults.restore):
+        elif own.data and _collide(target, own, version) and self._befalls(target, faults.upset):
+            self._versions[target][path] = version
+            self._write(target, path, own.data, "upset")
+        elif version.data is None and own.data and self._befalls(target, faults.restore):
             self._write(target, path, own.data, "restored")
         else:
             self._versions[target][path] = version
             self._deliver(target, path, version.data, "whole", source, sent_ms)
-            if version.data and not version.copy and self._befalls(target, self.faults.conflict):
+            if version.data and not version.by_link and self._befalls(target, faults.conflict):
                 self._leave_copy(target, path, own.data or version.data)
             if self._stalled:
                 self._pass_on(path)
@@ -282,7 +297,7 @@ class Link:
 
     def _write(self, target: str, path: str, data: bytes, how: How) -> None:
         self._deliver(target, path, data, how, target, self._kernel.now_ms)
-        self.wrote(target, path, data, copy=True)
+        self.wrote(target, path, data, by_link=True)
 
     def _deliver(
         self, target: str, path: str, data: bytes | None, how: How, source: str, sent_ms: int
@@ -300,3 +315,9 @@ class Link:
         if target not in self._streams:
             self._streams[target] = self._kernel.stream(f"link/{target}")
         return self._streams[target]
+
+
+def _collide(target: str, own: _Version, incoming: _Version) -> bool:
+    """Whether a replica's own write and a later one were made in ignorance of each other."""
+    mine = own.writer == target and not own.by_link
+    return mine and incoming.writer != target and incoming.knew < own.number

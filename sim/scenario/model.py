@@ -95,6 +95,8 @@ class Link(Verb):
     torn: Chance = attrs.field(default=Chance(0))
     conflict: Chance = attrs.field(default=Chance(0))
     restore: Chance = attrs.field(default=Chance(0))
+    gap: Chance = attrs.field(default=Chance(0))
+    upset: Chance = attrs.field(default=Chance(0))
 
     def __attrs_post_init__(self) -> None:
         if self.delay.high > DELAY_MAX_MS:

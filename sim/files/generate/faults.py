@@ -19,9 +19,8 @@ def faulty_link(dice: Dice) -> Link:
         return Chance(dice.pick((0, 0, *percents)) / 100)
 
     delay = Span(*map(Duration, dice.pick(_DELAYS_MS)))
-    return Link(
-        delay, chance(10, 50), chance(20, 60), chance(30, 100), chance(0, 20), chance(0, 60)
-    )
+    common = (chance(10, 50), chance(20, 60), chance(30, 100))
+    return Link(delay, *common, chance(0, 20), chance(0, 60), chance(0, 50), chance(50, 100))
 
 
 def link(author: Author) -> None:

@@ -42,7 +42,7 @@ MUTANTS = (
     mutant(
         "no-baseline",
         "What a run finds when it starts is announced as new.",
-        (_START, "seen.update(", "self._waiting.update("),
+        (_START, "seen.update(", "self.waiting.update("),
         rare=True,
     ),
     mutant(
@@ -75,7 +75,7 @@ MUTANTS = (
     mutant(
         "hidden-is-dropped",
         "A file that the clock hid on arrival is never announced.",
-        (_TAKE, "self._waiting.update(changed)", "self._waiting = set(changed)"),
+        (_TAKE, "self.waiting.update(changed)", "self.waiting = set(changed)"),
         rare=True,
     ),
     mutant(

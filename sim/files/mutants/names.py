@@ -88,7 +88,7 @@ MUTANTS = (
     mutant(
         "since-inclusive",
         "`since` gives the message at its own stamp again.",
-        ("messages.retention:window", "FUTURE_BOUND_MS) + 1", "FUTURE_BOUND_MS)"),
+        ("messages.retention:window", "end_ms)) + 1", "end_ms))"),
     ),
     mutant(
         "reply-to-unchecked",

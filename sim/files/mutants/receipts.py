@@ -42,8 +42,8 @@ MUTANTS = (
         "A stamp that loses to another device's write stays lost.",
         (
             "messages.receipts:Receipts.refresh",
-            "self._unchecked.update(index.refresh())",
-            "index.refresh()",
+            "self._unchecked.update(",
+            "list(",
         ),
         rare=True,
     ),
@@ -68,7 +68,7 @@ MUTANTS = (
     mutant(
         "mend-on-sight",
         "Two devices each rewrite a half-written receipt at once, for ever.",
-        ("messages.receipts:Receipts._mend", "not damaged_too", "False"),
+        ("messages.receipts:Receipts._mend", "patient and ", "False and "),
         rare=True,
     ),
     mutant(

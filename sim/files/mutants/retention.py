@@ -36,14 +36,14 @@ MUTANTS = (
         "A message exactly seven days old is hidden.",
         (
             "messages.retention:window",
-            "start_ms = now_ms - RETENTION_MS",
-            "start_ms = now_ms - RETENTION_MS + 1",
+            "now_ms - RETENTION_MS",
+            "now_ms - RETENTION_MS + 1",
         ),
     ),
     mutant(
         "future-is-listed",
         "A file stamped more than a day ahead is listed.",
-        ("messages.retention:window", "_first_ahead(ids, now_ms)", ""),
+        ("messages.retention:window", "bisect_left(ids, first_at(end_ms + 1))", ""),
     ),
     mutant(
         "chat-never-swept",

@@ -132,7 +132,7 @@ def before_mark(_: Truth, change: Change) -> Answer:
 
 @checks.rule(
     "receipt.put-back",
-    "A device that finds a stamp it recorded missing or later puts it back.",
+    "A device puts back a stamp that it recorded: at once, or for a lost file at its next walk.",
     on=[(RETURNED, verb) for verb in (Boot, Tick, Collect, List, Read, Unread, Chat, Receipts)],
 )
 def put_back(_: Truth, scene: Scene) -> Answer:
@@ -145,8 +145,8 @@ def put_back(_: Truth, scene: Scene) -> Answer:
         for key, claim in claims.items() if claims else ():
             path = receipt_path(message_id, key)
             found = site.replica.stub(path)
-            if found is None and path in site.replica.files and not scene.walks:
-                waiting = True  # It may be half-written.
+            if found is None and not scene.walks and type(scene.verb) is not Boot:
+                waiting = True  # It may be in the middle of a transfer.
             elif not covers(found, claim):
                 text = f"A stamp recorded here for {scene.name(message_id)} was not put back."
                 return scene.finding(text, message_id, _told([claim]), _told([found]))
@@ -185,14 +185,15 @@ def view(_: Truth, scene: Scene) -> Answer:
 
 @checks.rule(
     "receipt.reaches-sender",
-    "In the end every replica has every recorded stamp, or an earlier one.",
+    "In the end every replica has each stamp, or an earlier one, unless the message has expired.",
     on=END,
 )
 def reaches_sender(truth: Truth, _: None) -> Answer:
     judged = False
     for site in truth.sites.values():
         for message_id, claims in site.claims.items():
-            for key, claim in claims.items() if in_window(message_id, site.now_ms) else ():
+            live = in_window(message_id, site.now_ms) and message_id not in truth.history.swept
+            for key, claim in claims.items() if live else ():
                 judged, path = True, receipt_path(message_id, key)
                 for other in truth.sites.values():
                     if not covers(found := other.replica.stub(path), claim):

@@ -18,6 +18,9 @@ def save_marks(scene: Scene) -> None:
 def _seat(scene: Scene, seat: Seat) -> None:
     site, reader = scene.site, scene.site.readers[seat.key]
     scene.touched = seat.key
+    before = site.seats.get(seat.key)
+    if before and before.kind == "person" and before.name != seat.name:
+        reader.turn_up(before, scene.now_ms, site.horizon_ms())
     if not reader.holds:
         reader.holds = reader.found_under(seat, scene.now_ms)
     site.seats[seat.key] = seat

@@ -75,7 +75,9 @@ class Truth:
         self._look((Landed, event.how) if type(event) is Landed else type(event), event)
         if type(event) is Landed:
             self._put(self.sites[event.replica], event.path, event.data)
-            self.history.ignore_spoilt |= event.how == "torn" and event.path.endswith(".zmignore")
+            self.history.ignore_spoilt |= event.how in ("torn", "gap") and event.path.endswith(
+                ".zmignore"
+            )
         elif type(event) is Touched:
             self._touched(event)
         elif type(event) is Stopped:
@@ -93,8 +95,10 @@ class Truth:
         self.history.label(event.label, event.path)
         self.history.ignore_spoilt |= place.area == "ignore"
         self.history.forged_presence |= place.area == "presence"
-        if place.area in ("names", "readers"):
-            site.take_reader(place.key)
+        if place.area == "names":
+            site.readers[place.key].take_names(event.data)
+        elif place.area == "readers":
+            site.readers[place.key].take_marks(event.data)
 
     def _put(self, site: Site, path: str, data: bytes | None) -> None:
         site.replica.put(path, place_of(path), data)
@@ -171,9 +175,10 @@ class Truth:
         scene.holds = reader.found_under(scene.me, scene.now_ms)
         if scene.walks:
             scene.doomed = {area: site.removable(area) for area in _SWEPT[scene.walks]}
+            self.history.swept.update(scene.doomed.get("receipts", ()))
             scene.touched = scene.me.key
             if scene.holds is not reader.holds:
-                reader.keep(scene.holds, site.horizon_ms())
+                reader.turn_up(scene.me, scene.now_ms, site.horizon_ms())
                 scene.holds = reader.holds
             reader.last_read_ms = scene.now_ms
             if reader.is_stale(scene.now_ms):

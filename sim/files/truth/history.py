@@ -35,6 +35,7 @@ class History:
         self.tenures: defaultdict[str, list[Tenure]] = defaultdict(list)  # by key
         self.current: dict[tuple[str, str], Tenure] = {}  # by engine and key
         self.returned: set[str] = set()  # keys of the agents that have left and come back
+        self.swept: set[str] = set()  # ids whose receipts a walk had grounds to remove
         self.wrong_clocks: set[str] = set()  # engines that have been over an hour out
         self.forged_presence = False
         self.ignore_spoilt = False  # by hand or by the link

@@ -31,9 +31,12 @@ class Reader:
         return [*_closed(self.holds, now_ms), Hold(seat.name, opens_ms, inf)]
 
     def rename(self, seat: Seat, name: str, now_ms: int, horizon_ms: float) -> None:
-        if not self.holds or self.holds[-1].name != name:
-            before = _closed(self.found_under(seat, now_ms), now_ms)
-            self.keep([*before, Hold(name, now_ms, inf)], horizon_ms)
+        before = _closed(self.found_under(seat, now_ms), now_ms)
+        self.keep([*before, Hold(name, now_ms, inf)], horizon_ms)
+
+    def turn_up(self, seat: Seat, now_ms: int, horizon_ms: float) -> None:
+        if (found := self.found_under(seat, now_ms)) is not self.holds:
+            self.keep(found, horizon_ms)
 
     def keep(self, holds: list[Hold], horizon_ms: float) -> None:
         self.holds = [hold for hold in holds if hold.until_ms + SECOND >= horizon_ms]
@@ -58,7 +61,7 @@ class Reader:
     def take_marks(self, data: bytes | None) -> None:
         fields = fields_of(data)
         self.read, self.chat = set(fields.get("read", ())), set(fields.get("chat", ()))
-        self.saved_read_ms = fields.get("lastRead")
+        self.saved_read_ms, self.last_read_ms = fields.get("lastRead"), None
 
 
 def _closed(holds: list[Hold], at_ms: int) -> list[Hold]:

@@ -38,10 +38,17 @@ def test_a_receipt_survives_its_file(key, name, notified_at_ms, read_at_ms):
     assert Receipt.decode(encode_key(key), receipt.encode()) == receipt
 
 
-@given(stamps, st.lists(st.builds(Participant, keys, names, kinds, keys, st.none() | stamps)))
-def test_presence_survives_its_file(clock_ms, participants):
-    presence = Presence("east", clock_ms, tuple(participants))
-    assert Presence.decode("east", presence.encode()) == presence
+@given(
+    clock_ms=stamps,
+    participants=st.lists(st.builds(Participant, keys, names, kinds, keys, st.none() | stamps)),
+)
+def test_presence_survives_its_file(new_world, clock_ms, participants):
+    presence, east = (
+        Presence("west", clock_ms, tuple(participants)),
+        new_world().device("east", "Ada"),
+    )
+    east.disk.put("agents/presence/west.json", presence.encode())
+    assert east.engine.engines() == {"west": presence}
 
 
 @given(st.sampled_from(["from", "kind", "account", "to", "at", "body", "replyTo"]), json_values)
