@@ -30,7 +30,7 @@ def _blocks(view: Overview) -> Iterator[str]:
     for coverage in view.coverage:
         yield from _coverage(coverage)
     yield "To repeat:"
-    yield _fenced([printable(view.command, 2000)])
+    yield _fenced([printable(view.command, 20_000)])
 
 
 def _coverage(coverage: Coverage) -> Iterator[str]:

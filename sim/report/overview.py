@@ -58,6 +58,7 @@ class Overview:
     cases: list[Case]
     failures: list[Case]
     scripted: bool
+    exhaustive: bool  # whether each rule that any run broke is broken in one of the cases
     mutants: list[tuple[MutantResult, Case | None]]  # survivors first
     coverage: list[Coverage]
 
@@ -82,6 +83,8 @@ def overview(result: Result) -> Overview:
         cases=cases,
         failures=failures,
         scripted=isinstance(result, RunResult),
+        exhaustive=isinstance(result, FuzzResult)
+        or (isinstance(result, RunResult) and all(s.seeds_failed < 2 for s in result.scenarios)),
         mutants=mutants,
         coverage=list(_coverage(result, cases)),
     )

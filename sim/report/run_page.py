@@ -16,7 +16,7 @@ from sim.report.diagram.rows import Row, rows_of
 from sim.report.excerpt import excerpt
 from sim.report.render import render
 from sim.report.text import counted
-from sim.runner import planted
+from sim.runner import mutant_named, planted
 from sim.scenario.model import expanded
 from sim.scenario.protocol import Narrator, protocol_named
 from sim.scenario.save import dumps
@@ -57,6 +57,7 @@ def run_page(case: Case) -> str:
         "run.html",
         case=case,
         sentences={check.id: check.sentence for check in checks_of(scenario.protocol)},
+        mistake=case.mutant and mutant_named(case.mutant)[1].mistake,
         drawing=drawing,
         arrived=Fate.ARRIVED,
         sheets=sheets,

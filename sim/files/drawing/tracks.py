@@ -18,5 +18,6 @@ class Tracks:
         return tuple(dict.fromkeys(self.of(engine, key) for key in self.seats[engine]))
 
     def anywhere(self, key: str) -> str:
-        engine = next((engine for engine, seats in self.seats.items() if key in seats), None)
-        return key if engine is None else self.of(engine, key)
+        """The key itself for a stranger, or for a person whose devices disagree on the name."""
+        names = {self.of(engine, key) for engine, seats in self.seats.items() if key in seats}
+        return names.pop() if len(names) == 1 else key
