@@ -25,7 +25,7 @@ _ROW = 22
 _HUES = 6
 _NARROW_BELOW = 600
 _CAPTION_MIN = 150
-_LEAD_MAX = 60
+_LEAD_MAX = 96
 
 
 @attrs.frozen
@@ -98,7 +98,7 @@ def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
             top += 4
         time = "" if before and times[at] == times[at - 1] else times[at]
         lane = fitted(printable(row.spot.lane), _LEAD_MAX)
-        lead = f"{time} {lane}".strip() + ":" * bool(lane) if narrow else lane
+        lead = fitted(f"{time} {lane}".strip() + ":" * bool(lane), room) if narrow else lane
         lines = captions(row.subject, room, width(f"{lead}  ") if narrow and lead else 0)
         height = _ROW + LINE * (len(lines) - 1)
         step = None if before and before.step == row.step else row.step
