@@ -20,7 +20,7 @@ from messages.retention import Guard
 from messages.roster import Roster
 from messages.shelf import Log, Shelf
 
-# A one-shot command checks the receipts of this many of the newest messages, and all of them hourly.
+# A one-shot command checks the receipts of so many of the newest messages, and all of them hourly.
 _BRIEF_MEND_MAX = 256
 
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from sim.checks import Answer, Catalogue, Check, Finding, Topic
 from sim.kernel.trace import START_MS, Event
 from sim.result import Incident, Outcome
+from sim.scenario.events import Ended, Replied, Stepped
 from sim.scenario.model import Scenario
 from sim.scenario.protocol import protocol_named
 from sim.scenario.save import flow
-from sim.script import Ended, Replied, Stepped
 
 EXPECT = "expect"
 DETERMINISTIC = "run.deterministic"

@@ -9,11 +9,11 @@ import attrs
 from messages.text import printable
 from sim.kernel.trace import Event
 from sim.result import Incident, Outcome
+from sim.scenario.events import Stepped
 from sim.scenario.model import Verb
 from sim.scenario.protocol import Line, Narrator, protocol_named
 from sim.scenario.save import verb_text
 from sim.scenario.values import time_text
-from sim.script import Stepped
 
 
 @attrs.frozen

@@ -2,13 +2,13 @@
 
 import traceback
 
-import attrs
 import trio
 
 from messages.text import printable
 from sim.kernel.agenda import Runaway, open_kernel
 from sim.kernel.trace import START_MS, Event
-from sim.scenario.model import Reply, Scenario, Step, expanded
+from sim.scenario.events import Ended, Replied, Stepped
+from sim.scenario.model import Scenario, Step, expanded
 from sim.scenario.protocol import protocol_named
 
 # A step may cause this many events, and so many more for each event before it: a healed link has
@@ -17,36 +17,15 @@ _EVENTS_PER_STEP = 50_000
 _EVENTS_PER_PAST_EVENT = 200
 
 
-@attrs.define
-class Stepped(Event):
-    """The script begins a step, or with None the ending: healing, and settling."""
-
-    number: int
-    step: Step | None
+def trace_of(scenario: Scenario, *, ending: bool = True) -> list[Event]:
+    return trio.run(play, scenario, ending)
 
 
-@attrs.define
-class Replied(Event):
-    step: Step
-    reply: Reply
-
-
-@attrs.define
-class Ended(Event):
-    """The run is over: in good order, or because the module `raised`, or it was a `runaway`."""
-
-    raised: str | None = None
-    runaway: str | None = None
-
-
-def trace_of(scenario: Scenario) -> list[Event]:
-    return trio.run(play, scenario)
-
-
-async def play(scenario: Scenario) -> list[Event]:
+async def play(scenario: Scenario, ending: bool = True) -> list[Event]:
+    """Without the `ending`, the trace stops after the last step."""
     trace: list[Event] = []
     try:
-        await _play(scenario, trace)
+        await _play(scenario, trace, ending)
     except BaseExceptionGroup as group:
         error = group.exceptions[0]
         at_ms = trace[-1].at_ms if trace else START_MS
@@ -60,7 +39,7 @@ async def play(scenario: Scenario) -> list[Event]:
     return trace
 
 
-async def _play(scenario: Scenario, trace: list[Event]) -> None:
+async def _play(scenario: Scenario, trace: list[Event], ending: bool) -> None:
     async with open_kernel(scenario.seed, trace) as kernel:
 
         def begin(number: int, step: Step | None) -> None:
@@ -76,9 +55,10 @@ async def _play(scenario: Scenario, trace: list[Event]) -> None:
             reply = await world.play(step)
             if step.verb.is_call or step.verb.expects:
                 trace.append(Replied(kernel.now_ms, step, reply))
-        begin(number + 1, None)
-        await world.end()
-        trace.append(Ended(kernel.now_ms))
+        if ending:
+            begin(number + 1, None)
+            await world.end()
+            trace.append(Ended(kernel.now_ms))
 
 
 def _place_in_module(error: Exception) -> str | None:

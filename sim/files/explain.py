@@ -50,6 +50,6 @@ def addressing(history: History, mail: Mail, who: str, engine: str, holds: list[
     lines = [went_to(history, mail)]
     if isinstance(mail.to, tuple):
         lines += held(who, engine, holds, mail.to, reach=True)
-    if any(hold.name == mail.sender for hold in holds):
+    if mail.sender not in (mail.to or ()) and any(hold.name == mail.sender for hold in holds):
         lines += held(who, engine, holds, (mail.sender,), reach=False)
     return "\n".join(lines)

@@ -124,7 +124,7 @@ def lost_in_crash(truth: Truth, stopped: Stopped) -> Answer:
     site = truth.sites[stopped.engine]
     for key, owed in site.run.owed.items():
         for mail in owed:
-            if key in site.claims.get(mail.id, ()):
+            if key.startswith("agent-") and key in site.claims.get(mail.id, ()):
                 called = truth.history.called(mail.id)
                 text = (
                     f"{printable(key)} never got the notice of {called} that its receipt records."

@@ -6,7 +6,7 @@ from typing import Any
 
 import attrs
 
-from messages import Engine, Participant, Refused
+from messages import Engine, Participant, Refused, held_at
 from sim.files.drive import Drive
 from sim.files.events import Boot, Call, Collect, Staged, Stopped, Tick, Touched, Warned
 from sim.files.setup import EngineSetup
@@ -40,6 +40,7 @@ class Machine:
         self.leaving: list[str] = []  # agents whose leave a crash may have cut short
         self.actor = Actor(name)
         self.running = False
+        self.watching = False  # whether this run posts notices to its person
         self.engine: Engine
         self._kernel = kernel
         self._link = link
@@ -62,6 +63,9 @@ class Machine:
             call.refusal, call.reason = refusal.code, refusal.reason
         except Crash:
             call.crashed = True
+        except Exception:
+            call.crashed = True  # It ends the run, and has no answer for the rules to judge.
+            raise
         self._in_call = False
         while self._unheard:
             self.drive.tell_watchers(self._unheard.pop(0))
@@ -95,6 +99,7 @@ class Machine:
         self.running, self._timer_ms, self._news = False, None, False
         self.drive.crash_in = self.drive.arrive_in = None
         self.drive.forget_watchers()
+        self.watching = False
         self._kernel.stop(self.actor)
         self.actor = Actor(self.name)
         for handle, session in self.sessions.items():
@@ -118,10 +123,13 @@ class Machine:
         if cut_short:
             self.leaving.append(handle)
 
+    def held_at(self, handle: str | None, name: str, at_ms: int) -> bool:
+        return held_at(self.engine.held_names(self.engine.caller(handle).me().key), name, at_ms)
+
     def stage(self) -> None:
         self._kernel.trace.append(Staged(self._kernel.now_ms, self.name, self.drive.staged()))
 
-    def collect(self, handle: str) -> list[str]:
+    def collect(self, handle: str | None) -> list[str]:
         """The ids of the notices that ride on an agent's tool call."""
         self._news = False
         call = self.call(_COLLECT, handle, self.engine.caller(handle).notices)

@@ -24,17 +24,8 @@ from sim.files.explain import clock_text, span, stamps_text
 from sim.files.stored import Stub, mail_in, place_of, stub_in
 from sim.files.truth.follow import Truth
 from sim.files.truth.site import Site
-from sim.files.verbs.calls import (
-    Chat,
-    List,
-    Names,
-    Notices,
-    Read,
-    Receipts,
-    UnreadCount,
-    Who,
-    Writing,
-)
+from sim.files.verbs.calls import Chat, List, Notices, Read, Receipts, UnreadCount, Writing
+from sim.files.verbs.lookups import Names, Who
 from sim.files.verbs.sessions import Forget, Frame, Join, Leave, Rename, Setting
 from sim.files.why import Journal
 from sim.kernel.link import Landed, Lost, Stalled

@@ -10,17 +10,18 @@ from sim.files.narrator import Narrator
 from sim.files.rules import RULES
 from sim.files.setup import Setup
 from sim.files.truth.follow import Truth
-from sim.files.verbs import calls, faults, hands, sessions
+from sim.files.verbs import calls, faults, hands, lookups, sessions
 from sim.files.world import World
 from sim.scenario.protocol import Protocol
 
 PROTOCOL = Protocol(
     name="files",
     setup=Setup,
-    verbs=(*sessions.VERBS, *calls.VERBS, *faults.VERBS, *hands.VERBS),
+    verbs=(*sessions.VERBS, *calls.VERBS, *lookups.VERBS, *faults.VERBS, *hands.VERBS),
     refusals=(
         *("unknown-name", "ambiguous-name", "no-recipients", "too-large", "clock-behind"),
         *("no-such-message", "not-yours", "own-message", "bad-id", "bad-name", "unknown-engine"),
+        "bad-receipt",
     ),
     cast=Cast,
     world=World,

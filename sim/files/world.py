@@ -19,7 +19,7 @@ class World:
         self.cast = Cast(scenario.setup)
         self.link = link.Link(kernel, engines, lambda e: self.machines[e.replica].land(e))
         self.machines = {name: Machine(kernel, self.link, name, e) for name, e in engines.items()}
-        self.handed: dict[str, list[str]] = {}  # by handle: notices since its last `notices` step
+        self.handed: dict[str | Machine, list[str]] = {}  # since each one's last `notices` step
         self.paths: dict[str, str] = {}  # by label, the latest file that was given it
         self.labels: dict[str, str] = {}  # by path
         self.planted = 0
@@ -82,12 +82,16 @@ class World:
         return replies[0]
 
     def _call(self, machine: Machine, handle: str | None, verb: CallVerb) -> Reply:
-        machine.drive.crash_in, machine.drive.arrive_in = verb.crash_at, verb.arrive_at
+        if verb.arrive_at == 0:
+            self.link.hurry(machine.name)
+            if verb.heeds == "nothing":
+                machine.hear()
+        machine.drive.crash_in, machine.drive.arrive_in = verb.crash_at, verb.arrive_at or None
         call = machine.call(verb, handle, lambda: verb.perform(self, machine, handle))
         if call.refusal is None:
             verb.remember(self, machine, call)
-        if machine.running and handle is not None:
-            self.handed.setdefault(handle, []).extend(machine.collect(handle))
+        if machine.running and (handle is not None or machine.watching):
+            self.handed.setdefault(handle or machine, []).extend(machine.collect(handle))
         machine.hear()
         machine.drive.arrive_in = None
         if machine.running and verb.crash_at is not None:

@@ -3,6 +3,7 @@
 import hashlib
 import threading
 from collections import Counter
+from functools import partial
 
 import attrs
 import trio
@@ -100,7 +101,7 @@ def specimen(plan: Plan, check: str, seed: int, runs: int, cut_down: bool = True
             outcome = judge(scenario, traces[0], (digest(traces[0]), digest(traces[1])))
             return Specimen(check, seed, runs, outcome)
         if cut_down:
-            scenario = shrink(scenario, lambda candidate: _last_step_needed(candidate, check))
+            scenario = _shrunk(scenario, check)
         about = f"Generated from seed {seed}" + (
             f", with the mutant {plan.mutant}." if plan.mutant else "."
         )
@@ -108,9 +109,13 @@ def specimen(plan: Plan, check: str, seed: int, runs: int, cut_down: bool = True
         return Specimen(check, seed, runs, run(loads(dumps(scenario))))  # as its file will run
 
 
-def _last_step_needed(scenario: Scenario, check: str) -> int | None:
-    incident = run(scenario).incident(check)
-    return incident.step if incident else None
+def _shrunk(scenario: Scenario, check: str) -> Scenario:
+    def shows(candidate: Scenario, ending: bool) -> int | None:
+        incident = judge(candidate, trace_of(candidate, ending=ending)).incident(check)
+        return incident.step if incident else None
+
+    # What shows in a step keeps that step, which tells the story, and is quicker to try.
+    return shrink(scenario, partial(shows, ending=shows(scenario, False) is None))
 
 
 def hunt(name: str, seed: int, runs_max: int) -> tuple[MutantResult, Counter[str]]:

@@ -52,7 +52,7 @@ class _Search:
             self._splice(last, len(self.best.steps), ())
 
     def drop_steps(self) -> None:
-        size = len(self.best.steps)
+        size = (len(self.best.steps) + 1) // 2
         while size:
             end = len(self.best.steps)
             while end > 0:
@@ -165,7 +165,7 @@ def _plainer(value: Any) -> Iterator[Any]:
 def _plainer_record(record: Any) -> Iterator[Any]:
     for field in fields_of(record.__class__):
         value = getattr(record, field.attribute)
-        if value == field.default:
+        if value == field.default or field.key == "as":  # A label makes a failure readable.
             continue
         defaults = [] if field.default is attrs.NOTHING else [field.default]
         for plainer in [*defaults, *_plainer(value)]:

@@ -19,12 +19,12 @@ from sim.files.verbs.calls import AboutMessage, Read, Writing
 from sim.files.verbs.sessions import Frame, Join, Rename
 from sim.kernel.link import Landed, Lost, Stalled
 from sim.kernel.trace import START_MS, Event
+from sim.scenario.events import Stepped
 from sim.scenario.model import Scenario
 from sim.scenario.protocol import Line
 from sim.scenario.values import time_text
-from sim.script import Stepped
 
-_FATES = {"torn": Fate.TORN, "again": Fate.REPEATED}
+_FATES = {"torn": Fate.TORN, "gap": Fate.TORN, "again": Fate.REPEATED}
 _KINDS: dict[type, Kind] = {Boot: Kind.START, Collect: Kind.NOTICE, Read: Kind.OPENED}
 _MAIL = ("messages", "chat")
 

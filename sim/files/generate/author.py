@@ -11,7 +11,7 @@ from sim.scenario.dice import Dice
 from sim.scenario.model import Step, Verb, Wait, expanded
 from sim.scenario.values import DAY, HOUR, Drift, Duration, Offset
 
-_ENGINES = ("east", "west", "north", "south", "hill", "Bay")
+_ENGINES = ("east", "west", "north", "south", "Bay", "con")
 _PEOPLE = (("Ada", None), ("Bo", None), ("Ada", None), ("Cy", "acme"), ("Ada", "acme"))
 _ODD_NAMES = (
     *("Ada", "Scout", "big helper", "Jos\u00e9", "Jose\u0301", "\u674e", "a", 'say "hi"'),
@@ -77,7 +77,7 @@ class Author:
         if self._crash_odds and self.dice.one_in(self._crash_odds):
             found["crash_at"] = self.dice.pick((2, 1, 3, 3, 4, 5))
         if self._arrival_odds and self.dice.one_in(self._arrival_odds):
-            found["arrive_at"] = self.dice.between(1, 4)
+            found["arrive_at"] = self.dice.pick((0, 0, 1, 2, 3, 4))
         return found
 
     def account_of(self, engine: str) -> str:

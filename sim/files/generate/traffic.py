@@ -1,9 +1,13 @@
 """What participants do."""
 
+import attrs
+
 from sim.files.generate.author import Author, Moves
-from sim.files.verbs import calls, sessions
+from sim.files.stored import Field
+from sim.files.verbs import calls, lookups, sessions
+from sim.files.verbs.base import CallVerb
 from sim.scenario.model import Settle, Wait
-from sim.scenario.values import DAY, HOUR, MINUTE, Duration, Repeated, Text
+from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Duration, Offset, Repeated, Text
 
 _HANDLES = ("a", "b", "c", "A/1")
 _NO_NAMES = ("*", "", " ", "two\nlines", "x" * 65)
@@ -68,7 +72,7 @@ def leave(author: Author) -> None:
 
 
 def connect(author: Author) -> None:
-    key = author.dice.pick(("cron", "scout", "a"))
+    key = author.dice.pick(("cron", "cron", "scout", "scout", "a", "a", "\u00e9" + "k" * 63))
     if key not in author.cast.agents:
         author.add(sessions.Connect(key, author.any_engine()))
 
@@ -159,10 +163,33 @@ def mark_chat(author: Author) -> None:
 
 
 def glance(author: Author) -> None:
-    verb = author.dice.pick(
-        (calls.UnreadCount, calls.UnreadCount, calls.Notices, calls.Who, calls.Names)
+    verb = author.dice.pick((calls.UnreadCount, calls.UnreadCount, calls.Notices))
+    author.add(verb(author.caller(), **author.interference()))
+
+
+def look_up(author: Author) -> None:
+    dice, by, letter = author.dice, author.caller(), author.letter()
+    verbs: list[CallVerb] = [lookups.Who(by), lookups.Engines(by), lookups.Names(by)]
+    verbs.append(lookups.Resolve(by, _recipients(author)))
+    verbs.append(
+        lookups.Held(by, author.name_in_use(), Offset(author.about(dice.pick((0, -SECOND)))))
     )
-    author.add(verb(author.caller()))
+    if letter:
+        verbs += [lookups.Load(by, letter.label, "chat" if letter.to is None else "messages")] * 2
+    author.add(attrs.evolve(dice.pick(verbs), **author.interference()))
+
+
+def stamp(author: Author) -> None:
+    if letter := author.letter(direct=True):
+        at = Offset(author.about(author.dice.pick((0, -HOUR, DAY))))
+        field: Field = author.dice.pick(("read", "notified"))
+        author.add(
+            lookups.Stamp(author.dice.pick(author.readers_of(letter)), letter.label, field, at)
+        )
+
+
+def watch(author: Author) -> None:
+    author.add(sessions.Watch(author.dice.pick(author.running()), **author.interference()))
 
 
 def setting(author: Author) -> None:
@@ -189,7 +216,10 @@ MOVES: Moves = {
     read: 80,
     unread: 20,
     receipts: 20,
-    glance: 40,
+    glance: 25,
+    look_up: 25,
+    stamp: 8,
+    watch: 8,
     post: 45,
     chat: 45,
     mark_chat: 8,

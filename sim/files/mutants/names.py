@@ -11,6 +11,20 @@ _DECODE = "messages.message:Message._decode"
 
 MUTANTS = (
     mutant(
+        "held-at-without-reach",
+        "`held_at` leaves out the one-second reach.",
+        ("messages.periods:held_at", "REACH_MS", "0"),
+    ),
+    mutant(
+        "load-ignores-window",
+        "`load_message` gives a file that is outside the window.",
+        (
+            "messages.engine:Engine.load_message",
+            "not in_window(message_id, self._replica.clock())",
+            "False",
+        ),
+    ),
+    mutant(
         "current-name-only",
         "Mail is matched against the reader's present name alone.",
         (_ADDRESSED, "for period in held:", "for period in list(held)[-1:]:"),

@@ -10,6 +10,11 @@ _MARK = "replica.reader(me.key).mark(message_id, now_ms, read=True)"
 
 MUTANTS = (
     mutant(
+        "persons-are-notified",
+        "A person's notice is put on a receipt.",
+        (_ANNOUNCE, "if direct and me.kind == 'agent':", "if direct:"),
+    ),
+    mutant(
         "no-notified-stamp",
         "A notice is posted without `notifiedAt`.",
         (_ANNOUNCE, "if direct and me.kind == 'agent':", "if False:"),

@@ -1,9 +1,19 @@
 """The rules of the files protocol, one subject to a file."""
 
-from sim.files.rules import announce, disk, marks, names, receipts, retention, sending
+from sim.files.rules import (
+    announce,
+    disk,
+    listing,
+    marks,
+    names,
+    receipts,
+    retention,
+    roster,
+    sending,
+)
 
 RULES = tuple(
     rule
-    for subject in (sending, names, announce, receipts, marks, retention, disk)
+    for subject in (sending, roster, names, listing, announce, receipts, marks, retention, disk)
     for rule in subject.checks
 )

@@ -2,7 +2,7 @@
 
 from sim.checks import Answer, Catalogue
 from sim.files.events import Wrote
-from sim.files.rules.names import same_ids
+from sim.files.rules.listing import same_ids
 from sim.files.stored import Mail, fields_of, file_name
 from sim.files.truth.follow import Change, Truth
 from sim.files.truth.scene import RETURNED, Scene

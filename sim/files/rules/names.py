@@ -1,17 +1,29 @@
 """Whose a message is: `list`, `read` and `sent` against the name periods."""
 
 from math import inf
-from operator import attrgetter
 from typing import Any
 
+from messages.text import quoted
 from sim.checks import Answer, Catalogue, Finding
 from sim.files.events import Boot, Wrote
 from sim.files.explain import addressing, span
-from sim.files.stored import RECORD_BYTES, Hold, Mail, Place, file_name, holds_in, is_id, nfc
+from sim.files.stored import (
+    RECORD_BYTES,
+    Hold,
+    Mail,
+    Place,
+    file_name,
+    holds_in,
+    is_id,
+    nfc,
+)
 from sim.files.truth.follow import Change, Truth
+from sim.files.truth.reader import reaches
 from sim.files.truth.scene import RETURNED, Scene
-from sim.files.verbs.calls import Chat, List, Names, Read, Unread
+from sim.files.verbs.calls import Chat, List, Read, Unread
+from sim.files.verbs.lookups import Held, Names
 from sim.files.verbs.sessions import Frame, Join, Rename
+from sim.scenario.values import time_text
 
 checks = Catalogue()
 
@@ -21,15 +33,11 @@ def explained(scene: Scene, text: str, mail: Mail) -> Finding:
     return scene.finding(f"{text}\n{why}", mail.id)
 
 
-def _is_filtered(verb: List) -> bool:
-    return verb.unread or (verb.from_, verb.to, verb.since) != (None, None, None)
-
-
 def _compare(scene: Scene, not_mine: str, mine: str) -> Answer:
     """Both ways, but what a filter leaves out is for `list.filters` to judge."""
     listed = {header.id for header in scene.call.answer}
     belongs = scene.is_own if scene.verb.sent else scene.is_for_me
-    filtered = _is_filtered(scene.verb)
+    filtered = scene.verb.is_filtered()
     for mail in scene.live():
         if mail.id in listed:
             if not belongs(mail):
@@ -134,62 +142,9 @@ def _told(holds: list[Hold]) -> str:
     return "; ".join(f"{hold.name} {span(hold)}" for hold in holds[-4:]) or "none"
 
 
-@checks.rule(
-    "list.filters",
-    "`list` gives each message that passes its filters once, oldest first.",
-    on=List,
-)
-def filters(_: Truth, scene: Scene) -> Answer:
-    verb = scene.verb
-    if not scene.answered:
-        return None
-    seen = [header.id for header in scene.call.answer]
-    wanted = sorted(set(seen))
-    if _is_filtered(verb):
-        wanted = [
-            mail.id
-            for mail in scene.live()
-            if (scene.is_own(mail) if verb.sent else scene.is_for_me(mail))
-            and not (verb.unread and (verb.sent or mail.id in scene.reader.read))
-            and (verb.from_ is None or nfc(verb.from_) == mail.sender)
-            and (verb.to is None or (isinstance(mail.to, tuple) and nfc(verb.to) in mail.to))
-        ]
-    return same_ids(scene, wanted, seen, f"{scene.who}'s list does not follow its filters.")
-
-
-def same_ids(scene: Scene, wanted: list[str], seen: list[str], text: str) -> Answer:
-    if wanted == seen:
-        return bool(wanted or scene.live())
-    odd = min(set(wanted) ^ set(seen), default=None)
-    named = [f"[{', '.join(map(scene.name, ids))}]" for ids in (wanted, seen)]
-    return scene.finding(text, odd, *named)
-
-
-@checks.rule(
-    "message.faithful",
-    "Only a well-formed file inside the window is shown, as it was written, with its caution.",
-    on=[List, Read, Chat],
-)
-def faithful(_: Truth, scene: Scene) -> Answer:
-    if not scene.answered:
-        return None
-    answer, kind = scene.call.answer, type(scene.verb)
-    shown = answer if kind is List else answer.posts if kind is Chat else [answer.message]
-    for each in shown:
-        mail = scene.site.replica.find(scene.walks or "messages", each.id, scene.now_ms)
-        if mail is None:
-            text = f"{scene.who} was shown {scene.name(each.id)}, which is no message there now."
-            return scene.finding(text, each.id)
-        body = None if kind is List and not scene.verb.with_body else mail.body
-        wanted = (*mail[:6], body, mail.reply_to)
-        seen = (*_head(each), each.body, each.reply_to)
-        if wanted != seen:
-            return scene.finding(f"{scene.name(mail.id)} was shown changed.", mail.id, wanted, seen)
-    if kind is Read and "message" not in answer.note:
-        return scene.finding("The read carries no note.", scene.target)
-    if kind is Chat and not ("chat" in answer.warning and all(p.untrusted for p in shown)):
-        return scene.finding("The chat was read without its warning.")
-    return bool(shown)
-
-
-_head = attrgetter("id", "sender", "kind", "account", "to", "at_ms")
+@checks.rule("rename.held", "`held_at` agrees with the stored periods and their reach.", on=Held)
+def held(_: Truth, scene: Scene) -> Answer:
+    name, stamp_ms = nfc(scene.verb.name), scene.now_ms + scene.verb.at
+    wanted = reaches(Mail("", "", "", None, (name,), 0, "", None, stamp_ms), scene.reader.holds)
+    text = f"Whether {scene.who} held {quoted(name)} at {time_text(stamp_ms)} is answered wrongly."
+    return scene.call.answer == wanted or scene.finding(text, None, wanted, scene.call.answer)

@@ -12,6 +12,8 @@ from sim.files.truth.follow import Change, Truth
 from sim.files.truth.replica import in_window, receipt_path
 from sim.files.truth.scene import END, RETURNED, Scene
 from sim.files.verbs.calls import Chat, List, Read, Receipts, Unread
+from sim.files.verbs.lookups import Stamp
+from sim.files.verbs.sessions import Join
 
 checks = Catalogue()
 
@@ -91,7 +93,7 @@ def _stamped(scene: Scene, text: str) -> Answer:
 @checks.rule(
     "receipt.notified",
     "Posting an agent's notice of a direct message writes `notifiedAt`.",
-    on=[(RETURNED, Tick), (RETURNED, Collect)],
+    on=[(RETURNED, verb) for verb in (Tick, Collect, List, Chat, Join, Stamp)],
 )
 def notified(_: Truth, scene: Scene) -> Answer:
     return bool(scene.claimed) and _stamped(
@@ -169,7 +171,7 @@ def view(_: Truth, scene: Scene) -> Answer:
     if kind is List:
         shown = [(header.id, scene.verb.sent, header.receipts) for header in answer]
     elif kind is Read:
-        shown = [(scene.target, not scene.claimed, answer.receipts)]
+        shown = [(scene.target, (scene.target, scene.me.key) not in scene.claimed, answer.receipts)]
     else:
         shown = [(scene.target, True, answer)]
     for message_id, own, receipts in shown:

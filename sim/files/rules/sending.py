@@ -1,15 +1,12 @@
-"""Sending, refusals and the roster."""
-
-from collections.abc import Iterable
+"""Sending, and refusals."""
 
 import orjson
 
 from messages.text import quoted
 from sim.checks import Answer, Catalogue
-from sim.files.events import Boot, Removed, Tick, Wrote
+from sim.files.events import Removed, Wrote
 from sim.files.stored import (
     MESSAGE_BYTES,
-    Seat,
     fields_of,
     is_id,
     is_name,
@@ -19,9 +16,10 @@ from sim.files.stored import (
 )
 from sim.files.truth.follow import Change, Truth
 from sim.files.truth.scene import BEGAN, RETURNED, Scene
-from sim.files.verbs.calls import MarkChat, Post, Read, Receipts, Send, Unread, Who
-from sim.files.verbs.sessions import Forget, Frame, Join, Leave, Rename
-from sim.scenario.values import HOUR, spelt_out, time_text
+from sim.files.verbs.calls import MarkChat, Post, Read, Receipts, Send, Unread
+from sim.files.verbs.lookups import Load, Resolve, Stamp
+from sim.files.verbs.sessions import Forget, Frame, Join, Rename
+from sim.scenario.values import DAY, spelt_out
 
 checks = Catalogue()
 
@@ -31,13 +29,13 @@ def intended(scene: Scene) -> dict[str, object]:
     verb, me = scene.verb, scene.me
     fields: dict[str, object] = {"from": nfc(me.name), "kind": me.kind, "account": me.account}
     if type(verb) is Send:
-        fields["to"] = "*" if verb.to == "*" else _names(verb)
+        fields["to"] = "*" if verb.to == "*" else recipients(verb)
         if verb.reply_to is not None:
             fields["replyTo"] = scene.history.id_of(verb.reply_to)
     return fields | {"at": scene.now_ms, "body": spelt_out(verb.body)}
 
 
-def _names(verb: Send) -> list[str]:
+def recipients(verb: Send | Resolve) -> list[str]:
     given = [] if verb.to == "*" else [verb.to] if isinstance(verb.to, str) else verb.to
     return list(dict.fromkeys(map(nfc, given)))
 
@@ -46,11 +44,12 @@ def _grounds(scene: Scene) -> set[str]:
     """Every reason that there is to refuse a call."""
     verb, site = scene.verb, scene.site
     grounds: dict[str, bool] = {}
-    if type(verb) is Send:
-        holders = [len(site.holders(name)) for name in _names(verb)]
+    if type(verb) in (Send, Resolve):
+        holders = [len(site.holders(name)) for name in recipients(verb)]
         grounds["no-recipients"] = verb.to == ()
         grounds["unknown-name"] = 0 in holders
         grounds["ambiguous-name"] = any(count > 1 for count in holders)
+    if type(verb) is Send:
         grounds["bad-id"] = verb.reply_to is not None and not is_id(
             scene.history.id_of(verb.reply_to)
         )
@@ -63,8 +62,9 @@ def _grounds(scene: Scene) -> set[str]:
         grounds["unknown-agent"] = type(verb) is Rename and scene.me.key.startswith("caller-")
     elif type(verb) is Forget:
         grounds["unknown-engine"] = verb.other not in site.run.peers.cards
-    elif type(verb) is Receipts:
+    elif type(verb) in (Receipts, Load, Stamp):
         grounds["bad-id"] = not is_id(scene.target)
+        grounds["bad-receipt"] = type(verb) is Stamp and not -scene.now_ms <= verb.at <= DAY
     elif type(verb) is MarkChat:
         grounds["bad-id"] = not all(is_id(scene.history.id_of(label)) for label in verb.ids)
     return {code for code, applies in grounds.items() if applies}
@@ -97,7 +97,7 @@ def grounds(_: Truth, scene: Scene) -> Answer:
 def explains(_: Truth, scene: Scene) -> Answer:
     site, call = scene.site, scene.call
     name = (
-        next((n for n in _names(scene.verb) if len(site.holders(n)) != 1), None)
+        next((n for n in recipients(scene.verb) if len(site.holders(n)) != 1), None)
         if call.refusal
         else None
     )
@@ -125,8 +125,8 @@ def writes_nothing(_: Truth, scene: Scene) -> Answer:
     if scene.call.refusal is None:
         return None
     for op in scene.call.ops:
-        # Other rules hold a walk's sweep, its reader's files and its mending to account.
-        if type(op) in (Wrote, Removed) and not scene.walks:
+        # Other rules judge a walk's upkeep, and a device's note that it is not alone.
+        if type(op) in (Wrote, Removed) and not scene.walks and place_of(op.path).area != "device":
             return scene.finding(f"{scene.who}'s call was refused, yet changed {quoted(op.path)}.")
     return True
 
@@ -157,62 +157,3 @@ def file(_: Truth, subject: Change | Scene) -> Answer:
     return fields == intended(scene) or scene.finding(
         f"{scene.who}'s file does not hold what was sent.", place.id, intended(scene), fields
     )
-
-
-@checks.rule(
-    "roster.published",
-    "An engine's presence file lists its participants, with a reading at most an hour old.",
-    on=[BEGAN, *((RETURNED, verb) for verb in (Boot, Tick, Join, Rename, Frame, Leave))],
-)
-def published(_: Truth, scene: Scene) -> Answer:
-    site = scene.site
-    if site.presence_path in scene.unsure:
-        return None
-    card = site.replica.card(site.presence_path)
-    if card is None or card.engine != site.name:
-        return scene.finding("The engine is running with no presence file of its own.")
-    if not 0 <= scene.now_ms - card.clock_ms < HOUR:
-        text = f"The clock shows {time_text(scene.now_ms)}, but the presence file says"
-        return scene.finding(f"{text} {time_text(card.clock_ms)}.")
-    if len(card.seats) == len(site.seats) and all(site.seats.get(s.key) == s for s in card.seats):
-        return True
-    text = "The presence file does not list who is there."
-    return scene.finding(text, None, _listed(site.seats.values()), _listed(card.seats))
-
-
-def _listed(seats: Iterable[Seat]) -> str:
-    return ", ".join(" ".join(map(str, seat)) for seat in sorted(seats))
-
-
-@checks.rule(
-    "roster.quiet",
-    "An engine writes only its own presence file, and only hourly unless something changed.",
-    on=(Wrote, "presence"),
-)
-def quiet(_: Truth, change: Change) -> Answer:
-    scene, site = change.scene, change.scene.site
-    if change.path != site.presence_path:
-        return scene.finding(f"{quoted(change.path)} belongs to another engine.")
-    old = site.replica.card(change.path)
-    fresh = old and old.engine == site.name and 0 <= scene.now_ms - old.clock_ms < HOUR
-    if old and fresh and list(old.seats) == sorted(site.seats.values()) and not scene.unsure:
-        return scene.finding("The presence file was rewritten with nothing new to say.")
-    return True
-
-
-@checks.rule("roster.names", "The roster is the union of the replica's presence files.", on=Who)
-def names(_: Truth, scene: Scene) -> Answer:
-    if not scene.answered:
-        return None
-    site, answer = scene.site, scene.call.answer
-    wanted = (
-        sorted((seat.key, seat.name) for name in site.names() for seat in site.holders(name)),
-        site.names(),
-        [name for name in site.names() if len(site.holders(name)) > 1],
-    )
-    seen = (
-        sorted((m.key, m.name) for m in answer.members),
-        list(answer.names),
-        list(answer.ambiguous),
-    )
-    return wanted == seen or scene.finding(f"{scene.who} saw another roster.", None, wanted, seen)

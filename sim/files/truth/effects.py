@@ -7,7 +7,8 @@ from sim.files.events import Boot, Collect
 from sim.files.stored import Seat, nfc
 from sim.files.truth.scene import Scene
 from sim.files.verbs.calls import Chat, MarkChat, Read, Unread
-from sim.files.verbs.sessions import Forget, Frame, Join, Leave, Rename, Setting
+from sim.files.verbs.lookups import Stamp
+from sim.files.verbs.sessions import Forget, Frame, Join, Leave, Rename, Setting, Watch
 
 
 def save_marks(scene: Scene) -> None:
@@ -69,9 +70,18 @@ def _collect(scene: Scene) -> None:
 def _read(scene: Scene) -> None:
     mail = scene.site.replica.find("messages", scene.target, scene.now_ms)
     if mail and scene.is_for_me(mail):
-        scene.site.claim(mail.id, scene.me, "read")
+        scene.site.claim(mail.id, scene.me, "read", scene.now_ms)
         scene.claimed.append((mail.id, scene.me.key))
         _mark(scene, scene.reader.read, [mail.id])
+
+
+def _stamp(scene: Scene) -> None:
+    scene.site.claim(scene.target, scene.me, scene.verb.field, scene.now_ms + scene.verb.at)
+    scene.claimed.append((scene.target, scene.me.key))
+
+
+def _watch(scene: Scene) -> None:
+    scene.site.run.owed.setdefault(scene.site.person.key, [])
 
 
 def _unread(scene: Scene) -> None:
@@ -107,6 +117,8 @@ EFFECTS: dict[Any, Callable[[Scene], None]] = {
     Collect: _collect,
     Read: _read,
     Unread: _unread,
+    Stamp: _stamp,
+    Watch: _watch,
     Chat: _chat,
     MarkChat: lambda s: _mark(s, s.reader.chat, [s.history.id_of(label) for label in s.verb.ids]),
     Setting: lambda scene: setattr(scene.site, "shows_agents", scene.verb.show),

@@ -28,7 +28,8 @@ from sim.files.verbs.calls import (
     AboutMessage,
     Chat,
     List,
-    Receipts,
+    Read,
+    Unread,
     Writing,
 )
 from sim.kernel.link import Landed
@@ -112,7 +113,11 @@ class Truth:
         scene = Scene(call, site, self.history)
         if kind is Boot:
             self._boot(scene)
-        self._hear(scene)
+        heeds = getattr(call.verb, "heeds", "everything")
+        if heeds == "the roster":
+            site.hear_roster()
+        elif call.refusal not in ("bad-id", "bad-name"):  # These come before a look at the disk.
+            self._hear(scene)
         if kind is not Tick:
             scene.me = site.seat_of(call.handle)
             if kind is not Collect and kind is not Boot:
@@ -155,8 +160,8 @@ class Truth:
             self._look(LANDING, Landing(scene, mail, audience, waited and not jumped))
             for seat in audience:
                 site.run.owed[seat.key].append(mail)
-                if mail.to is not None:
-                    site.claim(mail.id, seat, "notified")
+                if mail.to is not None and seat.kind == "agent":
+                    site.claim(mail.id, seat, "notified", scene.now_ms)
                     scene.claimed.append((mail.id, seat.key))
 
     def _prepare(self, scene: Scene) -> None:
@@ -164,7 +169,7 @@ class Truth:
         site, verb, reader = scene.site, scene.verb, scene.reader
         if isinstance(verb, AboutMessage):
             scene.target = self.history.id_of(verb.id)
-            if type(verb) is not Receipts and is_id(scene.target):
+            if type(verb) in (Read, Unread) and is_id(scene.target):
                 scene.walks = "messages"
         elif type(verb) is List or type(verb) is Chat:
             scene.walks = "messages" if type(verb) is List else "chat"

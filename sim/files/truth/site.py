@@ -103,7 +103,7 @@ class Site:
         self.unchecked.update(self.claims)
         for reader in self.readers.values():
             reader.last_read_ms = None
-        self._hear_files()
+        self._hear_files(list(self.replica.unheard))
         self.run.baseline = {*self.replica.mail["messages"], *self.replica.mail["chat"]}
         self.run.landed = dict.fromkeys(sorted(self.run.baseline), 0)
         self.missed = self.run.baseline - earlier.keys()
@@ -112,7 +112,7 @@ class Site:
         """Take in what has changed. Returns each message that lands, and whether it had to wait."""
         run = self.run
         if self.replica.unheard:
-            self._hear_files()
+            self._hear_files(list(self.replica.unheard))
         run.peers.find_ahead(self.replica, self.now_ms)
         landed = []
         for area, each in sorted(run.hidden, key=lambda item: item[0] == "chat"):
@@ -126,9 +126,13 @@ class Site:
             del run.hidden[area, each]
         return landed
 
-    def _hear_files(self) -> None:
+    def hear_roster(self) -> None:
+        self._hear_files([path for path in self.replica.unheard if not place_of(path).id])
+
+    def _hear_files(self, paths: list[str]) -> None:
         replica, run = self.replica, self.run
-        for path in replica.unheard:
+        for path in paths:
+            del replica.unheard[path]
             place = place_of(path)
             if place.id:
                 replica.hear(path, place)
@@ -140,12 +144,11 @@ class Site:
                     self.unchecked.add(place.id)
             elif place.area == "presence" and place.key and place.key != self.name:
                 run.peers.hear(place.key, path in replica.files, replica.card(path))
-        replica.unheard.clear()
         if run.peers.cards:
             self.alone = False
 
     def audience(self, mail: Mail) -> list[Seat]:
-        """The agents hosted here that are to be told of a message that lands now."""
+        """Those hosted here that are to be told of a message that lands now."""
         if mail.to is None and not self.shows(mail):
             return []
         told = []
@@ -156,13 +159,13 @@ class Site:
                 told.append(seat)
         return told
 
-    def claim(self, message_id: str, seat: Seat, field: Field) -> None:
-        """A real notice or read: its stamp is now, unless the receipt holds one already."""
+    def claim(self, message_id: str, seat: Seat, field: Field, at_ms: int) -> None:
+        """A real notice or read: its stamp is `at_ms`, unless the receipt holds one already."""
         own = self.claims.setdefault(message_id, {}).get(seat.key)
         if own is None or getattr(own, field) is None:
             shared = self.replica.valid_stub(receipt_path(message_id, seat.key), self.now_ms)
             stamp_ms = shared and getattr(shared, field)
-            stamp_ms = self.now_ms if stamp_ms is None else stamp_ms
+            stamp_ms = at_ms if stamp_ms is None else stamp_ms
             own = own or Stub(seat.key, (shared or seat).name, None, None)
             stamped = (
                 own._replace(read=stamp_ms) if field == "read" else own._replace(notified=stamp_ms)

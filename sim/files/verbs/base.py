@@ -1,6 +1,6 @@
 """What the verbs that enter the module have in common."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 import attrs
 
@@ -16,15 +16,18 @@ if TYPE_CHECKING:
 @attrs.frozen
 class CallVerb(Verb):
     is_call = True
+    # What the call has to take in before it acts, should files have landed unheard.
+    heeds: ClassVar[Literal["everything", "the roster", "nothing"]] = "everything"
 
     # The engine crashes before the call's n-th write or removal, or else right after the call.
     crash_at: int | None = attrs.field(default=None, kw_only=True)
     # What is on its way to the engine lands before the call's n-th operation on a synced file.
+    # With 0 it lands just before the call, and nobody has told the engine.
     arrive_at: int | None = attrs.field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
-        if self.crash_at == 0 or self.arrive_at == 0:
-            raise ValueError("file operations are counted from 1")
+        if self.crash_at == 0:
+            raise ValueError("writes are counted from 1")
 
     def check(self, cast: "Cast") -> None:
         engine = cast.running(self.caller(cast).engine)

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 @attrs.frozen
 class Writing(ParticipantCall):
+    heeds = "the roster"
+
     body: Text = attrs.field(default="Hello.", kw_only=True)
     as_: str | None = attrs.field(default=None, kw_only=True)
 
@@ -80,6 +82,9 @@ class List(ParticipantCall):
     to: str | None = None
     since: str | None = None
     with_body: bool = False
+
+    def is_filtered(self) -> bool:
+        return self.unread or (self.from_, self.to, self.since) != (None, None, None)
 
     def check_fields(self, cast: "Cast") -> None:
         cast.check_since(self.since)
@@ -173,6 +178,7 @@ class MarkChat(ParticipantCall):
     """Mark chat posts read without reading them."""
 
     word = "mark_chat"
+    heeds = "nothing"
 
     ids: Labels
 
@@ -189,13 +195,14 @@ class Notices(ParticipantCall):
     """A tool call that does nothing else. Gives the labels of all notices since the last one."""
 
     word = "notices"
+    heeds = "nothing"
     expects = Labels
 
     def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
         """The notices are collected after every call of an agent, and so after this one."""
 
     def shown(self, world: "World", call: Call) -> Labels:
-        return world.labelled(world.handed.pop(call.handle or "", ()))
+        return world.labelled(world.handed.pop(call.handle or world.machines[call.engine], ()))
 
 
 @attrs.frozen
@@ -213,32 +220,4 @@ class UnreadCount(ParticipantCall):
         return call.answer
 
 
-@attrs.frozen
-class Who(ParticipantCall):
-    """The roster, as the caller's replica has it. Gives a name for each holder."""
-
-    word = "who"
-    expects = list[str]
-
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        return machine.engine.participants()
-
-    def shown(self, world: "World", call: Call) -> object:
-        return tuple(member.name for member in call.answer.members)
-
-
-@attrs.frozen
-class Names(ParticipantCall):
-    """The caller's name periods, as `list` would find them. Gives the name of each."""
-
-    word = "names"
-    expects = list[str]
-
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        return machine.engine.held_for(machine.engine.caller(handle).me())
-
-    def shown(self, world: "World", call: Call) -> object:
-        return tuple(period.name for period in call.answer)
-
-
-VERBS = (Send, Post, List, Read, Unread, Chat, MarkChat, Notices, Receipts, UnreadCount, Who, Names)
+VERBS = (Send, Post, List, Read, Unread, Chat, MarkChat, Notices, Receipts, UnreadCount)

@@ -50,6 +50,7 @@ class Leave(CallVerb):
     """An agent's session ends."""
 
     word = "leave"
+    heeds = "nothing"
     bare = "agent"
 
     agent: str
@@ -106,6 +107,7 @@ class Frame(EngineCall):
     """A presence frame reaches an engine. It renames the agent if that is in session there."""
 
     word = "frame"
+    heeds = "nothing"
 
     agent: str
     name: str
@@ -138,6 +140,7 @@ class Forget(EngineCall):
     """One engine takes another off the roster."""
 
     word = "forget"
+    heeds = "the roster"
 
     other: str
 
@@ -146,6 +149,18 @@ class Forget(EngineCall):
 
     def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
         machine.engine.forget(self.other)
+
+
+@attrs.frozen
+class Watch(EngineCall):
+    """For the rest of its run, an engine posts notices to its person too."""
+
+    word = "watch"
+    bare = "engine"
+
+    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
+        machine.engine.notify_person()
+        machine.watching = True
 
 
 @attrs.frozen
@@ -165,4 +180,4 @@ class Connect(Verb):
         return NO_REPLY
 
 
-VERBS = (Join, Rename, Leave, Frame, Connect, Setting, Forget)
+VERBS = (Join, Rename, Leave, Frame, Connect, Setting, Watch, Forget)

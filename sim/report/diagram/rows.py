@@ -10,7 +10,7 @@ from sim.kernel.trace import START_MS, Event
 from sim.report.excerpt import excerpt
 from sim.report.text import sentences
 from sim.result import Incident, Outcome
-from sim.script import Stepped
+from sim.scenario.events import Stepped
 
 ROWS_MAX = 600
 INCIDENTS = (Kind.VIOLATION, Kind.HAZARD)

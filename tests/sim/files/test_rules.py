@@ -23,6 +23,8 @@ BROKEN_BY = {
     "rename.sent": "own-by-name-alone",
     "rename.read": "read-anyones",
     "rename.record": "rename-unrecorded",
+    "rename.held": "held-at-without-reach",
+    "message.load": "load-ignores-window",
     "list.filters": "to-filter-takes-everyone",
     "message.faithful": "future-is-listed",
     "announce.once": "announce-every-landing",

@@ -1,0 +1,28 @@
+"""What the script itself puts in a trace, whatever the protocol."""
+
+import attrs
+
+from sim.kernel.trace import Event
+from sim.scenario.model import Reply, Step
+
+
+@attrs.define
+class Stepped(Event):
+    """The script begins a step, or with None the ending: healing, and settling."""
+
+    number: int
+    step: Step | None
+
+
+@attrs.define
+class Replied(Event):
+    step: Step
+    reply: Reply
+
+
+@attrs.define
+class Ended(Event):
+    """The run is over: in good order, or because the module `raised`, or it was a `runaway`."""
+
+    raised: str | None = None
+    runaway: str | None = None
