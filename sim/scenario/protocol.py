@@ -18,7 +18,7 @@ from sim.scenario.model import Scenario, Step, Verb, World, unknown
 if typing.TYPE_CHECKING:
     from sim.drawing import Drawing
 
-PROTOCOLS = ("files",)
+PROTOCOLS = ("files", "service")
 
 
 class Cast(typing.Protocol):

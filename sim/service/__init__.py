@@ -1,0 +1,1 @@
+"""The service protocol under simulation: actors, ground truth, rules and mutants."""

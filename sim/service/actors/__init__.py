@@ -1,0 +1,1 @@
+"""The devices, the service and the handoff transport, and the network between them."""

@@ -1,0 +1,80 @@
+"""Who and what a step may name, at each point of a script."""
+
+from collections.abc import Iterable
+
+from messages.text import quoted
+from sim.scenario.model import BadScenario, Step, unknown
+from sim.service.events import SERVICE
+from sim.service.setup import Setup, account_of
+
+_SENT_MAX_CHARS = 2**30
+_IMPORTED_MAX = 200_000
+
+
+class Cast:
+    def __init__(self, setup: Setup) -> None:
+        self.setup = setup
+        self.devices = {account: setup.devices(account) for account in setup.accounts}
+        self.down: set[str] = set()
+        self.labels: dict[str, str] = {}  # label -> the device that made the message
+        self.expects = False  # whether the step being admitted has an `expect`
+        self._sent_chars = 0
+        self._imported = 0
+
+    def admit(self, step: Step) -> None:
+        if isinstance(step.expect, tuple):
+            self.check_labels(step.expect)
+        elif isinstance(step.expect, dict):
+            self.check_labels([step.expect.get("last_read_message_id")])
+        self.expects = step.expect is not None
+        step.verb.check(self)
+
+    def account(self, name: str) -> str:
+        if name not in self.devices:
+            raise unknown("account", name, self.devices)
+        return name
+
+    def conversation(self, name: str) -> str:
+        if name not in self.setup.conversations:
+            raise unknown("conversation", name, self.setup.conversations)
+        return name
+
+    def devices_named(self, name: str) -> tuple[str, ...]:
+        """One device, or all of an account's."""
+        devices = self.devices[self.account(account_of(name))]
+        if name in self.devices:
+            return devices
+        if name not in devices:
+            raise unknown("device", name, devices)
+        return (name,)
+
+    def device(self, by: str, label: str | None = None) -> str:
+        """An account stands for its first device, or for the one that made the message."""
+        devices = self.devices_named(by)
+        maker = self.labels.get(label or "", "")
+        return maker if maker in devices else devices[0]
+
+    def place(self, name: str) -> str:
+        if name != SERVICE and account_of(name) not in self.devices:
+            raise unknown("device", name, [SERVICE, *self.devices])
+        return name if name == SERVICE else self.device(name)
+
+    def running(self, place: str) -> str:
+        if place in self.down:
+            raise BadScenario(f"{quoted(place)} is not running. Did you mean to start it first?")
+        return place
+
+    def check_labels(self, labels: Iterable[str | None]) -> None:
+        for label in labels:
+            if label is not None and label not in self.labels:
+                raise unknown("label", label, self.labels)
+
+    def make(self, label: str | None, device: str, *, chars: int = 0, imported: int = 0) -> None:
+        if self._sent_chars + chars > _SENT_MAX_CHARS:
+            raise BadScenario("a run may send 1 GB at most")
+        if self._imported + imported > _IMPORTED_MAX:
+            raise BadScenario(f"a run's backlogs may hold {_IMPORTED_MAX:,} messages at most")
+        self._sent_chars += chars
+        self._imported += imported
+        if label is not None:
+            self.labels[label] = device

@@ -1,0 +1,7 @@
+"""Planted bugs for the service protocol. Nothing in the generator or the rules knows of them."""
+
+from sim.service.mutants import access, outbox, receipts, states
+
+MUTANTS = tuple(
+    mutant for subject in (outbox, access, states, receipts) for mutant in subject.MUTANTS
+)

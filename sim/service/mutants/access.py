@@ -1,0 +1,41 @@
+"""Mistakes in who may do what."""
+
+from sim.mutant import mutant
+
+MUTANTS = (
+    mutant(
+        "custodian-marks",
+        "A custodian's receipt counts as its ward's.",
+        ("messages.service.members:require_writer", "viewing is not None", "False"),
+    ),
+    mutant(
+        "outsider-told-it-exists",
+        "The refusal tells an outsider that the conversation exists.",
+        (
+            "messages.service.members:require_reader",
+            "not_found('conversation')",
+            "not_found('member' if of(db, conversation) else 'conversation')",
+        ),
+    ),
+    mutant(
+        "anyone-deletes",
+        "Any member can delete a message.",
+        ("messages.service.sending:delete", "message.sender != account", "False"),
+    ),
+    mutant(
+        "refusal-commits",
+        "A refused bundle keeps the folds that it had made by then.",
+        ("messages.service.store:_transaction", "db.rollback()", "db.commit()"),
+        rare=True,
+    ),
+    mutant(
+        "fetch-marks-delivered",
+        "Fetching a message acknowledges it.",
+        (
+            "messages.service.service:Service.message",
+            "return history.at(",
+            "word = receipts.Word(account, conversation, checks.kind('delivered'), None, 1);"
+            " receipts._mark(db, word, int(code, 36)); return history.at(",
+        ),
+    ),
+)

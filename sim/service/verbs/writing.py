@@ -1,0 +1,130 @@
+"""Making messages, and changing them."""
+
+from typing import TYPE_CHECKING, ClassVar, Literal
+
+import attrs
+
+from sim.scenario.model import Reply, Verb
+from sim.scenario.values import Text, size_of, spelt_out
+from sim.service.actors.device import NO_KEY
+from sim.service.cast import Cast
+from sim.service.events import SCRIPT, SERVICE, Decide
+from sim.service.requests import Erase, Import, Refusal, Store
+from sim.service.setup import account_of, check_names
+from sim.service.verbs.base import AboutMessage, InConversation, Labels, reply
+
+if TYPE_CHECKING:
+    from sim.service.world import World
+
+
+@attrs.frozen
+class Send(InConversation):
+    """Queue a message in the device's outbox."""
+
+    word = "send"
+
+    body: Text = "hello"
+    key: str | None = None
+    as_: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        check_names("key", [] if self.key is None else [self.key])
+
+    def check(self, cast: Cast) -> None:
+        super().check(cast)
+        cast.make(self.as_, cast.device(self.by), chars=size_of(self.body))
+
+    async def play(self, world: "World") -> Reply:
+        device, body = world.device(self.by), spelt_out(self.body)
+        request, refusal = await world.run(device, device.queue, self.in_, body, self.key, self.as_)
+        world.label(self.as_, request)
+        return reply(refusal)
+
+
+@attrs.frozen
+class Decision(AboutMessage):
+    choice: ClassVar[Literal["retry", "discard"]]
+
+    async def play(self, world: "World") -> Reply:
+        device = world.device(self.by, self.id)
+        entry = device.entry(world.requests[self.id])
+        deed = Decide(self.choice, entry.request.key if entry else NO_KEY)
+        return reply(await world.run(device, device.decide, deed))
+
+
+@attrs.frozen
+class Retry(Decision):
+    """Make a Failed message Waiting again."""
+
+    word = choice = "retry"
+
+
+@attrs.frozen
+class Discard(Decision):
+    """Drop a Failed message from the outbox."""
+
+    word = choice = "discard"
+
+
+@attrs.frozen
+class Delete(AboutMessage):
+    """Leave a tombstone in place of a message."""
+
+    word = "delete"
+
+    async def play(self, world: "World") -> Reply:
+        return reply(await world.call(world.device(self.by, self.id), Erase(*self.address(world))))
+
+
+@attrs.frozen
+class Bundle(InConversation):
+    """Fold messages behind a new one. It is a call, and does not pass through the outbox."""
+
+    word = "bundle"
+
+    ids: Labels
+    as_: str | None = None
+
+    def check(self, cast: Cast) -> None:
+        super().check(cast)
+        cast.check_labels(self.ids)
+        cast.make(self.as_, cast.device(self.by))
+
+    async def play(self, world: "World") -> Reply:
+        device = world.device(self.by)
+        folds = tuple(world.code_of(label, self.in_) for label in self.ids)
+        request = Store(device.account, self.in_, world.fresh_key(), "bundle", folds)
+        world.announce(self.as_, request)
+        if not folds:  # The service would take it for a plain message.
+            return reply(Refusal(422, "validation_error", "a bundle needs a message to fold"))
+        return reply(await world.call(device, request))
+
+
+@attrs.frozen
+class Backlog(Verb):
+    """Put many delivered messages into the service at once. The label names the newest."""
+
+    word = "backlog"
+    is_call = True
+
+    by: str
+    in_: str
+    count: int
+    as_: str | None = None
+
+    def __attrs_post_init__(self) -> None:
+        if self.count < 1:
+            raise ValueError("count is 1 or more")
+
+    def check(self, cast: Cast) -> None:
+        cast.running(SERVICE)
+        cast.conversation(self.in_)
+        cast.make(self.as_, cast.device(self.by), imported=self.count)
+
+    async def play(self, world: "World") -> Reply:
+        request = Import(account_of(self.by), self.in_, world.fresh_key(), self.count)
+        world.announce(self.as_, request)
+        return reply(await world.run(world.server, world.server.serve, SCRIPT, request))
+
+
+VERBS = (Send, Retry, Discard, Delete, Bundle, Backlog)
