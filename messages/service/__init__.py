@@ -1,0 +1,50 @@
+"""The service protocol: a durable outbox, five message states and explicit receipts."""
+
+from .blocking import pump_handoffs, pump_outbox, send_and_wait, wait_until_sent
+from .errors import Busy, Offline, Refused, SendFailed, StoreError
+from .outbox import Outbox
+from .service import Service
+from .store import connect
+from .values import (
+    Attempt,
+    BulkAnswer,
+    Entry,
+    Event,
+    EventType,
+    Failure,
+    Handoff,
+    Message,
+    Outcome,
+    Receipt,
+    Send,
+    State,
+    Summary,
+)
+
+__all__ = [
+    "Attempt",
+    "BulkAnswer",
+    "Busy",
+    "Entry",
+    "Event",
+    "EventType",
+    "Failure",
+    "Handoff",
+    "Message",
+    "Offline",
+    "Outbox",
+    "Outcome",
+    "Receipt",
+    "Refused",
+    "Send",
+    "SendFailed",
+    "Service",
+    "State",
+    "StoreError",
+    "Summary",
+    "connect",
+    "pump_handoffs",
+    "pump_outbox",
+    "send_and_wait",
+    "wait_until_sent",
+]

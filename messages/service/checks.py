@@ -1,0 +1,83 @@
+"""Checks of input that need no stored state, so their refusals reveal none."""
+
+from collections.abc import Mapping
+
+from . import limits
+from .errors import invalid, too_large
+from .values import Send, State
+
+
+def name(value: object, what: str) -> str:
+    if isinstance(value, str) and 0 < len(value) <= limits.NAME_MAX_CHARS and value.isprintable():
+        return value
+    raise invalid(f"{what} must be 1 to {limits.NAME_MAX_CHARS} printable characters")
+
+
+def names(values: object, what: str, count_max: int) -> tuple[str, ...]:
+    if not isinstance(values, list | tuple) or not 0 < len(values) <= count_max:
+        raise invalid(f"{what} must be a list or tuple of 1 to {count_max} items")
+    checked = tuple(name(value, f"each of {what}") for value in values)
+    if len(set(checked)) < len(checked):
+        raise invalid(f"{what} must not repeat")
+    return checked
+
+
+def integer(value: object, what: str, low: int, high: int = 2**63 - 1) -> int:
+    if isinstance(value, int) and not isinstance(value, bool) and low <= value <= high:
+        return value
+    raise invalid(f"{what} must be an integer from {low} to {high}")
+
+
+def page_size(value: object) -> int:
+    return integer(value, "limit", 1, limits.PAGE_MAX)
+
+
+def body(value: object) -> str:
+    if not isinstance(value, str) or not value:
+        raise invalid("body must be text, and not empty")
+    try:
+        size_bytes = len(value.encode())
+    except UnicodeEncodeError:
+        raise invalid("body holds a lone surrogate") from None
+    if size_bytes > limits.BODY_MAX_BYTES:
+        raise too_large(f"body is {size_bytes} bytes; the limit is {limits.BODY_MAX_BYTES}")
+    return value
+
+
+def folds(value: object) -> tuple[str, ...]:
+    return () if value in ((), []) else names(value, "folds", limits.FOLDS_MAX)
+
+
+def send(request: object) -> Send:
+    if not isinstance(request, Send):
+        raise invalid("the request must be a Send")
+    return Send(
+        name(request.account, "account"),
+        name(request.conversation, "conversation"),
+        name(request.key, "key"),
+        body(request.body),
+        folds(request.folds),
+    )
+
+
+def kind(value: object) -> State:
+    if isinstance(value, str) and value in (State.DELIVERED, State.READ):
+        return State(value)
+    raise invalid("kind must be 'delivered' or 'read'")
+
+
+def device(value: object, kind: State) -> str | None:
+    return None if value is None and kind is State.READ else name(value, "device")
+
+
+def bulk(request: object) -> tuple[State, str, str]:
+    """The kind, the `up_to` code and the device of a bulk request's JSON body."""
+    if not isinstance(request, Mapping) or not isinstance(data := request.get("data"), Mapping):
+        raise invalid("the request must be an object whose 'data' is an object")
+    if request.get("type") not in ("receipts.delivered", "receipts.read"):
+        raise invalid("type must be 'receipts.delivered' or 'receipts.read'")
+    return (
+        State(request["type"].removeprefix("receipts.")),
+        name(data.get("up_to"), "up_to"),
+        name(data.get("device_id", "bulk"), "device_id"),
+    )

@@ -1,0 +1,20 @@
+"""Message codes: a message's position in its conversation, in base 36."""
+
+import re
+
+_DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
+# Twelve digits are as many as always fit one of SQLite's integers.
+_CODE = re.compile(r"[0-9a-z]{3}|[1-9a-z][0-9a-z]{3,11}")
+
+
+def encode(seq: int) -> str:
+    code = ""
+    while seq:
+        seq, digit = divmod(seq, 36)
+        code = _DIGITS[digit] + code
+    return code.rjust(3, "0")
+
+
+def decode(code: str) -> int | None:
+    """The position that `code` stands for, or None if `encode` never gives that text."""
+    return int(code, 36) if _CODE.fullmatch(code) else None

@@ -1,0 +1,82 @@
+"""The outbox's rows: storing them, finding them and turning them into values."""
+
+from collections.abc import Iterator
+from sqlite3 import Connection, Row
+
+import attrs
+import orjson
+
+from . import checks, limits
+from .errors import StoreError
+from .store import scalar
+from .values import Entry, Failure, Message, Send, State
+
+
+def claim(db: Connection, account: str) -> None:
+    """Bind the outbox to its first account, so that no message goes out under another name."""
+    owner = scalar(db, "SELECT account FROM owner")
+    if owner is None:
+        db.execute("INSERT INTO owner VALUES (?)", (account,))
+    elif owner != account:
+        raise StoreError(f"the outbox belongs to {owner!r}, not to {account!r}")
+
+
+def insert(db: Connection, request: Send, now_ms: int) -> None:
+    db.execute("DELETE FROM answers WHERE key = ?", (request.key,))
+    db.execute(
+        "INSERT INTO entries (key, conversation, due_ms, folds, body) VALUES (?, ?, ?, ?, ?)",
+        (request.key, request.conversation, now_ms, orjson.dumps(request.folds), request.body),
+    )
+
+
+def remove(db: Connection, row: Row) -> None:
+    db.execute("DELETE FROM entries WHERE id = ?", (row["id"],))
+
+
+def by_key(db: Connection, key: str) -> Row | None:
+    query = "SELECT * FROM entries WHERE key = ?"
+    row: Row | None = db.execute(query, (checks.name(key, "key"),)).fetchone()
+    return row
+
+
+def by_id(db: Connection, entry_id: int) -> Row | None:
+    row: Row | None = db.execute("SELECT * FROM entries WHERE id = ?", (entry_id,)).fetchone()
+    return row
+
+
+def heads(db: Connection) -> Iterator[Row]:
+    """Whose turn it is in each conversation: the entry in flight, or else the oldest Waiting."""
+    query = (
+        "SELECT * FROM entries WHERE NOT failed AND conversation > ?"
+        " ORDER BY conversation, in_flight DESC, id LIMIT 1"
+    )
+    conversation = ""
+    while row := db.execute(query, (conversation,)).fetchone():
+        yield row
+        conversation = row["conversation"]
+
+
+def keep_answer(db: Connection, key: str, message: Message) -> None:
+    """Leave the answer for a waiter in another process, and forget the oldest."""
+    answer = orjson.dumps(attrs.asdict(message))
+    db.execute("INSERT INTO answers (key, message) VALUES (?, ?)", (key, answer))
+    db.execute("DELETE FROM answers WHERE id <= last_insert_rowid() - ?", (limits.ANSWERS_KEPT,))
+
+
+def answer(db: Connection, key: str) -> Message | None:
+    stored = scalar(db, "SELECT message FROM answers WHERE key = ?", checks.name(key, "key"))
+    if stored is None:
+        return None
+    fields = orjson.loads(stored)
+    return Message(**fields | {"folds": tuple(fields["folds"])})
+
+
+def request(account: str, row: Row) -> Send:
+    folds = tuple(orjson.loads(row["folds"]))
+    return Send(account, row["conversation"], row["key"], row["body"], folds)
+
+
+def entry(account: str, row: Row) -> Entry:
+    state = State.FAILED if row["failed"] else State.WAITING
+    failure = row["failure"] and Failure(*orjson.loads(row["failure"]))
+    return Entry(request(account, row), state, row["attempts"], failure)

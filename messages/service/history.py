@@ -1,0 +1,46 @@
+"""Looking messages up. Nothing here writes: fetching is never reading."""
+
+from sqlite3 import Connection, Row
+
+from . import checks, codes
+from .errors import not_found
+from .store import scalar
+from .values import Message
+
+
+def locate(db: Connection, conversation: str, code: str) -> int:
+    """The position of the message with that code."""
+    seq = codes.decode(checks.name(code, "a message's code"))
+    if seq is None or seq >= length(db, conversation):
+        raise not_found("message")
+    return seq
+
+
+def length(db: Connection, conversation: str) -> int:
+    # Tombstones keep their rows, so positions have no gaps and are never given out twice.
+    newest = scalar(db, "SELECT max(seq) FROM messages WHERE conversation = ?", conversation)
+    return 0 if newest is None else int(newest) + 1
+
+
+def at(db: Connection, conversation: str, seq: int) -> Message:
+    query = "SELECT * FROM messages WHERE conversation = ? AND seq = ?"
+    return _message(db.execute(query, (conversation, seq)).fetchone())
+
+
+def page(db: Connection, conversation: str, end: int, size: int) -> tuple[Message, ...]:
+    query = "SELECT * FROM messages WHERE conversation = ? AND seq >= ? AND seq < ? ORDER BY seq"
+    return tuple(map(_message, db.execute(query, (conversation, end - size, end))))
+
+
+def _message(row: Row) -> Message:
+    return Message(
+        conversation=row["conversation"],
+        id=codes.encode(row["seq"]),
+        sender=row["sender"],
+        body=row["body"],
+        folds=tuple(row["folds"].split()),
+        folded_into=row["folded_into"],
+        sent_at_ms=row["sent_at_ms"],
+        delivered_at_ms=row["delivered_at_ms"],
+        read_at_ms=row["read_at_ms"],
+    )

@@ -1,0 +1,109 @@
+"""Accounts, conversations, and who may see or mark what."""
+
+from sqlite3 import Connection
+
+from . import checks, limits
+from .errors import conflict, invalid, not_found, read_only_view
+from .store import scalar
+
+
+def add_account(db: Connection, account: str, custodian: str | None) -> None:
+    if custodian is not None:
+        require_account(db, custodian)
+    db.execute("INSERT OR IGNORE INTO accounts VALUES (?, ?)", (account, custodian))
+    if _custodian(db, account) != custodian:
+        raise conflict("the account exists with another custodian")
+
+
+def create(db: Connection, conversation: str, accounts: tuple[str, ...], group: bool) -> None:
+    if (was_group := _is_group(db, conversation)) is None:
+        db.execute("INSERT INTO conversations VALUES (?, ?)", (conversation, group))
+        for account in accounts:
+            _insert(db, conversation, account)
+    elif was_group != group or set(of(db, conversation)) != set(accounts):
+        raise conflict("the conversation exists with other members or of the other kind")
+
+
+def add(db: Connection, conversation: str, account: str) -> None:
+    _require_group(db, conversation)
+    _insert(db, conversation, account)
+    if len(of(db, conversation)) > limits.MEMBERS_MAX:
+        raise invalid(f"a group has at most {limits.MEMBERS_MAX} members")
+
+
+def remove(db: Connection, conversation: str, account: str) -> None:
+    _require_group(db, conversation)
+    require_account(db, account)
+    db.execute(
+        "DELETE FROM members WHERE conversation = ? AND account = ?", (conversation, account)
+    )
+
+
+def of(db: Connection, conversation: str) -> list[str]:
+    query = "SELECT account FROM members WHERE conversation = ? ORDER BY account"
+    return [account for (account,) in db.execute(query, (conversation,))]
+
+
+def others(db: Connection, conversation: str, account: str) -> list[str]:
+    return [member for member in of(db, conversation) if member != account]
+
+
+def conversations(db: Connection, account: str) -> list[str]:
+    query = "SELECT conversation FROM members WHERE account = ? ORDER BY conversation"
+    return [conversation for (conversation,) in db.execute(query, (account,))]
+
+
+def viewed(db: Connection, account: str, viewing: str | None) -> str:
+    """The account through whose eyes the caller looks: its own, or one in its custody."""
+    checks.name(account, "account")
+    if viewing is None:
+        return account
+    if _custodian(db, checks.name(viewing, "viewing")) != account:
+        raise not_found("account in your custody")
+    return viewing
+
+
+def require_reader(db: Connection, account: str, conversation: str, viewing: str | None) -> str:
+    """Like `viewed`, and to an outsider the conversation looks as if it did not exist."""
+    reader = viewed(db, account, viewing)
+    query = "SELECT 1 FROM members WHERE conversation = ? AND account = ?"
+    if not scalar(db, query, checks.name(conversation, "conversation"), reader):
+        raise not_found("conversation")
+    return reader
+
+
+def require_writer(
+    db: Connection, account: str, conversation: str, viewing: str | None = None
+) -> str:
+    writer = require_reader(db, account, conversation, viewing)
+    if viewing is not None:
+        raise read_only_view()
+    return writer
+
+
+def require_account(db: Connection, account: str) -> None:
+    if not scalar(db, "SELECT 1 FROM accounts WHERE name = ?", checks.name(account, "account")):
+        raise not_found(f"account: {account!r}")
+
+
+def _insert(db: Connection, conversation: str, account: str) -> None:
+    require_account(db, account)
+    db.execute("INSERT OR IGNORE INTO members VALUES (?, ?)", (conversation, account))
+
+
+def _custodian(db: Connection, account: str) -> str | None:
+    custodian: str | None = scalar(db, "SELECT custodian FROM accounts WHERE name = ?", account)
+    return custodian
+
+
+def _is_group(db: Connection, conversation: str) -> bool | None:
+    checks.name(conversation, "conversation")
+    flag = scalar(db, "SELECT is_group FROM conversations WHERE name = ?", conversation)
+    return None if flag is None else bool(flag)
+
+
+def _require_group(db: Connection, conversation: str) -> None:
+    if (is_group := _is_group(db, conversation)) is None:
+        raise not_found("conversation")
+    if not is_group:
+        raise invalid("only a group's members can change")

@@ -1,0 +1,111 @@
+"""The sender's calls. Each is one transaction."""
+
+from collections.abc import Sequence
+from random import Random
+from sqlite3 import Connection, Row
+
+from . import attempts, checks, entries
+from .errors import conflict, invalid, not_found
+from .schema import OUTBOX
+from .store import prepare, reading, writing
+from .values import Attempt, Clock, Entry, Message, Outcome, Send, State
+
+
+class Outbox:
+    """Where Waiting and Failed live, for one account on one device.
+
+    All state is in `db`, so a new `Outbox` on the same database is a restart. `random` makes
+    keys, so it must not repeat what it gave another run or another device of the account.
+    """
+
+    def __init__(self, db: Connection, account: str, *, clock: Clock, random: Random) -> None:
+        self.account = checks.name(account, "account")
+        self.clock = clock
+        self._db = db
+        self._random = random
+        prepare(db, OUTBOX)
+        with writing(db):
+            entries.claim(db, account)
+
+    def queue(
+        self, conversation: str, body: str, *, key: str | None = None, folds: Sequence[str] = ()
+    ) -> Entry:
+        """Store a message as Waiting. Queueing it again under the same key adds nothing."""
+        key = self._fresh_key() if key is None else key
+        request = checks.send(Send(self.account, conversation, key, body, checks.folds(folds)))
+        with writing(self._db) as db:
+            if (row := entries.by_key(db, key)) is None:
+                entries.insert(db, request, self.clock())
+                return Entry(request, State.WAITING, attempts=0, failure=None)
+            if entries.request(self.account, row) != request:
+                raise conflict("the key is queued with other content")
+            return entries.entry(self.account, row)
+
+    def retry(self, key: str) -> None:
+        """Make a Failed message Waiting again, with all its attempts and under the same key."""
+        with writing(self._db) as db:
+            attempts.restart(db, _require_failed(db, key), self.clock())
+
+    def discard(self, key: str) -> None:
+        """Drop a Failed message. The service may have it all the same, if answers were lost."""
+        with writing(self._db) as db:
+            entries.remove(db, _require_failed(db, key))
+
+    def entry(self, key: str) -> Entry | None:
+        """The message under `key` while it is Waiting or Failed."""
+        with reading(self._db) as db:
+            row = entries.by_key(db, key)
+            return None if row is None else entries.entry(self.account, row)
+
+    def entries(self) -> tuple[Entry, ...]:
+        """Every Waiting and Failed message, oldest first."""
+        with reading(self._db) as db:
+            rows = db.execute("SELECT * FROM entries ORDER BY id")
+            return tuple(entries.entry(self.account, row) for row in rows)
+
+    def answer(self, key: str) -> Message | None:
+        """What the service answered when it took the message under `key`, if that was recent."""
+        with reading(self._db) as db:
+            return entries.answer(db, key)
+
+    def next_attempt_ms(self) -> int | None:
+        """When to call `start_attempts` next, maybe in the past. None: nothing is Waiting."""
+        with reading(self._db) as db:
+            now_ms = self.clock()
+            return min((attempts.due_ms(row, now_ms) for row in entries.heads(db)), default=None)
+
+    def start_attempts(self, *, limit: int = 100) -> tuple[Attempt, ...]:
+        """Time out overdue attempts, then take what is due: one per conversation at most."""
+        checks.page_size(limit)
+        with writing(self._db) as db:
+            now_ms = self.clock()
+            attempts.expire(db, now_ms, self._random)
+            due = [row for row in entries.heads(db) if attempts.due_ms(row, now_ms) <= now_ms]
+            due.sort(key=lambda row: (row["due_ms"], row["id"]))
+            return tuple(attempts.start(db, self.account, row, now_ms) for row in due[:limit])
+
+    def finish_attempt(self, attempt: Attempt, outcome: Outcome) -> None:
+        """Record the service's Message, or what went wrong. Late and repeated outcomes are safe."""
+        if not isinstance(attempt, Attempt) or not isinstance(outcome, Message | Exception):
+            raise invalid("expected an Attempt from start_attempts, and a Message or an exception")
+        with writing(self._db) as db:
+            attempts.finish(db, attempt, outcome, self.clock(), self._random)
+
+    def reconnect(self) -> None:
+        """The network is back: whatever is waiting out a delay is due now."""
+        with writing(self._db) as db:
+            db.execute(
+                "UPDATE entries SET due_ms = min(due_ms, ?) WHERE NOT failed AND NOT in_flight",
+                (self.clock(),),
+            )
+
+    def _fresh_key(self) -> str:
+        return f"{self._random.getrandbits(128):032x}"
+
+
+def _require_failed(db: Connection, key: str) -> Row:
+    if (row := entries.by_key(db, key)) is None:
+        raise not_found("message in the outbox")
+    if not row["failed"]:
+        raise conflict("the message is Waiting, not Failed")
+    return row

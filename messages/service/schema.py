@@ -1,0 +1,79 @@
+"""The two stored formats."""
+
+import attrs
+
+VERSION = 1
+
+
+@attrs.frozen
+class Format:
+    name: str
+    application_id: int
+    script: str
+
+
+# A message gets one `recipients` row per recipient when it is sent. Each question that a summary
+# or a bulk receipt asks has a partial index holding only the rows that answer it, so no call
+# steps over read messages, own messages, tombstones or the time before an account joined.
+SERVICE = Format(
+    "service",
+    int.from_bytes(b"dpSv"),
+    """
+    CREATE TABLE accounts (name TEXT PRIMARY KEY, custodian TEXT) WITHOUT ROWID;
+    CREATE TABLE conversations (name TEXT PRIMARY KEY, is_group INTEGER) WITHOUT ROWID;
+    CREATE TABLE members (
+        conversation TEXT, account TEXT, PRIMARY KEY (conversation, account)
+    ) WITHOUT ROWID;
+    CREATE INDEX memberships ON members (account);
+
+    CREATE TABLE messages (
+        conversation TEXT, seq INTEGER, sender TEXT, key TEXT, digest BLOB,
+        sent_at_ms INTEGER, delivered_at_ms INTEGER, read_at_ms INTEGER,
+        folded_into TEXT, folds TEXT, body TEXT,
+        UNIQUE (conversation, seq), UNIQUE (sender, key)
+    );
+    CREATE INDEX by_sender ON messages (conversation, sender, seq);
+
+    CREATE TABLE recipients (
+        conversation TEXT, seq INTEGER, account TEXT,
+        handed_at_ms INTEGER, delivered_at_ms INTEGER, read_at_ms INTEGER, device TEXT,
+        deleted INTEGER DEFAULT 0, folded INTEGER DEFAULT 0,
+        PRIMARY KEY (conversation, seq, account)
+    ) WITHOUT ROWID;
+    CREATE INDEX unmarked_delivered ON recipients (conversation, account, seq)
+        WHERE delivered_at_ms IS NULL AND NOT deleted;
+    CREATE INDEX unmarked_read ON recipients (conversation, account, seq)
+        WHERE read_at_ms IS NULL AND NOT deleted;
+    CREATE INDEX unread ON recipients (conversation, account, seq, read_at_ms, deleted, folded)
+        WHERE read_at_ms IS NULL AND NOT deleted AND NOT folded;
+    CREATE INDEX marked_read ON recipients (conversation, account, seq)
+        WHERE read_at_ms IS NOT NULL;
+
+    CREATE TABLE events (
+        account TEXT, id INTEGER, type TEXT, at_ms INTEGER,
+        conversation TEXT, seq INTEGER, status TEXT,
+        PRIMARY KEY (account, id)
+    ) WITHOUT ROWID;
+    CREATE TABLE handoffs (
+        account TEXT, id INTEGER, attempts INTEGER DEFAULT 0, due_ms INTEGER,
+        PRIMARY KEY (account, id)
+    ) WITHOUT ROWID;
+    CREATE INDEX by_due ON handoffs (due_ms)
+    """,
+)
+
+OUTBOX = Format(
+    "outbox",
+    int.from_bytes(b"dpOb"),
+    """
+    CREATE TABLE owner (account TEXT);
+    CREATE TABLE entries (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE, conversation TEXT,
+        failed INTEGER DEFAULT 0, in_flight INTEGER DEFAULT 0, due_ms INTEGER,
+        attempts INTEGER DEFAULT 0, serial INTEGER DEFAULT 0,
+        failure BLOB, folds BLOB, body TEXT
+    );
+    CREATE INDEX lines ON entries (conversation, in_flight DESC, id) WHERE NOT failed;
+    CREATE TABLE answers (id INTEGER PRIMARY KEY, key TEXT UNIQUE, message BLOB)
+    """,
+)

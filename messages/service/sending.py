@@ -1,0 +1,83 @@
+"""Storing, bundling and deleting messages."""
+
+import hashlib
+from sqlite3 import Connection
+
+import orjson
+
+from . import codes, feed, history, members
+from .errors import conflict, forbidden
+from .values import EventType, Message, Send
+
+
+def send(db: Connection, request: Send, now_ms: int) -> Message:
+    # The key comes before membership: a sender removed since must still learn that it was Sent.
+    if (first := _first_under_key(db, request)) is not None:
+        return first
+    members.require_writer(db, request.account, request.conversation)
+    seq = history.length(db, request.conversation)
+    for code in request.folds:
+        _fold(db, request.conversation, code, codes.encode(seq))
+    _insert(db, request, seq, now_ms)
+    _address(db, request, seq, now_ms)
+    return history.at(db, request.conversation, seq)
+
+
+def delete(db: Connection, account: str, conversation: str, seq: int, now_ms: int) -> None:
+    message = history.at(db, conversation, seq)
+    if message.sender != account:
+        raise forbidden("only its sender can delete a message")
+    if message.deleted:
+        return
+    where = (conversation, seq)
+    db.execute("UPDATE messages SET body = NULL WHERE conversation = ? AND seq = ?", where)
+    db.execute("UPDATE recipients SET deleted = 1 WHERE conversation = ? AND seq = ?", where)
+    for member in members.others(db, conversation, account):
+        feed.publish(db, member, EventType.MESSAGE_DELETED, conversation, seq, now_ms)
+
+
+def _first_under_key(db: Connection, request: Send) -> Message | None:
+    query = "SELECT seq, digest FROM messages WHERE sender = ? AND key = ?"
+    row = db.execute(query, (request.account, request.key)).fetchone()
+    if row is None:
+        return None
+    if row["digest"] != _digest(request):
+        raise conflict("the key was used for other content")
+    return history.at(db, request.conversation, row["seq"])
+
+
+def _digest(request: Send) -> bytes:
+    """What identifies the content of a send after a deletion has erased its body."""
+    content = orjson.dumps((request.conversation, request.body, request.folds))
+    return hashlib.sha256(content).digest()
+
+
+def _insert(db: Connection, request: Send, seq: int, now_ms: int) -> None:
+    identity = (request.conversation, seq, request.account, request.key, _digest(request))
+    db.execute(
+        "INSERT INTO messages (conversation, seq, sender, key, digest, sent_at_ms, folds, body)"
+        " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        (*identity, now_ms, " ".join(request.folds), request.body),
+    )
+
+
+def _address(db: Connection, request: Send, seq: int, now_ms: int) -> None:
+    """Fix the recipients for good: they are the other members at this moment."""
+    for account in members.others(db, request.conversation, request.account):
+        db.execute(
+            "INSERT INTO recipients (conversation, seq, account) VALUES (?, ?, ?)",
+            (request.conversation, seq, account),
+        )
+        feed.publish(db, account, EventType.MESSAGE, request.conversation, seq, now_ms)
+
+
+def _fold(db: Connection, conversation: str, code: str, bundle_code: str) -> None:
+    where = (conversation, history.locate(db, conversation, code))
+    message = history.at(db, *where)
+    if message.deleted or message.folded_into is not None:
+        raise conflict(f"message {code} is deleted or already in a bundle")
+    db.execute(
+        "UPDATE messages SET folded_into = ? WHERE conversation = ? AND seq = ?",
+        (bundle_code, *where),
+    )
+    db.execute("UPDATE recipients SET folded = 1 WHERE conversation = ? AND seq = ?", where)

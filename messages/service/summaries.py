@@ -1,0 +1,44 @@
+"""Summaries, drawn from the same rows as the ticks so that the two cannot disagree."""
+
+from sqlite3 import Connection
+
+from . import codes, limits
+from .store import scalar
+from .values import State, Summary
+
+
+def summary(db: Connection, account: str, conversation: str) -> Summary:
+    return Summary(
+        conversation,
+        unread_count(db, account, conversation),
+        last_read(db, account, conversation),
+        _last_status(db, account, conversation),
+    )
+
+
+def unread_count(db: Connection, account: str, conversation: str) -> int:
+    query = (
+        "SELECT count(*) FROM (SELECT 1 FROM recipients INDEXED BY unread"
+        " WHERE conversation = ? AND account = ?"
+        " AND read_at_ms IS NULL AND NOT deleted AND NOT folded LIMIT ?)"
+    )
+    return int(scalar(db, query, conversation, account, limits.UNREAD_MAX))
+
+
+def last_read(db: Connection, account: str, conversation: str) -> str | None:
+    query = (
+        "SELECT seq FROM recipients INDEXED BY marked_read"
+        " WHERE conversation = ? AND account = ? AND read_at_ms IS NOT NULL"
+        " ORDER BY seq DESC LIMIT 1"
+    )
+    seq = scalar(db, query, conversation, account)
+    return None if seq is None else codes.encode(seq)
+
+
+def _last_status(db: Connection, account: str, conversation: str) -> State | None:
+    stamps = db.execute(
+        "SELECT delivered_at_ms, read_at_ms FROM messages INDEXED BY by_sender"
+        " WHERE conversation = ? AND sender = ? ORDER BY seq DESC LIMIT 1",
+        (conversation, account),
+    ).fetchone()
+    return None if stamps is None else State.of_stamps(*stamps)
