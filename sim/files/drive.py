@@ -5,19 +5,23 @@ from fnmatch import fnmatchcase
 
 from sim.files.events import Loaded, Op, Removed, Wrote
 from sim.kernel.disk import Crash, MemoryDisk
+from sim.kernel.link import Link
 
 _LOCAL = "local/"
-_WATCHED_READS = ("agents/messages/", "agents/chat/", "agents/receipts/")
+_MAIL = ("agents/messages/", "agents/chat/")
+_WATCHED_READS = (*_MAIL, "agents/receipts/")
 
 
 class Drive(MemoryDisk):
-    def __init__(self, on_change: Callable[[str, bytes | None], None], hurry: Callable[[], None]):
+    def __init__(self, name: str, link: Link, on_change: Callable[[str, bytes | None], None]):
         super().__init__()
         self.ops: list[Op] = []  # of the call in progress
         self.crash_in: int | None = None  # counts down writes and removals
         self.arrive_in: int | None = None  # counts down operations on synced files
+        self.clash = False  # whether the next message's path is taken just before it is written
+        self._name = name
+        self._link = link
         self._on_change = on_change
-        self._hurry = hurry
 
     def read(self, path: str, limit: int | None) -> bytes:
         if self.arrive_in is not None:
@@ -32,6 +36,9 @@ class Drive(MemoryDisk):
 
     def write(self, path: str, data: bytes, *, replace: bool = True) -> None:
         self._before_change(path)
+        if self.clash and path.startswith(_MAIL):
+            self.clash = False
+            self._link.occupy(path, self._name)
         super().write(path, data, replace=replace)
         self.ops.append(Wrote(path, data))
         self._changed(path, data)
@@ -75,7 +82,7 @@ class Drive(MemoryDisk):
             self.arrive_in -= 1
             if self.arrive_in <= 0:
                 self.arrive_in = None
-                self._hurry()
+                self._link.hurry(self._name)
 
     def _changed(self, path: str, data: bytes | None) -> None:
         if not path.startswith(_LOCAL):

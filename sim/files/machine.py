@@ -34,7 +34,7 @@ class Machine:
     def __init__(self, kernel: Kernel, link: Link, name: str, setup: EngineSetup) -> None:
         self.name = name
         self.clock = Clock(kernel, setup.skew, setup.drift)
-        self.drive = Drive(self._changed, lambda: link.hurry(name))
+        self.drive = Drive(name, link, self._changed)
         self.person = Participant.person(setup.person, setup.account)
         self.sessions: dict[str, Session] = {}
         self.leaving: list[str] = []  # agents whose leave a crash may have cut short
@@ -66,7 +66,7 @@ class Machine:
         except Exception:
             call.crashed = True  # It ends the run, and has no answer for the rules to judge.
             raise
-        self._in_call = False
+        self._in_call = self.drive.clash = False
         while self._unheard:
             self.drive.tell_watchers(self._unheard.pop(0))
         if call.crashed:

@@ -185,6 +185,10 @@ class Link:
         elif path in self._contents:
             self._write(target, path, self._contents[path], "restored")
 
+    def occupy(self, path: str, target: str) -> None:
+        """A file from nowhere takes a path on a replica, and syncs."""
+        self._write(target, path, b"{}", "copy")
+
     def _offer(self) -> None:
         fresh, self._fresh = self._fresh, {}
         for writer, path in fresh:

@@ -97,7 +97,10 @@ def send(author: Author) -> None:
     earlier = author.letter() if author.dice.one_in(6) else None
     label = author.label(by, () if to == "*" else (to,) if isinstance(to, str) else to)
     reply_to = earlier.label if earlier else None
-    author.add(calls.Send(by, to, reply_to, body=_body(author), as_=label, **author.interference()))
+    body, clash = _body(author), author.dice.one_in(30)
+    author.add(
+        calls.Send(by, to, reply_to, body=body, as_=label, clash=clash, **author.interference())
+    )
     maybe_settle(author)
 
 

@@ -8,6 +8,12 @@ _DUE = "messages.presence:Peers.refresh_due_ms"
 
 MUTANTS = (
     mutant(
+        "send-overwrites",
+        "A send whose id is taken writes over that file.",
+        ("messages.handle:Handle._store", "replace=False", "replace=True"),
+        rare=True,
+    ),
+    mutant(
         "ambiguous-accepted",
         "A name with two holders is sent to as if it had one.",
         (_RESOLVE, "len(holders[name]) > 1", "len(holders[name]) > 9"),

@@ -24,6 +24,7 @@ class Writing(ParticipantCall):
 
     body: Text = attrs.field(default="Hello.", kw_only=True)
     as_: str | None = attrs.field(default=None, kw_only=True)
+    clash: bool = attrs.field(default=False, kw_only=True)  # the first id that it tries is taken
 
     def change(self, cast: "Cast") -> None:
         cast.spend(size_of(self.body))
@@ -49,7 +50,7 @@ class Send(Writing):
         cast.check_labels([self.reply_to])
 
     def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        engine, body = machine.engine, spelt_out(self.body)
+        engine, body, machine.drive.clash = machine.engine, spelt_out(self.body), self.clash
         reply_to = None if self.reply_to is None else world.id_of(self.reply_to)
         if handle is None:
             return engine.send_as(engine.local_person(), self.to, body, reply_to)
@@ -63,7 +64,7 @@ class Post(Writing):
     word = "post"
 
     def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        engine, body = machine.engine, spelt_out(self.body)
+        engine, body, machine.drive.clash = machine.engine, spelt_out(self.body), self.clash
         if handle is None:
             return engine.post_as(engine.local_person(), body)
         return engine.caller(handle).post(body)
