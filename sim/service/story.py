@@ -33,7 +33,7 @@ _TURNS = {
     "timed out": (Kind.FAULT, "the attempt at {} has timed out"),
     "refused": (Kind.FAILED, "{} fails: {}"),
     "exhausted": (Kind.FAILED, "{} fails: {}"),
-    "answered": (Kind.SENT, "{} leaves the outbox"),
+    "answered": (Kind.CALL, "{} leaves the outbox"),
 }
 _FATES = {
     "arrived": "arrives",

@@ -1,14 +1,19 @@
 """An in-memory SQLite store that outlives a crash, and can tell whether a call changed it."""
 
+import functools
 import sqlite3
+from contextlib import closing
 from typing import Self
 
+from messages.service.schema import Format
+from messages.service.store import prepare
 from sim.service.requests import IMPORTED_BODY, Import
 
 
 class Database(sqlite3.Connection):
-    def __init__(self) -> None:
+    def __init__(self, image: bytes) -> None:
         super().__init__(":memory:")
+        self.deserialize(image)
         self._changes_seen = 0
 
     def rollback(self) -> None:
@@ -24,10 +29,16 @@ class Database(sqlite3.Connection):
     def reopened(self) -> Self:
         """A new connection to what this one had committed."""
         self.rollback()
-        copy = type(self)()
-        self.backup(copy)
-        self.close()
-        return copy
+        with closing(self):
+            return type(self)(self.serialize())
+
+
+@functools.cache
+def blank(wanted: Format) -> bytes:
+    """The image of a new store. Copying it is several times quicker than making the tables."""
+    with closing(sqlite3.connect(":memory:")) as db:
+        prepare(db, wanted)
+        return db.serialize()
 
 
 def import_backlog(db: Database, request: Import, now_ms: int) -> None:

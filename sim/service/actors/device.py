@@ -7,8 +7,18 @@ from typing import Any
 
 import attrs
 
-from messages.service import Attempt, Busy, Entry, Message, Offline, Outbox, Outcome, Refused
-from sim.service.actors.database import Database
+from messages.service import (
+    Attempt,
+    Busy,
+    Entry,
+    Message,
+    Offline,
+    Outbox,
+    Outcome,
+    Refused,
+    schema,
+)
+from sim.service.actors.database import Database, blank
 from sim.service.actors.network import Network, Party
 from sim.service.actors.server import PAGE, Server
 from sim.service.events import (
@@ -185,7 +195,7 @@ class Device(Party):
 
     @cached_property
     def _outbox(self) -> Outbox:
-        self.db = self.db or Database()
+        self.db = self.db or Database(blank(schema.OUTBOX))
         return Outbox(self.db, self.account, clock=lambda: self.kernel.now_ms, random=self._random)
 
     @cached_property

@@ -4,9 +4,9 @@ from collections import defaultdict
 from functools import partial
 from typing import Any
 
-from messages.service import Handoff, Refused, Send, Service
+from messages.service import Handoff, Refused, Send, Service, schema
 from sim.service import requests
-from sim.service.actors.database import Database, import_backlog
+from sim.service.actors.database import Database, blank, import_backlog
 from sim.service.actors.network import Network, Party
 from sim.service.events import SERVICE, TRANSPORT, Heard, Offer, Offered, Served, Verdict
 from sim.service.requests import BUSY, Refusal, Request
@@ -36,7 +36,7 @@ class Server(Party):
         self.busy = False
         self.codes: dict[Request, str] = {}  # what each request stored
         self.makers: dict[tuple[str, str], Request] = {}  # the reverse, by conversation and code
-        self.db = Database()
+        self.db = Database(blank(schema.SERVICE))
         self._transport = transport
         self._service = Service(self.db, clock=self._now_ms)
         self._answers: dict[object, Any] = {}

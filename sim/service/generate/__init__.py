@@ -18,7 +18,7 @@ def generate(dice: Dice) -> Scenario:
         if dice.one_in(4):
             faults.handoffs(author)
         (faults.crawl if dice.one_in(100) else traffic.send)(author)
-        for _ in range(dice.between(1, dice.pick((4, 6, 6, 16)))):
+        for _ in range(dice.between(1, dice.pick((3, 4, 6, 14)))):
             next_move()(author)
     return Scenario(
         protocol="service",

@@ -2,9 +2,10 @@
 
 from sim.service.generate import traffic
 from sim.service.generate.author import Author
+from sim.service.requests import Word
 from sim.service.verbs import reading, writing
 
-ONE_RUN_IN = 70
+ONE_RUN_IN = 60
 
 _UNREAD_COUNTS = (1001, 1001, 1000, 999)
 _BULK_COUNTS = (5001, 5001, 5001, 5002, 5000, 4999)
@@ -20,5 +21,6 @@ def reach_a_cap(author: Author) -> None:
     if dice.one_in(4):
         dice.pick((traffic.receipt, traffic.delete, traffic.bundle))(author)
     if in_bulk:
-        bulk = reading.Bulk(reader, conversation, label, traffic.kind(author))
+        kind: Word = "read" if dice.one_in(5) else "delivered"  # Reading makes 5,000 events.
+        bulk = reading.Bulk(reader, conversation, label, kind)
         author.add(bulk, bulk)

@@ -67,7 +67,7 @@ def look(author: Author) -> None:
         reading.Summary(by, letter.conversation, for_=for_),
         reading.Receipts(by, letter.label, for_=for_),
         reading.History(by, letter.conversation, before, limit, for_=for_),
-        reading.Feed(by, dice.pick((1000, 2))),
+        reading.Feed(by, dice.pick((1, 2, 1000))),
     )
     author.add(dice.pick(looks))
 
@@ -80,7 +80,7 @@ def decide(author: Author) -> None:
 
 def delete(author: Author) -> None:
     letter = author.letter()
-    by = author.member(letter.conversation) if author.dice.one_in(5) else letter.by
+    by = author.member(letter.conversation) if author.dice.one_in(3) else letter.by
     author.add(writing.Delete(by, letter.label))
 
 

@@ -1,0 +1,79 @@
+"""Each rule fails on a planted bug, in a scenario that the real library passes."""
+
+import pytest
+
+from sim.runner import planted, run
+from sim.scenario.load import load, loads
+from sim.service.rules import RULES
+
+BROKEN_BY = {
+    "outbox.same-key": ("retry-under-fresh-key", "same-key"),
+    "outbox.order": ("newest-goes-first", "offline"),
+    "outbox.kept": ("restart-drops-in-flight", "crashes"),
+    "outbox.attempts": ("offline-uses-attempts", "offline"),
+    "outbox.back-off": ("flat-back-off", "five-attempts"),
+    "outbox.refusals": ("discard-while-waiting", "five-attempts"),
+    "outbox.drains": ("no-timer-in-flight", "same-key"),
+    "custodian.read-only": ("custodian-marks", "custodian"),
+    "outsider.learns-nothing": ("outsider-told-it-exists", "refusals"),
+    "refusal.grounds": ("anyone-deletes", "refusals"),
+    "refusal.changes-nothing": ("refusal-commits", "tombstones-and-bundles"),
+    "fetch.marks-nothing": ("fetch-marks-delivered", "fetching-is-not-reading"),
+    "store.once": ("key-forgotten", "same-key"),
+    "store.faithful": ("tombstone-keeps-body", "tombstones-and-bundles"),
+    "store.history": ("page-takes-its-cursor", "offline"),
+    "state.advances": ("last-receipt-wins", "five-states"),
+    "state.read": ("first-reader-is-enough", "group"),
+    "state.delivered": ("handoffs-and-receipts-mix", "delivered-does-not-mix"),
+    "state.stamps": ("delivered-restamped", "bulk"),
+    "receipt.repeat": ("last-receipt-wins", "five-states"),
+    "receipt.recorded": ("read-without-delivered", "straight-to-read"),
+    "bulk.singles": ("floor-skips-leftovers", "bulk-cap"),
+    "summary.unread": ("unread-uncapped", "unread-cap"),
+    "summary.last-read": ("last-read-is-oldest", "bulk"),
+    "summary.last-status": ("status-of-first-message", "group"),
+    "feed.status": ("event-for-every-receipt", "group"),
+    "feed.messages": ("deletion-untold", "tombstones-and-bundles"),
+    "feed.cursor": ("feed-skips-one", "bulk"),
+    "handoff.owed": ("handoff-without-body", "handoffs"),
+    "handoff.completes": ("declined-handoff-dropped", "handoffs"),
+}
+PAIR = "protocol: service\naccounts: {ada: {}, bo: {}}\nconversations: {c: [ada, bo]}\n"
+
+
+def test_every_rule_has_a_test_in_which_it_fails():
+    assert {rule.id for rule in RULES} == set(BROKEN_BY)
+
+
+@pytest.mark.parametrize("rule", BROKEN_BY)
+def test_a_rule_fails_on_its_mutant_and_holds_without(rule, scenarios_folder):
+    mutant, name = BROKEN_BY[rule]
+    scenario = load(scenarios_folder / f"service/{name}.yaml")
+    with planted(mutant):
+        assert run(scenario).incident(rule)
+    assert run(scenario).ok
+
+
+def test_the_floor_mutant_shows_only_beyond_the_cap():
+    bulk = "bulk: {by: bo, in: c, up_to: m, kind: delivered}"
+    steps = f"steps: [backlog: {{by: ada, in: c, count: 5000, as: m}}, {bulk}, {bulk}]"
+    with planted("floor-skips-leftovers"):
+        assert run(loads(PAIR + steps)).ok
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "{state: {by: ada, id: m1}, expect: read}",
+        "{feed: {by: ada}, expect: [m1, m1]}",
+        "{summary: {by: ada, in: c}, expect: {last_message_status: null}}",
+        "{bulk: {by: bo, in: c, up_to: m1, kind: read}, expect: {last_read_message_id: null}}",
+        "{receipts: {by: ada, id: m1}, expect: {}}",
+        "{receipt: {by: ada, id: m1, kind: read}}",
+        "{summary: {by: ada, in: c}, refused: busy}",
+    ],
+)
+def test_a_wrong_expectation_is_a_violation(step):
+    scenario = loads(f"{PAIR}steps: [send: {{by: ada, in: c, as: m1}}, settle, {step}]")
+    [violation] = run(scenario).violations
+    assert (violation.check, violation.step) == ("expect", 3)
