@@ -1,11 +1,11 @@
 """The service protocol: a durable outbox, five message states and explicit receipts."""
 
-from .blocking import pump_handoffs, pump_outbox, send_and_wait, wait_until_sent
-from .errors import Busy, Offline, Refused, SendFailed, StoreError
-from .outbox import Outbox
-from .service import Service
-from .store import connect
-from .values import (
+from messages.service.blocking import pump_handoffs, pump_outbox, send_and_wait, wait_until_sent
+from messages.service.errors import Busy, Offline, Refused, SendFailed, StoreError
+from messages.service.outbox import Outbox
+from messages.service.service import Service
+from messages.service.store import connect
+from messages.service.values import (
     Attempt,
     BulkAnswer,
     Entry,

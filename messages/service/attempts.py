@@ -12,9 +12,9 @@ from sqlite3 import Connection, Row
 import attrs
 import orjson
 
-from . import entries, limits
-from .errors import Busy, Offline, Refused
-from .values import Attempt, Failure, Message, Outcome
+from messages.service import entries, limits
+from messages.service.errors import Busy, Offline, Refused
+from messages.service.values import Attempt, Failure, Message, Outcome
 
 
 def due_ms(row: Row, now_ms: int) -> int:

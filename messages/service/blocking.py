@@ -4,11 +4,11 @@ import time
 from collections.abc import Callable
 from typing import TypeAlias
 
-from . import checks
-from .errors import Busy, Offline, Refused, SendFailed, not_found
-from .outbox import Outbox
-from .service import Service
-from .values import Handoff, Message, Outcome, Send, State
+from messages.service import checks
+from messages.service.errors import Busy, Offline, Refused, SendFailed, not_found
+from messages.service.outbox import Outbox
+from messages.service.service import Service
+from messages.service.values import Handoff, Message, Outcome, Send, State
 
 SendTransport: TypeAlias = Callable[[Send], Message]
 HandoffTransport: TypeAlias = Callable[[Handoff], bool]

@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from . import limits
-from .errors import invalid, too_large
-from .values import Send, State
+from messages.service import limits
+from messages.service.errors import invalid, too_large
+from messages.service.values import Send, State
 
 
 def name(value: object, what: str) -> str:

@@ -6,10 +6,10 @@ from sqlite3 import Connection, Row
 import attrs
 import orjson
 
-from . import checks, limits
-from .errors import StoreError
-from .store import scalar
-from .values import Entry, Failure, Message, Send, State
+from messages.service import checks, limits
+from messages.service.errors import StoreError
+from messages.service.store import scalar
+from messages.service.values import Entry, Failure, Message, Send, State
 
 
 def claim(db: Connection, account: str) -> None:

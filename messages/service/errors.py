@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from .values import Entry
+    from messages.service.values import Entry
 
 
 class Refused(Exception):

@@ -2,9 +2,9 @@
 
 from sqlite3 import Connection, Row
 
-from . import codes
-from .store import scalar
-from .values import Event, EventType, State
+from messages.service import codes
+from messages.service.store import scalar
+from messages.service.values import Event, EventType, State
 
 
 def publish(

@@ -2,9 +2,9 @@
 
 from sqlite3 import Connection
 
-from . import feed, limits, ticks
-from .store import scalar
-from .values import EventType, Handoff
+from messages.service import feed, limits, ticks
+from messages.service.store import scalar
+from messages.service.values import EventType, Handoff
 
 
 def next_due_ms(db: Connection, now_ms: int) -> int | None:

@@ -2,10 +2,10 @@
 
 from sqlite3 import Connection, Row
 
-from . import checks, codes
-from .errors import not_found
-from .store import scalar
-from .values import Message
+from messages.service import checks, codes
+from messages.service.errors import not_found
+from messages.service.store import scalar
+from messages.service.values import Message
 
 
 def locate(db: Connection, conversation: str, code: str) -> int:

@@ -2,9 +2,9 @@
 
 from sqlite3 import Connection
 
-from . import checks, limits
-from .errors import conflict, invalid, not_found, read_only_view
-from .store import scalar
+from messages.service import checks, limits
+from messages.service.errors import conflict, invalid, not_found, read_only_view
+from messages.service.store import scalar
 
 
 def add_account(db: Connection, account: str, custodian: str | None) -> None:

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from random import Random
 from sqlite3 import Connection, Row
 
-from . import attempts, checks, entries
-from .errors import conflict, invalid, not_found
-from .schema import OUTBOX
-from .store import prepare, reading, writing
-from .values import Attempt, Clock, Entry, Message, Outcome, Send, State
+from messages.service import attempts, checks, entries
+from messages.service.errors import conflict, invalid, not_found
+from messages.service.schema import OUTBOX
+from messages.service.store import prepare, reading, writing
+from messages.service.values import Attempt, Clock, Entry, Message, Outcome, Send, State
 
 
 class Outbox:

@@ -4,9 +4,9 @@ from sqlite3 import Connection
 
 import attrs
 
-from . import history, limits, ticks
-from .errors import invalid
-from .values import Receipt, State
+from messages.service import history, limits, ticks
+from messages.service.errors import invalid
+from messages.service.values import Receipt, State
 
 
 @attrs.frozen

@@ -5,9 +5,9 @@ from sqlite3 import Connection
 
 import orjson
 
-from . import codes, feed, history, members
-from .errors import conflict, forbidden
-from .values import EventType, Message, Send
+from messages.service import codes, feed, history, members
+from messages.service.errors import conflict, forbidden
+from messages.service.values import EventType, Message, Send
 
 
 def send(db: Connection, request: Send, now_ms: int) -> Message:

@@ -3,11 +3,30 @@
 from collections.abc import Mapping, Sequence
 from sqlite3 import Connection
 
-from . import checks, feed, handoffs, history, limits, members, receipts, sending, summaries
-from .errors import invalid
-from .schema import SERVICE
-from .store import prepare, reading, writing
-from .values import BulkAnswer, Clock, Event, Handoff, Message, Receipt, Send, Summary
+from messages.service import (
+    checks,
+    feed,
+    handoffs,
+    history,
+    limits,
+    members,
+    receipts,
+    sending,
+    summaries,
+)
+from messages.service.errors import invalid
+from messages.service.schema import SERVICE
+from messages.service.store import prepare, reading, writing
+from messages.service.values import (
+    BulkAnswer,
+    Clock,
+    Event,
+    Handoff,
+    Message,
+    Receipt,
+    Send,
+    Summary,
+)
 
 
 class Service:

@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any
 
-from . import limits
-from .errors import Busy, StoreError
-from .schema import VERSION, Format
+from messages.service import limits
+from messages.service.errors import Busy, StoreError
+from messages.service.schema import VERSION, Format
 
 
 def connect(path: str | os.PathLike[str] = ":memory:") -> sqlite3.Connection:
     """A connection for one `Service` or one `Outbox`. The caller closes it."""
+    if path == "":  # SQLite would open a temporary file, and drop it with everything stored.
+        raise StoreError("the database's path is empty")
     try:
         return sqlite3.connect(path, timeout=limits.LOCK_TIMEOUT_MS / 1000)
     except (sqlite3.Error, TypeError, ValueError) as error:

@@ -2,9 +2,9 @@
 
 from sqlite3 import Connection
 
-from . import codes, limits
-from .store import scalar
-from .values import State, Summary
+from messages.service import codes, limits
+from messages.service.store import scalar
+from messages.service.values import State, Summary
 
 
 def summary(db: Connection, account: str, conversation: str) -> Summary:

@@ -9,8 +9,8 @@
 
 from sqlite3 import Connection
 
-from . import feed
-from .values import EventType, State
+from messages.service import feed
+from messages.service.values import EventType, State
 
 
 def advance(db: Connection, conversation: str, seq: int, now_ms: int) -> None:
