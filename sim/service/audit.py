@@ -8,14 +8,15 @@ from sim.service.setup import NAME_MAX_CHARS, Setup
 # Of a long conversation only the two ends are fetched. The feeds show every change in between.
 _END = 36
 _CODE_AFTER_FIRST_END = "010"
+_FIRST_PAGE = 3  # short, so that most runs turn a page
 _NOWHERE = "?" * NAME_MAX_CHARS
 
 
 def audit(server: Server, setup: Setup) -> None:
     for account in setup.accounts:
-        after = 0
-        while len(server.serve(AUDIT, GetFeed(account, "", after, PAGE))) == PAGE:
-            after += PAGE
+        after, limit = 0, _FIRST_PAGE
+        while len(server.serve(AUDIT, GetFeed(account, "", after, limit))) == limit:
+            after, limit = after + limit, PAGE
     for conversation in dict.fromkeys(each for each, _ in server.makers):
         members = [
             account

@@ -31,8 +31,8 @@ _TURNS = {
     "retry": (Kind.WAITING, "{} is retried under the same key"),
     "discard": (Kind.REMOVED, "{} is discarded"),
     "timed out": (Kind.FAULT, "the attempt at {} has timed out"),
-    "refused": (Kind.FAILED, "{} fails: {}"),
-    "exhausted": (Kind.FAILED, "{} fails: {}"),
+    "refused": (Kind.FAILED, "{} waits for its sender to decide: {}"),
+    "exhausted": (Kind.FAILED, "{} waits for its sender to decide: {}"),
     "answered": (Kind.CALL, "{} leaves the outbox"),
 }
 _FATES = {

@@ -1,7 +1,6 @@
 """The parties and the link, as the script drives them."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any, TypeVar
 
 from sim.kernel.agenda import Kernel
@@ -97,7 +96,7 @@ class World:
     async def call(self, device: Device, request: Request, *, wait: bool = True) -> Any:
         """The answer or the `Refusal`; without `wait`, None unless it comes at once."""
         call = Call(request)
-        await self.run(device, partial(device.call, call))
+        await self.run(device, device.call, call)
         while wait and call in device.calls:
             await self.network.advance()
         return call.answer

@@ -10,8 +10,10 @@ _MOVES = {**traffic.MOVES, **faults.MOVES}
 
 def generate(dice: Dice) -> Scenario:
     author, link = Author(dice), Link()
-    if dice.one_in(caps.ONE_RUN_IN):
-        caps.reach_a_cap(author)
+    if dice.one_in(100):
+        caps.bulk(author)
+    elif dice.one_in(30):
+        caps.unread(author)
     else:
         link = faults.link_settings(dice)
         next_move = dice.swarm(_MOVES, keep=(traffic.receipt,))

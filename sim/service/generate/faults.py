@@ -6,7 +6,8 @@ from sim.scenario.values import MINUTE, SECOND, Chance, Duration, Span
 from sim.service.events import SERVICE
 from sim.service.generate import traffic
 from sim.service.generate.author import Author, Moves
-from sim.service.verbs import conditions
+from sim.service.setup import account_of
+from sim.service.verbs import conditions, reading
 
 _DELAYS_MS = ((10, 10), (10, 10), (0, 0), (1, 80), (20, 80), (5, 2 * SECOND), (10, 12 * SECOND))
 
@@ -24,6 +25,17 @@ def link(author: Author) -> None:
 
 def handoffs(author: Author) -> None:
     author.add(conditions.Handoff(author.account(), accept=author.dice.one_in(3)))
+
+
+def declined(author: Author) -> None:
+    """Receipts for a message whose handoff to one member is held up."""
+    conversation = author.conversation()
+    by = author.member(conversation)
+    held = author.member(conversation, but=by)
+    author.add(conditions.Handoff(account_of(held), accept=False))
+    label = traffic.queue(author, by, conversation)
+    traffic.settle(author)
+    author.add(reading.Receipt(held, label, traffic.kind(author)))
 
 
 def _send(author: Author) -> str:
@@ -52,6 +64,8 @@ def outage(author: Author) -> None:
     sent_first = dead and dice.one_in(2)
     if sent_first:
         _send(author)
+    if not dead and dice.one_in(3):
+        author.add(Link(duplicate=Chance(0.5)))
     author.add(Link(loss=Chance(1)) if dead else conditions.Service("busy"))
     if not sent_first:
         _send(author)
@@ -66,7 +80,7 @@ def outage(author: Author) -> None:
 
 
 def crawl(author: Author) -> None:
-    """An answer that takes longer than all five attempts."""
+    """One request and its answer get through, but take longer than all five attempts."""
     author.add(Link(Span(Duration(45 * SECOND), Duration(45 * SECOND))))
     _send(author)
     author.add(Link(loss=Chance(1)))
@@ -90,4 +104,4 @@ def crash(author: Author) -> None:
     author.add(conditions.Start(who))
 
 
-MOVES: Moves = {link: 1, handoffs: 3, offline: 1, outage: 2, crash: 2}
+MOVES: Moves = {link: 1, handoffs: 2, declined: 2, offline: 1, outage: 2, crash: 2}

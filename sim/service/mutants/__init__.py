@@ -3,5 +3,5 @@
 from sim.service.mutants import access, outbox, receipts, states
 
 MUTANTS = tuple(
-    mutant for subject in (outbox, access, states, receipts) for mutant in subject.MUTANTS
+    mutant for subject in (receipts, outbox, access, states) for mutant in subject.MUTANTS
 )
