@@ -94,8 +94,13 @@ def judge(
 ) -> Outcome:
     """Judge a run. `digests`, if given, are those of two runs of the same scenario."""
     bench = _Bench(scenario)
-    for event in trace:
-        bench.follow(event)
+    try:
+        for event in trace:
+            bench.follow(event)
+    except Exception:
+        # Once a rule is broken, the module can be in a state that ground truth has no words for.
+        if not bench.violations.keys() - {EXPECT}:
+            raise
     if digests:
         bench.look_common(DETERMINISTIC, digests)
     for hazard in scenario.shows:

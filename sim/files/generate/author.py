@@ -55,6 +55,7 @@ class Author:
         self.names = {by: by.partition("@")[0] for by in self.people}  # what each now goes by
         self.accounts = {by: self.account_of(engine) for by, engine in self.people.items()}
         self.homes: dict[str, str] = {}  # by handle, the engine that it last joined
+        self.racing = False  # whether calls find files landed that the engine has not heard of
         self._crash_odds = dice.pick((0, 0, 30, 8))
         self._arrival_odds = dice.pick((0, 0, 10, 3))
 
@@ -73,7 +74,7 @@ class Author:
 
     def interference(self) -> Interference:
         """Now and then, a crash or an arrival between a call's file operations."""
-        found = Interference()
+        found = Interference(arrive_at=0) if self.racing else Interference()
         if self._crash_odds and self.dice.one_in(self._crash_odds):
             found["crash_at"] = self.dice.pick((2, 1, 3, 3, 4, 5))
         if self._arrival_odds and self.dice.one_in(self._arrival_odds):

@@ -2,11 +2,12 @@
 
 from itertools import permutations
 
+import attrs
 import orjson
 
 from sim.files.generate import junk, traffic
 from sim.files.generate.author import Author, Moves
-from sim.files.generate.faults import faulty_link
+from sim.files.generate.faults import faulty_link, forget
 from sim.files.stored import MESSAGE_BYTES, RECORD_BYTES, nfc
 from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read, Receipts, Send
@@ -15,6 +16,11 @@ from sim.files.verbs.sessions import Join, Leave, Rename, Setting
 from sim.kernel.trace import START_MS
 from sim.scenario.model import Settle
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Repeated
+
+_RACERS = (
+    *(traffic.send, traffic.post, traffic.read, traffic.glance, traffic.look_up, traffic.look_up),
+    *(traffic.join, traffic.rename, traffic.setting, traffic.watch, traffic.receipts, forget),
+)
 
 
 def _send(author: Author, by: str, name: str) -> str:
@@ -35,14 +41,37 @@ def handover(author: Author) -> None:
     old = author.dice.pick(agents)
     new = author.dice.pick([each for each in agents if each != old])
     name, sender = author.names[old], author.dice.pick((author.caller(), new))
+    gap_ms = author.dice.pick((SECOND, SECOND, 1))
     if author.dice.one_in(2):
-        _send(author, sender, name)
-        author.wait_about(SECOND)
+        _send(author, author.dice.pick((sender, old)), name)
+        author.wait_about(gap_ms)
     _rename(author, old, traffic.fresh_name(author))
     _rename(author, new, name)
     if author.dice.one_in(2):
-        author.wait_about(SECOND)
+        author.wait_about(gap_ms)
     _send(author, sender, author.dice.pick((name, name, "*")))
+
+
+def a_millisecond_apart(author: Author) -> None:
+    by = author.caller()
+    first = _send(author, by, "*")
+    author.wait_about(1)
+    _send(author, by, "*")
+    author.add(List(by, sent=True, since=first))
+
+
+def race(author: Author) -> None:
+    """Something is on its way, and lands just as the next call is made."""
+    if len(author.running()) > 1:
+        by = author.caller()
+        move = author.dice.pick((Send(by, "*"), Post(by), Rename(by, traffic.fresh_name(author))))
+        if type(move) is Rename and by in author.names:
+            _rename(author, by, move.name)
+        elif isinstance(move, Send | Post):
+            author.add(attrs.evolve(move, as_=author.label(by, () if type(move) is Send else None)))
+        author.racing = True
+        author.dice.pick(_RACERS)(author)
+        author.racing = False
 
 
 def a_minute_apart(author: Author) -> None:
@@ -203,6 +232,8 @@ def hidden_agent(author: Author) -> None:
 
 MOVES: Moves = {
     handover: 25,
+    a_millisecond_apart: 6,
+    race: 30,
     a_minute_apart: 5,
     a_week_old: 10,
     at_the_window: 12,

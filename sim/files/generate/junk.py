@@ -4,7 +4,7 @@ import json
 
 from sim.files.generate.author import Author, Moves
 from sim.files.stored import MESSAGE_BYTES, RECEIPT_BYTES, RECORD_BYTES, file_name
-from sim.files.verbs.calls import List, Receipts
+from sim.files.verbs.calls import List, Receipts, Send
 from sim.files.verbs.hands import Crowd, Damage, Delete, Plant
 from sim.kernel.trace import START_MS
 from sim.scenario.model import Verb
@@ -17,7 +17,7 @@ _MESSAGE_FLAWS: tuple[tuple[str, object], ...] = (
     *(("account", value) for value in (7, None, _ABSENT, "ada")),
     *(("to", value) for value in ("scout", [], ["scout", 7], ["*"], _ABSENT, None)),
     *(("replyTo", value) for value in ("../../x", 7, f"{START_MS}-gone-000000")),
-    *(("at", value) for value in (True, "now", _ABSENT, 1.5, 1e30)),
+    *(("at", value) for value in (True, "now", _ABSENT, 1.5, 2**63, 2**63 - 1)),
     *(("from", value) for value in (7, _ABSENT, "x\n\x1b[31mAda", "Jose\u0301")),
     *(("body", value) for value in (7, _ABSENT)),
     ("extra", 1),
@@ -166,6 +166,15 @@ def presence(author: Author) -> None:
         plant_presence(author, engine, "ghost", dice.pick((0, -DAY, 8 * DAY)), dice.one_in(2))
 
 
+def long_roster(author: Author) -> None:
+    """About as many names as a refusal lists."""
+    by, taken = author.caller(), len(set(author.names.values()))
+    names = [f"n{number}" for number in range(author.about(50) - taken)]
+    seats = [{"key": name, "name": name, "kind": "agent", "account": "zed"} for name in names]
+    text = text_of({"engine": "ghost", "clock": "$stamp", "participants": seats})
+    author.add(Plant(author.engine_of(by), text, "presence", name="ghost.json"), Send(by, "nobody"))
+
+
 def ignore_file(author: Author) -> None:
     engine = author.any_engine()
     if author.dice.one_in(2):
@@ -189,6 +198,7 @@ MOVES: Moves = {
     receipt: 30,
     crowd: 2,
     presence: 8,
+    long_roster: 2,
     ignore_file: 4,
     damage: 8,
 }

@@ -8,6 +8,11 @@ _WALK = "messages.replica:Replica.walk"
 
 MUTANTS = (
     mutant(
+        "every-newcomer-founds",
+        "A new device takes itself for the founder of a world that exists.",
+        ("messages.engine:Engine.__init__", " and (not disk.watch('agents')())", ""),
+    ),
+    mutant(
         "bare-retention",
         "An engine removes by its own clock, so one wrong clock empties the world.",
         (_HORIZON, "self._device.is_alone()", "True"),

@@ -115,8 +115,8 @@ def note(_: Truth, scene: Scene) -> Answer:
         first_line = mail.body[:300].replace("\r", "\n").split("\n")[0]
         text, chat = str(notice), mail.to is None
         if not (
-            _stands_for(notice.sender, mail.sender)
-            and _stands_for(notice.first_line, first_line)
+            notice.sender == _tamed(mail.sender)
+            and notice.first_line == _tamed(first_line)
             and ("chat" if chat else "message") in notice.note
             and text.startswith("Chat post" if chat else "Message")
             and text.isprintable()
@@ -129,9 +129,9 @@ def note(_: Truth, scene: Scene) -> Answer:
     return True
 
 
-def _stands_for(shown: str, text: str) -> bool:
-    """Plain short text must be whole. Anything else must be tamed, and begin alike."""
-    if text.isprintable() and len(text) <= 200:
-        return shown == text
-    plain = next((at for at, c in enumerate(text) if not c.isprintable()), len(text))
-    return shown.isprintable() and len(shown) <= 200 and shown.startswith(text[: min(plain, 199)])
+def _tamed(text: str) -> str:
+    """As a notice must show it: escapes spelt as in Python, and 200 characters at most."""
+    spelt = "".join(
+        c if c.isprintable() else c.encode("unicode_escape").decode() for c in text[:201]
+    )
+    return spelt if len(spelt) <= 200 else spelt[:199] + "\N{HORIZONTAL ELLIPSIS}"

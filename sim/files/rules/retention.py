@@ -4,8 +4,8 @@ from typing import get_args
 
 from messages.text import quoted
 from sim.checks import Answer, Catalogue
-from sim.files.events import Removed
-from sim.files.stored import Area
+from sim.files.events import Removed, Wrote
+from sim.files.stored import Area, fields_of
 from sim.files.truth.follow import Change, Truth
 from sim.files.truth.replica import WEEK
 from sim.files.truth.scene import RETURNED, Scene
@@ -86,3 +86,16 @@ def swept(_: Truth, scene: Scene) -> Answer:
                 text = f"{scene.who}'s walk left {what}{scene.name(each)} in place."
                 return scene.finding(f"{text}\n{_clocks(scene, each)}", each)
     return any(scene.doomed.values())
+
+
+@checks.rule(
+    "retention.alone",
+    "A device notes that it is alone only if it founded the world or forgot the last other engine.",
+    on=(Wrote, "device"),
+)
+def alone(_: Truth, change: Change) -> Answer:
+    scene = change.scene
+    if not fields_of(change.data).get("alone"):
+        return None
+    noted = fields_of(scene.site.replica.files.get(change.path)).get("alone")
+    return bool(noted) or scene.site.alone or scene.finding("The device took itself to be alone.")

@@ -107,6 +107,8 @@ def explains(_: Truth, scene: Scene) -> Answer:
         wanted = [quoted(seat.key) for seat in site.holders(name)]
     else:
         wanted = [quoted(each) for each in site.names()[:50]]
+        unlisted = len(site.names()) - 50
+        wanted.append(f'" and {unlisted} more.' if unlisted > 0 else f"{wanted[-1]}.")
         folded = "".join(name.split()).casefold()
         near = [each for each in site.names() if "".join(each.split()).casefold() == folded]
         wanted += [f"mean {quoted(each)}" for each in near[:1]]

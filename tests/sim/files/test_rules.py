@@ -49,6 +49,7 @@ BROKEN_BY = {
     "retention.one-clock": "bare-retention",
     "retention.guard": "sweep-orphan-receipts",
     "retention.swept": "receipts-outlive-messages",
+    "retention.alone": "every-newcomer-founds",
     "local.private": "marks-sync",
     "history.ignore-first": "bare-ignore-file",
     "history.clean": "no-ignore-file",
