@@ -1,7 +1,5 @@
 """Listing and sending beside the standard library's `mailbox.Maildir`.
 
-    python -m tests.bench.maildir [COUNT ...]
-
 Both sides hold the same messages in the same file system, with the page cache warm. A list gives
 the sender, recipient, time and read mark of each message. "Cold" is the first list by a new object,
 opening included; "repeated" is a later one with nothing changed. `Maildir.add` flushes the file but
@@ -16,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from email.message import Message as Email
 from email.utils import formatdate
 from pathlib import Path
@@ -29,6 +27,7 @@ from messages import Handle, Message, Receipt
 from messages.disk import LEDGER, MESSAGES, READERS, RECEIPTS
 from messages.ids import new_id
 from messages.real import open_folder
+from tests.bench.timing import Row, race, seconds
 
 BODY = "The survey of the north ridge is done, and the notes are in the usual place. " * 3
 SENDS = 300
@@ -48,24 +47,10 @@ class Pair:
 
 @attrs.frozen
 class World:
-    count: int
-    read_share: float  # the share of messages that are read, and so have a receipt
     cold_list: Pair
     repeated_list: Pair
     send: Pair  # from fields: Maildir formats an email, as we encode JSON
     send_bytes: Pair  # Maildir is handed finished bytes
-
-
-@attrs.frozen
-class Figures:
-    worlds: tuple[World, ...]
-    start_up_s: float  # the median for `messages list` on a small world, as a new process
-
-
-def measure(counts: Sequence[int] = (10_000, 100_000)) -> Figures:
-    """An unread world of each size, and one of the first size in which most mail is read."""
-    shapes = [*((count, 0.0) for count in counts), (counts[0], 0.9)]
-    return Figures(tuple(measure_world(*shape) for shape in shapes), measure_start_up())
 
 
 def measure_world(count: int, read_share: float) -> World:
@@ -100,7 +85,7 @@ def measure_world(count: int, read_share: float) -> World:
         finished = _email().as_bytes()
         send = _race(lambda: ours.send("Bo", BODY), lambda: add(_email()), SENDS, median)
         raw = _race(lambda: ours.send("Bo", BODY), lambda: add(finished), SENDS, median)
-        return World(count, read_share, cold, repeated, send, raw)
+        return World(cold, repeated, send, raw)
 
 
 def measure_start_up() -> float:
@@ -109,7 +94,7 @@ def measure_start_up() -> float:
         command = [str(Path(sys.executable).with_name("messages")), "list"]
         command += ["--world", f"{scratch}/world", "--state", f"{scratch}/state"]
         return median(
-            _seconds(lambda: subprocess.run(command, check=True, capture_output=True))
+            seconds(lambda: subprocess.run(command, check=True, capture_output=True))
             for _ in range(9)
         )
 
@@ -159,33 +144,25 @@ def _race(
     ours: Callable[[], object],
     maildir: Callable[[], object],
     tries: int,
-    pick: Callable[[list[float]], float] = min,
+    pick: Callable[[Sequence[float]], float] = min,
 ) -> Pair:
-    times = [(_seconds(ours), _seconds(maildir)) for _ in range(tries)]
-    return Pair(pick([pair[0] for pair in times]), pick([pair[1] for pair in times]))
+    return Pair(*race([ours, maildir], tries, pick))
 
 
-def _seconds(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    job()
-    return time.perf_counter() - start
-
-
-def main() -> None:
-    counts = [int(each) for each in sys.argv[1:]]
-    figures = measure(counts) if counts else measure()
-    for world in figures.worlds:
-        print(f"{world.count:,} messages, {world.read_share:.0%} read (µs per message)")
+def rows() -> Iterator[Row]:
+    for count, read_share in ((10_000, 0.0), (100_000, 0.0), (10_000, 0.9)):
+        world, shape = (
+            measure_world(count, read_share),
+            f"{count:,} messages, {read_share:.0%} read",
+        )
         for job, pair, per in (
-            ("cold list", world.cold_list, world.count),
-            ("repeated list", world.repeated_list, world.count),
-            ("send", world.send, 1),
-            ("send, against bytes", world.send_bytes, 1),
+            ("Cold `list`, per message", world.cold_list, count),
+            ("Repeated `list`, per message", world.repeated_list, count),
+            ("Send", world.send, 1),
+            ("Send, with Maildir given finished bytes", world.send_bytes, 1),
         ):
             ours, theirs = pair.ours_s / per * 1e6, pair.maildir_s / per * 1e6
-            print(f"  {job:20} ours {ours:7.1f}  Maildir {theirs:7.1f}  {pair.speedup:5.2f}x")
-    print(f"messages list on a small world: {figures.start_up_s * 1000:.0f} ms")
-
-
-if __name__ == "__main__":
-    main()
+            yield Row(
+                f"{job}; {shape}", f"{ours:.1f} µs", f"Maildir: {theirs:.1f} µs", pair.speedup
+            )
+    yield Row("`messages list`, a small world", f"{measure_start_up() * 1000:.0f} ms")

@@ -7,12 +7,13 @@ that scans. Bo is the account measured, after 40 new messages from Ada.
 import sqlite3
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 
 import attrs
 
 from messages.service import Send, Service, codes, connect
+from tests.bench.timing import Row
 
 NEW_MESSAGES = 40
 
@@ -151,13 +152,10 @@ def measure(small: int = 1_000, large: int = 1_000_000, rounds: int = 15) -> lis
     return [figure for shape in SHAPES for figure in _compare(shape, small, large, rounds)]
 
 
-def rows() -> list[str]:
-    """The figures as rows of the table that `python -m tests.bench` prints."""
-    return [
-        f"| Service {f.call}, {f.shape} | {f.large_us:,.0f} µs at 1,000,000"
-        f" | {f.small_us:,.0f} µs at 1,000 | {f.ratio:.2f}x |"
-        for f in measure()
-    ]
+def rows() -> Iterator[Row]:
+    for f in measure():
+        work = f"Service {f.call} at 1,000,000 messages, {f.shape}"
+        yield Row(work, f"{f.large_us:,.0f} µs", f"1,000 messages: {f.small_us:,.0f} µs", f.ratio)
 
 
 def _compare(shape: str, small: int, large: int, rounds: int) -> list[Figure]:
@@ -184,8 +182,3 @@ def _time_us(call: Callable[[], None]) -> float:
     start = time.perf_counter()
     call()
     return (time.perf_counter() - start) * 1e6
-
-
-if __name__ == "__main__":
-    print("| Work | Long | Short | Ratio |", "|---|---|---|---|", sep="\n")
-    print(*rows(), sep="\n")

@@ -1,0 +1,92 @@
+"""The `sim` command, timed from outside as a user would."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_as_test
+
+from tests.bench.timing import Row, race, seconds
+
+SIM = str(Path(sys.executable).with_name("sim"))
+SMALL = Path(__file__).parents[2] / "scenarios/files/receipts.yaml"
+
+
+def sim(*words):
+    return subprocess.run([SIM, *map(str, words)], check=True, capture_output=True).stdout
+
+
+class EmptyMachine(RuleBasedStateMachine):
+    steps = 0
+
+    @rule(a=st.integers(), b=st.integers())
+    def first(self, a, b):
+        EmptyMachine.steps += 1
+
+    @rule(a=st.integers(), b=st.integers())
+    def second(self, a, b):
+        EmptyMachine.steps += 1
+
+    @rule(a=st.integers(), b=st.integers())
+    def third(self, a, b):
+        EmptyMachine.steps += 1
+
+
+def _machine():
+    EmptyMachine.steps = 0
+    plain = settings(max_examples=300, database=None, deadline=None, derandomize=True)
+    run_state_machine_as_test(EmptyMachine, settings=plain)
+
+
+def fuzz_rows():
+    for protocol in ("files", "service"):
+        fuzz = ["fuzz", "--protocol", protocol, "--runs", 3000, "--seed", 11]
+        calls = json.loads(sim(*fuzz, "--json"))["calls"]
+        jobs = [lambda n=n, fuzz=fuzz: sim(*fuzz, "--jobs", n) for n in (1, 2)]
+        one, two, machine = race([*jobs, _machine], tries=2)
+        ours, theirs = calls / one, EmptyMachine.steps / machine
+        beside = f"Hypothesis steps/s: {theirs:,.0f}"
+        yield Row(
+            f"`sim fuzz --jobs 1`, {protocol}, calls/s", f"{ours:,.0f}", beside, ours / theirs
+        )
+        work = f"`sim fuzz --jobs 2`, {protocol}, calls/s"
+        yield Row(work, f"{calls / two:,.0f}", f"`--jobs 1`: {ours:,.0f}", one / two)
+
+
+def mutants_rows():
+    yield Row(
+        "`sim mutants --jobs 2`, whole", f"{seconds(lambda: sim('mutants', '--jobs', 2)):.1f} s"
+    )
+
+
+def memory_rows():
+    few, many = (_peak_mb("fuzz", "--runs", runs) for runs in (1000, 100_000))
+    yield Row(
+        "Peak memory, 100,000 runs", f"{many:.1f} MB", f"1,000 runs: {few:.1f} MB", many / few
+    )
+
+
+def _peak_mb(*words):
+    """Of the largest process: the command's own, or one of its workers."""
+    process = subprocess.Popen([SIM, *map(str, words)], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    assert process.returncode == 0
+    return usage.ru_maxrss / 1024
+
+
+def start_up_rows():
+    with tempfile.TemporaryDirectory() as scratch:
+        for work, words in {
+            "`sim run`, one small scenario": ["run", SMALL],
+            "`sim replay`, one small scenario": ["replay", SMALL],
+            "`sim run --report`, one small scenario": ["run", SMALL, "--report", scratch],
+        }.items():
+            time = median(seconds(lambda words=words: sim(*words)) for _ in range(9))
+            yield Row(work, f"{time * 1000:.0f} ms")
