@@ -4,6 +4,7 @@ import attrs
 
 from messages import Participant, Refused
 from messages.keys import check_key
+from sim.scenario.model import about_entry
 from sim.scenario.values import DAY, Drift, Offset
 
 ENGINES_MAX = 200
@@ -34,8 +35,9 @@ class Setup:
     def __attrs_post_init__(self) -> None:
         if not 1 <= len(self.engines) <= ENGINES_MAX:
             raise ValueError(f"there must be 1 to {ENGINES_MAX} engines")
-        try:
-            for name in self.engines:
-                check_key(name)
-        except Refused as refusal:
-            raise ValueError(f"an engine's name is its key, and {refusal}") from None
+        for name in self.engines:
+            with about_entry("engines", name):
+                try:
+                    check_key(name)
+                except Refused as refusal:
+                    raise ValueError(f"an engine's name is its key, and {refusal}") from None

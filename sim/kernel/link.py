@@ -22,6 +22,7 @@ from sim.kernel.trace import Event
 
 _RETRY_MS = 200
 _REWRITES_MAX = 200  # of one path in one step; past that, replicas are fighting over it
+_ROUTINE_REWRITES_MAX = 1000  # A `settle` on a very slow link can span days of hourly writes.
 _COPY_NAMES = (
     ".syncthing.{stem}.json.tmp",
     "{stem}.sync-conflict-20260101-000000-IUXCQVT.json",
@@ -99,7 +100,7 @@ class Link:
     ) -> None:
         self.faults = Faults()
         self.last_arrival_ms = 0
-        self.rewrites: Counter[str] = Counter()  # by path; the script clears it at each step
+        self.rewrites: Counter[tuple[str, bool]] = Counter()  # The script clears it at each step.
         self._kernel = kernel
         self._actor = Actor("link")
         self._land = land
@@ -132,10 +133,9 @@ class Link:
         self._versions[writer][path] = _Version(self._count, data, writer, awaited, knew, by_link)
         if data is not None:
             self._contents[path] = data
-        if not routine:
-            self.rewrites[path] += 1
-            if self.rewrites[path] > _REWRITES_MAX:
-                raise Runaway(f"{path} is rewritten again and again.")
+        self.rewrites[path, routine] += 1
+        if self.rewrites[path, routine] > (_ROUTINE_REWRITES_MAX if routine else _REWRITES_MAX):
+            raise Runaway(f"{path} is rewritten again and again.")
         if not self._fresh:
             self._kernel.after(0, self._actor, self._offer)
         self._fresh[writer, path] = None

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, ClassVar, Protocol
 
 import attrs
@@ -27,6 +28,19 @@ class BadScenario(Exception):
     def __str__(self) -> str:
         place = ":".join(str(part) for part in (self.path, self.line) if part)
         return f"{place}: {self.cause}" if place else self.cause
+
+
+@contextmanager
+def about_entry(field: str, key: str) -> Iterator[None]:
+    """Say which entry of a map a `ValueError` is about, so that the loader can give its line."""
+    try:
+        yield
+    except ValueError as error:
+        raise BadEntry(str(error), field, key) from None
+
+
+class BadEntry(ValueError):
+    """Its arguments are the cause, the field that holds the map, and the entry's key."""
 
 
 def unknown(what: str, name: str, known: Iterable[str], line: int | None = None) -> BadScenario:

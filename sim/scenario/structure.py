@@ -10,7 +10,7 @@ from typing import Any, Literal
 import attrs
 
 from messages.text import quoted
-from sim.scenario.model import COMMON_VERBS, BadScenario, Step, Verb, unknown
+from sim.scenario.model import COMMON_VERBS, BadEntry, BadScenario, Step, Verb, unknown
 from sim.scenario.nodes import Node
 from sim.scenario.protocol import Protocol
 
@@ -99,6 +99,10 @@ class Structurer:
                 raise BadScenario(f"{what} needs {quoted(field.key)}", line)
         try:
             return cls(**more)
+        except BadEntry as error:
+            cause, field_key, key = error.args
+            nodes = given[field_key].value
+            raise BadScenario(cause, nodes[key].line if isinstance(nodes, dict) else line) from None
         except ValueError as error:
             raise BadScenario(f"{what}: {error}", line) from None
 

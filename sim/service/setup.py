@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import attrs
 
 from messages.text import quoted
-from sim.scenario.model import unknown
+from sim.scenario.model import about_entry, unknown
 from sim.service.events import SERVICE, TRANSPORT
 
 ACCOUNTS_MAX = 200
@@ -35,16 +35,18 @@ class Setup:
     def __attrs_post_init__(self) -> None:
         if not 1 <= len(self.accounts) <= ACCOUNTS_MAX:
             raise ValueError(f"there must be 1 to {ACCOUNTS_MAX} accounts")
-        check_names("account", self.accounts)
-        check_names("conversation", self.conversations)
         for name in self.accounts:
-            if name in (SERVICE, TRANSPORT) or "@" in name:
-                raise ValueError(f"an account cannot be called {quoted(name)}")
-            self.custodians(name)
+            with about_entry("accounts", name):
+                check_names("account", [name])
+                if name in (SERVICE, TRANSPORT) or "@" in name:
+                    raise ValueError(f"an account cannot be called {quoted(name)}")
+                self.custodians(name)
         for name in self.conversations:
-            if not self.members(name):
-                raise ValueError(f"{quoted(name)} has no members")
-            check_names("member", map(self._known, self.members(name)))
+            with about_entry("conversations", name):
+                check_names("conversation", [name])
+                if not self.members(name):
+                    raise ValueError(f"{quoted(name)} has no members")
+                check_names("member", map(self._known, self.members(name)))
 
     def members(self, conversation: str) -> tuple[str, ...]:
         given = self.conversations[conversation]

@@ -1,7 +1,7 @@
 """What a summary and a bulk receipt cost in a long conversation and in a short one.
 
-Run `python -m tests.bench.service`. Each shape is a history that would slow down a service
-that scans. Bo is the account measured, after 40 new messages from Ada.
+Each shape is a history that would slow down a service that scans. Bo is the account measured,
+after 40 new messages from Ada.
 """
 
 import sqlite3

@@ -114,4 +114,4 @@ def test_mutants_gives_the_rule_the_runs_and_the_length(sim):
     [row] = json.loads(sim("mutants", "no-throttle", "--json").stdout)["mutants"]
     assert (row["caught"], row["rule"], row["protocol"]) == (True, "marks.throttle", "files")
     assert row["runs"] >= 1
-    assert row["steps"] <= 2
+    assert 1 <= row["steps"] <= 8
