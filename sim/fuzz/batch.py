@@ -10,7 +10,7 @@ import trio
 
 from sim.judge import DETERMINISTIC, checks_of, judge
 from sim.kernel.trace import digest
-from sim.result import MutantResult, Outcome, Specimen
+from sim.result import Incident, MutantResult, Outcome, Specimen
 from sim.runner import mutant_named, planted, run
 from sim.scenario.dice import Dice
 from sim.scenario.load import loads
@@ -110,12 +110,13 @@ def specimen(plan: Plan, check: str, seed: int, runs: int, cut_down: bool = True
 
 
 def _shrunk(scenario: Scenario, check: str) -> Scenario:
-    def shows(candidate: Scenario, ending: bool) -> int | None:
-        incident = judge(candidate, trace_of(candidate, ending=ending)).incident(check)
-        return incident.step if incident else None
+    def shows(candidate: Scenario, ending: bool) -> Incident | None:
+        return judge(candidate, trace_of(candidate, ending=ending)).incident(check)
 
     # What shows in a step keeps that step, which tells the story, and is quicker to try.
-    return shrink(scenario, partial(shows, ending=shows(scenario, False) is None))
+    if incident := shows(scenario, ending=False):
+        scenario = attrs.evolve(scenario, steps=scenario.steps[: incident.step])
+    return shrink(scenario, partial(shows, ending=incident is None))
 
 
 def hunt(name: str, seed: int, runs_max: int) -> tuple[MutantResult, Counter[str]]:

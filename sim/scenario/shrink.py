@@ -4,6 +4,7 @@ Nothing here knows a protocol. Steps are dropped, and values are made plainer by
 protocol's cast says which steps no longer make sense, and those are dropped as well.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
@@ -18,17 +19,22 @@ from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Chance, Duration
 TRIES_MAX = 3000
 _SHORT_STEPS = 8
 
-Shows = Callable[[Scenario], int | None]
-"""The number of the step at which a scenario shows the thing, or None if it does not."""
+Shows = Callable[[Scenario], object]
+"""Whether a scenario still shows the thing."""
 
 
 def shrink(scenario: Scenario, shows: Shows) -> Scenario:
     """A scenario that still shows the thing, and from which no single cut can be made."""
     search = _Search(scenario, shows)
-    search.drop_tail()
+    search.drop_first_halves()
+    search.drop_kinds()
+    search.simplify_head()
+    for size in (8, 3):
+        if len(search.best.steps) > 3 * size:
+            search.drop_steps(size)
     while True:
         before = search.best
-        search.drop_steps()
+        search.drop_steps(1)
         search.simplify_head()
         search.simplify_steps()
         if search.best is before:
@@ -46,20 +52,24 @@ class _Search:
         self._tries_left = TRIES_MAX
         self._failed: set[str] = set()
 
-    def drop_tail(self) -> None:
-        last = self._shows(self.best)
-        if last is not None and last < len(self.best.steps):
-            self._splice(last, len(self.best.steps), ())
+    def drop_first_halves(self) -> None:
+        while (half := len(self.best.steps) // 2) and self._splice(0, half, ()):
+            pass
 
-    def drop_steps(self) -> None:
-        size = (len(self.best.steps) + 1) // 2
-        while size:
-            end = len(self.best.steps)
-            while end > 0:
-                start = max(0, end - size)
-                self._splice(start, end, ())
-                end = min(start, len(self.best.steps))
-            size //= 2
+    def drop_kinds(self) -> None:
+        """Most verbs have no part in a failure. The last step is likely to, whatever its verb."""
+        for kind, count in Counter(type(step.verb) for step in self.best.steps[:-1]).most_common():
+            before = self.best.steps[:-1]
+            others = [step for step in before if type(step.verb) is not kind]
+            if count > 1 and len(others) < len(before):
+                self._splice(0, len(before), others)
+
+    def drop_steps(self, size: int) -> None:
+        end = len(self.best.steps)
+        while end > 0:
+            start = max(0, end - size)
+            self._splice(start, end, ())
+            end = min(start, len(self.best.steps))
 
     def drop_pairs(self) -> None:
         """Some steps only go together, as a crash and its start do, or two waits that add up."""
@@ -109,7 +119,7 @@ class _Search:
         mended = _without_senseless_steps(candidate)
         if mended is None or (key := repr(mended)) in self._failed:
             return False
-        if self._shows(mended) is None:
+        if not self._shows(mended):
             self._failed.add(key)
             return False
         self.best = mended

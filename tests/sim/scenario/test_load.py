@@ -114,8 +114,6 @@ def test_quantities_are_read_and_spelt(kind, text, value, spelt):
 
 
 def test_a_bad_entry_of_the_setup_is_told_by_its_own_line():
-    text = (
-        "protocol: service\naccounts: {ada: {}}\nconversations:\n  c: [ada]\n  d: [adda]\nsteps: []"
-    )
-    with pytest.raises(BadScenario, match='5: unknown account "adda". Did you mean "ada"'):
-        loads(text)
+    head = "protocol: service\naccounts: {ada: {}}\nconversations:\n  c: [ada]\n"
+    with pytest.raises(BadScenario, match=r'5: unknown account "adda"\. Did you mean "ada"'):
+        loads(head + "  d: [adda]\nsteps: []")

@@ -23,8 +23,7 @@ steps:
 
 def test_steps_engines_faults_and_durations_are_all_cut_down():
     def shows(scenario):
-        incident = run(scenario).incident("retention.swept")
-        return incident and incident.step
+        return run(scenario).incident("retention.swept")
 
     with planted("receipts-outlive-messages"):
         noisy = loads(
@@ -39,5 +38,5 @@ def test_steps_engines_faults_and_durations_are_all_cut_down():
 
 
 def test_an_engine_that_nothing_needs_is_dropped():
-    small = shrink(loads(NOISY), lambda s: 0 if "by: Ada" in dumps(s) else None)
+    small = shrink(loads(NOISY), lambda s: "by: Ada" in dumps(s))
     assert (list(small.setup.engines), len(small.steps), small.seed) == (["east"], 1, 0)
