@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import attrs
 
 from sim.checks import Finding
+from sim.kernel.trace import Event
 from sim.scenario.model import Scenario, written_length
 
 
@@ -49,6 +50,9 @@ class ScenarioResult:
     seeds_failed: int
     counts: Counter[str]  # over all seeds
     seed_to_give: int | None  # the outcome's seed, where that is not the file's own
+    trace: Sequence[Event] | None = attrs.field(
+        default=None, eq=False, repr=False
+    )  # if it was kept
 
 
 @attrs.frozen
@@ -103,12 +107,12 @@ class MutantResult:
     mistake: str
     runs: int  # until it was caught or given up on
     specimen: Specimen | None  # None: it survived
+    counts: Counter[str] = attrs.field(factory=Counter, repr=False)  # over those runs
 
 
 @attrs.frozen
 class MutantsResult:
     mutants: Sequence[MutantResult]
-    counts: Counter[str]  # over the runs made to catch them
     command: str
 
     @property

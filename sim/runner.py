@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, nullcontext
 import attrs
 
 from sim.judge import judge
-from sim.kernel.trace import digest
+from sim.kernel.trace import Event, digest
 from sim.mutant import Mutant
 from sim.result import Outcome, ScenarioResult
 from sim.scenario.model import Scenario, unknown
@@ -18,9 +18,10 @@ def run(scenario: Scenario) -> Outcome:
     return judge(scenario, trace_of(scenario))
 
 
-def run_seeds(path: str, scenario: Scenario, seeds: range) -> ScenarioResult:
+def run_seeds(path: str, scenario: Scenario, seeds: range, keep: bool = False) -> ScenarioResult:
+    """With `keep` the result holds its trace, so that a report need not play a long run again."""
     counts: Counter[str] = Counter()
-    shown: tuple[Outcome, str] | None = None
+    shown: tuple[Outcome, list[Event]] | None = None
     failed = 0
     for seed in seeds:
         seeded = attrs.evolve(scenario, seed=seed)
@@ -29,11 +30,13 @@ def run_seeds(path: str, scenario: Scenario, seeds: range) -> ScenarioResult:
         counts.update(outcome.counts)
         failed += not outcome.ok
         if shown is None or (shown[0].ok and not outcome.ok):
-            shown = outcome, digest(trace)
+            shown = outcome, trace
     assert shown is not None
-    seed = shown[0].scenario.seed
+    outcome, trace = shown
+    other_seed = None if outcome.scenario.seed == scenario.seed else outcome.scenario.seed
+    kept = trace if keep else None
     return ScenarioResult(
-        path, *shown, len(seeds), failed, counts, None if seed == scenario.seed else seed
+        path, outcome, digest(trace), len(seeds), failed, counts, other_seed, kept
     )
 
 

@@ -55,7 +55,7 @@ def run(
     with planted(mutant):
         for path, scenario in scenarios.items():
             first = scenario.seed if seed is None else seed
-            results.append(run_seeds(path, scenario, range(first, first + seeds)))
+            results.append(run_seeds(path, scenario, range(first, first + seeds), bool(report)))
             if not json_:
                 say(text.scenario_lines(results[-1], mutant))
     options = {"--seed": seed, "--seeds": seeds if seeds > 1 else None, "--mutant": mutant}

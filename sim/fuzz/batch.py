@@ -119,7 +119,7 @@ def _shrunk(scenario: Scenario, check: str) -> Scenario:
     return shrink(scenario, partial(shows, ending=incident is None))
 
 
-def hunt(name: str, seed: int, runs_max: int) -> tuple[MutantResult, Counter[str]]:
+def hunt(name: str, seed: int, runs_max: int) -> MutantResult:
     """Run generated scenarios on a mutant until a rule catches it."""
     protocol, mutant = mutant_named(name)
     plan = Plan(protocol, seed, name)
@@ -128,4 +128,4 @@ def hunt(name: str, seed: int, runs_max: int) -> tuple[MutantResult, Counter[str
     # Of the rules that one run broke, the catalogue lists the more telling ones first.
     rule = next((check.id for check in checks_of(protocol) if check.id in tally.broken), None)
     caught = specimen(plan, rule, tally.broken[rule], 1) if rule else None
-    return MutantResult(name, protocol, mutant.mistake, tally.runs, caught), tally.counts
+    return MutantResult(name, protocol, mutant.mistake, tally.runs, caught, tally.counts)

@@ -3,7 +3,6 @@
 import itertools
 import shlex
 import time
-from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Sequence
 from pathlib import Path
 
@@ -107,9 +106,7 @@ def hunt_mutants(
     progress: Callable[[int], None] = lambda _: None,
 ) -> MutantsResult:
     results: list[MutantResult] = []
-    counts: Counter[str] = Counter()
-    for result, seen in workers.map(hunt, [(n, seed, runs_max) for n in names], ahead=len(names)):
+    for result in workers.map(hunt, [(n, seed, runs_max) for n in names], ahead=len(names)):
         results.append(result)
-        counts.update(seen)
         progress(len(results))
-    return MutantsResult(tuple(results), counts, command)
+    return MutantsResult(tuple(results), command)

@@ -1,12 +1,13 @@
 """The runs of a result that get a page each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import count
 from pathlib import PurePath
 
 import attrs
 
+from sim.kernel.trace import Event
 from sim.report.text import replay_command
 from sim.result import FuzzResult, Incident, Outcome, Result, RunResult, Specimen
 from sim.scenario.model import written_length
@@ -21,6 +22,7 @@ class Case:
     path: str | None  # None: its only file is the report's own copy
     seed_to_give: int | None = None
     specimen: Specimen | None = None
+    trace: Sequence[Event] | None = None  # None: it has to be played again
 
     @property
     def title(self) -> str:
@@ -64,7 +66,8 @@ def _cases(result: Result) -> Iterator[Case]:
     if isinstance(result, RunResult):
         for each in result.scenarios:
             stem = f"run-{PurePath(each.path).stem}"
-            yield Case(each.path, stem, each.outcome, result.mutant, each.path, each.seed_to_give)
+            case = Case(each.path, stem, each.outcome, result.mutant, each.path, each.seed_to_give)
+            yield attrs.evolve(case, trace=each.trace)
     elif isinstance(result, FuzzResult):
         for kind, specimens in (("failure", result.failures), ("hazard", result.hazards)):
             for found in specimens:

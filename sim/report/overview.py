@@ -117,7 +117,10 @@ def _coverage(result: Result, cases: list[Case]) -> Iterator[Coverage]:
         scenarios = [case.outcome.scenario for case in own]
         if isinstance(result, MutantsResult):
             basis = counted(len(own), "shrunk scenario")
-            yield _covered(protocol, result.counts, own, scenarios, basis, {EXPECT, DETERMINISTIC})
+            hunts = sum(
+                (m.counts for m in result.mutants if m.protocol == protocol), Counter[str]()
+            )
+            yield _covered(protocol, hunts, own, scenarios, basis, {EXPECT, DETERMINISTIC})
         else:
             counts = (e.counts for e in each_one if e.outcome.scenario.protocol == protocol)
             basis = counted(len(own), "scenario")
@@ -156,6 +159,8 @@ def _link_settings(scenario: Scenario) -> Iterator[Setting]:
             "Transfers half-written": link.torn,
             "Conflict copies": link.conflict,
             "Removals undone": link.restore,
+            "Files briefly absent": link.gap,
+            "Earlier writes winning": link.upset,
         }.items():
             yield Setting(topic, chance, str(chance) if chance else "none")
 

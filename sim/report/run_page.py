@@ -91,8 +91,8 @@ def _replayed(case: Case) -> tuple[Sequence[Event], int | None]:
     steps = tuple(islice(expanded(scenario.steps), last + 1))
     with planted(case.mutant):
         if len(steps) <= last:
-            return trace_of(scenario), None
-        return until(trace_of(attrs.evolve(scenario, steps=steps[:last])), last), last
+            return case.trace or trace_of(scenario), None
+        return until(case.trace or trace_of(attrs.evolve(scenario, steps=steps[:last])), last), last
 
 
 def _steps(story: list[Chapter], rows: Sequence[Row]) -> list[Chapter]:

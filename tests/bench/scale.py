@@ -111,11 +111,17 @@ def stage_rows():
     yield Row(
         "Telling 10,000 steps as a story", f"{seconds(lambda: chapters(outcome, trace)):.2f} s"
     )
-    result = RunResult((run_seeds("long.yaml", scenario, range(1)),), None, "sim run long.yaml")
+    failing = loads(_long_run(10_000) + "  - {list: {by: b, sent: true}, expect: []}")
+    result = RunResult(
+        (run_seeds("long.yaml", failing, range(1), True),), None, "sim run long.yaml"
+    )
     with tempfile.TemporaryDirectory() as scratch:
         time = seconds(lambda: write_site(result, Path(scratch)))
         size = max(each.stat().st_size for each in Path(scratch).rglob("*.html"))
-    yield Row("A report of 10,000 steps", f"{time:.2f} s, largest page {size / 2**20:.1f} MB")
+    yield Row(
+        "A report of 10,000 steps that fail at the last",
+        f"{time:.2f} s, largest page {size / 2**20:.1f} MB",
+    )
     plan = Plan("files", 0, "no-reach")
     seed = run_batch(plan, range(200)).broken["rename.reach"]
     yield Row(

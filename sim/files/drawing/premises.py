@@ -11,7 +11,7 @@ from sim.scenario.values import Drift, Duration
 
 ASSUMPTIONS = (
     "Each engine runs the real module, on a simulated disk and with a clock of its own.",
-    "The link syncs whole files, each on its own. Of two writes to one file, the later wins.",
+    "The link syncs whole files, each on its own. One of two colliding writes is lost.",
     "A crash can fall between any two file operations. It loses memory, and no finished write.",
     "Every run ends by healing the link, starting each engine that is down, and settling.",
 )

@@ -7,8 +7,9 @@ import attrs
 
 from sim.files.cast import Cast
 from sim.files.setup import EngineSetup, Setup
+from sim.files.verbs.calls import Chat, List, Post, Read, Send
 from sim.scenario.dice import Dice
-from sim.scenario.model import Step, Verb, Wait, expanded
+from sim.scenario.model import Step, Verb, Wait
 from sim.scenario.values import DAY, HOUR, Drift, Duration, Offset
 
 _ENGINES = ("east", "west", "north", "south", "Bay", "con")
@@ -61,9 +62,10 @@ class Author:
 
     def add(self, *verbs: Verb) -> None:
         for verb in verbs:
+            if isinstance(verb, Send | Post | List | Read | Chat) and self.dice.one_in(4):
+                verb = attrs.evolve(verb, explicit=True)
             step = Step(verb)
-            for each in expanded([step]):
-                self.cast.admit(each)
+            self.cast.admit(step)
             self.steps.append(step)
 
     def wait_about(self, duration_ms: int) -> None:

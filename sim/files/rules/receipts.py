@@ -132,9 +132,15 @@ def before_mark(_: Truth, change: Change) -> Answer:
     )
 
 
+def _is_thorough(scene: Scene) -> bool:
+    """A walk, the start of a run, or a presence refresh."""
+    refreshes = (type(op) is Wrote and op.path == scene.site.presence_path for op in scene.call.ops)
+    return bool(scene.walks) or type(scene.verb) is Boot or any(refreshes)
+
+
 @checks.rule(
     "receipt.put-back",
-    "A device puts back a stamp that it recorded: at once, or for a lost file at its next walk.",
+    "A device puts back a stamp that it recorded: at once, or for a lost file within the hour.",
     on=[(RETURNED, verb) for verb in (Boot, Tick, Collect, List, Read, Unread, Chat, Receipts)],
 )
 def put_back(_: Truth, scene: Scene) -> Answer:
@@ -147,7 +153,7 @@ def put_back(_: Truth, scene: Scene) -> Answer:
         for key, claim in claims.items() if claims else ():
             path = receipt_path(message_id, key)
             found = site.replica.stub(path)
-            if found is None and not scene.walks and type(scene.verb) is not Boot:
+            if found is None and not _is_thorough(scene):
                 waiting = True  # It may be in the middle of a transfer.
             elif not covers(found, claim):
                 text = f"A stamp recorded here for {scene.name(message_id)} was not put back."

@@ -1,7 +1,7 @@
 """The calls of people and agents.
 
-An agent calls through its handle. A person goes through the `_as` and `_for` calls, as an editor
-does, so that a run tries both.
+Most go through a handle. With `explicit` one goes through the engine's `_as` or `_for` call, as an
+editor does.
 """
 
 from typing import TYPE_CHECKING, Any, Literal
@@ -25,6 +25,7 @@ class Writing(ParticipantCall):
     body: Text = attrs.field(default="Hello.", kw_only=True)
     as_: str | None = attrs.field(default=None, kw_only=True)
     clash: bool = attrs.field(default=False, kw_only=True)  # the first id that it tries is taken
+    explicit: bool = attrs.field(default=False, kw_only=True)
 
     def change(self, cast: "Cast") -> None:
         cast.spend(size_of(self.body))
@@ -52,8 +53,8 @@ class Send(Writing):
     def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
         engine, body, machine.drive.clash = machine.engine, spelt_out(self.body), self.clash
         reply_to = None if self.reply_to is None else world.id_of(self.reply_to)
-        if handle is None:
-            return engine.send_as(engine.local_person(), self.to, body, reply_to)
+        if self.explicit:
+            return engine.send_as(engine.caller(handle).me(), self.to, body, reply_to)
         return engine.caller(handle).send(self.to, body, reply_to)
 
 
@@ -65,8 +66,8 @@ class Post(Writing):
 
     def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
         engine, body, machine.drive.clash = machine.engine, spelt_out(self.body), self.clash
-        if handle is None:
-            return engine.post_as(engine.local_person(), body)
+        if self.explicit:
+            return engine.post_as(engine.caller(handle).me(), body)
         return engine.caller(handle).post(body)
 
 
@@ -83,6 +84,7 @@ class List(ParticipantCall):
     to: str | None = None
     since: str | None = None
     with_body: bool = False
+    explicit: bool = False
 
     def is_filtered(self) -> bool:
         return self.unread or (self.from_, self.to, self.since) != (None, None, None)
@@ -95,8 +97,8 @@ class List(ParticipantCall):
         options: dict[str, Any] = {"sent": self.sent, "unread": self.unread, "to": self.to}
         options.update(sender=self.from_, with_body=self.with_body)
         options.update(since_ms=world.since_ms(self.since))
-        if handle is None:
-            return engine.list_for(engine.local_person(), **options)
+        if self.explicit:
+            return engine.list_for(engine.caller(handle).me(), **options)
         return engine.caller(handle).list(**options)
 
     def shown(self, world: "World", call: Call) -> Labels:
@@ -117,10 +119,12 @@ class Read(AboutMessage):
 
     word = "read"
 
+    explicit: bool = False
+
     def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
         engine = machine.engine
-        if handle is None:
-            return engine.read_for(engine.local_person(), world.id_of(self.id))
+        if self.explicit:
+            return engine.read_for(engine.caller(handle).me(), world.id_of(self.id))
         return engine.caller(handle).read(world.id_of(self.id))
 
 
@@ -161,13 +165,15 @@ class Chat(ParticipantCall):
     expects = Labels
 
     since: str | None = None
+    explicit: bool = False
 
     def check_fields(self, cast: "Cast") -> None:
         cast.check_since(self.since)
 
     def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        if handle is None:
-            return machine.engine.read_chat_for(None, world.since_ms(self.since))
+        if self.explicit:
+            me = None if handle is None else machine.engine.caller(handle).me()
+            return machine.engine.read_chat_for(me, world.since_ms(self.since))
         return machine.engine.caller(handle).read_chat(world.since_ms(self.since))
 
     def shown(self, world: "World", call: Call) -> Labels:

@@ -24,7 +24,7 @@ def test_a_quick_fuzz_is_clean_and_judges_every_rule(protocol):
 
 @pytest.mark.parametrize("name", all_mutants())
 def test_a_mutant_is_caught_by_a_short_scenario_that_the_real_module_passes(name):
-    result, _ = hunt(name, 0, campaign.MUTANT_RUNS_MAX)
+    result = hunt(name, 0, campaign.MUTANT_RUNS_MAX)
     assert result.specimen.check != "expect"
     assert result.specimen.steps <= 20
     assert run(result.specimen.outcome.scenario).ok

@@ -1,6 +1,5 @@
 import json
 import os
-from collections import Counter
 from xml.etree import ElementTree
 
 import pytest
@@ -27,9 +26,9 @@ QUIET = "engines: {east: {person: Ada}}\nsteps: []"
 def mutants():
     outcome = result_of(CLOCK, mutant="bare-retention").scenarios[0].outcome
     found = Specimen("retention.guard", 0, 1, outcome)
-    caught = MutantResult("bare-retention", "files", "One clock removes.", 3, found)
+    caught = MutantResult("bare-retention", "files", "One clock removes.", 3, found, outcome.counts)
     survivor = MutantResult("sly", "files", "Nobody notices.", 2000, None)
-    return MutantsResult((caught, survivor), Counter(outcome.counts), "sim mutants")
+    return MutantsResult((caught, survivor), "sim mutants")
 
 
 def failures_in(result):
