@@ -14,7 +14,8 @@ Fields = Mapping[str, Any]
 
 def encode(fields: Fields) -> bytes:
     """The fields as stored, less those that are None."""
-    return orjson.dumps({name: value for name, value in fields.items() if value is not None})
+    data = orjson.dumps({name: value for name, value in fields.items() if value is not None})
+    return bytes(memoryview(data))  # orjson's own result holds on to a far larger buffer.
 
 
 def decode(data: bytes) -> Fields:

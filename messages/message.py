@@ -7,7 +7,7 @@ import attrs
 from messages import codec
 from messages.errors import Refused
 from messages.ids import is_copy, is_id
-from messages.participant import EVERYONE, Kind, is_name, kind_from, normal
+from messages.participant import EVERYONE, NAME_MAX_CHARS, Kind, is_name, kind_from, normal
 
 MESSAGE_MAX_BYTES = 64 * 1024
 
@@ -93,6 +93,7 @@ def _recipients(value: object) -> Recipients:
     if value == EVERYONE:
         return EVERYONE
     names = tuple([normal(codec.checked(name, str)) for name in codec.checked(value, list)])
-    if not names or not all(map(is_name, names)):
+    # How long a name may be is this engine's own limit, which another need not share.
+    if not names or not all(is_name(name[:NAME_MAX_CHARS]) for name in names):
         raise ValueError("expected a list of names")
     return names

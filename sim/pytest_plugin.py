@@ -19,6 +19,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     parser.addoption("--sim-mutant", help="run scenarios with this bug planted in the module")
 
 
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("sim_seeds") < 1:
+        raise pytest.UsageError("--sim-seeds must be 1 or more")
+
+
 def pytest_collect_file(parent: pytest.Collector, file_path: Path) -> pytest.File | None:
     if file_path.suffix.lower() in (".yaml", ".yml") and _is_scenario(file_path, parent):
         return ScenarioFile.from_parent(parent, path=file_path)
@@ -26,12 +31,12 @@ def pytest_collect_file(parent: pytest.Collector, file_path: Path) -> pytest.Fil
 
 
 def _is_scenario(path: Path, parent: pytest.Collector) -> bool:
-    """Other YAML has `steps` too. But in `scenarios`, a broken file must not pass unseen."""
-    if "scenarios" in Path(os.path.relpath(path, parent.config.rootpath)).parts:
-        return True
+    """Other YAML has `steps` too. But in `scenarios`, a mistyped file must not pass unseen."""
     with path.open("rb") as file:
-        head = file.read(_SNIFFED_BYTES).decode("utf-8-sig", errors="replace")
+        head = file.read(_SNIFFED_BYTES).decode("utf-8-sig", errors="replace").replace("\0", "")
     keys = {key.lower() for key in _TELLTALE.findall(head)}
+    if "scenarios" in Path(os.path.relpath(path, parent.config.rootpath)).parts:
+        return bool(keys)
     return "steps" in keys and len(keys) > 1
 
 
@@ -52,7 +57,7 @@ class ScenarioItem(pytest.Item):
         path, mutant = os.path.relpath(self.path), self.config.getoption("sim_mutant")
         try:
             scenario = load(path)
-            seeds = range(scenario.seed, scenario.seed + max(1, self.config.getoption("sim_seeds")))
+            seeds = range(scenario.seed, scenario.seed + self.config.getoption("sim_seeds"))
             with planted(mutant):
                 complaint = "\n".join(failures_of(run_seeds(path, scenario, seeds), mutant))
         except BadScenario as error:

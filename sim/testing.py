@@ -5,6 +5,9 @@ def test_every_rule_holds(scenario):
     check(scenario)
 """
 
+from itertools import compress
+
+import attrs
 from hypothesis import strategies as st
 
 from sim.report.text import sentences
@@ -15,6 +18,7 @@ from sim.scenario.load import load, loads
 from sim.scenario.model import BadScenario, Scenario
 from sim.scenario.protocol import protocol_named
 from sim.scenario.save import dumps
+from sim.scenario.shrink import without_senseless_steps
 
 __all__ = [
     "BadScenario",
@@ -32,8 +36,16 @@ __all__ = [
 
 @st.composite
 def scenarios(draw: st.DrawFn, protocol: str = "files") -> Scenario:
-    """The scenarios of `sim fuzz`, with Hypothesis making the choices."""
-    return protocol_named(protocol).generate(Dice(lambda n: draw(st.integers(0, n - 1))))
+    """The scenarios of `sim fuzz`. Hypothesis gives the randomness, and shrinks by dropping steps.
+
+    It is not handed each of the generator's several hundred choices: it would take minutes to
+    shrink them, since a change to one changes the meaning of all that follow.
+    """
+    whole = protocol_named(protocol).generate(Dice(draw(st.randoms(use_true_random=True))))
+    # One draw for all steps: given many alike, Hypothesis spends its examples shuffling them.
+    keeps = draw(st.binary(min_size=len(whole.steps), max_size=len(whole.steps)))
+    kept = tuple(compress(whole.steps, keeps))
+    return without_senseless_steps(attrs.evolve(whole, steps=kept)) or whole
 
 
 def check(scenario: Scenario) -> Outcome:

@@ -1,6 +1,7 @@
 """The options and the output that several commands share."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,14 +15,17 @@ from sim.report.as_json import as_json
 from sim.result import Result
 
 SEED_MAX = 2**63 - 1
+_BROKEN_PIPE = 141  # as a shell reports SIGPIPE
 
 MutantOption = Annotated[
     str | None, typer.Option(metavar="NAME", help="Plant this bug in the module.")
 ]
 ReportOption = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="Write an HTML report here.")
+    Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write an HTML report here.")
 ]
-JunitOption = Annotated[Path | None, typer.Option(metavar="FILE", help="Write JUnit XML here.")]
+JunitOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write JUnit XML here.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 
@@ -30,8 +34,13 @@ class BadInput(Exception):
 
 
 def say(lines: Iterable[str]) -> None:
-    for line in lines:
-        typer.echo(line.encode(sys.stdout.encoding, "backslashreplace").decode(sys.stdout.encoding))
+    encoding = sys.stdout.encoding
+    try:
+        for line in lines:
+            typer.echo(line.encode(encoding, "backslashreplace").decode(encoding))
+    except BrokenPipeError:  # Exit 1 would say that a rule failed.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(_BROKEN_PIPE) from None
 
 
 def complain(text: str) -> None:
@@ -68,5 +77,5 @@ def finish(
 
             typer.echo(f"Report: {printable(str(write_site(result, report)), 4000)}", err=json_)
     if json_:
-        typer.echo(json.dumps(as_json(result), indent=2))
+        say([json.dumps(as_json(result), indent=2)])
     raise typer.Exit(0 if result.ok else 1)

@@ -9,7 +9,7 @@ from sim.files.setup import CLOCK_ERROR_MAX_MS, Setup
 from sim.scenario.model import BadScenario, Step, unknown
 from sim.scenario.values import DAY
 
-_WRITTEN_MAX_BYTES = 2**30
+_WRITTEN_MAX_BYTES = 256 * 2**20
 
 
 class Cast:
@@ -18,6 +18,7 @@ class Cast:
         self.down = {name for name, engine in setup.engines.items() if engine.late}
         self.agents: dict[str, str] = {}  # handle -> engine, while in session
         self.unnamed: dict[str, str] = {}  # caller key -> engine
+        self.handles: dict[str, str] = {}  # by the name that each joined under, for hints
         self.left: set[str] = set()
         self.labels: dict[str, None] = {}
         self.offsets_ms: dict[str, int] = {name: e.skew for name, e in setup.engines.items()}
@@ -55,6 +56,10 @@ class Cast:
             raise BadScenario(f"{quoted(name)} is on several engines. Did you mean {hint}?")
         if name in self.left:
             raise BadScenario(f"{quoted(name)} has left. Did you mean to join it again first?")
+        if (handle := self.handles.get(name, "")) in self.agents:
+            raise BadScenario(
+                f"{quoted(name)} is a name. Did you mean its handle, {quoted(handle)}?"
+            )
         people = [each for each in self._people if ("@" in each) == ("@" in name)]
         raise unknown("person or agent handle", name, [*self.agents, *self.unnamed, *people])
 
@@ -71,9 +76,14 @@ class Cast:
             raise BadScenario(f"{quoted(handle)} is a person. Choose another handle.")
         try:
             Participant.unnamed(handle, "")
+        except Refused:
+            raise BadScenario(
+                f"{quoted(handle)} is no handle: use a short, printable word"
+            ) from None
+        try:
             Participant.agent(handle, handle, "any" if account is None else account, 0)
         except Refused as refusal:
-            raise BadScenario(f"bad handle or account: {refusal}") from None
+            raise BadScenario(f"account: {refusal}") from None
 
     def check_labels(self, labels: Iterable[str | None]) -> None:
         for label in labels:
@@ -90,5 +100,5 @@ class Cast:
 
     def spend(self, size_bytes: int) -> None:
         if self._written_bytes + size_bytes > _WRITTEN_MAX_BYTES:
-            raise BadScenario("a run may send and plant 1 GB at most")
+            raise BadScenario("a run may send and plant 256 MB at most")
         self._written_bytes += size_bytes

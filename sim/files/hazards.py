@@ -189,7 +189,7 @@ def _is_news(scene: Scene, mail: Mail) -> bool:
 
 @checks.hazard(
     "clock.sender-outside-window",
-    "A sender whose clock is outside the window, and which cannot tell, loses what it sends.",
+    "A sender whose clock is outside the window cannot tell, and what it sends is hidden or lost.",
     on=[(Wrote, "messages"), (Wrote, "chat")],
 )
 def sender_outside_window(_: Truth, change: Change) -> Answer:

@@ -155,29 +155,44 @@ def _is_time(value: Any) -> bool:
 
 def _is_to(to: object) -> bool:
     names = to if isinstance(to, list) else []
-    return to == "*" or (bool(names) and all(isinstance(n, str) and is_name(nfc(n)) for n in names))
+    named = all(isinstance(name, str) and is_name(nfc(name)[:64]) for name in names)
+    return to == "*" or (bool(names) and named)
+
+
+def flaw_in(place: Place, data: bytes) -> str | None:
+    """Why a file with an id for a name is no message, if it is none."""
+    if len(data) > MESSAGE_BYTES:
+        return "it is past 64 KB"
+    return _flaw(place, fields_of(data))
+
+
+def _flaw(place: Place, f: dict[str, Any]) -> str | None:
+    if not f:
+        return "it is empty, or not a whole JSON object"
+    sound = {
+        "from": isinstance(f.get("from"), str),
+        "kind": f.get("kind") in ("agent", "person"),
+        "account": isinstance(f.get("account", ""), str),
+        "to": _is_to(f.get("to", None if place.area == "messages" else "*")),
+        "at": _is_time(f.get("at")),
+        "body": isinstance(f.get("body"), str),
+        "replyTo": "replyTo" not in f or is_id(f["replyTo"]),
+    }
+    if not all(sound.values()):
+        return f"its `{min(sound, key=sound.__getitem__)}` is missing or of the wrong form"
+    own, parts = slug(nfc(f["from"])).split("-"), place.id.split("-")[1:]
+    if parts[: len(own)] == own and len(parts) > len(own) + 1 and len(parts[len(own)]) == 6:
+        return "its name is that of a sync tool's conflict copy"
+    return None
 
 
 def mail_in(place: Place, data: bytes) -> Mail | None:
     f = fields_of(data, MESSAGE_BYTES)
-    direct = place.area == "messages"
-    if not (
-        isinstance(f.get("from"), str)
-        and isinstance(f.get("body"), str)
-        and isinstance(f.get("account", ""), str)
-        and f.get("kind") in ("agent", "person")
-        and _is_time(f.get("at"))
-        and _is_to(f.get("to", None if direct else "*"))
-        and is_id(f.get("replyTo", place.id))
-    ):
+    if _flaw(place, f):
         return None
-    sender = nfc(f["from"])
-    own, parts = slug(sender).split("-"), place.id.split("-")[1:]
-    if parts[: len(own)] == own and len(parts) > len(own) + 1 and len(parts[len(own)]) == 6:
-        return None  # `<id>-laptop`: a conflict copy
-    to = None if not direct else "*" if f["to"] == "*" else tuple(map(nfc, f["to"]))
+    to = None if place.area == "chat" else "*" if f["to"] == "*" else tuple(map(nfc, f["to"]))
     rest = (int(f["at"]), f["body"], f.get("replyTo"), int(place.id[:13]))
-    return Mail(place.id, sender, f["kind"], f.get("account"), to, *rest)
+    return Mail(place.id, nfc(f["from"]), f["kind"], f.get("account"), to, *rest)
 
 
 def stub_in(place: Place, data: bytes) -> Stub | None:

@@ -6,16 +6,17 @@ from typing import Any
 
 from messages.text import printable, quoted
 from sim.checks import Topic
-from sim.files.events import Boot, Collect, Stopped, Touched, Wrote
+from sim.files.events import Boot, Collect, Stopped, Touched
 from sim.files.explain import clock_text, held, stamps_text, went_to
-from sim.files.stored import Mail, Seat, mail_in, place_of
-from sim.files.truth.follow import Landing, Truth
+from sim.files.journeys import Journeys
+from sim.files.stored import Mail, Seat
+from sim.files.truth.follow import Change, Landing, Truth
 from sim.files.truth.reader import is_from, reaches
-from sim.files.truth.replica import in_window, receipt_path
+from sim.files.truth.replica import receipt_path
 from sim.files.truth.scene import BEGAN, LANDING, Scene
 from sim.files.truth.site import Site
 from sim.files.verbs.sessions import Leave
-from sim.kernel.link import Landed
+from sim.kernel.link import Landed, Lost, Stalled
 from sim.scenario.values import time_text
 
 
@@ -24,9 +25,9 @@ class Journal:
 
     def __init__(self, truth: Truth) -> None:
         self._truth = truth
-        self._mail: dict[str, Mail | None] = {}  # by id; None while the file has been no message
+        self._journeys = Journeys(truth)
         self._seats: defaultdict[str, dict[str, Seat]] = defaultdict(dict)  # all ever, by engine
-        self._arrivals: dict[tuple[str, str], str] = {}  # by engine and id
+        self._taken: set[tuple[str, str]] = set()  # (engine, id) that a run has taken as a message
         self._notices: dict[tuple[str, str, str], str] = {}  # by engine, key and id
         self._postings: list[str] = []
 
@@ -41,16 +42,15 @@ class Journal:
                 self._add_to_notice(subject.site.name, subject.me.key, notice.id, handed)
         elif topic is Boot:
             for each in subject.site.missed:
-                text = "was there when the engine started, so it is announced to nobody"
-                self._arrivals.setdefault((subject.site.name, each), text)
+                text = "was there when the engine started, which announces nothing"
+                self._journeys.add(subject.site.name, each, text)
+                self._taken.add((subject.site.name, each))
         elif topic is Stopped:
             site = self._truth.sites[subject.engine]
             for key in site.run.owed:
                 self._drop(site, key, f" Lost in the crash at {time_text(subject.at_ms)}.")
-        elif topic in (Touched, (Landed, "whole"), (Wrote, "messages"), (Wrote, "chat")):
-            place = place_of(subject.path)
-            if place.area in ("messages", "chat") and subject.data is not None:
-                self._mail[place.id] = self._mail.get(place.id) or mail_in(place, subject.data)
+        elif isinstance(subject, Change | Touched | Landed | Lost | Stalled):
+            self._journeys.note(subject)
 
     def take_postings(self) -> list[str]:
         postings, self._postings = self._postings, []
@@ -75,8 +75,9 @@ class Journal:
     def _landing(self, landing: Landing) -> None:
         scene, mail = landing.scene, landing.mail
         site, when = scene.site, time_text(scene.call.at_ms)
-        admitted = ", when the clock admitted it" * landing.waited
-        self._arrivals[site.name, mail.id] = f"landed at {when} true time{admitted}"
+        self._taken.add((site.name, mail.id))
+        if landing.waited:
+            self._journeys.add(site.name, mail.id, f"came inside the window at {when}")
         for key in site.run.owed:
             seat = site.seats[key]
             if seat in landing.audience:
@@ -85,38 +86,39 @@ class Journal:
             elif mail.to is None and not site.shows(mail):
                 text = "No notice: the chat setting hid it when it landed."
             else:
-                text = "No notice: when it landed, it was not another's message to this agent."
+                text = "No notice: when it landed, it was not another's message to this reader."
             self._notices[site.name, key, mail.id] = text
 
     def messages(self) -> list[str]:
         history = self._truth.history
         latest = {message_id: label for label, message_id in history.ids.items()}
-        return list(dict.fromkeys([*(latest.get(each, each) for each in self._mail), *history.ids]))
+        return list(
+            dict.fromkeys([*(latest.get(each, each) for each in self._journeys.mail), *history.ids])
+        )
 
     def why(self, message: str) -> Iterator[str]:
         history = self._truth.history
-        mail = self._mail.get(history.ids.get(message, message))
-        if mail is None:
-            yield f"{printable(message)} is no message: its name or its content is not well formed,"
-            yield "or it is past 64 KB. Nobody lists it, and nobody is told of it."
+        mail = self._journeys.mail.get(history.ids.get(message, message), "its name is no id")
+        if isinstance(mail, str):
+            yield f"{printable(message)} is no message: {mail}."
+            yield "Nobody lists it, and nobody is told of it."
             return
         yield went_to(history, mail)
         for site in self._truth.sites.values():
-            arrival = self._arrivals.get((site.name, mail.id))
             where = f"{printable(site.name)} ({clock_text(site.offset_ms)})"
-            yield f"On {where} it {_fate(site, mail, arrival)}."
+            yield f"On {where} it {self._journeys.on(site, mail)}"
             for seat in (self._seats[site.name] | site.seats).values():
-                verdict, *reasons = self._for_reader(site, seat, mail, arrival is not None)
+                verdict, *reasons = self._for_reader(site, seat, mail)
                 yield f"  {_handle(seat)}: {verdict}"
                 yield from (f"    {reason}" for reason in reasons)
 
-    def _for_reader(self, site: Site, seat: Seat, mail: Mail, arrived: bool) -> Iterator[str]:
+    def _for_reader(self, site: Site, seat: Seat, mail: Mail) -> Iterator[str]:
         reader, who = site.readers[seat.key], _handle(seat)
         holds = reader.found_under(seat, site.now_ms)
         marked = mail.id in (reader.chat if mail.to is None else reader.read)
         visible = site.replica.find("chat" if mail.to is None else "messages", mail.id, site.now_ms)
         if is_from(mail, seat, holds):
-            yield "counts it as its own, so it is under sent and draws no notice."
+            yield "counts it as its own, so it is never unread and draws no notice."
             yield from held(who, site.name, holds, (mail.sender,), reach=False)
             return
         if mail.to is None and not site.shows(mail):
@@ -131,32 +133,10 @@ class Journal:
             yield from held(who, site.name, holds, mail.to, reach=True)
         if notice := self._notices.get((site.name, seat.key, mail.id)):
             yield notice
-        elif seat.key.startswith("agent-") and arrived:
+        elif seat.key.startswith("agent-") and (site.name, mail.id) in self._taken:
             yield "No notice: it was not in session on a running engine when the file landed."
         if stub := site.replica.stub(receipt_path(mail.id, seat.key)):
             yield f"Receipt, as {quoted(stub.name)}: {stamps_text(stub)}."
-
-
-def _fate(site: Site, mail: Mail, arrival: str | None) -> str:
-    there = (
-        f"agents/{'chat' if mail.to is None else 'messages'}/{mail.id}.json" in site.replica.files
-    )
-    hidden = there and not in_window(mail.id, site.now_ms)
-    if arrival is None:
-        if hidden:
-            return "is hidden: its stamp is outside the window by that clock"
-        return (
-            "is on the replica, but the engine has not taken it"
-            if there
-            else "is not there, and never landed"
-        )
-    return arrival + (
-        ", and is now outside the window"
-        if hidden
-        else ""
-        if there
-        else ", and has since been removed"
-    )
 
 
 def _handle(seat: Seat) -> str:

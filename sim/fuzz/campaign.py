@@ -37,6 +37,8 @@ def fuzz(
             tally.extend(batch)
             progress(tally)
     except KeyboardInterrupt:
+        if not tally.runs:
+            raise  # No run is no pass.
         interrupted = True
     wanted = sorted(tally.broken.items()) + sorted(i for i in tally.met.items() if i[0] in hazards)
     jobs = [(plan, check, seed, tally.runs_showing[check]) for check, seed in wanted]

@@ -1,7 +1,9 @@
 """Where batches run: in this process, on this machine's cores, or on a Dask cluster."""
 
+import multiprocessing
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
@@ -55,10 +57,25 @@ def local(jobs: int | None) -> Iterator[Workers]:
     if count == 1:
         yield Workers(None, 1)
         return
-    # Ctrl-C reaches the whole process group, and is the parent's to handle.
-    ignore = (signal.SIGINT, signal.SIG_IGN)
-    with ProcessPoolExecutor(count, initializer=signal.signal, initargs=ignore) as executor:
+    executor = ProcessPoolExecutor(count, initializer=_serve_parent)
+    try:
         yield Workers(executor, count)
+    finally:
+        before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # A shutdown cut short never ends.
+        executor.shutdown(cancel_futures=True)
+        signal.signal(signal.SIGINT, before)
+
+
+def _serve_parent() -> None:
+    """Ctrl-C reaches the whole process group, and is the parent's to handle. Its death ends us."""
+
+    def end_with_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
 
 
 @contextmanager

@@ -172,6 +172,8 @@ class Link:
 
     def redeliver(self, path: str, target: str) -> None:
         """Land a file on a replica again. A removed one comes back as a new write."""
+        if (target, path) in self._holds:
+            return
         now_ms, own = self._kernel.now_ms, self._versions[target].get(path)
         version = own or max(
             (versions.get(path, _NEVER) for versions in self._versions.values()),

@@ -1,4 +1,4 @@
-"""The source of a generator's choices, so that a PRNG and Hypothesis can drive the same one."""
+"""The source of a generator's choices."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Mapping, Sequence
@@ -10,15 +10,15 @@ T = TypeVar("T")
 
 
 class Dice:
-    """Every choice comes from `below(n)`. Generators put the plainest option first."""
-
-    def __init__(self, below: Callable[[int], int]) -> None:
-        self.below = below
+    def __init__(self, rng: Random) -> None:
+        self._random = rng.random
 
     @classmethod
     def seeded(cls, seed: int) -> Self:
-        random = Random(f"generate/{seed}").random
-        return cls(lambda n: int(random() * n))
+        return cls(Random(f"generate/{seed}"))
+
+    def below(self, n: int) -> int:
+        return int(self._random() * n)
 
     def between(self, low: int, high: int) -> int:
         return low + self.below(high - low + 1)

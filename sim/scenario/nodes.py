@@ -33,10 +33,10 @@ def parse(data: bytes) -> Node:
         line = data.count(b"\n", 0, error.position) + 1
         raise BadScenario(f"{error.reason}. Save the file as UTF-8 text.", line) from None
     except yaml.MarkedYAMLError as error:
-        raise _syntax(error) from None
+        raise _syntax(error, data) from None
 
 
-def _syntax(error: yaml.MarkedYAMLError) -> BadScenario:
+def _syntax(error: yaml.MarkedYAMLError, data: bytes) -> BadScenario:
     context, problem = error.context or "", error.problem or ""
     mark = error.problem_mark
     if error.context_mark and ("flow" in context or "scanning" in context):
@@ -46,6 +46,10 @@ def _syntax(error: yaml.MarkedYAMLError) -> BadScenario:
         return BadScenario(_TOO_DEEP, line)
     if "alias" in context:
         return BadScenario('a bare * begins a YAML alias. Did you mean "*", in quotes?', line)
+    if line and "\N{NO-BREAK SPACE}".encode() in b"".join(
+        data.splitlines()[max(0, line - 2) : line]
+    ):
+        problem += " (there is a no-break space here or just above: use a plain one)"
     if "cannot start any token" in problem or "tab" in problem:
         problem += " (indent with spaces, and quote text that begins with @, % or `)"
     return BadScenario(f"not valid YAML: {context} {problem}".replace(":  ", ": "), line)
@@ -115,4 +119,7 @@ def _paired(children: list[Node]) -> dict[str, Node]:
             raise BadScenario(f"{quoted(key.value)} is given twice", key.line)
         value.line = key.line
         pairs[key.value] = value
+    if (merged := pairs.get("<<")) and isinstance(merged.value, dict):
+        del pairs["<<"]
+        return merged.value | pairs
     return pairs

@@ -116,7 +116,7 @@ class _Search:
         if self._tries_left <= 0:
             return False
         self._tries_left -= 1
-        mended = _without_senseless_steps(candidate)
+        mended = without_senseless_steps(candidate)
         if mended is None or (key := repr(mended)) in self._failed:
             return False
         if not self._shows(mended):
@@ -126,7 +126,7 @@ class _Search:
         return True
 
 
-def _without_senseless_steps(scenario: Scenario) -> Scenario | None:
+def without_senseless_steps(scenario: Scenario) -> Scenario | None:
     cast = protocol_named(scenario.protocol).cast(scenario.setup)
     kept = []
     for step in scenario.steps:

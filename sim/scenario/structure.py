@@ -53,6 +53,8 @@ def entries(node: Node, keys: Collection[str], what: str) -> dict[str, Node]:
         raise BadScenario(f"{what} takes a map, such as {{{next(iter(keys), '')}: ...}}", node.line)
     found = {}
     for text, value in node.value.items():
+        if text in ("expect", "refused"):
+            raise BadScenario(f"{text} belongs on a line of its own, below the verb", value.line)
         key = word_among(text, keys, f"{what} field", value.line)
         if key in found:
             raise BadScenario(f"{quoted(key)} is given twice", value.line)
@@ -75,10 +77,11 @@ class Structurer:
         if origin in (types.UnionType, typing.Union):
             return self.value(node, _option_for(node, arguments), what)
         if origin is Literal:
-            return word_among(self._text(node, what), arguments, what, node.line)
+            return word_among(self._text(node, what), arguments, f"value for {what}:", node.line)
         if origin in (tuple, list):
             if not isinstance(node.value, list):
                 raise BadScenario(f"{what} takes a list, such as [a, b] or []", node.line)
+            what = f"each item of {what}" if typing.get_origin(arguments[0]) is tuple else what
             return tuple([self.value(each, arguments[0], what) for each in node.value])
         if origin is dict:
             if not isinstance(node.value, dict):
@@ -94,7 +97,10 @@ class Structurer:
     def build(self, cls: type, given: Mapping[str, Node], what: str, line: int, **more: Any) -> Any:
         for field in fields_of(cls):
             if field.key in given:
-                more[field.attribute] = self.value(given[field.key], field.type, field.key)
+                node = given[field.key]
+                name = what if field.attribute == getattr(cls, "bare", None) else field.key
+                blank = node.value == field.default == ""
+                more[field.attribute] = "" if blank else self.value(node, field.type, name)
             elif field.default is attrs.NOTHING and field.attribute not in more:
                 raise BadScenario(f"{what} needs {quoted(field.key)}", line)
         try:

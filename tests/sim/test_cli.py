@@ -1,6 +1,9 @@
 import json
 import os
 import shlex
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -115,3 +118,12 @@ def test_mutants_gives_the_rule_the_runs_and_the_length(sim):
     assert (row["caught"], row["rule"], row["protocol"]) == (True, "marks.throttle", "files")
     assert row["runs"] >= 1
     assert 1 <= row["steps"] <= 8
+
+
+def test_a_reader_that_goes_away_is_not_a_failed_rule():
+    reading, writing = os.pipe()
+    os.close(reading)
+    command = [Path(sys.executable).with_name("sim"), "rules"]
+    done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (done.returncode, done.stderr) == (141, b"")

@@ -8,7 +8,8 @@ def test_scenario_files_are_tests_in_a_users_project(tmp_path):
     (tmp_path / "scenarios").mkdir()
     (tmp_path / "good.yaml").write_text(GOOD)
     (tmp_path / "wrong.yml").write_text(GOOD.replace("0", "1"))
-    (tmp_path / "scenarios/broken.yaml").write_text("stpes: []")
+    (tmp_path / "scenarios/broken.yaml").write_text("stpes: []\nengines: {}")
+    (tmp_path / "scenarios/data.yaml").write_text("rows: []")
     (tmp_path / "pipeline.yaml").write_text("steps: [build]")
     command = [sys.executable, "-m", "pytest", "-q"]
     told = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout

@@ -15,7 +15,19 @@ _NOT_JSON = ("", "{", "[]", "null", '{"at":NaN}', '{"at":1e999}')
 _MESSAGE_FLAWS: tuple[tuple[str, object], ...] = (
     *(("kind", value) for value in ("robot", _ABSENT, "person")),
     *(("account", value) for value in (7, None, _ABSENT, "ada")),
-    *(("to", value) for value in ("scout", [], ["scout", 7], ["*"], _ABSENT, None)),
+    *(
+        ("to", value)
+        for value in (
+            "scout",
+            [],
+            ["scout", 7],
+            ["scout", "*"],
+            ["scout", "n" * 65],
+            ["*"],
+            _ABSENT,
+            None,
+        )
+    ),
     *(("replyTo", value) for value in ("../../x", 7, f"{START_MS}-gone-000000")),
     *(("at", value) for value in (True, "now", _ABSENT, 1.5, 2**63, 2**63 - 1)),
     *(("from", value) for value in (7, _ABSENT, "x\n\x1b[31mAda", "Jose\u0301")),
@@ -163,7 +175,8 @@ def presence(author: Author) -> None:
     if dice.one_in(3):
         author.add(Delete(engine, None, "presence", file_name(author.any_engine())))
     else:
-        plant_presence(author, engine, "ghost", dice.pick((0, -DAY, 8 * DAY)), dice.one_in(2))
+        ghost = dice.pick(("ghost", "ghost", "ghost", ""))
+        plant_presence(author, engine, ghost, dice.pick((0, -DAY, 8 * DAY)), dice.one_in(2))
 
 
 def long_roster(author: Author) -> None:

@@ -89,33 +89,34 @@ def grounds(_: Truth, scene: Scene) -> Answer:
     )
 
 
+def _mentions(scene: Scene) -> list[str]:
+    """What the text of a refusal has to hold."""
+    site, refusal = scene.site, scene.call.refusal
+    if refusal == "unknown-engine":
+        return [quoted(engine) for engine in site.run.peers.cards] or ["none"]
+    if refusal not in ("unknown-name", "ambiguous-name"):
+        return []
+    name = next((each for each in recipients(scene.verb) if len(site.holders(each)) != 1), "")
+    if refusal == "ambiguous-name":
+        return [quoted(seat.key) for seat in site.holders(name)]
+    listed, unlisted = [quoted(each) for each in site.names()[:50]], len(site.names()) - 50
+    folded = "".join(name.split()).casefold()
+    near = [each for each in site.names() if "".join(each.split()).casefold() == folded]
+    ending = f'" and {unlisted} more.' if unlisted > 0 else f"{listed[-1]}."
+    return [*listed, ending, *(f"mean {quoted(each)}" for each in near[:1])]
+
+
 @checks.rule(
     "refusal.explains",
     "A refusal over a name says who is there, or who holds the name, and hints at a near miss.",
-    on=Send,
+    on=[Send, Resolve, Forget],
 )
 def explains(_: Truth, scene: Scene) -> Answer:
-    site, call = scene.site, scene.call
-    name = (
-        next((n for n in recipients(scene.verb) if len(site.holders(n)) != 1), None)
-        if call.refusal
-        else None
-    )
-    if name is None or call.refusal not in ("unknown-name", "ambiguous-name"):
-        return None
-    if call.refusal == "ambiguous-name":
-        wanted = [quoted(seat.key) for seat in site.holders(name)]
-    else:
-        wanted = [quoted(each) for each in site.names()[:50]]
-        unlisted = len(site.names()) - 50
-        wanted.append(f'" and {unlisted} more.' if unlisted > 0 else f"{wanted[-1]}.")
-        folded = "".join(name.split()).casefold()
-        near = [each for each in site.names() if "".join(each.split()).casefold() == folded]
-        wanted += [f"mean {quoted(each)}" for each in near[:1]]
-    for each in wanted:
-        if each not in call.reason:
-            return scene.finding(f"The refusal leaves out {each}.", seen=call.reason)
-    return True
+    mentions = _mentions(scene)
+    for each in mentions:
+        if each not in scene.call.reason:
+            return scene.finding(f"The refusal leaves out {each}.", seen=scene.call.reason)
+    return bool(mentions)
 
 
 @checks.rule(

@@ -33,6 +33,7 @@ class Join(CallVerb):
 
     def change(self, cast: "Cast") -> None:
         cast.agents[self.agent] = self.engine
+        cast.handles[self.name] = self.agent
         cast.unnamed.pop(self.agent, None)
 
     def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:

@@ -1,5 +1,3 @@
-import statistics
-
 import pytest
 from hypothesis import HealthCheck, given, settings
 
@@ -50,7 +48,7 @@ def test_hazards_are_shrunk_as_failures_are():
     wanted = ["announce.lost-in-crash", "name.taken-for-own"]
     result = campaign.fuzz(Plan("files", 0), HERE, runs=60, hazards=wanted)
     assert [found.check for found in result.hazards] == wanted
-    assert statistics.mean(found.steps for found in result.hazards) <= 5
+    assert all(found.outcome.incident(found.check) and found.steps <= 8 for found in result.hazards)
 
 
 def test_an_interrupted_fuzz_gives_what_it_has():

@@ -21,6 +21,8 @@ CLEAN = HEAD + JOIN + "  - send: {by: Ada, to: scout, as: m1}\n  - wait: 90s\n  
         CLEAN.replace("90s", "1m 30s"),
         CLEAN.replace("90s", "1.5 Minutes"),
         CLEAN.replace("settle", "settle:"),
+        CLEAN.replace("{person: Bo}", "{<<: {person: Cy}, person: Bo}"),
+        "title:\n" + CLEAN,
     ],
 )
 def test_a_file_as_people_save_it_is_the_same_scenario(saved):
@@ -61,6 +63,9 @@ def test_names_are_text_as_typed(name):
         ("  - wait: 1s\n    expect: []", 6, "no answer to expect"),
         ("  - list: {by: Bo}\n  - expect: []", 6, "Remove the dash"),
         ("  - plant: {engine: east, text: x, name: ../x}", 5, "name of one file"),
+        (JOIN + "  - list: {by: scout}", 6, 'Did you mean its handle, "a"?'),
+        ("  - list: {by: Bo, expect: []}", 5, "a line of its own"),
+        ("  - partition: [east, west]", 5, "each item of partition takes a list"),
         ("\t- settle", 5, "indent with spaces"),
     ],
 )
