@@ -11,7 +11,7 @@ from sim.files.truth.replica import RECEIPTS_READ, WEEK, before, receipt_path
 from sim.files.truth.scene import CRASHED, LANDING, RETURNED, Scene
 from sim.files.verbs.calls import Chat, List, Read, Receipts, Send
 from sim.files.verbs.sessions import Forget, Frame, Join, Rename
-from sim.kernel.link import Landed, Lost, Stalled
+from sim.kernel.traffic import Landed, Lost, Stalled
 from sim.scenario.values import DAY, MINUTE, SECOND
 
 checks = Catalogue()

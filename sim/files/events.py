@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import attrs
 
-from sim.kernel.link import Landed
 from sim.kernel.trace import START_MS, Event
+from sim.kernel.traffic import Landed
 
 Labels = tuple[str, ...]
 

@@ -17,7 +17,7 @@ from sim.scenario.values import DAY, time_text
 checks = Catalogue()
 
 
-def _surprised(surprise: Surprise) -> Answer:
+def _surprised(_: Truth, surprise: Surprise) -> Answer:
     scene, mail = surprise.scene, surprise.mail
     sent = time_text(scene.history.origins[mail.id].at_ms)
     got, held = ("gets", "did not hold") if surprise.listed else ("misses", "held")
@@ -27,40 +27,29 @@ def _surprised(surprise: Surprise) -> Answer:
     return explained(scene, text, mail)
 
 
-@checks.hazard(
+checks.hazard(
     "skew.wrong-holder",
     "Skew beyond a second gives a message to the wrong holder of a name, or to none.",
     on=(SURPRISE, "skew"),
-)
-def wrong_holder(_: Truth, surprise: Surprise) -> Answer:
-    return _surprised(surprise)
+)(_surprised)
 
-
-@checks.hazard(
+checks.hazard(
     "clock.misplaced-period",
     "A join or a rename made on a wrong clock misplaces the name period.",
     on=(SURPRISE, "misplaced"),
-)
-def misplaced_period(_: Truth, surprise: Surprise) -> Answer:
-    return _surprised(surprise)
+)(_surprised)
 
-
-@checks.hazard(
+checks.hazard(
     "name.returning-agent",
     "A returning agent lists mail that was sent to its name while it was away.",
     on=(SURPRISE, "returned"),
-)
-def returning_agent(_: Truth, surprise: Surprise) -> Answer:
-    return _surprised(surprise)
+)(_surprised)
 
-
-@checks.hazard(
+checks.hazard(
     "name.person-inherits",
     "A person who takes a display name inherits a namesake's mail.",
     on=(SURPRISE, "inherited"),
-)
-def person_inherits(_: Truth, surprise: Surprise) -> Answer:
-    return _surprised(surprise)
+)(_surprised)
 
 
 @checks.hazard(

@@ -8,7 +8,7 @@ from sim.files.stored import Mail, flaw_in, mail_in, place_of
 from sim.files.truth.follow import Change, Truth
 from sim.files.truth.replica import WEEK
 from sim.files.truth.site import Site
-from sim.kernel.link import Landed, Lost, Stalled
+from sim.kernel.traffic import Landed, Lost, Stalled
 from sim.scenario.values import DAY, time_text
 
 _TOLD_MAX = 8

@@ -14,7 +14,8 @@ from sim.files.verbs.sessions import Join, Leave
 from sim.kernel.agenda import Actor, Kernel
 from sim.kernel.clock import Clock
 from sim.kernel.disk import Crash
-from sim.kernel.link import Landed, Link
+from sim.kernel.link import Link
+from sim.kernel.traffic import Landed
 from sim.scenario.values import HOUR, MINUTE
 
 _TICK, _COLLECT = Tick(), Collect()

@@ -28,8 +28,8 @@ from sim.files.verbs.calls import Chat, List, Notices, Read, Receipts, UnreadCou
 from sim.files.verbs.lookups import Names, Who
 from sim.files.verbs.sessions import Forget, Frame, Join, Leave, Rename, Setting
 from sim.files.why import Journal
-from sim.kernel.link import Landed, Lost, Stalled
 from sim.kernel.trace import Event
+from sim.kernel.traffic import Landed, Lost, Stalled
 from sim.scenario.model import Scenario
 from sim.scenario.protocol import Line
 from sim.scenario.values import Offset, time_text

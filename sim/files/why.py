@@ -16,7 +16,7 @@ from sim.files.truth.replica import receipt_path
 from sim.files.truth.scene import BEGAN, LANDING, Scene
 from sim.files.truth.site import Site
 from sim.files.verbs.sessions import Leave
-from sim.kernel.link import Landed, Lost, Stalled
+from sim.kernel.traffic import Landed, Lost, Stalled
 from sim.scenario.values import time_text
 
 

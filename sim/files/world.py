@@ -9,6 +9,7 @@ from sim.files.verbs.base import CallVerb
 from sim.files.verbs.calls import List
 from sim.kernel import link
 from sim.kernel.agenda import Job, Kernel
+from sim.kernel.traffic import Faults
 from sim.scenario.model import NO_REPLY, Link, Reply, Scenario, Step
 
 
@@ -35,9 +36,7 @@ class World:
     def set_link(self, settings: Link) -> None:
         chances = (settings.loss, settings.duplicate, settings.torn)
         quirks = (settings.conflict, settings.restore, settings.gap, settings.upset)
-        self.link.set_faults(
-            link.Faults(settings.delay.low, settings.delay.high, *chances, *quirks)
-        )
+        self.link.set_faults(Faults(settings.delay.low, settings.delay.high, *chances, *quirks))
 
     async def play(self, step: Step) -> Reply:
         self.link.rewrites.clear()
@@ -49,7 +48,7 @@ class World:
 
     async def end(self) -> None:
         self.link.rewrites.clear()
-        self.link.faults = link.Faults()
+        self.link.faults = Faults()
         self.link.heal()
         for machine in self.machines.values():
             if not machine.running:

@@ -13,12 +13,12 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from random import Random
-from typing import Literal
+from typing import NamedTuple
 
 import attrs
 
 from sim.kernel.agenda import Actor, Kernel, Runaway
-from sim.kernel.trace import Event
+from sim.kernel.traffic import Faults, How, Landed, Lost, Stalled
 
 _RETRY_MS = 200
 _REWRITES_MAX = 200  # of one path in one step; past that, replicas are fighting over it
@@ -33,53 +33,6 @@ _COPY_NAMES = (
     "{stem} 2.json",
 )
 
-How = Literal["whole", "torn", "gap", "again", "copy", "restored", "upset"]
-
-
-@attrs.frozen
-class Faults:
-    delay_min_ms: int = 10
-    delay_max_ms: int = 10
-    loss: float = 0
-    duplicate: float = 0
-    torn: float = 0
-    conflict: float = 0
-    restore: float = 0
-    gap: float = 0
-    upset: float = 0
-
-
-@attrs.define
-class Landed(Event):
-    """The link changed a file on a replica. `data` is None for a removal."""
-
-    replica: str
-    path: str
-    data: bytes | None
-    how: How
-    source: str
-    sent_ms: int
-
-
-@attrs.define
-class Lost(Event):
-    """A transfer did not arrive: by chance, or because its route was `cut` on the way."""
-
-    replica: str
-    path: str
-    source: str
-    sent_ms: int
-    cut: bool
-
-
-@attrs.define
-class Stalled(Event):
-    """A replica lacks a file, and has no route to it."""
-
-    replica: str
-    path: str
-    held: bool
-
 
 @attrs.define
 class _Version:
@@ -89,6 +42,14 @@ class _Version:
     awaited: int  # the number of the latest version, up to this one, that `settle` waits for
     knew: int  # the number of the latest version by another writer that this one follows from
     by_link: bool = False  # The link's own writes draw no further faults, so that they end.
+
+
+class _Transfer(NamedTuple):
+    path: str
+    source: str
+    version: _Version
+    sent_ms: int
+    mishap: How | None
 
 
 _NEVER = _Version(0, None, "", 0, 0)
@@ -112,9 +73,7 @@ class Link:
         self._cuts: set[tuple[str, str]] = set()  # (source, target)
         self._holds: set[tuple[str, str]] = set()  # (target, path)
         self._stalled: dict[str, dict[str, None]] = {}  # path -> targets
-        self._in_flight: dict[str, dict[int, tuple[str, str, _Version, int, How | None]]] = {
-            name: {} for name in self._versions
-        }
+        self._in_flight: dict[str, dict[int, _Transfer]] = {name: {} for name in self._versions}
 
     def wrote(
         self,
@@ -256,11 +215,11 @@ class Link:
     ) -> None:
         kernel = self._kernel
         self._count += 1
-        self._in_flight[target][self._count] = (path, source, version, kernel.now_ms, mishap)
-        delay_ms, awaited = (
-            self._delay_ms(self._stream(target)),
-            self._awaits(target, path, version),
+        self._in_flight[target][self._count] = _Transfer(
+            path, source, version, kernel.now_ms, mishap
         )
+        delay_ms = self._delay_ms(self._stream(target))
+        awaited = self._awaits(target, path, version)
         kernel.after(delay_ms, None, self._arrive, target, self._count, awaited=awaited)
         self.last_arrival_ms = max(self.last_arrival_ms, kernel.now_ms + delay_ms)
 

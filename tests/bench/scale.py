@@ -6,7 +6,7 @@ from pathlib import Path
 
 from sim.fuzz.batch import Plan, run_batch, specimen
 from sim.judge import judge
-from sim.kernel.link import Landed
+from sim.kernel.traffic import Landed
 from sim.replay import chapters
 from sim.report.site import write_site
 from sim.result import RunResult

@@ -17,8 +17,8 @@ from sim.files.truth.scene import BEGAN, LANDING
 from sim.files.truth.site import Site
 from sim.files.verbs.calls import AboutMessage, Read, Writing
 from sim.files.verbs.sessions import Frame, Join, Rename
-from sim.kernel.link import Landed, Lost, Stalled
 from sim.kernel.trace import START_MS, Event
+from sim.kernel.traffic import Landed, Lost, Stalled
 from sim.scenario.events import Stepped
 from sim.scenario.model import Scenario
 from sim.scenario.protocol import Line

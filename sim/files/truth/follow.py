@@ -17,7 +17,7 @@ from sim.files.events import (
     Warned,
     Wrote,
 )
-from sim.files.stored import Area, Mail, Place, Seat, is_id, place_of
+from sim.files.stored import IGNORE_PATH, Area, Mail, Place, Seat, is_id, place_of
 from sim.files.truth.effects import EFFECTS, save_marks
 from sim.files.truth.history import History, Origin
 from sim.files.truth.replica import Decoded
@@ -32,8 +32,8 @@ from sim.files.verbs.calls import (
     Unread,
     Writing,
 )
-from sim.kernel.link import Landed
 from sim.kernel.trace import Event
+from sim.kernel.traffic import Landed
 from sim.scenario.model import Scenario
 from sim.scenario.values import HOUR
 
@@ -76,9 +76,7 @@ class Truth:
         self._look((Landed, event.how) if type(event) is Landed else type(event), event)
         if type(event) is Landed:
             self._put(self.sites[event.replica], event.path, event.data)
-            self.history.ignore_spoilt |= event.how in ("torn", "gap") and event.path.endswith(
-                ".zmignore"
-            )
+            self.history.ignore_spoilt |= event.path == IGNORE_PATH and event.how in ("torn", "gap")
         elif type(event) is Touched:
             self._touched(event)
         elif type(event) is Stopped:

@@ -9,7 +9,7 @@ from sim.files.stored import Area, Hold, Mail, Seat, place_of
 from sim.files.truth.history import History
 from sim.files.truth.reader import Reader, is_from, reaches
 from sim.files.truth.site import Site
-from sim.kernel.link import Landed
+from sim.kernel.traffic import Landed
 
 # Topics. A verb's class is the topic of its call before any file operation, and
 # `(RETURNED, verb class)` after all of them. `(Wrote, area)` and the like come in between.

@@ -4,7 +4,7 @@ import pytest
 
 from sim.files.rules import RULES
 from sim.judge import checks_of, judge
-from sim.kernel.link import Landed
+from sim.kernel.traffic import Landed
 from sim.runner import planted, run
 from sim.scenario.dice import Dice
 from sim.scenario.load import load, loads

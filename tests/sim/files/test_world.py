@@ -2,7 +2,7 @@ import trio
 
 from sim.files.events import Call, Tick, Wrote
 from sim.kernel.agenda import open_kernel
-from sim.kernel.link import Landed
+from sim.kernel.traffic import Landed
 from sim.scenario.load import loads
 from sim.scenario.protocol import protocol_named
 from sim.script import play

@@ -3,7 +3,8 @@ from contextlib import asynccontextmanager
 import pytest
 
 from sim.kernel.agenda import open_kernel
-from sim.kernel.link import Faults, Link
+from sim.kernel.link import Link
+from sim.kernel.traffic import Faults
 
 
 class Mesh:
