@@ -6,27 +6,24 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
 
-import typer
+import click
 
 from messages.text import printable
 from sim.report.as_json import as_json
 from sim.result import Result
 
-SEED_MAX = 2**63 - 1
+SEED = click.IntRange(0, 2**63 - 1)
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, readable=False, path_type=Path)
 _BROKEN_PIPE = 141  # as a shell reports SIGPIPE
 
-MutantOption = Annotated[
-    str | None, typer.Option(metavar="NAME", help="Plant this bug in the module.")
-]
-ReportOption = Annotated[
-    Path | None, typer.Option(metavar="DIR", file_okay=False, help="Write an HTML report here.")
-]
-JunitOption = Annotated[
-    Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Write JUnit XML here.")
-]
-JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+mutant_option = click.option("--mutant", metavar="NAME", help="Plant this bug in the module.")
+report_option = click.option(
+    "--report", type=FOLDER, metavar="DIR", help="Write an HTML report here."
+)
+junit_option = click.option("--junit", type=FILE, help="Write JUnit XML here.")
+json_option = click.option("--json", "json_", is_flag=True, help="Print one JSON object.")
 
 
 class BadInput(Exception):
@@ -37,17 +34,17 @@ def say(lines: Iterable[str]) -> None:
     encoding = sys.stdout.encoding
     try:
         for line in lines:
-            typer.echo(line.encode(encoding, "backslashreplace").decode(encoding))
+            click.echo(line.encode(encoding, "backslashreplace").decode(encoding))
     except BrokenPipeError:  # Exit 1 would say that a rule failed.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        raise typer.Exit(_BROKEN_PIPE) from None
+        raise click.exceptions.Exit(_BROKEN_PIPE) from None
 
 
 def complain(text: str) -> None:
     for line in text.split("\n"):
-        typer.echo(printable(line, 4000), err=True)
+        click.echo(printable(line, 4000), err=True)
     if "--json" in sys.argv:
-        typer.echo(json.dumps({"ok": False, "error": text}))
+        click.echo(json.dumps({"ok": False, "error": text}))
 
 
 @contextmanager
@@ -75,7 +72,7 @@ def finish(
         if report:
             from sim.report.site import write_site
 
-            typer.echo(f"Report: {printable(str(write_site(result, report)), 4000)}", err=json_)
+            click.echo(f"Report: {printable(str(write_site(result, report)), 4000)}", err=json_)
     if json_:
         say([json.dumps(as_json(result), indent=2)])
-    raise typer.Exit(0 if result.ok else 1)
+    raise click.exceptions.Exit(0 if result.ok else 1)

@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from time import monotonic
-from typing import Annotated
 
 import attrs
-import typer
+import click
 
 from sim.cli.common import (
-    SEED_MAX,
+    FOLDER,
+    SEED,
     BadInput,
-    JsonOption,
-    JunitOption,
-    MutantOption,
-    ReportOption,
     finish,
+    json_option,
+    junit_option,
+    mutant_option,
+    report_option,
     writing,
 )
 from sim.judge import checks_of
@@ -29,39 +29,38 @@ from sim.scenario.values import Duration
 
 _RUNS_DEFAULT = 1000
 
-SeedOption = Annotated[int, typer.Option(min=0, max=SEED_MAX, metavar="N", help="Where to start.")]
-JobsOption = Annotated[
-    int | None,
-    typer.Option(min=1, max=1024, metavar="N", help="Processes to use; all cores if not given."),
-]
+_seed_option = click.option("--seed", type=SEED, default=0, metavar="N", help="Where to start.")
+_jobs_option = click.option(
+    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes; one a core by default."
+)
 
 
+@click.command()
+@_seed_option
+@click.option("--runs", type=click.IntRange(1), metavar="N", help="How many runs; 1000 by default.")
+@click.option("--time", metavar="60s", help="Run for this long instead.")
+@_jobs_option
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+@click.option("--protocol", metavar="NAME", help="files (the default) or service.")
+@mutant_option
+@click.option("--hazard", multiple=True, metavar="ID", help="Shrink and save this hazard, or all.")
+@click.option("--out", type=FOLDER, default="failures", metavar="DIR", help="Where failures go.")
+@report_option
+@junit_option
+@json_option
 def fuzz(
-    seed: SeedOption = 0,
-    runs: Annotated[
-        int | None,
-        typer.Option(min=1, metavar="N", help="How many runs; 1000 if no limit is given."),
-    ] = None,
-    time: Annotated[
-        str | None, typer.Option(metavar="60s", help="Run for this long instead.")
-    ] = None,
-    jobs: JobsOption = None,
-    scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
-    ] = None,
-    protocol: Annotated[
-        str | None, typer.Option(metavar="NAME", help="files (the default) or service.")
-    ] = None,
-    mutant: MutantOption = None,
-    hazard: Annotated[
-        list[str] | None, typer.Option(metavar="ID", help="Shrink and save this hazard, or all.")
-    ] = None,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="Where shrunk scenarios go.")] = Path(
-        "failures"
-    ),
-    report: ReportOption = None,
-    junit: JunitOption = None,
-    json_: JsonOption = False,
+    seed: int,
+    runs: int | None,
+    time: str | None,
+    jobs: int | None,
+    scheduler: str | None,
+    protocol: str | None,
+    mutant: str | None,
+    hazard: tuple[str, ...],
+    out: Path,
+    report: Path | None,
+    junit: Path | None,
+    json_: bool,
 ) -> None:
     """Generate scenarios, check every rule, and shrink what fails."""
     from sim.fuzz import campaign, workers
@@ -70,14 +69,12 @@ def fuzz(
     plan = Plan(_protocol_for(protocol, mutant), seed, mutant)
     if runs and time:
         raise BadInput("Give --runs or --time, not both.")
-    if out.exists() and not out.is_dir():
-        raise BadInput(f"{out}: --out must be a folder")
     time_ms, runs = (_time_ms(time), None) if time else (None, runs or _RUNS_DEFAULT)
     every_hazard = [check.id for check in checks_of(plan.protocol) if check.kind == "hazard"]
-    for each in hazard or ():
+    for each in hazard:
         if each not in (*every_hazard, "all"):
             raise unknown("hazard", each, every_hazard)
-    asked = every_hazard if "all" in (hazard or ()) else hazard or []
+    asked = every_hazard if "all" in hazard else hazard
     began = monotonic()
     try:
         pool = workers.cluster(scheduler) if scheduler else workers.local(jobs)
@@ -121,27 +118,33 @@ def _time_ms(time: str) -> int:
         raise BadInput(f"--time {time}: {error}") from None
 
 
+@click.command()
+@click.argument("names", nargs=-1)
+@_seed_option
+@_jobs_option
+@click.option("--protocol", metavar="NAME", help="Only this protocol's.")
+@report_option
+@junit_option
+@json_option
 def mutants(
-    names: Annotated[list[str] | None, typer.Argument(help="Only these mutants.")] = None,
-    seed: SeedOption = 0,
-    jobs: JobsOption = None,
-    protocol: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only this protocol's.")
-    ] = None,
-    report: ReportOption = None,
-    junit: JunitOption = None,
-    json_: JsonOption = False,
+    names: tuple[str, ...],
+    seed: int,
+    jobs: int | None,
+    protocol: str | None,
+    report: Path | None,
+    junit: Path | None,
+    json_: bool,
 ) -> None:
-    """Plant each known bug in turn, and see that generated scenarios catch it."""
+    """Plant each known bug, or those named, and see that generated scenarios catch it."""
     from sim.fuzz import campaign, workers
 
-    for name in names or ():
+    for name in names:
         _protocol_for(protocol, name)
     chosen = names or (
         [m.name for m in protocol_named(protocol).mutants] if protocol else list(all_mutants())
     )
     options = text.option_words({"--protocol": protocol, "--seed": seed})
-    command = shlex.join(["sim", "mutants", *(names or ()), *options])
+    command = shlex.join(["sim", "mutants", *names, *options])
     with workers.local(jobs) as crew, _progress("mutants", len(chosen)) as show:
         result = campaign.hunt_mutants(
             chosen,

@@ -3,22 +3,22 @@
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
 
 import attrs
-import typer
+import click
 
 from messages.text import printable
 from sim import replay as story
 from sim.checks import KINDS
 from sim.cli.common import (
-    SEED_MAX,
+    FILE,
+    SEED,
     BadInput,
-    JsonOption,
-    JunitOption,
-    MutantOption,
-    ReportOption,
     finish,
+    json_option,
+    junit_option,
+    mutant_option,
+    report_option,
     say,
     writing,
 )
@@ -32,24 +32,33 @@ from sim.scenario.model import BadScenario, Scenario, expanded, unknown
 from sim.scenario.protocol import PROTOCOLS
 from sim.script import trace_of
 
-SeedOption = Annotated[
-    int | None,
-    typer.Option(min=0, max=SEED_MAX, metavar="N", help="Use this seed, not the file's."),
-]
+_seed_option = click.option("--seed", type=SEED, metavar="N", help="Use this seed, not the file's.")
 
 
+@click.command()
+@click.argument("paths", nargs=-1, required=True, type=click.Path(readable=False, path_type=Path))
+@_seed_option
+@click.option(
+    "--seeds",
+    type=click.IntRange(1, 10**9),
+    default=1,
+    metavar="COUNT",
+    help="Run each under this many seeds.",
+)
+@mutant_option
+@report_option
+@junit_option
+@json_option
 def run(
-    paths: Annotated[list[Path], typer.Argument(help="Scenario files, or folders of them.")],
-    seed: SeedOption = None,
-    seeds: Annotated[
-        int, typer.Option(min=1, max=10**9, metavar="COUNT", help="Run each under this many seeds.")
-    ] = 1,
-    mutant: MutantOption = None,
-    report: ReportOption = None,
-    junit: JunitOption = None,
-    json_: JsonOption = False,
+    paths: tuple[Path, ...],
+    seed: int | None,
+    seeds: int,
+    mutant: str | None,
+    report: Path | None,
+    junit: Path | None,
+    json_: bool,
 ) -> None:
-    """Run scenario files, and check every rule."""
+    """Run scenario files, or folders of them, and check every rule."""
     scenarios = _load_all(paths)
     results = []
     with planted(mutant):
@@ -64,7 +73,7 @@ def run(
     finish(result, [text.run_verdict(result)], report, junit, json_)
 
 
-def _load_all(paths: list[Path]) -> dict[str, Scenario]:
+def _load_all(paths: tuple[Path, ...]) -> dict[str, Scenario]:
     """Every scenario; or else every complaint, before any is run."""
     scenarios, complaints = {}, []
     for given in paths:
@@ -85,23 +94,27 @@ def _load_all(paths: list[Path]) -> dict[str, Scenario]:
     return scenarios
 
 
+@click.command()
+@click.argument("file", type=FILE)
+@click.option(
+    "--until",
+    type=click.IntRange(0),
+    metavar="STEP",
+    help="Stop after this step, and show the state.",
+)
+@click.option("--why", metavar="LABEL", help="Explain what became of one message.")
+@_seed_option
+@mutant_option
+@click.option("--verbose", is_flag=True, help="Tell of routine traffic too.")
+@click.option("--trace", type=FILE, help="Write the trace here as JSON lines.")
 def replay(
-    file: Annotated[Path, typer.Argument(help="A scenario file.")],
-    until: Annotated[
-        int | None,
-        typer.Option(min=0, metavar="STEP", help="Stop after this step, and show the state."),
-    ] = None,
-    why: Annotated[
-        str | None, typer.Option(metavar="LABEL", help="Explain what became of one message.")
-    ] = None,
-    seed: SeedOption = None,
-    mutant: MutantOption = None,
-    verbose: Annotated[
-        bool, typer.Option("--verbose", help="Tell of routine traffic too.")
-    ] = False,
-    trace: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the trace as JSON lines.")
-    ] = None,
+    file: Path,
+    until: int | None,
+    why: str | None,
+    seed: int | None,
+    mutant: str | None,
+    verbose: bool,
+    trace: Path | None,
 ) -> None:
     """Tell one run as a story."""
     scenario = load(file)
@@ -132,7 +145,7 @@ def replay(
         else "Broken: " + ", ".join(v.check for v in outcome.violations)
     )
     say(["", f"{verdict}. Seed {scenario.seed}, digest {digest(events)}."])
-    raise typer.Exit(0 if outcome.ok else 1)
+    raise click.exceptions.Exit(0 if outcome.ok else 1)
 
 
 def _story(outcome: Outcome, chapters: list[story.Chapter], verbose: bool) -> Iterator[str]:
@@ -152,13 +165,9 @@ def _story(outcome: Outcome, chapters: list[story.Chapter], verbose: bool) -> It
             yield from (f"        {line}" for line in text.sentences(incident))
 
 
-def rules(
-    protocol: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Only this protocol's.")
-    ] = None,
-    all_: Annotated[
-        bool, typer.Option("--all", help="List the faults and situations too.")
-    ] = False,
-) -> None:
+@click.command()
+@click.option("--protocol", metavar="NAME", help="Only this protocol's.")
+@click.option("--all", "all_", is_flag=True, help="List the faults and situations too.")
+def rules(protocol: str | None, all_: bool) -> None:
     """List the rules and the hazards."""
     say(text.rules_lines([protocol] if protocol else PROTOCOLS, KINDS if all_ else KINDS[:2]))

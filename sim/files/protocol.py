@@ -1,18 +1,14 @@
 """The files protocol, as the shared machinery sees it."""
 
-from importlib import import_module
-
 from sim.files import coverage, hazards
 from sim.files.cast import Cast
-from sim.files.generate import generate
 from sim.files.mutants import MUTANTS
-from sim.files.narrator import Narrator
 from sim.files.rules import RULES
 from sim.files.setup import Setup
 from sim.files.truth.follow import Truth
 from sim.files.verbs import calls, faults, hands, lookups, sessions
 from sim.files.world import World
-from sim.scenario.protocol import Protocol
+from sim.scenario.protocol import Protocol, late
 
 PROTOCOL = Protocol(
     name="files",
@@ -27,9 +23,8 @@ PROTOCOL = Protocol(
     world=World,
     truth=Truth,
     checks=(*RULES, *hazards.checks, *coverage.checks),
-    narrator=Narrator,
-    # Imported late, since only reports draw.
-    draw=lambda scenario, trace: import_module("sim.files.drawing").draw(scenario, trace),
-    generate=generate,
+    narrator=late("sim.files.narrator", "Narrator"),
+    draw=late("sim.files.drawing", "draw"),
+    generate=late("sim.files.generate", "generate"),
     mutants=MUTANTS,
 )

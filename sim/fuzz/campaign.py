@@ -104,11 +104,10 @@ def hunt_mutants(
     workers: Workers,
     *,
     command: str,
-    runs_max: int = MUTANT_RUNS_MAX,
     progress: Callable[[int], None] = lambda _: None,
 ) -> MutantsResult:
     results: list[MutantResult] = []
-    for result in workers.map(hunt, [(n, seed, runs_max) for n in names], ahead=len(names)):
+    for result in workers.map(hunt, [(n, seed, MUTANT_RUNS_MAX) for n in names], ahead=len(names)):
         results.append(result)
         progress(len(results))
     return MutantsResult(tuple(results), command)

@@ -81,6 +81,11 @@ class Protocol:
     mutants: tuple[Mutant, ...]
 
 
+def late(module: str, name: str) -> Callable[..., Any]:
+    """A function that is imported when first called, so that `sim run` starts without it."""
+    return lambda *args: getattr(importlib.import_module(module), name)(*args)
+
+
 @functools.cache
 def protocol_named(name: str) -> Protocol:
     if name not in PROTOCOLS:

@@ -1,11 +1,8 @@
 """The service protocol, as the shared machinery sees it."""
 
-from importlib import import_module
-
-from sim.scenario.protocol import Protocol
+from sim.scenario.protocol import Protocol, late
 from sim.service import coverage
 from sim.service.cast import Cast
-from sim.service.generate import generate
 from sim.service.mutants import MUTANTS
 from sim.service.rules import RULES
 from sim.service.setup import Setup
@@ -25,9 +22,8 @@ PROTOCOL = Protocol(
     world=World,
     truth=Truth,
     checks=(*RULES, *coverage.checks),
-    # Imported late, since only replays and reports need them.
-    narrator=lambda scenario: import_module("sim.service.narrator").Narrator(scenario),
-    draw=lambda scenario, trace: import_module("sim.service.drawing").draw(scenario, trace),
-    generate=generate,
+    narrator=late("sim.service.narrator", "Narrator"),
+    draw=late("sim.service.drawing", "draw"),
+    generate=late("sim.service.generate", "generate"),
     mutants=MUTANTS,
 )

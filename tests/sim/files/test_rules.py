@@ -114,3 +114,7 @@ def test_every_hazard_has_a_scenario_that_shows_it(scenarios_folder):
 
 def test_a_quiet_world_meets_no_hazard(scenarios_folder):
     assert run(load(scenarios_folder / "files/receipts.yaml")).hazards == ()
+
+
+def test_at_least_twelve_mutants_need_a_rare_order_of_events():
+    assert sum(mutant.rare for mutant in protocol_named("files").mutants) >= 12
