@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from messages import Participant, Refused
 from messages.text import quoted
 from sim.files.events import Caller, Labels
 from sim.files.setup import CLOCK_ERROR_MAX_MS, Setup
+from sim.files.stored import is_key, is_name, nfc
 from sim.scenario.model import BadScenario, Step, unknown
 from sim.scenario.values import DAY
 
@@ -19,6 +19,7 @@ class Cast:
         self.agents: dict[str, str] = {}  # handle -> engine, while in session
         self.unnamed: dict[str, str] = {}  # caller key -> engine
         self.handles: dict[str, str] = {}  # by the name that each joined under, for hints
+        self.read_only: set[str] = set()
         self.left: set[str] = set()
         self.labels: dict[str, None] = {}
         self.offsets_ms: dict[str, int] = {name: e.skew for name, e in setup.engines.items()}
@@ -44,6 +45,10 @@ class Cast:
         if self.engine(name) in self.down:
             raise BadScenario(f"{quoted(name)} is not running. Did you mean to start it first?")
         return name
+
+    def stop(self, engine: str) -> None:
+        self.down.add(engine)
+        self.read_only.discard(engine)
 
     def caller(self, name: str) -> Caller:
         if engine := self.agents.get(name) or self.unnamed.get(name):
@@ -74,16 +79,10 @@ class Cast:
             raise BadScenario(f"{quoted(handle)} is in session. Did you mean to leave or rename?")
         if handle in self._people:
             raise BadScenario(f"{quoted(handle)} is a person. Choose another handle.")
-        try:
-            Participant.unnamed(handle, "")
-        except Refused:
-            raise BadScenario(
-                f"{quoted(handle)} is no handle: use a short, printable word"
-            ) from None
-        try:
-            Participant.agent(handle, handle, "any" if account is None else account, 0)
-        except Refused as refusal:
-            raise BadScenario(f"account: {refusal}") from None
+        if not (is_key(f"caller-{handle}") and is_name(nfc(handle))):
+            raise BadScenario(f"{quoted(handle)} is no handle: use a short, printable word")
+        if account is not None and not is_key(nfc(account)):
+            raise BadScenario(f"{quoted(account)} is no account: use a short, printable word")
 
     def check_labels(self, labels: Iterable[str | None]) -> None:
         for label in labels:

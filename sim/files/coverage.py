@@ -4,7 +4,7 @@ A rule that holds over runs which never got near its edge proves little, so thes
 """
 
 from sim.checks import Answer, Catalogue
-from sim.files.events import Boot, Jumped, Removed, Stopped, Touched, Wrote
+from sim.files.events import Boot, Denied, Jumped, Removed, Stopped, Touched, Wrote
 from sim.files.stored import MESSAGE_BYTES, RECEIPT_BYTES, RECORD_BYTES, place_of
 from sim.files.truth.follow import Change, Landing, Truth
 from sim.files.truth.replica import RECEIPTS_READ, WEEK, before, receipt_path
@@ -60,6 +60,7 @@ fault("link.restore", "A removed file came back.", on=(Landed, "restored"))(_alw
 fault("link.in-call", "A file landed in the middle of a call.", on=(Landed, "in call"))(_always)
 fault("link.gap", "A file was absent while it was replaced.", on=(Landed, "gap"))(_always)
 fault("link.upset", "The earlier of two colliding writes won.", on=(Landed, "upset"))(_always)
+fault("disk.read-only", "A read-only disk refused a write.", on=Denied)(_always)
 fault("engine.crash", "An engine run was ended.", on=Stopped)(_always)
 fault("engine.crash-in-call", "A crash fell inside a call.", on=CRASHED)(_always)
 fault("clock.jump", "A wall clock was stepped.", on=Jumped)(_always)

@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from fnmatch import fnmatchcase
 
-from sim.files.events import Loaded, Op, Removed, Wrote
+from sim.files.events import Denied, Loaded, Op, Removed, Wrote
 from sim.kernel.disk import Crash, MemoryDisk
 from sim.kernel.link import Link
 
 _LOCAL = "local/"
 _MAIL = ("agents/messages/", "agents/chat/")
 _WATCHED_READS = (*_MAIL, "agents/receipts/")
+
+
+class ReadOnly(OSError):
+    """The simulated disk's answer to a write while it is read-only."""
 
 
 class Drive(MemoryDisk):
@@ -19,6 +23,7 @@ class Drive(MemoryDisk):
         self.crash_in: int | None = None  # counts down writes and removals
         self.arrive_in: int | None = None  # counts down operations on synced files
         self.clash = False  # whether the next message's path is taken just before it is written
+        self.read_only = False  # The world takes no write from the engine. Its state folder does.
         self._name = name
         self._link = link
         self._on_change = on_change
@@ -70,6 +75,9 @@ class Drive(MemoryDisk):
         )
 
     def _before_change(self, path: str) -> None:
+        if self.read_only and not path.startswith(_LOCAL):
+            self.ops.append(Denied(path))
+            raise ReadOnly(path)
         if self.arrive_in is not None:
             self._count_arrival(path)
         if self.crash_in is not None:

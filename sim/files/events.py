@@ -42,7 +42,14 @@ class Warned:
     path: str
 
 
-Op = Wrote | Removed | Loaded | Warned | Landed
+@attrs.define
+class Denied:
+    """A write or a removal that the disk did not take."""
+
+    path: str
+
+
+Op = Wrote | Removed | Loaded | Warned | Denied | Landed
 
 
 @attrs.define
@@ -65,7 +72,6 @@ class Boot:
     """An engine run begins."""
 
     person: str
-    account: str
 
 
 @attrs.frozen
@@ -81,6 +87,12 @@ class Collect:
 @attrs.define
 class Stopped(Event):
     engine: str
+
+
+@attrs.define
+class Mounted(Event):
+    engine: str
+    read_only: bool
 
 
 @attrs.define

@@ -7,8 +7,8 @@ from typing import Any
 import attrs
 
 from messages import Engine, Participant, Refused, held_at
-from sim.files.drive import Drive
-from sim.files.events import Boot, Call, Collect, Staged, Stopped, Tick, Touched, Warned
+from sim.files.drive import Drive, ReadOnly
+from sim.files.events import Boot, Call, Collect, Mounted, Staged, Stopped, Tick, Touched, Warned
 from sim.files.setup import EngineSetup
 from sim.files.verbs.sessions import Join, Leave
 from sim.kernel.agenda import Actor, Kernel
@@ -62,6 +62,8 @@ class Machine:
             call.answer = enter()
         except Refused as refusal:
             call.refusal, call.reason = refusal.code, refusal.reason
+        except ReadOnly:
+            call.refusal, call.reason = "disk", "The world is read-only."
         except Crash:
             call.crashed = True
         except Exception:
@@ -77,7 +79,7 @@ class Machine:
     def start(self) -> None:
         """Begin a run, in which the agents resume their sessions."""
         self.running = True
-        self.call(Boot(self.person.name, self.person.account), None, self._boot)
+        self.call(Boot(self.person.name), None, self._boot)
         resumed: list[Join | Leave] = [Leave(handle) for handle in self.leaving]
         resumed += [Join(h, self.name, s.name, s.account) for h, s in self.sessions.items()]
         for verb in resumed:
@@ -100,7 +102,7 @@ class Machine:
         self.running, self._timer_ms, self._news = False, None, False
         self.drive.crash_in = self.drive.arrive_in = None
         self.drive.forget_watchers()
-        self.watching = False
+        self.watching = self.drive.read_only = False
         self._kernel.stop(self.actor)
         self.actor = Actor(self.name)
         for handle, session in self.sessions.items():
@@ -126,6 +128,10 @@ class Machine:
 
     def held_at(self, handle: str | None, name: str, at_ms: int) -> bool:
         return held_at(self.engine.held_names(self.engine.caller(handle).me().key), name, at_ms)
+
+    def mount(self, read_only: bool) -> None:
+        self.drive.read_only = read_only
+        self._kernel.trace.append(Mounted(self._kernel.now_ms, self.name, read_only))
 
     def stage(self) -> None:
         self._kernel.trace.append(Staged(self._kernel.now_ms, self.name, self.drive.staged()))

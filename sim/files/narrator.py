@@ -11,7 +11,9 @@ from sim.files.events import (
     Boot,
     Call,
     Collect,
+    Denied,
     Jumped,
+    Mounted,
     Op,
     Removed,
     Stopped,
@@ -81,6 +83,9 @@ class Narrator:
                 return [Line(at_ms, engine, f"{self.file(path)} is {done} by hand")]
             case Stopped(engine=engine):
                 return [Line(at_ms, engine, "the engine crashes")]
+            case Mounted(engine=engine):
+                state = "read-only" if event.read_only else "writable again"
+                return [Line(at_ms, engine, f"the world is {state}")]
             case Jumped(engine=engine):
                 return [Line(at_ms, engine, f"the clock jumps {Offset(event.by_ms)}")]
         return []
@@ -135,6 +140,8 @@ class Narrator:
         place = place_of(op.path)
         if type(op) is Removed:
             return f"the engine removes {self.file(op.path)}"
+        if type(op) is Denied:
+            return f"the disk refuses a change to {self.file(op.path)}"
         if type(op) is Warned:
             return f"the engine warns that {self.file(op.path)} is too large"
         if type(op) is not Wrote or place.area in ("messages", "chat"):

@@ -17,7 +17,7 @@ PROTOCOL = Protocol(
     refusals=(
         *("unknown-name", "ambiguous-name", "no-recipients", "too-large", "clock-behind"),
         *("no-such-message", "not-yours", "own-message", "bad-id", "bad-name", "unknown-engine"),
-        "bad-receipt",
+        *("bad-receipt", "disk"),
     ),
     cast=Cast,
     world=World,

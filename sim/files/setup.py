@@ -2,8 +2,8 @@
 
 import attrs
 
-from messages import Participant, Refused
-from messages.keys import check_key
+from messages.text import quoted
+from sim.files.stored import account_for, is_key, is_name, nfc
 from sim.scenario.model import about_entry
 from sim.scenario.values import DAY, Drift, Offset
 
@@ -22,10 +22,15 @@ class EngineSetup:
     def __attrs_post_init__(self) -> None:
         if abs(self.skew) > CLOCK_ERROR_MAX_MS:
             raise ValueError(f"a clock may be {CLOCK_ERROR_MAX_MS // DAY}d wrong at most")
-        try:
-            Participant.person(self.person, self.account)
-        except Refused as refusal:
-            raise ValueError(refusal) from None
+        if not is_name(nfc(self.person)):
+            raise ValueError(f"{quoted(self.person)} is no name: use 1 to 64 printable characters")
+        if self.account == "" or not is_key(f"person-{self.signed_in()}"):
+            raise ValueError(
+                f"{quoted(self.signed_in())} is no account: use a short, printable word"
+            )
+
+    def signed_in(self) -> str:
+        return account_for(nfc(self.person)) if self.account is None else nfc(self.account)
 
 
 @attrs.frozen
@@ -37,7 +42,7 @@ class Setup:
             raise ValueError(f"there must be 1 to {ENGINES_MAX} engines")
         for name in self.engines:
             with about_entry("engines", name):
-                try:
-                    check_key(name)
-                except Refused as refusal:
-                    raise ValueError(f"an engine's name is its key, and {refusal}") from None
+                if not is_key(name):
+                    raise ValueError(
+                        f"{quoted(name)} is no engine name: use a short, printable word"
+                    )

@@ -5,6 +5,7 @@ import math
 import re
 import string
 import unicodedata
+import zlib
 from typing import Any, Literal, NamedTuple
 
 import orjson
@@ -106,6 +107,16 @@ def is_id(text: object) -> bool:
 def is_name(name: str) -> bool:
     plain = all(unicodedata.category(c) not in ("Cc", "Cs", "Zl", "Zp") for c in name)
     return plain and len(name) <= 64 and name != "*" and bool(name.strip())
+
+
+def is_key(key: str) -> bool:
+    return key.isprintable() and 0 < len(key.encode()) < 73
+
+
+def account_for(name: str) -> str:
+    """The account of a person who gives none."""
+    lower = name.lower()
+    return lower if is_key(f"person-{lower}") else zlib.crc32(lower.encode()).to_bytes(4).hex()
 
 
 @functools.lru_cache(maxsize=1024)

@@ -51,6 +51,8 @@ class World:
         self.link.faults = Faults()
         self.link.heal()
         for machine in self.machines.values():
+            if machine.drive.read_only:
+                machine.mount(read_only=False)
             if not machine.running:
                 await self.run(machine, machine.start)
         await self.kernel.settle()

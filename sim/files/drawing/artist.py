@@ -9,7 +9,18 @@ from sim.files.drawing.periods import Periods
 from sim.files.drawing.recipients import addressees
 from sim.files.drawing.tracks import Tracks
 from sim.files.drawing.troubles import Troubles
-from sim.files.events import Boot, Call, Collect, Jumped, Removed, Stopped, Tick, Touched, Wrote
+from sim.files.events import (
+    Boot,
+    Call,
+    Collect,
+    Jumped,
+    Mounted,
+    Removed,
+    Stopped,
+    Tick,
+    Touched,
+    Wrote,
+)
 from sim.files.narrator import Narrator
 from sim.files.stored import Mail, mail_in, place_of
 from sim.files.truth.follow import Landing
@@ -89,6 +100,8 @@ class Artist(Narrator):
             case Stopped():
                 self.troubles.crash(event.engine, self._now)
                 self._mark(Kind.CRASH, here, line.text)
+            case Mounted():
+                self._mark(Kind.FAULT, here, line.text)
             case Jumped():
                 self._mark(Kind.CLOCK, here, line.text)
         if isinstance(event, Landed | Touched):

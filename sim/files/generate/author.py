@@ -14,6 +14,7 @@ from sim.scenario.values import DAY, HOUR, Drift, Duration, Offset
 
 _ENGINES = ("east", "west", "north", "south", "Bay", "con")
 _PEOPLE = (("Ada", None), ("Bo", None), ("Ada", None), ("Cy", "acme"), ("Ada", "acme"))
+_ODD_PEOPLE = ("\u674e" * 22, "Ada\u00a0King", "\u00e9" + "x" * 63)
 _ODD_NAMES = (
     *("Ada", "Scout", "big helper", "Jos\u00e9", "Jose\u0301", "\u674e", "a", 'say "hi"'),
     "the long-winded surveyor of the eastern wall and all its gates..",
@@ -84,8 +85,7 @@ class Author:
         return found
 
     def account_of(self, engine: str) -> str:
-        setup = self.setup.engines[engine]
-        return setup.account or setup.person.lower()
+        return self.setup.engines[engine].signed_in()
 
     def running(self) -> list[str]:
         return [name for name in self.setup.engines if name not in self.cast.down]
@@ -143,5 +143,6 @@ def _setup(dice: Dice) -> Setup:
     for name in _ENGINES[: dice.pick((1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 5, 6))]:
         drift = Drift(dice.pick((0, 0, 0, 50, -2000)) if len(skews_ms) > 1 else 0)
         late = bool(engines) and dice.one_in(12)
-        engines[name] = EngineSetup(*dice.pick(_PEOPLE), Offset(dice.pick(skews_ms)), drift, late)
+        person = (dice.pick(_ODD_PEOPLE), None) if dice.one_in(40) else dice.pick(_PEOPLE)
+        engines[name] = EngineSetup(*person, Offset(dice.pick(skews_ms)), drift, late)
     return Setup(engines)

@@ -1,5 +1,6 @@
 """What goes wrong with the link, the machines and their clocks."""
 
+from sim.files.generate import traffic
 from sim.files.generate.author import Author, Moves
 from sim.files.verbs import faults, hands, sessions
 from sim.scenario.dice import Dice
@@ -85,6 +86,18 @@ def forget(author: Author) -> None:
     author.add(sessions.Forget(engine, other, **author.interference()))
 
 
+def read_only(author: Author) -> None:
+    """For a few moves, an engine cannot write to the world."""
+    dice, engine = author.dice, author.dice.pick(author.running())
+    author.add(faults.Disk(engine, read_only=True))
+    for _ in range(dice.between(1, 4)):
+        dice.pick((traffic.idle, traffic.send, traffic.read, traffic.list_, traffic.chat))(author)
+        if engine in author.cast.down:
+            return
+    author.add(faults.Disk(engine, read_only=False))
+    author.wait_about(dice.pick((SECOND, MINUTE)))
+
+
 def commit(author: Author) -> None:
     author.add(hands.Commit(author.any_engine()))
 
@@ -100,4 +113,5 @@ MOVES: Moves = {
     jump: 25,
     forget: 10,
     commit: 2,
+    read_only: 8,
 }

@@ -6,6 +6,16 @@ _GET = "messages.folder:Folder.get"
 
 MUTANTS = (
     mutant(
+        "list-needs-to-write",
+        "A sweep that the disk refuses takes the listing down with it.",
+        (
+            "messages.replica:Replica.walk",
+            "with suppress(OSError):\n            self.disk",
+            "with suppress():\n            self.disk",
+        ),
+        rare=True,
+    ),
+    mutant(
         "no-ignore-file",
         "`.zmignore` is never written, so messages enter the world's history.",
         ("messages.disk:write_synced", "patterns[-1:] != [b'*']", "False"),

@@ -81,6 +81,8 @@ def never_back(_: Truth, change: Change) -> Answer:
 
 
 def _stamped(scene: Scene, text: str) -> Answer:
+    if scene.site.read_only:
+        return None  # `receipt.put-back` sees to it that the stamp follows.
     for message_id, key in scene.claimed:
         path, claim = receipt_path(message_id, key), scene.site.claims[message_id].get(key)
         found = scene.site.replica.stub(path)
@@ -117,7 +119,7 @@ def first_read(_: Truth, scene: Scene) -> Answer:
 )
 def before_mark(_: Truth, change: Change) -> Answer:
     scene = change.scene
-    if type(scene.verb) is not Read or not scene.claimed or scene.unsure:
+    if type(scene.verb) is not Read or not scene.claimed or scene.unsure or scene.site.read_only:
         return None
     before, after = (
         fields_of(d).get("read", ())
@@ -145,7 +147,7 @@ def _is_thorough(scene: Scene) -> bool:
 )
 def put_back(_: Truth, scene: Scene) -> Answer:
     site, judged = scene.site, False
-    for message_id in sorted(site.unchecked) if site.unchecked else ():
+    for message_id in sorted(site.unchecked) if site.unchecked and not site.read_only else ():
         claims = site.claims.get(message_id)
         if claims and (not in_window(message_id, scene.now_ms) or scene.is_unsure(message_id)):
             continue

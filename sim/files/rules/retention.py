@@ -74,7 +74,7 @@ def guard(_: Truth, change: Change) -> Answer:
 def swept(_: Truth, scene: Scene) -> Answer:
     replica = scene.site.replica
     for area, ids in scene.doomed.items():
-        for each in sorted(ids):
+        for each in sorted(ids) if area == "ledger" or not scene.site.read_only else ():
             folders = replica.folders.get(area)
             left = (
                 each in folders

@@ -13,7 +13,7 @@ from sim.files.truth.follow import Change, Truth
 from sim.files.truth.scene import BEGAN, RETURNED, Scene
 from sim.files.verbs.lookups import Engines, Resolve, Who
 from sim.files.verbs.sessions import Frame, Join, Leave, Rename
-from sim.scenario.values import HOUR, time_text
+from sim.scenario.values import HOUR, MINUTE, time_text
 
 checks = Catalogue()
 
@@ -25,6 +25,8 @@ checks = Catalogue()
 )
 def published(_: Truth, scene: Scene) -> Answer:
     site = scene.site
+    if site.run.denied_ms is not None and 0 <= scene.now_ms - site.run.denied_ms < MINUTE:
+        return None  # It has a minute in which to try again.
     if site.presence_path in scene.unsure or getattr(scene.verb, "arrive_at", None) == 0:
         return None
     card = site.replica.card(site.presence_path)

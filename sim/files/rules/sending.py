@@ -54,6 +54,7 @@ def _grounds(scene: Scene) -> set[str]:
             scene.history.id_of(verb.reply_to)
         )
     if type(verb) in (Send, Post):
+        grounds["disk"] = site.read_only
         grounds["too-large"] = len(orjson.dumps(intended(scene))) > MESSAGE_BYTES
         grounds["clock-behind"] = site.run.peers.would_remove_sends(scene.now_ms)
     elif type(verb) in (Join, Rename, Frame):

@@ -7,8 +7,10 @@ from sim.files.events import (
     Boot,
     Call,
     Collect,
+    Denied,
     Jumped,
     Loaded,
+    Mounted,
     Op,
     Removed,
     Stopped,
@@ -66,6 +68,7 @@ class Truth:
         decoded: Decoded = {}
         self.sites = {name: Site(name, decoded) for name in scenario.setup.engines}
         self.history = History()
+        self._engines = scenario.setup.engines
         self._look = look
         self._jumped: set[str] = set()
 
@@ -80,8 +83,10 @@ class Truth:
         elif type(event) is Touched:
             self._touched(event)
         elif type(event) is Stopped:
-            self.sites[event.engine].running = False
+            self.sites[event.engine].running = self.sites[event.engine].read_only = False
             self.history.down_since_ms[event.engine] = event.at_ms
+        elif type(event) is Mounted:
+            self.sites[event.engine].read_only = event.read_only
         elif type(event) is Jumped:
             self._jumped.add(event.engine)
 
@@ -144,7 +149,7 @@ class Truth:
             look((RETURNED, kind), scene)
 
     def _boot(self, scene: Scene) -> None:
-        account = scene.verb.account
+        account = self._engines[scene.site.name].signed_in()
         person = Seat(f"person-{account}", scene.verb.person, "person", account, None)
         scene.site.begin_run(person)
         self.history.down_since_ms.pop(scene.site.name, None)
@@ -195,6 +200,10 @@ class Truth:
         elif type(op) is Warned:
             self._look(Warned, (scene, op))
             site.run.warned.add(op.path)
+        elif type(op) is Denied:
+            self._look(Denied, op)
+            if place.area in ("presence", "ignore") and not isinstance(scene.verb, Writing):
+                site.run.denied_ms = scene.now_ms
         elif type(op) is Landed:
             self._look((Landed, "in call"), op)
             self.follow(op)
@@ -202,7 +211,9 @@ class Truth:
             data = op.data if type(op) is Wrote else None
             self._look((type(op), place.area), Change(scene, op.path, place, data))
             self._put(site, op.path, data)
-            if type(op) is Removed and place.area == "ledger":
+            if op.path == site.presence_path:
+                site.run.denied_ms = None
+            elif type(op) is Removed and place.area == "ledger":
                 site.claims.get(place.id, {}).pop(place.key, None)
             elif data and isinstance(scene.verb, Writing) and place.area in site.replica.mail:
                 origin = Origin(site.name, scene.call.at_ms, site.offset_ms, scene.me)

@@ -34,6 +34,7 @@ class Run:
     loaded: set[str] = attrs.Factory(set)  # paths read since they last changed
     oversize: set[str] = attrs.Factory(set)
     warned: set[str] = attrs.Factory(set)
+    denied_ms: int | None = None  # when the disk last refused a presence file that is still owed
 
 
 class Site:
@@ -42,6 +43,7 @@ class Site:
         self.replica = Replica(decoded)
         self.run = Run()
         self.running = False
+        self.read_only = False
         self.now_ms = 0  # its clock at its latest call
         self.offset_ms = 0  # and how far that was from true time
         self.person = Seat("", "", "person", "", None)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal
 import attrs
 
 from sim.files.events import Call, Caller
-from sim.scenario.model import Reply, Verb
+from sim.scenario.model import BadScenario, Reply, Verb
 
 if TYPE_CHECKING:
     from sim.files.cast import Cast
@@ -31,11 +31,13 @@ class CallVerb(Verb):
 
     def check(self, cast: "Cast") -> None:
         engine = cast.running(self.caller(cast).engine)
+        if engine in cast.read_only and not isinstance(self, ParticipantCall):
+            raise BadScenario(f"{self.word} is not simulated while the disk is read-only")
         self.check_fields(cast)
         if not cast.refused:
             self.change(cast)
         if self.crash_at is not None:
-            cast.down.add(engine)
+            cast.stop(engine)
 
     async def play(self, world: "World") -> Reply:
         return await world.call(self.caller(world.cast), self)

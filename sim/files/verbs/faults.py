@@ -108,7 +108,7 @@ class Crash(Verb):
     engine: str
 
     def check(self, cast: "Cast") -> None:
-        cast.down.add(cast.running(self.engine))
+        cast.stop(cast.running(self.engine))
 
     async def play(self, world: "World") -> Reply:
         world.machines[self.engine].crash()
@@ -160,4 +160,23 @@ class Clock(Verb):
         return NO_REPLY
 
 
-VERBS = (Partition, Cut, Hold, Heal, Redeliver, Crash, Start, Clock)
+@attrs.frozen
+class Disk(Verb):
+    """Make the world read-only to a running engine, or writable again, as a crash does too."""
+
+    word = "disk"
+
+    engine: str
+    read_only: bool
+
+    def check(self, cast: "Cast") -> None:
+        (cast.read_only.add if self.read_only else cast.read_only.discard)(
+            cast.running(self.engine)
+        )
+
+    async def play(self, world: "World") -> Reply:
+        world.machines[self.engine].mount(self.read_only)
+        return NO_REPLY
+
+
+VERBS = (Partition, Cut, Hold, Heal, Redeliver, Crash, Start, Clock, Disk)
