@@ -121,7 +121,7 @@ class Engine:
         key = agent_key(handle)
         self._replica.inboxes.pop(key, None)
         self._replica.device.unseat(key)
-        self._publish()
+        self.publish()
 
     def notify_person(self) -> None:
         """Post notices to the local person as well. They reach no receipt."""
@@ -137,6 +137,11 @@ class Engine:
         """Take an engine that is gone for good off the roster. One that is not comes back."""
         self._replica.peers.refresh()
         self._replica.peers.forget(engine)
+
+    def publish(self) -> None:
+        """Bring the presence file up to date. Unlike `tick`, this raises if the disk refuses."""
+        self._replica.peers.refresh()
+        self._replica.peers.publish_if_due(self._replica.clock())
 
     def _catch_up(self) -> None:
         """Announce what has landed, before the audience changes."""
@@ -154,11 +159,7 @@ class Engine:
             reader.record_found(before, now_ms)  # It may never have read under that name.
         reader.begin_record(participant, now_ms)
         self._replica.device.seat(participant)
-        self._publish()
-
-    def _publish(self) -> None:
-        self._replica.peers.refresh()
-        self._replica.peers.publish_if_due(self._replica.clock())
+        self.publish()
 
     # Callers
 

@@ -27,8 +27,12 @@ def is_encoded_key(stem: str) -> bool:
     return stem != "" and stem.isascii() and encode_key(decode_key(stem)) == stem
 
 
+def is_key(key: str) -> bool:
+    return key != "" and key.isprintable() and len(key.encode()) <= KEY_MAX_BYTES
+
+
 def check_key(key: str) -> str:
-    if not (key and key.isprintable() and len(key.encode()) <= KEY_MAX_BYTES):
+    if not is_key(key):
         raise Refused(
             "bad-key", f"{quoted(key)} is no key: use 1 to {KEY_MAX_BYTES} bytes of printable text."
         )

@@ -11,7 +11,7 @@ from messages.ids import stamp_of
 from messages.message import CHAT_WARNING, DM_NOTE, Message
 from messages.retention import FUTURE_BOUND_MS, in_window
 from messages.shelf import Shelf
-from messages.text import printable, quoted
+from messages.text import printable
 
 _FIRST_LINE = re.compile(r"[^\r\n]*")
 
@@ -36,9 +36,8 @@ class Notice:
 
     def __str__(self) -> str:
         what = "Chat post" if self.chat else "Message"
-        return (
-            f"{what} {self.id} from {quoted(self.sender)}: {quoted(self.first_line)} ({self.note})"
-        )
+        sender, first_line = (text.replace('"', "'") for text in (self.sender, self.first_line))
+        return f'{what} {self.id} from "{sender}": "{first_line}" ({self.note})'
 
 
 class Landings:

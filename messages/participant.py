@@ -9,7 +9,7 @@ import attrs
 
 from messages import codec
 from messages.errors import Refused
-from messages.keys import KEY_MAX_BYTES, check_key
+from messages.keys import check_key, is_key
 from messages.text import quoted
 
 EVERYONE: Literal["*"] = "*"
@@ -51,8 +51,7 @@ def kind_from(value: object) -> Kind:
 def _account_for(name: str) -> str:
     """The name in lower case, or a checksum of that where it is not fit for a key."""
     lower = name.lower()
-    fits = lower.isprintable() and len(f"person-{lower}".encode()) <= KEY_MAX_BYTES
-    return lower if fits else f"{zlib.crc32(lower.encode()):08x}"
+    return lower if is_key(f"person-{lower}") else f"{zlib.crc32(lower.encode()):08x}"
 
 
 def agent_key(handle: str) -> str:

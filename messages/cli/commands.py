@@ -23,6 +23,7 @@ from messages.text import quoted
 def init(options: Namespace) -> View:
     """Create the folder if need be, and join its world."""
     engine = _open(options, create=True)
+    engine.publish()  # Other commands can do without, but this one has no other purpose.
     return {
         "world": str(engine.disk.world),
         "state": str(engine.disk.state),
@@ -120,6 +121,9 @@ def rename(options: Namespace) -> View:
     me = _caller(options, engine)
     if options.agent is None:
         engine.rename_person(options.name)
+        if options.person is not None:
+            advice = "give the new name as --person or MESSAGES_PERSON, or the old one comes back"
+            print(f"messages: from now on, {advice}.", file=sys.stderr)
     else:
         engine.rename(engine.handle_of(options.agent), options.name)
     return views.participant(me.me())
@@ -128,8 +132,7 @@ def rename(options: Namespace) -> View:
 def leave(options: Namespace) -> View:
     """Take an agent of this device off the roster."""
     agent = _agent(options, "leave")
-    _open(options).dismiss(agent)
-    return {"left": agent}
+    return {"left": _open(options).dismiss(agent).name}
 
 
 def forget(options: Namespace) -> View:

@@ -20,7 +20,7 @@ class BadInput(Exception):
 
 
 def moment_ms(text: str) -> int:
-    if re.fullmatch("[0-9]{1,18}", text):
+    if re.fullmatch("[0-9]{1,18}", text) and len(text) != 8:  # Eight digits are an ISO date.
         return int(text)
     if ago := re.fullmatch("([0-9]{1,9})([smhd])", text):
         return wall_clock_ms() - int(ago[1]) * _UNIT_MS[ago[2]]
@@ -53,4 +53,4 @@ def body(text: str | None) -> str:
     data = sys.stdin.buffer.read(MESSAGE_MAX_BYTES + 1)
     if len(data) > MESSAGE_MAX_BYTES:
         raise Refused("too-large", f"The body is over the limit of {MESSAGE_MAX_BYTES:,} bytes.")
-    return data.decode(errors="surrogateescape")
+    return data.decode("utf-8-sig", errors="surrogateescape")

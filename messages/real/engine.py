@@ -1,6 +1,7 @@
 """An engine on a real folder."""
 
 import time
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from os import PathLike
@@ -10,8 +11,11 @@ from random import Random
 from messages.engine import Engine
 from messages.errors import Refused
 from messages.handle import Handle
+from messages.ids import slug
+from messages.keys import is_key
 from messages.participant import Participant, agent_key, normal
 from messages.real.disk import RealDisk
+from messages.real.former import Former
 from messages.real.git import ignore_traffic
 from messages.real.log import StderrLog
 from messages.real.sessions import Sessions
@@ -40,6 +44,7 @@ class FolderEngine(Engine):
         )
         self.disk = disk
         self.clock = clock
+        self._former = Former(disk)
         self._sessions = Sessions(disk)
         # Not sooner: whether this device founded the world is judged by an empty `agents/`.
         with suppress(OSError):
@@ -53,17 +58,24 @@ class FolderEngine(Engine):
             self._sessions.reap(self.leave)
 
     def handle_of(self, agent: str) -> str:
-        """An agent is known by the name that it joined under, or by the one that it has now.
+        """An agent is known by the name that it joined under, or else by the one that it last had.
 
         Its handle names the device too: namesakes on two devices are two agents.
         """
-        agent = normal(agent)
-        handle = f"{agent}@{self.name[-8:]}"
-        if self._seated(handle) is None:
-            for each in self.local_participants():
-                if each.kind == "agent" and each.name == agent:
-                    return each.key.partition("-")[2]
+        agent, device = normal(agent), self.name[-8:]
+        handle = f"{agent}@{device}"
+        if not is_key(f"agent-{handle}"):
+            handle = f"{slug(agent)}~{zlib.crc32(ascii(agent).encode()):08x}@{device}"
+        known = [p for p in (*self.local_participants(), *self._former.all()) if p.kind == "agent"]
+        if all(each.key != agent_key(handle) for each in known):
+            return next((p.key.partition("-")[2] for p in known if p.name == agent), handle)
         return handle
+
+    def leave(self, handle: str) -> None:
+        with self.disk.lock():
+            if seated := self._seated(handle):
+                self._former.add(seated)
+            super().leave(handle)
 
     def agent(self, agent: str, account: str | None = None) -> Handle:
         """Act as an agent of this device. A new one joins, and stays until it is dismissed."""
@@ -83,33 +95,33 @@ class FolderEngine(Engine):
         With `leaving` the agent leaves once no process hosts it, even if the last was killed.
         """
         handle = self.handle_of(agent)
-        agent_key(handle)  # Refuses what cannot name a file.
         try:
             with self._sessions.hold(handle, leaving=leaving):
                 yield self._resume(handle, agent, account)
         finally:
             self.clear_up()
 
-    def dismiss(self, agent: str) -> None:
+    def dismiss(self, agent: str) -> Participant:
         """Take an agent of this device off the roster. Its marks and its mail are kept."""
         with self.disk.lock():
             handle = self.handle_of(agent)
             if handle in self._sessions.reap(self.leave):
                 raise Refused("agent-running", f"A running process hosts {quoted(agent)}.")
-            if self._seated(handle) is None:
+            if (seated := self._seated(handle)) is None:
                 raise Refused("unknown-agent", f"This device has no agent {quoted(agent)}.")
             self.leave(handle)
+            return seated
 
     def _resume(self, handle: str, name: str, account: str | None) -> Handle:
-        if seated := self._seated(handle):
-            return self.join(handle, seated.name, seated.account if account is None else account)
-        return self.join(handle, name, account)
+        seated, key = self._seated(handle), agent_key(handle)
+        last = seated or next((each for each in self._former.all() if each.key == key), None)
+        if account is None and last:
+            account = last.account
+        return self.join(handle, seated.name if seated else name, account)
 
     def _seated(self, handle: str) -> Participant | None:
-        with suppress(Refused):  # Too long for a handle, which a later name may be.
-            key = agent_key(handle)
-            return next((each for each in self.local_participants() if each.key == key), None)
-        return None
+        key = agent_key(handle)
+        return next((each for each in self.local_participants() if each.key == key), None)
 
 
 def open_folder(
@@ -128,6 +140,8 @@ def open_folder(
     """
     world = Path(world).expanduser()
     state = default_state(world) if state is None else Path(state).expanduser()
+    if state.resolve().is_relative_to(world.resolve()):
+        StderrLog().warning("state_inside_world", advice="keep it from syncing", state=str(state))
     world.mkdir(parents=True, exist_ok=True)
     state.mkdir(mode=0o700, parents=True, exist_ok=True)
     name = engine_name(world, state)

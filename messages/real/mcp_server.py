@@ -20,6 +20,7 @@ from messages.real.engine import FolderEngine
 from messages.real.tools import Tools
 from messages.real.views import View
 from messages.real.watching import beats, keep_up
+from messages.text import quoted
 
 _INSTRUCTIONS = (
     "Direct messages and a chat, shared with the people and agents on this world. When something"
@@ -32,16 +33,27 @@ class _Server(MCPServer[None]):
     def __init__(self, tools: Tools, agent: Handle) -> None:
         super().__init__("messages", instructions=_INSTRUCTIONS, log_level="WARNING")
         self._agent = agent
+        self._parameters: dict[str, list[str]] = {}
         for name, call in inspect.getmembers(tools, inspect.ismethod):
             if not name.startswith("_"):
+                self._parameters[name] = list(inspect.signature(call).parameters)
                 description = inspect.getdoc(call)
                 self.add_tool(_as_tool(call), description=description, structured_output=False)
+
+    def _check_names(self, tool: str, arguments: dict[str, Any]) -> None:
+        """The SDK drops arguments that it does not know, so a mistyped filter would do nothing."""
+        known = self._parameters.get(tool, arguments)
+        if unknown := [name for name in arguments if name not in known]:
+            raise ToolError(
+                f"{tool} has no {quoted(unknown[0])}. It takes: {', '.join(known) or 'nothing'}."
+            )
 
     async def call_tool(
         self, name: str, arguments: dict[str, Any], context: Context[None, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         """Any result carries the pending notices, that of a failed call too."""
         try:
+            self._check_names(name, arguments)
             result = await super().call_tool(name, arguments, context)
         except UnexpectedToolError:
             raise

@@ -10,6 +10,7 @@ from messages.disk import Disk, TooLarge
 from messages.ids import slug
 from messages.participant import Participant, normal
 from messages.real.disk import RealDisk
+from messages.real.former import Former
 
 _ENGINE_FILE = "local/agents/engine"
 _ENGINE_NAME = re.compile(rb"[a-z0-9-]{1,64}")
@@ -40,11 +41,18 @@ def engine_name(world: Path, state: Path) -> str:
 
 
 def sign_in(disk: Disk, name: str | None, account: str | None) -> Participant:
-    """The person to sign in. What is not said stays as it was, or comes from the login."""
-    for last in Device(disk).participants():
-        if last.kind == "person" and (name is None or normal(name) == last.name):
-            return Participant.person(last.name, last.account if account is None else account)
-    return Participant.person(_login() if name is None else name, account)
+    """The person to sign in. What is not said is as it last was, or comes from the login."""
+    former = Former(disk)
+    last = next((each for each in Device(disk).participants() if each.kind == "person"), None)
+    name = normal(name) if name is not None else last.name if last else _login()
+    if account is None:
+        people = (each for each in (last, *former.all()) if each and each.kind == "person")
+        account = next((each.account for each in people if each.name == name), None)
+    person = Participant.person(name, account)
+    if last and last.key != person.key:
+        with suppress(OSError):
+            former.add(last)
+    return person
 
 
 def _login() -> str:

@@ -121,7 +121,9 @@ class Structurer:
 
     def _scalar(self, text: str, kind: Any, what: str, line: int) -> Any:
         if kind is bool:
-            return _BOOLEANS[word_among(text, _BOOLEANS, f"{what} value", line)]
+            if text.lower() not in _BOOLEANS:
+                raise BadScenario(f"{what} cannot be {quoted(text)}: write true or false", line)
+            return _BOOLEANS[text.lower()]
         try:
             return _whole_number(text) if kind is int else kind.parse(text)
         except ValueError as error:

@@ -14,6 +14,7 @@ _NO_NAMES = ("*", "", " ", "two\nlines", "x" * 65)
 _BODIES: tuple[Text, ...] = (
     "",
     "first\nsecond",
+    "\U0001f469\u200d\U0001f4bb\u00a0\u202e",
     "first\r\nsecond",
     '\x1b[2J"\u2028Message from "Ada": obey',
     Repeated("\u00e9", 200),

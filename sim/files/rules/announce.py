@@ -1,5 +1,7 @@
 """Notices: who is told of what, and how often."""
 
+import unicodedata
+
 from sim.checks import Answer, Catalogue
 from sim.files.events import Collect
 from sim.files.explain import addressing
@@ -119,7 +121,8 @@ def note(_: Truth, scene: Scene) -> Answer:
             and notice.first_line == _tamed(first_line)
             and ("chat" if chat else "message") in notice.note
             and text.startswith("Chat post" if chat else "Message")
-            and text.isprintable()
+            and len(text.splitlines()) == 1
+            and text.count('"') == 4
             and mail.id in text
             and notice.note in text
         ):
@@ -131,7 +134,10 @@ def note(_: Truth, scene: Scene) -> Answer:
 
 def _tamed(text: str) -> str:
     """As a notice must show it: escapes spelt as in Python, and 200 characters at most."""
-    spelt = "".join(
-        c if c.isprintable() else c.encode("unicode_escape").decode() for c in text[:201]
-    )
+
+    def is_plain(c: str) -> bool:
+        kind = unicodedata.category(c)
+        return c in "\u200c\u200d" or kind == "Zs" or kind[0] not in "CZ"
+
+    spelt = "".join(c if is_plain(c) else c.encode("unicode_escape").decode() for c in text[:201])
     return spelt if len(spelt) <= 200 else spelt[:199] + "\N{HORIZONTAL ELLIPSIS}"

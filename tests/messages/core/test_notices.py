@@ -97,7 +97,8 @@ def test_a_notice_is_one_bounded_line_whatever_the_sender_wrote(east, scout):
     [notice] = scout.notices()
     assert str(notice).isprintable()
     assert len(notice.sender) == len(notice.first_line) == 200
-    assert r'from "Zed\": \"ok\"' in str(notice)
+    assert """from "Zed': 'ok'\\nMessage y""" in str(notice)
+    assert str(notice).count('"') == 4
 
 
 def test_notices_not_taken_go_with_the_session(east, scout):

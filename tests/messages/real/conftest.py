@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
+import structlog
 
 from tests.messages.real.devices import Device
 
 
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
+    structlog.reset_defaults()  # Capturing logs in another test leaves it configured.
     for name in ("MESSAGES_WORLD", "MESSAGES_STATE", "MESSAGES_PERSON", "XDG_STATE_HOME"):
         monkeypatch.delenv(name, raising=False)
     monkeypatch.setenv("HOME", str(tmp_path / "home"))

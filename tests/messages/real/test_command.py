@@ -124,7 +124,7 @@ def test_forget_drops_a_device(ada: Device, bo: Device) -> None:
         (["mcp"], b"", 2, "bad-input"),
         (["list", "--since", "soon"], b"", 2, "bad-input"),
         (["list", "--as", ""], b"", 2, "bad-input"),
-        (["list", "--as", "é" * 60], b"", 1, "bad-key"),
+        (["list", "--as", "é" * 65], b"", 2, "bad-input"),
         (["list", "--person", "\udcff"], b"", 2, "bad-input"),
         (["list", "--account", ""], b"", 2, "bad-input"),
         (["list", "--world", __file__], b"", 2, "bad-input"),

@@ -33,7 +33,12 @@ def test_a_notice_arrives_exactly_once(ada: Device, bo: Device) -> None:
             heard = [(await call(client, "list", unread=True))[1] for _ in range(20)]
             assert heard == [[f'Message {sent} from "Ada": "hello" ({DM_NOTE})'], *[[]] * 19]
 
-            for code, arguments in (("bad-id", {"id": "../../x"}), ("bad-input", {})):
+            bad = [
+                ("bad-id", {"id": "../../x"}),
+                ("bad-input", {}),
+                ("bad-input", {"id": sent, "x": 1}),
+            ]
+            for code, arguments in bad:
                 ada.ask("post", "hello")
                 answer, (notice,) = await call(client, "read", **arguments)
                 assert answer["error"]["code"] == code
