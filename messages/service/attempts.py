@@ -30,6 +30,12 @@ def expire(db: Connection, now_ms: int, random: Random) -> None:
             _miss(db, row, TimeoutError("no answer in time"), deadline_ms, random)
 
 
+def give_back(db: Connection, now_ms: int, random: Random) -> None:
+    for row in entries.heads(db):
+        if row["in_flight"]:
+            _miss(db, row, Offline("the network went away"), now_ms, random)
+
+
 def start(db: Connection, account: str, row: Row, now_ms: int) -> Attempt:
     number, serial = row["attempts"] + 1, row["serial"] + 1
     deadline_ms = now_ms + limits.ATTEMPT_TIMEOUT_MS

@@ -91,6 +91,11 @@ class Outbox:
         with writing(self._db) as db:
             attempts.finish(db, attempt, outcome, self.clock(), self._random)
 
+    def disconnect(self) -> None:
+        """The network is gone, and no answer can come: each attempt in flight is given back."""
+        with writing(self._db) as db:
+            attempts.give_back(db, self.clock(), self._random)
+
     def reconnect(self) -> None:
         """The network is back: whatever is waiting out a delay is due now."""
         with writing(self._db) as db:

@@ -141,6 +141,7 @@ fault(
 )
 
 situation("send.timed-out", "An attempt timed out.", Turn, _befell("timed out"))
+situation("send.cut-off", "Going offline cut off an attempt in flight.", Turn, _befell("cut off"))
 situation("send.exhausted", "A message used all five attempts.", Turn, _befell("exhausted"))
 situation("send.refused", "A refusal made a message Failed.", Turn, _befell("refused"))
 situation("send.retried", "A Failed message was retried.", Turn, _befell("retry"))

@@ -124,7 +124,7 @@ class Decide:
     key: str
 
 
-Deed = Queue | Begin | Finish | Decide | Literal["open", "reconnect"]
+Deed = Queue | Begin | Finish | Decide | Literal["open", "disconnect", "reconnect"]
 
 
 @attrs.define

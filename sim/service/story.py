@@ -31,6 +31,7 @@ _TURNS = {
     "retry": (Kind.WAITING, "{} is retried under the same key"),
     "discard": (Kind.REMOVED, "{} is discarded"),
     "timed out": (Kind.FAULT, "the attempt at {} has timed out"),
+    "cut off": (Kind.CALL, "the attempt at {} is cut off, and does not count"),
     "refused": (Kind.FAILED, "{} waits for its sender to decide: {}"),
     "exhausted": (Kind.FAILED, "{} waits for its sender to decide: {}"),
     "answered": (Kind.CALL, "{} leaves the outbox"),

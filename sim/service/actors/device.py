@@ -68,8 +68,8 @@ class Device(Party):
         if online != self.online:
             self.online = online
             self.switch("online" if online else "offline")
-            if online and self.db:
-                self.soon(self._reconnect)
+            if self.db:
+                self.soon(self._reconnect if online else self._disconnect)
 
     def crash(self) -> None:
         super().crash()
@@ -169,6 +169,10 @@ class Device(Party):
     def _finish(self, attempt: Attempt, answer: Message | Refusal) -> None:
         self._outbox.finish_attempt(attempt, _outcome(answer))
         self._record(Finish(attempt, answer))
+
+    def _disconnect(self) -> None:
+        self._outbox.disconnect()
+        self._record("disconnect")
 
     def _reconnect(self) -> None:
         self._outbox.reconnect()

@@ -31,6 +31,11 @@ MUTANTS = (
         "offline-uses-attempts", "Being offline counts as an attempt.", (_MISS, "used - 1", "used")
     ),
     mutant(
+        "offline-keeps-flight",
+        "An attempt in flight when the network goes is left to time out.",
+        ("messages.service.attempts:give_back", "row['in_flight']", "False"),
+    ),
+    mutant(
         "six-attempts",
         "A message gets a sixth attempt.",
         (_MISS, "used >= limits.ATTEMPTS_MAX", "used > limits.ATTEMPTS_MAX"),

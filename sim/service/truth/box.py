@@ -91,15 +91,23 @@ class Box:
         elif item.flight != deed.attempt:
             self.moves.append((item, "stale"))
         elif outcome == OFFLINE:
-            self._land(item)
-            item.used, item.earliest_ms, item.latest_ms = item.used - 1, now_ms, NEVER_MS
+            self._give_back(item, now_ms)
         else:
             self._miss(item, now_ms, outcome.detail, for_good=outcome.status is not None)
+
+    def disconnect(self, now_ms: int) -> None:
+        for item in list(self._flights.values()):
+            self.moves.append((item, "cut off"))
+            self._give_back(item, now_ms)
 
     def reconnect(self, now_ms: int) -> None:
         for item in self.items.values():
             if not item.flight:
                 item.earliest_ms = item.latest_ms = now_ms
+
+    def _give_back(self, item: Item, now_ms: int) -> None:
+        self._land(item)
+        item.used, item.earliest_ms, item.latest_ms = item.used - 1, now_ms, NEVER_MS
 
     def _miss(self, item: Item, at_ms: int, why: str, *, for_good: bool = False) -> None:
         self._land(item)

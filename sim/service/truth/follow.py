@@ -131,6 +131,8 @@ class Truth:
             box.finish(deed, self.now_ms)
         elif type(deed) is events.Begin:
             box.time_out(self.now_ms)
+        elif deed == "disconnect":
+            box.disconnect(self.now_ms)
         elif deed == "reconnect":
             box.reconnect(self.now_ms)
         for item, what in box.moves:

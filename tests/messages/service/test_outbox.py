@@ -90,6 +90,16 @@ def test_being_offline_uses_no_attempt_and_reconnecting_ends_the_wait(world, out
     assert pump_outbox(outbox, service.send) == 1
 
 
+def test_an_attempt_in_flight_when_the_network_goes_is_made_again_on_its_return(outbox):
+    outbox.queue("pair", "hello", key="k")
+    (cut_off,) = outbox.start_attempts()
+    outbox.disconnect()
+    outbox.finish_attempt(cut_off, TimeoutError())
+    assert (outbox.entry("k").attempts, outbox.entry("k").failure.code) == (0, "offline")
+    outbox.reconnect()
+    assert [attempt.number for attempt in outbox.start_attempts()] == [1]
+
+
 def test_each_conversation_sends_one_at_a_time_oldest_first(outbox, service):
     for conversation, key in [("pair", "a"), ("pair", "b"), ("team", "c")]:
         outbox.queue(conversation, "hello", key=key)
