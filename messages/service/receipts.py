@@ -21,9 +21,12 @@ class Word:
 
 
 def mark_one(db: Connection, word: Word, seq: int) -> None:
-    if history.at(db, word.conversation, seq).sender == word.account:
+    message = history.at(db, word.conversation, seq)
+    if message.sender == word.account:
         raise invalid("a receipt cannot be for your own message")
     _mark(db, word, seq)
+    if word.kind is State.READ and message.body is not None:
+        _move_bookmark(db, word, seq)
 
 
 def mark_up_to(db: Connection, word: Word, up_to: int) -> int:
@@ -31,6 +34,8 @@ def mark_up_to(db: Connection, word: Word, up_to: int) -> int:
     seqs = _unmarked(db, word, up_to)
     for seq in seqs:
         _mark(db, word, seq)
+    if word.kind is State.READ and (newest := _newest_readable(db, word, up_to)) is not None:
+        _move_bookmark(db, word, newest)
     return len(seqs)
 
 
@@ -56,6 +61,29 @@ def _mark(db: Connection, word: Word, seq: int) -> None:
     ).rowcount
     if changed:
         ticks.advance(db, word.conversation, seq, word.at_ms)
+
+
+def _move_bookmark(db: Connection, word: Word, seq: int) -> None:
+    db.execute(
+        "INSERT INTO bookmarks VALUES (?, ?, ?) ON CONFLICT (conversation, account)"
+        " DO UPDATE SET seq = excluded.seq WHERE excluded.seq > seq",
+        (word.conversation, word.account, seq),
+    )
+
+
+def _newest_readable(db: Connection, word: Word, up_to: int) -> int | None:
+    """The newest message from others that is no tombstone, whoever its recipients are."""
+    # Asking sender by sender never steps over a long run of the account's own messages.
+    live = "messages INDEXED BY live WHERE conversation = :conversation AND body NOT NULL"
+    seq: int | None = db.execute(
+        "WITH RECURSIVE senders (name) AS (SELECT '' UNION ALL"
+        f" SELECT (SELECT min(sender) FROM {live} AND sender > name)"
+        " FROM senders WHERE name NOT NULL)"
+        f" SELECT max((SELECT max(seq) FROM {live} AND sender = name AND seq <= :up_to))"
+        " FROM senders WHERE name != :account",
+        {"conversation": word.conversation, "account": word.account, "up_to": up_to},
+    ).fetchone()[0]
+    return seq
 
 
 def _unmarked(db: Connection, word: Word, up_to: int) -> list[int]:

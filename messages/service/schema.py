@@ -15,6 +15,7 @@ class Format:
 # A message gets one `recipients` row per recipient when it is sent. Each question that a summary
 # or a bulk receipt asks has a partial index holding only the rows that answer it, so no call
 # steps over read messages, own messages, tombstones or the time before an account joined.
+# A bookmark is the newest message that an account has read, which may be from before it joined.
 SERVICE = Format(
     "service",
     int.from_bytes(b"dpSv"),
@@ -33,6 +34,7 @@ SERVICE = Format(
         UNIQUE (conversation, seq), UNIQUE (sender, key)
     );
     CREATE INDEX by_sender ON messages (conversation, sender, seq);
+    CREATE INDEX live ON messages (conversation, sender, seq) WHERE body NOT NULL;
 
     CREATE TABLE recipients (
         conversation TEXT, seq INTEGER, account TEXT,
@@ -46,8 +48,9 @@ SERVICE = Format(
         WHERE read_at_ms IS NULL AND NOT deleted;
     CREATE INDEX unread ON recipients (conversation, account, seq, read_at_ms, deleted, folded)
         WHERE read_at_ms IS NULL AND NOT deleted AND NOT folded;
-    CREATE INDEX marked_read ON recipients (conversation, account, seq)
-        WHERE read_at_ms IS NOT NULL;
+    CREATE TABLE bookmarks (
+        conversation TEXT, account TEXT, seq INTEGER, PRIMARY KEY (conversation, account)
+    ) WITHOUT ROWID;
 
     CREATE TABLE events (
         account TEXT, id INTEGER, type TEXT, at_ms INTEGER,

@@ -1,4 +1,4 @@
-"""Summaries, drawn from the same rows as the ticks so that the two cannot disagree."""
+"""Summaries, drawn from the same receipts as the ticks so that the two cannot disagree."""
 
 from sqlite3 import Connection
 
@@ -26,11 +26,7 @@ def unread_count(db: Connection, account: str, conversation: str) -> int:
 
 
 def last_read(db: Connection, account: str, conversation: str) -> str | None:
-    query = (
-        "SELECT seq FROM recipients INDEXED BY marked_read"
-        " WHERE conversation = ? AND account = ? AND read_at_ms IS NOT NULL"
-        " ORDER BY seq DESC LIMIT 1"
-    )
+    query = "SELECT seq FROM bookmarks WHERE conversation = ? AND account = ?"
     seq = scalar(db, query, conversation, account)
     return None if seq is None else codes.encode(seq)
 

@@ -54,7 +54,7 @@ MUTANTS = (
     mutant(
         "last-read-is-oldest",
         "The last read message is the oldest one read.",
-        ("messages.service.summaries:last_read", "seq DESC", "seq"),
+        ("messages.service.receipts:_move_bookmark", "excluded.seq > seq", "excluded.seq < seq"),
     ),
     mutant(
         "status-of-first-message",

@@ -20,7 +20,8 @@ checks = Catalogue()
     on=[Mark, MarkUpTo],
 )
 def repeat(truth: Truth, exchange: Exchange) -> Answer:
-    return None if exchange.effect.changed else wrote_nothing(truth, exchange, "it is no news")
+    is_news = exchange.effect.changed or exchange.effect.read_further
+    return None if is_news else wrote_nothing(truth, exchange, "it is no news")
 
 
 @checks.rule(
@@ -77,7 +78,7 @@ def unread(truth: Truth, exchange: Exchange) -> Answer:
 
 @checks.rule(
     "summary.last-read",
-    "The last read message is the newest that has the account's read receipt.",
+    "The last read message is the newest that has the account's read receipt, history included.",
     on=[GetSummary, MarkUpTo],
 )
 def last_read(truth: Truth, exchange: Exchange) -> Answer:

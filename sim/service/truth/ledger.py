@@ -34,6 +34,7 @@ class Effect:
 
     changed: int = 0  # messages
     left: int = 0  # messages that the cap kept from a bulk receipt
+    read_further: bool = False  # whether the account's last read message moved
 
 
 class Ledger:
@@ -57,15 +58,16 @@ class Ledger:
             members = self.conversations[request.conversation].members
             (members.add if request.member else members.discard)(request.account)
         elif isinstance(request, Erase | Mark | MarkUpTo):
-            posts = self.conversations[request.conversation].posts
-            position = int(request.code, 36)
+            conversation = self.conversations[request.conversation]
+            posts, position = conversation.posts, int(request.code, 36)
             if isinstance(request, Erase):
                 return self._erase(posts[position], now_ms)
             named = posts[0 if type(request) is MarkUpTo else position : position + 1]
             news = [each for each in reversed(named) if each.awaits(request.account, request.kind)]
             for post in news[:BULK_CAP]:
                 self._mark(post, request.account, request.kind, request.device or "bulk", now_ms)
-            return Effect(min(len(news), BULK_CAP), max(len(news) - BULK_CAP, 0))
+            further = request.kind == "read" and conversation.read(request.account, named)
+            return Effect(min(len(news), BULK_CAP), max(len(news) - BULK_CAP, 0), further)
         return Effect()
 
     def notice(self, account: str, event_id: int) -> Notice | None:

@@ -64,6 +64,7 @@ class Conversation:
     members: set[str]
     is_group: bool
     posts: list[Post] = attrs.Factory(list)
+    newest_read: dict[str, int] = attrs.Factory(dict)  # a position, by account
 
     def find(self, code: str) -> Post | None:
         position = int(code, 36) if code.isascii() and code.isalnum() else len(self.posts)
@@ -74,10 +75,15 @@ class Conversation:
         return sum(not post.folded_into and post.awaits(account, "read") for post in self.posts)
 
     def last_read(self, account: str) -> str | None:
-        for post in reversed(self.posts):
-            if (recipient := post.recipients.get(account)) and recipient.read_ms:
-                return post.code
-        return None
+        return code_at(self.newest_read[account]) if account in self.newest_read else None
+
+    def read(self, account: str, posts: list[Post]) -> bool:
+        """Whether reading these moves the last read message. One need not be their recipient."""
+        before = self.newest_read.get(account, -1)
+        for post in posts:
+            if post.position > before and post.sender != account and post.body is not None:
+                self.newest_read[account] = post.position
+        return self.newest_read.get(account, -1) > before
 
     def last_status(self, account: str) -> str | None:
         return next((post.status for post in reversed(self.posts) if post.sender == account), None)

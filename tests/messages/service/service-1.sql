@@ -6,6 +6,10 @@ CREATE TABLE accounts (name TEXT PRIMARY KEY, custodian TEXT) WITHOUT ROWID;
 INSERT INTO "accounts" VALUES('ada',NULL);
 INSERT INTO "accounts" VALUES('bo','kim');
 INSERT INTO "accounts" VALUES('kim',NULL);
+CREATE TABLE bookmarks (
+        conversation TEXT, account TEXT, seq INTEGER, PRIMARY KEY (conversation, account)
+    ) WITHOUT ROWID;
+INSERT INTO "bookmarks" VALUES('team','bo',0);
 CREATE TABLE conversations (name TEXT PRIMARY KEY, is_group INTEGER) WITHOUT ROWID;
 INSERT INTO "conversations" VALUES('team',1);
 CREATE TABLE events (
@@ -56,14 +60,13 @@ INSERT INTO "recipients" VALUES('team',2,'bo',NULL,NULL,NULL,NULL,0,1);
 INSERT INTO "recipients" VALUES('team',3,'bo',NULL,NULL,NULL,NULL,0,0);
 CREATE INDEX memberships ON members (account);
 CREATE INDEX by_sender ON messages (conversation, sender, seq);
+CREATE INDEX live ON messages (conversation, sender, seq) WHERE body NOT NULL;
 CREATE INDEX unmarked_delivered ON recipients (conversation, account, seq)
         WHERE delivered_at_ms IS NULL AND NOT deleted;
 CREATE INDEX unmarked_read ON recipients (conversation, account, seq)
         WHERE read_at_ms IS NULL AND NOT deleted;
 CREATE INDEX unread ON recipients (conversation, account, seq, read_at_ms, deleted, folded)
         WHERE read_at_ms IS NULL AND NOT deleted AND NOT folded;
-CREATE INDEX marked_read ON recipients (conversation, account, seq)
-        WHERE read_at_ms IS NOT NULL;
 CREATE INDEX by_due ON handoffs (due_ms)
     ;
 COMMIT;

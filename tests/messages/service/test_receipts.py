@@ -63,10 +63,23 @@ def test_a_late_joiner_sees_the_past_but_has_no_say_in_it(world, service):
     service.add_member("team", "kim")
     assert [message.id for message in service.history("kim", "team")] == [code]
     assert service.summary("kim", "team") == Summary("team", 0, None, None)
-    with unchanged(world.db):
-        world.mark("read", code, "team", by="kim")
+    assert world.mark("read", code, "team", by="kim").status is State.SENT
+    assert service.summary("kim", "team") == Summary("team", 0, code, None)
+    assert world.ticks_heard() == []
     world.mark("read", code, "team", by="bo")
     assert world.mark("read", code, "team", by="cy").status is State.READ
+
+
+def test_a_late_joiners_bulk_receipt_reads_the_newest_live_message_from_others(world, service):
+    _, newest, deleted = (world.send("team", by=by) for by in ("cy", "bo", "ada"))
+    service.delete("ada", "team", deleted)
+    service.add_member("team", "kim")
+    own, _ = world.send("team", by="kim"), world.send("team")
+    with unchanged(world.db):
+        world.bulk("delivered", own, "team", by="kim")
+        world.mark("read", deleted, "team", by="kim")
+    answer = world.bulk("read", own, "team", by="kim")
+    assert answer == {"updated": 0, "unread_count": 1, "last_read_message_id": newest}
 
 
 def test_a_leaver_holds_up_earlier_messages_only_and_can_return_to_read_them(world, service):
