@@ -6,13 +6,14 @@
 3. If any other file is in the way, nothing at all is written.
 4. The manifest lists the old hashes and the new while the writing lasts, so a report that is
    killed half-way can be written again.
+5. A file that the command read is not stale, even if an earlier report wrote it.
 """
 
 import errno
 import hashlib
 import os
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 MANIFEST = ".sim-report"
@@ -24,7 +25,7 @@ _ENTRY = re.compile(r"^([0-9a-f]{64})  ([a-z0-9][a-z0-9.-]*)$", re.MULTILINE)
 _Entries = set[tuple[str, str]]  # (hash, name)
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+def write_folder(folder: Path, files: Mapping[str, bytes], inputs: Iterable[Path] = ()) -> None:
     _make(folder)
     manifest = folder / MANIFEST
     _check_starts(manifest, _MANIFEST_START)
@@ -41,10 +42,12 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
     _replace(manifest, _manifest(ours))
     for name, data in files.items():
         _replace(folder / name, data)
-    for name in {name for _, name in old}.difference(files):
+    read = {path.resolve() for path in inputs}
+    kept = {entry for entry in old if entry[1] not in files and folder.resolve() / entry[1] in read}
+    for name in {name for _, name in old - kept}.difference(files):
         if _is_among(folder / name, old):
             (folder / name).unlink()
-    _replace(manifest, _manifest(new))
+    _replace(manifest, _manifest(new | kept))
 
 
 def write_junit_file(path: Path, data: bytes) -> None:

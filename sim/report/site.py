@@ -26,5 +26,6 @@ def write_site(result: Result, folder: Path) -> Path:
     files["junit.xml"] = junit_xml(result)
     files["summary.md"] = summary(view)
     files["index.html"] = render("index.html", view=view)
-    write_folder(folder, {name: text.encode() for name, text in files.items()})
+    inputs = [Path(case.path) for case in view.cases if case.path]
+    write_folder(folder, {name: text.encode() for name, text in files.items()}, inputs)
     return folder / "index.html"

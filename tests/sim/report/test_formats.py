@@ -114,3 +114,10 @@ def test_a_file_in_the_way_is_bad_input(sim, tmp_path):
     done = sim("run", "quiet.yaml", "--junit", "quiet.yaml")
     assert (done.returncode, (tmp_path / "quiet.yaml").read_text()) == (2, QUIET)
     assert "did not write this" in done.stderr
+
+
+def test_a_report_keeps_the_scenario_that_it_was_asked_to_run(sim, mutants, tmp_path):
+    write_site(mutants, tmp_path / "out")
+    done = sim("run", "out/mutant-bare-retention.yaml", "--report", tmp_path / "out")
+    assert done.returncode == 0, done.stderr
+    assert [path.suffix for path in tmp_path.glob("out/mutant-*")] == [".yaml"]
