@@ -12,6 +12,8 @@ LANES_MAX = 12
 TRACKS_MAX = 6
 LINE = 15  # from one line of text to the next
 
+_NAME_LINES = 4  # a lane's name is cut only if it would fill more than these
+
 
 @attrs.frozen
 class Column:
@@ -64,9 +66,10 @@ class Columns:
         texts, bottom = [], 0.0
         for lane, column in zip(self._lanes, self.by_lane.values(), strict=True):
             middle, room = (column.left + column.right) / 2, column.right - column.left - 8
-            texts.append(Text(middle, 20, fitted(printable(lane.name), room), "strong centred"))
-            for number, line in enumerate(wrapped(printable(lane.note), room), 1):
-                texts.append(Text(middle, 20 + number * LINE, line, "faint centred"))
+            title = fitted(printable(lane.name), _NAME_LINES * room)
+            lines = [(line, "strong centred") for line in wrapped(title, room)]
+            lines += [(line, "faint centred") for line in wrapped(printable(lane.note), room)]
+            texts += [Text(middle, 20 + n * LINE, *line) for n, line in enumerate(lines)]
             bottom = max(bottom, texts[-1].y)
             tracks |= {x: fitted(printable(name), 72) for name, x in column.tracks.items()}
         upright = {x for x, name in tracks.items() if width(name) > self.slot}

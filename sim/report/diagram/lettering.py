@@ -4,9 +4,11 @@ The widths are upper bounds for Helvetica and its kin, bold included, as shares 
 """
 
 import functools
+import re
 
 SIZE = 12
 
+_UP_TO_JOINT = re.compile(r".+[-@_./]")
 _WIDTHS = {
     **dict.fromkeys("ijl.,'| /", 0.29),
     **dict.fromkeys("ftI:;!()[]-`\\", 0.35),
@@ -37,6 +39,7 @@ def wrapped(text: str, room: float, indent: float = 0) -> list[str]:
             left = room
         while width(word) > left and len(word) > 1:
             part = _start(word, left) or word[0]
+            part = joint[0] if (joint := _UP_TO_JOINT.match(part)) else part
             lines[-1:], word = [part, ""], word[len(part) :]
         lines[-1] += word
         left -= width(word)

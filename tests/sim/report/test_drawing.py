@@ -116,3 +116,10 @@ def test_wrapping_loses_nothing_and_never_overflows(text, room, indent):
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
     assert width(first) <= room - indent + 1e-6
     assert all(width(line) <= room + 1e-6 for line in rest)
+
+
+def test_a_long_lane_name_is_wrapped_at_its_joints():
+    names = ["ada@phone", "build-server", *"abcdef"]
+    head = layout(Drawing(lanes=tuple(map(Lane, names))), [], 1020).head
+    shown = [each.text for each in head.texts if "strong" in each.style]
+    assert shown == ["ada@", "phone", "build-", "server", *"abcdef"]
