@@ -136,8 +136,8 @@ class Bar:
 class Band:
     """A stretch in which some lanes were in trouble.
 
-    down: they were not running. cut: they were walled off from all other lanes, as by a partition
-    or by being offline. hindered: anything less, such as a one-way cut or a busy service.
+    down: they were not running. cut: they could reach no other lane or, with `sides`, only those
+    on their own side. hindered: anything less, such as a one-way cut or a busy service.
     """
 
     kind: Literal["down", "cut", "hindered"]
@@ -145,6 +145,8 @@ class Band:
     since: Moment | None  # None: from the start
     until: Moment | None  # None: to the end
     text: str  # the tooltip
+    word: str  # in the legend: "offline"
+    sides: tuple[str, ...] = ()  # for a partition, the letter of each of `lanes`
 
 
 @attrs.frozen

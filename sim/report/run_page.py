@@ -41,7 +41,7 @@ class Told:
 class Legend:
     kinds: list[Kind]
     fates: list[Fate]
-    boxes: list[str]  # styles
+    boxes: list[tuple[str, str]]  # each style with its word
     replies: bool
 
 
@@ -125,7 +125,7 @@ def _legend(sheet: Sheet) -> Legend:
     return Legend(
         [kind for kind in Kind if kind in kinds],
         [fate for fate in Fate if any(arrow.fate is fate for arrow in arrows)],
-        sorted({box.style.split()[0] for box in sheet.boxes}),
+        sorted({(box.style.split()[0], box.word) for box in sheet.boxes}),
         any(arrow.weight == "reply" for arrow in arrows),
     )
 

@@ -84,7 +84,8 @@ def _bands(trace: Sequence[Event]) -> Iterator[Band]:
 
 def _band(place: str, trouble: str, account: str, since: Moment, until: Moment | None) -> Band:
     text = f"{place} is {trouble}" + f" handoffs for {account}" * bool(account)
-    return Band(_BANDS.get(trouble, "hindered"), (place,), since, until, text)
+    word = trouble + " handoffs" * bool(account)
+    return Band(_BANDS.get(trouble, "hindered"), (place,), since, until, text, word)
 
 
 def _messages(truth: Truth) -> Iterator[Message]:

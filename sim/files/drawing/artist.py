@@ -54,7 +54,7 @@ class Artist(Narrator):
         self.mail: dict[str, Mail] = {}
         self.tracks = Tracks(scenario.setup)
         self.periods = Periods(self.truth.history, self.tracks)
-        self.troubles = Troubles(name for name, setup in engines.items() if setup.late)
+        self.troubles = Troubles(engines)
         self._now = Moment(START_MS, 0)
         self._stepped: Stepped | None = None
         self._caller = ""  # the track of the latest call

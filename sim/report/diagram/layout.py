@@ -15,14 +15,13 @@ from sim.report.diagram.columns import LINE, Columns, Head
 from sim.report.diagram.lettering import fitted, width
 from sim.report.diagram.rows import INCIDENTS, Row
 from sim.report.diagram.scale import Scale
-from sim.report.diagram.shapes import Box, Flight, band_boxes, bar_boxes, flight
+from sim.report.diagram.shapes import HUES, Box, Flight, band_boxes, bar_boxes, flight
 from sim.report.excerpt import excerpt
 from sim.scenario.values import time_text
 
 ROUTINE_MAX = 600
 
 _ROW = 22
-_HUES = 6
 _NARROW_BELOW = 600
 _CAPTION_MIN = 150
 _LEAD_MAX = 96
@@ -131,7 +130,7 @@ def _hues(drawing: Drawing) -> dict[str, str]:
     """A colour for each name that is taken or given up. One that is held all along is grey."""
     changing = dict.fromkeys(bar.label for bar in drawing.bars if bar.since or bar.until)
     plain = {bar.label: "plain" for bar in drawing.bars}
-    return plain | {label: f"hue{number % _HUES}" for number, label in enumerate(changing)}
+    return plain | {label: f"hue{number % HUES}" for number, label in enumerate(changing)}
 
 
 def _pill(row: Row, columns: Columns, hues: dict[str, str]) -> Pill | None:

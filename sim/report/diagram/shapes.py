@@ -1,7 +1,6 @@
 """What stretches over rows: arrows, bars and bands."""
 
 from collections.abc import Iterator, Mapping
-from itertools import pairwise
 from math import atan2, copysign, degrees
 
 import attrs
@@ -9,6 +8,8 @@ import attrs
 from sim.drawing import Arrow, Drawing, Fate, Moment
 from sim.report.diagram.columns import Columns
 from sim.report.diagram.scale import Scale
+
+HUES = 6
 
 
 @attrs.frozen
@@ -19,6 +20,8 @@ class Box:
     height: float
     style: str
     text: str
+    word: str  # in the legend
+    letter: str = ""  # its side of a partition
 
 
 @attrs.frozen
@@ -53,7 +56,7 @@ def bar_boxes(
         top, bottom = scale.span(bar.since, bar.until)
         size = full / 2 if top < bottoms.get(x, 0) else full
         bottoms[x] = max(bottom, bottoms.get(x, 0))
-        bars.append(Box(x - size / 2, top, size, bottom - top, f"bar {hue}", bar.text))
+        bars.append(Box(x - size / 2, top, size, bottom - top, f"bar {hue}", bar.text, "name held"))
         if bar.reach_ms and (bar.since or bar.until):
             since = bar.since and Moment(bar.since.at_ms - bar.reach_ms, 0)
             until = bar.until and Moment(bar.until.at_ms + bar.reach_ms)
@@ -61,7 +64,8 @@ def bar_boxes(
             size = min(columns.slot - 1, full + 22)
             for y, to in ((first, top), (bottom, last)):
                 if to > y:
-                    reaches.append(Box(x - size / 2, y, size, to - y, f"reach {hue}", bar.text))
+                    left, style = x - size / 2, f"reach {hue}"
+                    reaches.append(Box(left, y, size, to - y, style, bar.text, "its reach"))
     return reaches + bars
 
 
@@ -70,11 +74,17 @@ def band_boxes(drawing: Drawing, columns: Columns, scale: Scale) -> Iterator[Box
         if scale.hides(band.since, band.until):
             continue
         top, bottom = scale.span(band.since, band.until)
+        letters = dict(zip(band.lanes, band.sides, strict=False))
+        hues = {letter: number % HUES for number, letter in enumerate(sorted(set(band.sides)))}
         for name, column in columns.by_lane.items():
             if name in band.lanes:
-                size = column.right - column.left
-                yield Box(column.left, top, size, bottom - top, band.kind, band.text)
-        for one, other in pairwise(columns.by_lane):
-            if band.kind == "cut" and (one in band.lanes) != (other in band.lanes):
-                x = columns.by_lane[one].right
-                yield Box(x - 1.5, top, 3, bottom - top, "wall", band.text)
+                size, letter = column.right - column.left, letters.get(name, "")
+                style = f"side hue{hues[letter]}" if letter else band.kind
+                yield Box(column.left, top, size, bottom - top, style, band.text, band.word, letter)
+        if band.kind == "cut":
+            sides = [letters.get(lane.name, lane.name in band.lanes) for lane in drawing.lanes]
+            for count, column in enumerate(list(columns.by_lane.values())[:-1], 1):
+                # A wall says that nothing crosses it, so no side may have lanes on both hands.
+                if set(sides[:count]).isdisjoint(sides[count:]):
+                    x = column.right - 1.5
+                    yield Box(x, top, 3, bottom - top, "wall", band.text, "nothing crosses")

@@ -60,8 +60,26 @@ def test_partitions_and_down_time_last_until_they_end():
     assert [
         (band.kind, band.lanes, band.since.at_ms - START_MS, band.until.at_ms - START_MS)
         for band in drawing.bands
-    ] == [("cut", ("east",), 0, 2000), ("down", ("west",), 1000, 3000)]
+    ] == [("cut", ("east", "west"), 0, 2000), ("down", ("west",), 1000, 3000)]
     assert {Kind.CRASH, Kind.START} <= {mark.kind for mark in drawing.marks}
+
+
+@pytest.mark.parametrize(
+    ("groups", "letters", "walls_after"),
+    [
+        ("[[a, b]]", "AABB", "b"),
+        ("[[a, c], [b, d]]", "ABAB", ""),
+        ("[[a], [c]]", "ACBC", "a"),
+        ("[[a], [b], [c]]", "ABCD", "abc"),
+    ],
+)
+def test_a_partition_has_a_wall_only_where_nothing_crosses(groups, letters, walls_after):
+    engines = ", ".join(f"{name}: {{person: P{name}}}" for name in "abcd")
+    _, sheet = drawn(loads(f"engines: {{{engines}}}\nsteps: [partition: {groups}]"))
+    edges = {column.right: name for name, column in sheet.columns.by_lane.items()}
+    walls = (box.x + box.width / 2 for box in sheet.boxes if box.style == "wall")
+    assert "".join(box.letter for box in sheet.boxes) == letters
+    assert "".join(edges[x] for x in walls) == walls_after
 
 
 def test_a_receipt_that_has_reached_the_sender_is_in_the_table():
