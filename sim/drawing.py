@@ -15,6 +15,7 @@ text, and cut a long run down. A protocol draws everything, with no coordinates 
 `draw` must also take a trace that is empty or was cut off, and give what it can.
 """
 
+from collections.abc import Mapping
 from enum import Enum
 from typing import Literal
 
@@ -179,6 +180,8 @@ class Drawing:
     messages: tuple[Message, ...] = ()
     routine: str = "routine traffic"  # what the switch for routine arrows calls them
 
-    # For the front page. These two come from the scenario alone, since the trace may be empty.
+    # For the front page. These come from the scenario alone, since the trace may be empty.
     settings: tuple[Setting, ...] = ()
     assumptions: tuple[str, ...] = ()  # what every run of the protocol takes for granted
+    # Faults of the link that touch this protocol alone: each topic, with its field of `Link`.
+    link_faults: Mapping[str, str] = attrs.Factory(dict)

@@ -19,7 +19,7 @@ class Case:
     stem: str  # of its files in the report
     outcome: Outcome
     mutant: str | None
-    path: str | None  # None: its only file is the report's own copy
+    path: str | None  # None: the report has its own copy, which travels with it
     seed_to_give: int | None = None
     specimen: Specimen | None = None
     trace: Sequence[Event] | None = None  # None: it has to be played again
@@ -72,9 +72,9 @@ def _cases(result: Result) -> Iterator[Case]:
         for kind, specimens in (("failure", result.failures), ("hazard", result.hazards)):
             for found in specimens:
                 stem = f"{kind}-{found.check}"
-                yield Case(found.check, stem, found.outcome, result.mutant, found.path, None, found)
+                yield Case(found.check, stem, found.outcome, result.mutant, None, None, found)
     else:
         for mutant in result.mutants:
             if caught := mutant.specimen:
                 name = mutant.name
-                yield Case(name, f"mutant-{name}", caught.outcome, name, caught.path, None, caught)
+                yield Case(name, f"mutant-{name}", caught.outcome, name, None, None, caught)

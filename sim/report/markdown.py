@@ -23,10 +23,15 @@ def _blocks(view: Overview) -> Iterator[str]:
     for case in view.failures[:_FAILURES_MAX]:
         for incident in case.violations[:1]:
             yield _fenced(list(text.failure(case.file, incident, case.seed_to_give, case.mutant)))
+    if any(case.specimen for case in view.failures):
+        yield "The scenario files are in the report's folder."
     if others := view.failures[_FAILURES_MAX:]:
         yield f"Also failed: {_listed([case.name for case in others])}."
     if survivors := [mutant.name for mutant, case in view.mutants if case is None]:
         yield f"Survived: {_listed(survivors)}."
+    if caught := [(each.name, each.specimen.check) for each, _ in view.mutants if each.specimen]:
+        rows = (f"| {_code(name)} | {_code(check)} |" for name, check in caught)
+        yield "\n".join(["| Mutant | Caught by |", "|---|---|", *rows])
     for coverage in view.coverage:
         yield from _coverage(coverage)
     yield "To repeat:"

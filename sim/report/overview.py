@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import attrs
 
 from sim.checks import Check
-from sim.drawing import Setting
+from sim.drawing import Drawing, Setting
 from sim.fuzz.batch import Plan
 from sim.judge import DETERMINISTIC, EXPECT, checks_of
 from sim.report.cases import Case, cases_of
@@ -16,6 +16,7 @@ from sim.scenario.model import Link, Scenario, expanded
 from sim.scenario.protocol import protocol_named
 
 _SAMPLE_RUNS = 200
+_LINK_FAULTS = {"Transfers lost": "loss", "Transfers repeated": "duplicate"}
 
 
 @attrs.frozen
@@ -114,14 +115,16 @@ def _coverage(result: Result, cases: list[Case]) -> Iterator[Coverage]:
     named = [each.protocol for each in result.mutants] if isinstance(result, MutantsResult) else []
     for protocol in dict.fromkeys([*named, *(e.outcome.scenario.protocol for e in each_one)]):
         own = [case for case in cases if case.outcome.scenario.protocol == protocol]
-        scenarios = [case.outcome.scenario for case in own]
         if isinstance(result, MutantsResult):
-            basis = counted(len(own), "shrunk scenario")
-            hunts = sum(
-                (m.counts for m in result.mutants if m.protocol == protocol), Counter[str]()
-            )
-            yield _covered(protocol, hunts, own, scenarios, basis, {EXPECT, DETERMINISTIC})
+            hunts = [each for each in result.mutants if each.protocol == protocol]
+            seeds = dict.fromkeys(each.specimen.seed for each in hunts if each.specimen)
+            scenarios = [Plan(protocol, seed).scenario(seed) for seed in seeds]
+            basis = f"the {counted(len(seeds), 'generated scenario')} that caught a mutant"
+            basis += f", among the {counted(sum(each.runs for each in hunts), 'run')} counted below"
+            totals = sum((each.counts for each in hunts), Counter[str]())
+            yield _covered(protocol, totals, own, scenarios, basis, {EXPECT, DETERMINISTIC})
         else:
+            scenarios = [case.outcome.scenario for case in own]
             counts = (e.counts for e in each_one if e.outcome.scenario.protocol == protocol)
             basis = counted(len(own), "scenario")
             yield _covered(protocol, sum(counts, Counter()), own, scenarios, basis, {DETERMINISTIC})
@@ -141,27 +144,21 @@ def _covered(
 
     drawings = [protocol_named(protocol).draw(scenario, ()) for scenario in scenarios]
     settings = [setting for drawing in drawings for setting in drawing.settings]
-    settings += [setting for scenario in scenarios for setting in _link_settings(scenario)]
+    for scenario, drawing in zip(scenarios, drawings, strict=True):
+        settings += _link_settings(scenario, drawing)
     checks = [c for c in checks_of(protocol) if counts[c.id] or c.id not in not_asked]
     tallies = [Tallied(check, counts[check.id], shortest(check.id)) for check in checks]
     assumptions = drawings[0].assumptions if drawings else ()
     return Coverage(protocol, assumptions, basis, _ranges(settings), tallies)
 
 
-def _link_settings(scenario: Scenario) -> Iterator[Setting]:
+def _link_settings(scenario: Scenario, drawing: Drawing) -> Iterator[Setting]:
     later = (step.verb for step in expanded(scenario.steps) if type(step.verb) is Link)
     for link in dict.fromkeys([scenario.link, *later]):
         for delay in (link.delay.low, link.delay.high):
             yield Setting("Link delay", delay, str(delay))
-        for topic, chance in {
-            "Transfers lost": link.loss,
-            "Transfers repeated": link.duplicate,
-            "Transfers half-written": link.torn,
-            "Conflict copies": link.conflict,
-            "Removals undone": link.restore,
-            "Files briefly absent": link.gap,
-            "Earlier writes winning": link.upset,
-        }.items():
+        for topic, field in (_LINK_FAULTS | dict(drawing.link_faults)).items():
+            chance = getattr(link, field)
             yield Setting(topic, chance, str(chance) if chance else "none")
 
 

@@ -6,7 +6,7 @@ import attrs
 
 from sim.drawing import Drawing, Lane
 from sim.files.drawing.artist import Artist
-from sim.files.drawing.premises import ASSUMPTIONS, clock_note, settings
+from sim.files.drawing.premises import ASSUMPTIONS, LINK_FAULTS, clock_note, settings
 from sim.files.drawing.recipients import message
 from sim.kernel.trace import START_MS, Event
 from sim.scenario.model import Scenario
@@ -41,4 +41,5 @@ def draw(scenario: Scenario, trace: Sequence[Event]) -> Drawing:
         routine="presence traffic",
         settings=tuple(settings(scenario)),
         assumptions=ASSUMPTIONS,
+        link_faults=LINK_FAULTS,
     )

@@ -15,6 +15,13 @@ ASSUMPTIONS = (
     "A crash can fall between any two file operations. It loses memory, and no finished write.",
     "Every run ends by healing the link, starting each engine that is down, and settling.",
 )
+LINK_FAULTS = {
+    "Transfers half-written": "torn",
+    "Conflict copies": "conflict",
+    "Removals undone": "restore",
+    "Files briefly absent": "gap",
+    "Earlier writes winning": "upset",
+}
 
 
 def clock_note(setup: EngineSetup) -> str:

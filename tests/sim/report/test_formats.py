@@ -2,6 +2,7 @@ import json
 import os
 from xml.etree import ElementTree
 
+import attrs
 import pytest
 
 from sim.fuzz import campaign, workers
@@ -13,7 +14,7 @@ from sim.report.markdown import summary
 from sim.report.overview import overview
 from sim.report.run_page import standalone_svg
 from sim.report.site import write_site
-from sim.result import MutantResult, MutantsResult, Specimen
+from sim.result import FuzzResult, MutantResult, MutantsResult, Specimen
 from sim.runner import planted, run
 from sim.scenario.load import load
 from tests.sim.report.sample import result_of
@@ -121,3 +122,34 @@ def test_a_report_keeps_the_scenario_that_it_was_asked_to_run(sim, mutants, tmp_
     done = sim("run", "out/mutant-bare-retention.yaml", "--report", tmp_path / "out")
     assert done.returncode == 0, done.stderr
     assert [path.suffix for path in tmp_path.glob("out/mutant-*")] == [".yaml"]
+
+
+def test_a_mutants_report_speaks_of_the_generated_runs_and_names_each_catch(mutants):
+    view = overview(mutants)
+    (coverage,) = view.coverage
+    assert coverage.settings["Engines"] == str(len(Plan("files", 0).scenario(0).setup.engines))
+    assert "among the 2,003 runs" in coverage.basis
+    assert "| `bare-retention` | `retention.guard` |" in summary(view)
+
+
+def test_a_fuzz_report_replays_its_own_copy_of_a_failure(mutants, tmp_path):
+    found = attrs.evolve(mutants.mutants[0].specimen, path="elsewhere/saved.yaml")
+    counts = found.outcome.counts
+    result = FuzzResult("files", 0, 1, 1, counts, 0, (found,), (), "bare-retention", False, "sim")
+    write_site(result, tmp_path)
+    assert (tmp_path / "failure-retention-guard.yaml").exists()
+    for name in ("index.html", "failure-retention-guard.html", "summary.md"):
+        text = (tmp_path / name).read_text("utf-8")
+        assert "sim replay failure-retention-guard.yaml" in text
+        assert "elsewhere" not in text
+
+
+@pytest.mark.parametrize(
+    ("path", "shown"), [(CLOCK, True), ("scenarios/service/group.yaml", False)]
+)
+def test_what_concerns_only_files_is_shown_only_for_files(path, shown, tmp_path):
+    write_site(result_of(path), tmp_path)
+    pages = "".join(page.read_text("utf-8") for page in tmp_path.glob("*.html"))
+    assert "Transfers lost" in pages
+    for words in ("Conflict copies", ">Hazards<", "The first line in a lane"):
+        assert (words in pages) == shown
