@@ -24,5 +24,3 @@ steps:
     refused: forbidden
   - bundle: {by: ada, in: c, ids: []}
     refused: validation_error
-  - add: {in: c, account: cy}
-    refused: validation_error

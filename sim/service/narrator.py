@@ -63,7 +63,7 @@ class Narrator:
         request = [each for each, name in truth.names.items() if name == message][-1]
         yield f"{message}: from {printable(request.account)} in {quoted(request.conversation)}"
         for beat in self._beats:
-            if beat.message == message and not beat.routine:
+            if (message == beat.message or message in beat.marked) and not beat.routine:
                 yield f"  {time_text(beat.at_ms)}  {printable(beat.place)}: {_sentence(beat)}"
         yield from self._outcome(request)
 

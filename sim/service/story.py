@@ -53,6 +53,7 @@ class Beat:
     text: str
     message: str | None = None
     routine: bool = False
+    marked: frozenset[str] = frozenset()  # the messages that a receipt changed
 
 
 class Story:
@@ -89,7 +90,9 @@ class Story:
             case Advance(post=post) if post.request:
                 name = truth.name(post)
                 text = f"{name} is stored as {post.code} in {quoted(post.conversation)}"
-                text = text if subject.left == "waiting" else f"{name} moves on. {standing(post)}"
+                if subject.left != "waiting":
+                    reason = standing(post)
+                    text = f"{name}, as {reason[0].lower()}{reason[1:]}"
                 self._add(SERVICE, Kind(post.status.capitalize()), text, name)
             case Exchange() if topic is Exchange and subject.caller != AUDIT:
                 self._served(subject)
@@ -113,13 +116,14 @@ class Story:
         elif not exchange.wrote:
             kind, text = Kind.CALL, "changes nothing"
         elif isinstance(request, requests.MarkUpTo):
-            kind, text = Kind.OPENED, f"marks {exchange.answer['updated']:,}"
+            kind, text = _symbol(request), f"marks {exchange.answer['updated']:,}"
         elif isinstance(request, requests.Store):
             return
         else:
-            kinds = {requests.Mark: Kind.OPENED, requests.Erase: Kind.REMOVED}
-            kind, text = kinds.get(type(request), Kind.CALL), "is recorded"
-        self._add(SERVICE, kind, f"{what} {text}", self._about(request))
+            kind, text = _symbol(request), "is recorded"
+        marked = frozenset(self.truth.name(post) for post in exchange.effect.marked if post.request)
+        beat = Beat(self.truth.now_ms, SERVICE, kind, f"{what} {text}", self._about(request))
+        self._beats.append(attrs.evolve(beat, marked=marked))
 
     def _fetched(self, request: Request, answer: Any) -> str:
         if isinstance(request, requests.GetMessage):
@@ -144,10 +148,11 @@ class Story:
             names = [truth.name_at(each.conversation, each.message_id) for each in shown]
             more = len(offer.handoffs) - len(shown)
             routine = all(each.event.type != "message" for each in offer.handoffs)
-            what = f"the handoff of {'news of ' * routine}{listed(names)}"
-            what += f" and {more:,} more" * bool(more) + f" for {printable(offer.account)}"
+            act = "the handoff"
             if not isinstance(cargo, Offer):
-                what = f"the {'yes' if cargo.accepted else 'no'} to {what}"
+                act = f"the transport's {'acceptance' if cargo.accepted else 'refusal'}"
+            what = f"{act} of {'news of ' * routine}{listed(names)}"
+            what += f" and {more:,} more" * bool(more) + f" for {printable(offer.account)}"
             name = names[0]
         self._add(trip.target, None, f"{what} {_FATES[trip.fate]}", name, routine)
 
@@ -164,3 +169,9 @@ class Story:
         routine: bool = False,
     ) -> None:
         self._beats.append(Beat(self.truth.now_ms, place, kind, text, message, routine))
+
+
+def _symbol(request: Request) -> Kind:
+    if isinstance(request, requests.Mark | requests.MarkUpTo) and request.kind == "read":
+        return Kind.OPENED
+    return Kind.REMOVED if isinstance(request, requests.Erase) else Kind.CALL

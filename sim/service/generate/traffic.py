@@ -94,14 +94,13 @@ def bundle(author: Author) -> None:
 
 
 def regroup(author: Author) -> None:
-    if SERVICE in author.cast.down:
-        return
     conversation, account = author.conversation(), author.account()
+    if SERVICE in author.cast.down or not author.setup.is_group(conversation):
+        return
     members = author.members[conversation]
     leaves = account in members
     author.add((conditions.Remove if leaves else conditions.Add)(conversation, account))
-    if author.setup.is_group(conversation):
-        (members.remove if leaves else members.append)(account)
+    (members.remove if leaves else members.append)(account)
 
 
 MOVES: Moves = {

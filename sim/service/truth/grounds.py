@@ -24,7 +24,6 @@ class Ground(Enum):
     NOT_FAILED = 409, "conflict", "the message is not Failed"
     TOO_LARGE = 413, "too_large", "the body is over the limit"
     OWN_MESSAGE = 422, "validation_error", "the message is the caller's own"
-    NO_GROUP = 422, "validation_error", "the conversation is no group"
     MALFORMED = 422, "validation_error", "a field is out of range"
 
     def __init__(self, status: int, code: str, reason: str) -> None:
@@ -49,7 +48,7 @@ def against(ledger: Ledger, request: Request) -> Ground | None:
     if type(request) is requests.GetFeed:
         return _against_limit(request.limit)
     if type(request) is requests.Enrol:
-        return None if ledger.conversations[request.conversation].is_group else Ground.NO_GROUP
+        return None
     if type(request) is Store:
         if ground := against_content(request):
             return ground

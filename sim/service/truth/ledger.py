@@ -35,14 +35,14 @@ class Effect:
     changed: int = 0  # messages
     left: int = 0  # messages that the cap kept from a bulk receipt
     read_further: bool = False  # whether the account's last read message moved
+    marked: tuple[Post, ...] = ()  # by a receipt
 
 
 class Ledger:
     def __init__(self, setup: Setup) -> None:
         self.custodians = {name: each.custodian for name, each in setup.accounts.items()}
         self.conversations = {
-            name: Conversation(set(setup.members(name)), setup.is_group(name))
-            for name in setup.conversations
+            name: Conversation(set(setup.members(name))) for name in setup.conversations
         }
         self.feeds: dict[str, list[Notice]] = {name: [] for name in setup.accounts}
         self.by_key: dict[tuple[str, str], Post] = {}
@@ -64,10 +64,11 @@ class Ledger:
                 return self._erase(posts[position], now_ms)
             named = posts[0 if type(request) is MarkUpTo else position : position + 1]
             news = [each for each in reversed(named) if each.awaits(request.account, request.kind)]
-            for post in news[:BULK_CAP]:
+            marked = tuple(news[:BULK_CAP])
+            for post in marked:
                 self._mark(post, request.account, request.kind, request.device or "bulk", now_ms)
             further = request.kind == "read" and conversation.read(request.account, named)
-            return Effect(min(len(news), BULK_CAP), max(len(news) - BULK_CAP, 0), further)
+            return Effect(len(marked), len(news) - len(marked), further, marked)
         return Effect()
 
     def notice(self, account: str, event_id: int) -> Notice | None:

@@ -62,7 +62,6 @@ class Post:
 @attrs.define
 class Conversation:
     members: set[str]
-    is_group: bool
     posts: list[Post] = attrs.Factory(list)
     newest_read: dict[str, int] = attrs.Factory(dict)  # a position, by account
 

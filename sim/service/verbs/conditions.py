@@ -24,7 +24,9 @@ class Membership(Verb):
     account: str
 
     def check(self, cast: Cast) -> None:
-        cast.conversation(self.in_)
+        if not cast.setup.is_group(cast.conversation(self.in_)):
+            cause = f"the members of {quoted(self.in_)} are fixed."
+            raise BadScenario(f"{cause} Did you mean to write it as {{group: [...]}}?")
         cast.account(self.account)
         cast.running(SERVICE)
 

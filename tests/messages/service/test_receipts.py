@@ -117,3 +117,9 @@ def test_a_summary_shows_the_ticks_of_ones_own_newest_message(world, service):
         Summary("pair", 1, None, State.DELIVERED),
         Summary("team", 0, None, None),
     )
+
+
+def test_a_summary_keeps_showing_the_ticks_of_a_message_that_was_deleted(world, service):
+    world.mark("read", world.send())
+    service.delete("ada", "pair", world.send())
+    assert service.summary("ada", "pair").last_message_status is State.SENT

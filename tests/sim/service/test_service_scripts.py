@@ -63,6 +63,28 @@ def test_a_bad_setup_is_told_its_cause(accounts, members, cause):
         )
 
 
+@pytest.mark.parametrize("verb", ["add", "remove"])
+def test_only_a_group_can_change_its_members(verb):
+    fixed = HEAD.replace("{group: [ada, bo]}", "[ada, bo]")
+    with pytest.raises(BadScenario, match="are fixed"):
+        loads(f"{fixed}  - {verb}: {{in: team, account: bo}}")
+
+
+@pytest.mark.parametrize(("kind", "symbol"), [("read", Kind.OPENED), ("delivered", Kind.CALL)])
+def test_a_bulk_receipt_is_told_for_each_message_and_only_reading_has_the_eye(kind, symbol):
+    scenario = loads(
+        f"{HEAD}  - send: {{by: ada, in: team, as: second}}\n  - settle\n"
+        f"  - bulk: {{by: bo, in: team, up_to: second, kind: {kind}}}"
+    )
+    trace, caption = trace_of(scenario), f"bo's bulk {kind} receipt up to second marks 2"
+    _, narrator = replay.chapters(judge(scenario, trace), trace)
+    told = "\n".join(narrator.why("first"))
+    assert caption in told
+    assert "the transport's acceptance of first for bo arrives" in told
+    assert "Delivered: first, as every handoff is accepted" in told
+    assert [m.kind for m in PROTOCOL.draw(scenario, trace).marks if m.text == caption] == [symbol]
+
+
 def test_why_names_who_holds_up_the_ticks(sim, scenarios_folder):
     path = scenarios_folder / "service/joining-and-leaving.yaml"
     told = sim("replay", path, "--until", 8, "--why", "m1").stdout
