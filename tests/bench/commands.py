@@ -66,19 +66,22 @@ def mutants_rows():
 
 
 def memory_rows():
-    few, many = (_peak_mb("fuzz", "--runs", runs) for runs in (1000, 100_000))
-    yield Row(
-        "Peak memory, 100,000 runs", f"{many:.1f} MB", f"1,000 runs: {few:.1f} MB", many / few
+    (few, _), (many, result) = (_peak_mb("fuzz", "--runs", runs) for runs in (1000, 100_000))
+    beside = f"1,000 runs: {few:.1f} MB"
+    yield Row("Peak memory, 100,000 runs", f"{many:.1f} MB", beside, many / few)
+    found = (
+        f"{len(result['failures'])} rules broken, {len(result['never_reached'])} checks unreached"
     )
+    yield Row(f"Those runs, with {result['calls']:,} calls", found)
 
 
 def _peak_mb(*words):
-    """Of the largest process: the command's own, or one of its workers."""
-    process = subprocess.Popen([SIM, *map(str, words)], stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0
-    return usage.ru_maxrss / 1024
+    """Of the largest process, the command's own or a worker's; and what it printed."""
+    with subprocess.Popen([SIM, *map(str, words), "--json"], stdout=subprocess.PIPE) as process:
+        result = json.load(process.stdout)
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    return usage.ru_maxrss / 1024, result
 
 
 def start_up_rows():
