@@ -108,7 +108,7 @@ def mcp(options: Namespace) -> None:
     """Serve an agent's tools over MCP on stdio."""
     agent = _agent(options, "mcp")
     if find_spec("mcp") is None:
-        raise BadInput("This command needs an extra: pip install 'driftpost[mcp]'")
+        raise BadInput("This command needs an extra: pip install '.[mcp]' in a clone")
     engine = _open(options, announcing=True)
     from messages.real.mcp_server import serve
 

@@ -73,16 +73,18 @@ def run(
     finish(result, [text.run_verdict(result)], report, junit, json_)
 
 
+def _scenarios_under(folder: Path) -> list[Path]:
+    """Hidden files and folders, such as `.venv`, are passed over."""
+    found = (path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml"))
+    shown = (p for p in found if not any(part[0] == "." for part in p.relative_to(folder).parts))
+    return sorted(filter(Path.is_file, shown))
+
+
 def _load_all(paths: tuple[Path, ...]) -> dict[str, Scenario]:
     """Every scenario; or else every complaint, before any is run."""
     scenarios, complaints = {}, []
     for given in paths:
-        inside = (
-            p for p in given.rglob("*") if p.suffix.lower() in (".yaml", ".yml") and p.is_file()
-        )
-        files = (
-            sorted(p for p in inside if not p.name.startswith(".")) if given.is_dir() else [given]
-        )
+        files = _scenarios_under(given) if given.is_dir() else [given]
         complaints += [] if files else [f"{given}: there is no .yaml file in this folder"]
         for file in files:
             try:
