@@ -11,7 +11,7 @@ from sim.files.drive import Drive, ReadOnly
 from sim.files.events import Boot, Call, Collect, Mounted, Staged, Stopped, Tick, Touched, Warned
 from sim.files.setup import EngineSetup
 from sim.files.verbs.sessions import Join, Leave
-from sim.kernel.agenda import Actor, Kernel
+from sim.kernel.agenda import Actor, Kernel, Runaway
 from sim.kernel.clock import Clock
 from sim.kernel.disk import Crash
 from sim.kernel.link import Link
@@ -20,6 +20,7 @@ from sim.scenario.values import HOUR, MINUTE
 
 _TICK, _COLLECT = Tick(), Collect()
 _NEVER_MS = 2**62
+_SPINS_MAX = 1000
 
 
 @attrs.define
@@ -51,6 +52,7 @@ class Machine:
         self._news = False  # whether a file has changed since the engine last listened
         self._routine = False
         self._timer_ms: int | None = None
+        self._fired_ms = self._spins = 0
         self._admission_ms = _NEVER_MS  # by its clock; no wait may skip past it
 
     def call(self, verb: object, handle: str | None, enter: Callable[[], Any]) -> Call:
@@ -194,7 +196,10 @@ class Machine:
         if self._timer_ms != self._kernel.now_ms:
             return  # An earlier one took its place, or the run has ended.
         self._timer_ms = None
-        reading_ms = self.clock.read()
+        self._spins = self._spins + 1 if self._fired_ms == self._kernel.now_ms - 1 else 0
+        self._fired_ms, reading_ms = self._kernel.now_ms, self.clock.read()
+        if self._spins > _SPINS_MAX:
+            raise Runaway(f"The timer of {self.name} is due again every millisecond.")
         if reading_ms < self._admission_ms and (skipped_ms := self._idle_ms()):
             self._set_timer(min(reading_ms + skipped_ms, self._admission_ms))
         else:

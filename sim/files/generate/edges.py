@@ -12,10 +12,11 @@ from sim.files.stored import MESSAGE_BYTES, RECORD_BYTES, nfc
 from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read, Receipts, Send
 from sim.files.verbs.hands import Damage
+from sim.files.verbs.lookups import Held, Names
 from sim.files.verbs.sessions import Join, Leave, Rename, Setting
 from sim.kernel.trace import START_MS
 from sim.scenario.model import Settle
-from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Repeated
+from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Offset, Repeated
 
 _RACERS = (
     *(traffic.send, traffic.post, traffic.read, traffic.glance, traffic.look_up, traffic.look_up),
@@ -50,6 +51,15 @@ def handover(author: Author) -> None:
     if author.dice.one_in(2):
         author.wait_about(gap_ms)
     _send(author, sender, author.dice.pick((name, name, "*")))
+
+
+def held_at_the_edge(author: Author) -> None:
+    if agents := author.agents():
+        who = author.dice.pick(agents)
+        old, new = author.names[who], traffic.fresh_name(author)
+        _rename(author, who, new)
+        name, edge_ms = author.dice.pick(((old, SECOND), (new, -SECOND)))
+        author.add(Held(who, name, Offset(author.about(edge_ms))))
 
 
 def a_millisecond_apart(author: Author) -> None:
@@ -182,6 +192,7 @@ def full_record(author: Author) -> None:
         )
         author.add(Damage(who, "names", author.about(RECORD_BYTES - growth)))
         _rename(author, who, name)
+        author.add(Names(who))
 
 
 def outage(author: Author) -> None:
@@ -234,6 +245,7 @@ MOVES: Moves = {
     handover: 25,
     a_millisecond_apart: 6,
     race: 30,
+    held_at_the_edge: 6,
     a_minute_apart: 5,
     a_week_old: 10,
     at_the_window: 12,
