@@ -1,7 +1,6 @@
 """The `sim` command, timed from outside as a user would."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -16,6 +15,11 @@ from tests.bench.timing import Row, race, seconds
 
 SIM = str(Path(sys.executable).with_name("sim"))
 SMALL = Path(__file__).parents[2] / "scenarios/files/receipts.yaml"
+_MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+"""
 
 
 def sim(*words):
@@ -77,11 +81,10 @@ def memory_rows():
 
 def _peak_mb(*words):
     """Of the largest process, the command's own or a worker's; and what it printed."""
-    with subprocess.Popen([SIM, *map(str, words), "--json"], stdout=subprocess.PIPE) as process:
-        result = json.load(process.stdout)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    return usage.ru_maxrss / 1024, result
+    # A child's peak starts at its parent's size, so the parent has to be smaller than this process.
+    command = [sys.executable, "-c", _MEASURE, SIM, *map(str, words), "--json"]
+    done = subprocess.run(command, check=True, capture_output=True)
+    return int(done.stderr.split()[-1]) / 1024, json.loads(done.stdout)
 
 
 def start_up_rows():
