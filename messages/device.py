@@ -49,7 +49,7 @@ class Device:
         with self._disk.lock():
             self._save(_State(alone, self.participants()))
 
-    def seat(self, newcomer: Participant) -> None:
+    def add_participant(self, newcomer: Participant) -> None:
         """Add or replace a participant. A device has one person."""
         with self._disk.lock():
             others = [
@@ -57,10 +57,10 @@ class Device:
                 for each in self.participants()
                 if each.key != newcomer.key and not each.kind == newcomer.kind == "person"
             ]
-            seated = sorted([*others, newcomer], key=lambda each: each.key)
-            self._save(_State(self.is_alone(), tuple(seated)))
+            present = sorted([*others, newcomer], key=lambda each: each.key)
+            self._save(_State(self.is_alone(), tuple(present)))
 
-    def unseat(self, key: str) -> None:
+    def remove_participant(self, key: str) -> None:
         with self._disk.lock():
             staying = tuple(each for each in self.participants() if each.key != key)
             self._save(_State(self.is_alone(), staying))

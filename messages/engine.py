@@ -15,6 +15,7 @@ from messages.handle import Handle
 from messages.ids import check_id
 from messages.keys import check_key
 from messages.message import Message, Recipients
+from messages.message_folder import Log
 from messages.participant import Participant, agent_key, check_name
 from messages.periods import Held
 from messages.presence import Presence
@@ -22,7 +23,6 @@ from messages.receipt import Field, Receipt
 from messages.replica import Replica
 from messages.retention import FUTURE_BOUND_MS, in_window
 from messages.roster import Participants
-from messages.shelf import Log
 from messages.text import quoted
 
 
@@ -50,7 +50,7 @@ class Engine:
         with suppress(OSError), disk.lock():  # A read-only disk can still be read.
             if not replica.device.participants() and not disk.watch("agents")():
                 replica.device.set_alone(True)
-            self._seat(person)
+            self._register(person)
         if announcing:
             replica.begin_announcing()
 
@@ -83,10 +83,10 @@ class Engine:
         agent = Participant.agent(handle, name, account, replica.clock())
         self._catch_up()
         with replica.disk.lock():
-            if seated := replica.device.find(agent.key):
-                self._record_rename_of(seated, agent.name)
-                agent = attrs.evolve(agent, since_ms=seated.since_ms)
-            self._seat(agent)
+            if present := replica.device.find(agent.key):
+                self._record_rename_of(present, agent.name)
+                agent = attrs.evolve(agent, since_ms=present.since_ms)
+            self._register(agent)
         replica.inboxes.setdefault(agent.key, [])
         return self.caller(handle)
 
@@ -99,7 +99,7 @@ class Engine:
             if agent is None:
                 raise Refused("unknown-agent", f"No agent {quoted(handle)} is in session here.")
             self._record_rename_of(agent, name)
-            self._seat(attrs.evolve(agent, name=name))
+            self._register(attrs.evolve(agent, name=name))
 
     def presence_frame(self, frame: Mapping[str, object]) -> None:
         """Take a host's `{"agent": handle, "name": name}`. It renames a local agent, or nobody."""
@@ -113,14 +113,14 @@ class Engine:
         """Change the display name of the person on this device."""
         person = attrs.evolve(self._replica.person, name=check_name(name))
         self._catch_up()
-        self._seat(person)
+        self._register(person)
         self._replica.person = person
 
     def leave(self, handle: str) -> None:
         """End an agent's session, if it has one. Notices that it did not take are dropped."""
         key = agent_key(handle)
         self._replica.inboxes.pop(key, None)
-        self._replica.device.unseat(key)
+        self._replica.device.remove_participant(key)
         self.publish()
 
     def notify_person(self) -> None:
@@ -152,13 +152,13 @@ class Engine:
         if name != agent.name:
             self.record_rename(agent.key, agent.name, name, agent.since_ms)
 
-    def _seat(self, participant: Participant) -> None:
+    def _register(self, participant: Participant) -> None:
         reader, now_ms = self._replica.reader(participant.key), self._replica.clock()
         before = self._replica.device.find(participant.key)
         if before and before.kind == "person" and before.name != participant.name:
             reader.record_found(before, now_ms)  # It may never have read under that name.
         reader.begin_record(participant, now_ms)
-        self._replica.device.seat(participant)
+        self._replica.device.add_participant(participant)
         self.publish()
 
     # Callers
@@ -259,10 +259,10 @@ class Engine:
         """The message in a file, whoever it is for, or why the file holds none."""
         check_id(message_id)
         self.tick()
-        shelf = {"messages": self._replica.direct, "chat": self._replica.chat}[folder]
+        files = {"messages": self._replica.direct, "chat": self._replica.chat}[folder]
         if not in_window(message_id, self._replica.clock()):
             return Flaw.UNREADABLE
-        return shelf.load(message_id)
+        return files.load(message_id)
 
 
 def _default_log() -> Log:

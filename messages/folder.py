@@ -20,7 +20,7 @@ class Flaw(enum.StrEnum):
     MALFORMED = "malformed"
 
 
-class Index:
+class FolderIndex:
     """The entries of a folder whose names are of the right form, in order. Others are not ours."""
 
     def __init__(self, disk: Disk, path: str, is_stem: Callable[[str], bool], suffix: str) -> None:
@@ -64,7 +64,7 @@ class Index:
         return changed
 
 
-class Folder(Index, Generic[T]):
+class Folder(FolderIndex, Generic[T]):
     """A folder of JSON files, each decoded when first wanted and kept until it changes."""
 
     def __init__(

@@ -8,12 +8,12 @@ from messages.errors import Refused
 from messages.folder import Flaw
 from messages.ids import check_id, new_id
 from messages.message import Message, Recipients
+from messages.message_folder import MessageFolder
 from messages.notices import Notice
 from messages.participant import EVERYONE, Participant, normal
 from messages.periods import Held, is_addressed_to, is_own
 from messages.replica import Replica
 from messages.retention import in_window
-from messages.shelf import Shelf
 
 _ID_TRIES = 8
 
@@ -39,16 +39,18 @@ class Handle:
         self._replica.peers.refresh()
         return self._store(self._replica.chat, None, body, None)
 
-    def _store(self, shelf: Shelf, to: Recipients | None, body: str, reply_to: str | None) -> str:
+    def _store(
+        self, folder: MessageFolder, to: Recipients | None, body: str, reply_to: str | None
+    ) -> str:
         replica, me = self._replica, self.me()
         now_ms = replica.clock()
-        replica.guard.check_send(now_ms)
+        replica.retention.check_send(now_ms)
         for tries_left in reversed(range(_ID_TRIES)):
             message_id = new_id(now_ms, me.name, replica.rng)
             message = Message(message_id, me.name, me.kind, me.account, to, now_ms, body, reply_to)
             data = message.encode()
             try:
-                write_synced(replica.disk, shelf.path_of(message_id), data, replace=False)
+                write_synced(replica.disk, folder.path_of(message_id), data, replace=False)
                 break
             except FileExistsError:
                 if not tries_left:

@@ -9,8 +9,8 @@ import attrs
 from messages.folder import Flaw
 from messages.ids import stamp_of
 from messages.message import CHAT_WARNING, DM_NOTE, Message
+from messages.message_folder import MessageFolder
 from messages.retention import FUTURE_BOUND_MS, in_window
-from messages.shelf import Shelf
 from messages.text import printable
 
 _FIRST_LINE = re.compile(r"[^\r\n]*")
@@ -41,22 +41,22 @@ class Notice:
 
 
 class Landings:
-    """Tells, once for each id in a run, that a file on a shelf has become a message."""
+    """Tells, once for each id in a run, that a file on a folder has become a message."""
 
-    def __init__(self, shelf: Shelf, seen: set[str]) -> None:
-        self._shelf = shelf
+    def __init__(self, folder: MessageFolder, seen: set[str]) -> None:
+        self._folder = folder
         self._seen = seen
         self.waiting: set[str] = set()  # hidden by the clock, or unreadable for now
-        shelf.refresh()
+        folder.refresh()
         # What the world holds now is where the run starts, whatever this clock makes of it.
-        seen.update(each for each in shelf.stems if isinstance(shelf.load(each), Message))
+        seen.update(each for each in folder.stems if isinstance(folder.load(each), Message))
 
     def take(self, changed: Iterable[str], now_ms: int) -> list[Message]:
         self.waiting.update(changed)
         landed = []
         for message_id in sorted(self.waiting):
-            found = self._shelf.load(message_id)
-            if message_id in self._shelf and message_id not in self._seen:
+            found = self._folder.load(message_id)
+            if message_id in self._folder and message_id not in self._seen:
                 if found is Flaw.UNREADABLE:
                     continue
                 if isinstance(found, Message):

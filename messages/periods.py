@@ -59,7 +59,7 @@ def renamed(held: Held, name: str, *, closed_ms: int, opened_ms: int | None) -> 
     return (*closed, Period(name, opened_ms, None))
 
 
-def found_as(
+def periods_when_found_as(
     held: Held, name: str, session_ms: int | None, previous_read_ms: int | None, now_ms: int
 ) -> Held:
     """The periods of a reader that turns up under `name`, for which it has no open period."""

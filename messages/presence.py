@@ -58,11 +58,11 @@ class Peers:
             changed, self._unreadable = [*self._unreadable, *changed], []
         for stem in changed:
             if stem != self._stem:
-                self._take(stem)
+                self._update_peer(stem)
         if changed and self.others and self._device.is_alone():
             self._device.set_alone(False)
 
-    def _take(self, stem: str) -> None:
+    def _update_peer(self, stem: str) -> None:
         engine, found = decode_key(stem), self._files.get(stem)
         before = self.others.get(engine)
         if isinstance(found, Flaw) and stem in self._files:

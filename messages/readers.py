@@ -10,8 +10,8 @@ from messages.disk import NAMES, READERS, Disk
 from messages.ids import first_at
 from messages.keys import check_key, encode_key
 from messages.participant import Participant
-from messages.periods import REACH_MS, Held, Period, found_as, goes_by, renamed
-from messages.retention import Guard
+from messages.periods import REACH_MS, Held, Period, goes_by, periods_when_found_as, renamed
+from messages.retention import RetentionPolicy
 
 NAMES_MAX_BYTES = 64 * 1024
 LAST_READ_THROTTLE_MS = 60 * 1000
@@ -37,10 +37,10 @@ def _held_from(fields: codec.Fields) -> Held:
 
 
 class Reader:
-    def __init__(self, disk: Disk, guard: Guard, key: str) -> None:
+    def __init__(self, disk: Disk, retention: RetentionPolicy, key: str) -> None:
         name = encode_key(check_key(key)) + ".json"
         self._disk = disk
-        self._guard = guard
+        self._retention = retention
         self._names = codec.LocalFile[Held](
             disk, f"{NAMES}/{name}", _held_from, (), NAMES_MAX_BYTES
         )
@@ -56,7 +56,7 @@ class Reader:
         held = self.recorded()
         if goes_by(held, name):
             return held
-        return found_as(held, name, session_ms, self._previous_read_ms(), now_ms)
+        return periods_when_found_as(held, name, session_ms, self._previous_read_ms(), now_ms)
 
     def begin_record(self, me: Participant, now_ms: int) -> None:
         """Record a first name, so that its mail is kept for a reader that leaves before reading."""
@@ -105,7 +105,7 @@ class Reader:
         return saved_ms
 
     def _save_marks(self, read: frozenset[str], chat: frozenset[str], now_ms: int) -> None:
-        oldest = first_at(self._guard.horizon_ms(now_ms))
+        oldest = first_at(self._retention.horizon_ms(now_ms))
         kept_read = sorted([each for each in read if each >= oldest])
         kept_chat = sorted([each for each in chat if each >= oldest])
         last_ms = self._previous_read_ms()
@@ -117,7 +117,7 @@ class Reader:
 
     def _save_names(self, held: Held, now_ms: int) -> None:
         """Save the periods that a message can still need; if they do not fit, the newest."""
-        horizon_ms = self._guard.horizon_ms(now_ms)
+        horizon_ms = self._retention.horizon_ms(now_ms)
         needed = [p for p in held if p.until_ms is None or p.until_ms + REACH_MS >= horizon_ms]
         parts = [period.encode() for period in needed]
         while len(data := b'{"periods":[%s]}' % b",".join(parts)) > NAMES_MAX_BYTES:

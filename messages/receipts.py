@@ -8,20 +8,20 @@ it or holds a later one. Stamps only ever get earlier, so the rewriting ends.
 from contextlib import suppress
 
 from messages.disk import LEDGER, RECEIPTS, Disk, write_synced
-from messages.folder import Flaw, Folder, Index
+from messages.folder import Flaw, Folder, FolderIndex
 from messages.ids import is_id
 from messages.keys import encode_key, is_encoded_key
 from messages.receipt import RECEIPT_MAX_BYTES, Field, Receipt
-from messages.retention import Guard, in_window
+from messages.retention import RetentionPolicy, in_window
 
 RECEIPTS_MAX = 256
 
 
-class _Tree:
+class _ReceiptFolders:
     """A folder for each message, and in it a receipt for each reader."""
 
     def __init__(self, disk: Disk, path: str) -> None:
-        self.index = Index(disk, path, is_id, "")
+        self.index = FolderIndex(disk, path, is_id, "")
         self._disk = disk
         self._folders: dict[str, Folder[Receipt]] = {}
 
@@ -43,11 +43,11 @@ class _Tree:
 
 
 class Receipts:
-    def __init__(self, disk: Disk, guard: Guard) -> None:
+    def __init__(self, disk: Disk, retention: RetentionPolicy) -> None:
         self._disk = disk
-        self._guard = guard
-        self._synced = _Tree(disk, RECEIPTS)
-        self._ledger = _Tree(disk, LEDGER)
+        self._retention = retention
+        self._synced = _ReceiptFolders(disk, RECEIPTS)
+        self._ledger = _ReceiptFolders(disk, LEDGER)
         self.indexes = (self._ledger.index, self._synced.index)
         self._unchecked: set[str] = set()  # ids whose receipts may lack a stamp of the ledger
 
@@ -77,7 +77,7 @@ class Receipts:
                 noted = fresh if isinstance(noted, Flaw) else noted.merged(fresh)
                 self._disk.write(ledger.path_of(stem), noted.encode())
             try:
-                self._put_back(self._synced.folder(message_id), stem, noted, now_ms)
+                self._restore(self._synced.folder(message_id), stem, noted, now_ms)
             except OSError:
                 self._unchecked.add(message_id)  # The ledger has it, so it follows when it can.
 
@@ -86,41 +86,43 @@ class Receipts:
             if changed := index.refresh():
                 self._unchecked.update(filter(self._ledger.index.__contains__, changed))
 
-    def mend(self, now_ms: int, *, patient: bool, most: int | None = None) -> None:
-        """Put back the ledger's stamps, for all messages or for the newest `most`.
+    def repair(self, now_ms: int, *, skip_unreadable: bool, limit: int | None = None) -> None:
+        """Put back the ledger's stamps, for all messages or for the newest `limit`.
 
         A file that is missing or does not decode is most likely in the middle of a transfer. Two
-        devices that each rewrote such files on sight would never stop, so a `patient` pass waits.
+        devices that each rewrote such files on sight would never stop, so `skip_unreadable` leaves
+        them for a later pass.
         """
-        for message_id in sorted(self._unchecked, reverse=True)[:most] if self._unchecked else ():
+        for message_id in sorted(self._unchecked, reverse=True)[:limit] if self._unchecked else ():
             with suppress(OSError):  # One folder that takes no write must not hold up the rest.
                 if message_id not in self._ledger.index or (
-                    in_window(message_id, now_ms) and self._mend(message_id, now_ms, patient)
+                    in_window(message_id, now_ms)
+                    and self._repair_message(message_id, now_ms, skip_unreadable)
                 ):
                     self._unchecked.remove(message_id)
 
-    def _mend(self, message_id: str, now_ms: int, patient: bool) -> bool:
+    def _repair_message(self, message_id: str, now_ms: int, skip_unreadable: bool) -> bool:
         done = True
         with self._disk.lock():
             ledger, synced = self._ledger.folder(message_id), self._synced.folder(message_id)
             for stem in ledger.stems:
-                if patient and isinstance(synced.get(stem), Flaw):
+                if skip_unreadable and isinstance(synced.get(stem), Flaw):
                     done = False
                 elif isinstance(noted := ledger.get(stem), Receipt):
-                    self._put_back(synced, stem, noted, now_ms)
+                    self._restore(synced, stem, noted, now_ms)
         return done
 
-    def _put_back(self, synced: Folder[Receipt], stem: str, noted: Receipt, now_ms: int) -> None:
+    def _restore(self, synced: Folder[Receipt], stem: str, noted: Receipt, now_ms: int) -> None:
         found = synced.get(stem)
         if isinstance(found, Flaw) or found.merged(noted) != found:
             shared = _valid(found, now_ms)
             data = (noted if shared is None else shared.merged(noted)).encode()
             write_synced(self._disk, synced.path_of(stem), data)
 
-    def sweep(self, now_ms: int) -> None:
+    def remove_expired(self, now_ms: int) -> None:
         """Remove receipts by their own id: one may arrive before its message."""
         for tree in (self._ledger, self._synced):
-            for message_id in self._guard.removable(tree.index, now_ms):
+            for message_id in self._retention.removable(tree.index, now_ms):
                 with suppress(OSError):
                     tree.remove(message_id)
 

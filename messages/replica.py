@@ -10,18 +10,18 @@ from random import Random
 from messages.device import Device
 from messages.disk import CHAT, MESSAGES, Disk
 from messages.message import Message
+from messages.message_folder import Log, MessageFolder
 from messages.notices import Landings, Notice
 from messages.participant import Participant
 from messages.periods import Held, is_addressed_to, is_own
 from messages.presence import Peers
 from messages.readers import Reader
 from messages.receipts import Receipts
-from messages.retention import Guard
+from messages.retention import RetentionPolicy
 from messages.roster import Roster
-from messages.shelf import Log, Shelf
 
 # A one-shot command checks the receipts of so many of the newest messages, and all of them hourly.
-_BRIEF_MEND_MAX = 256
+_ONE_SHOT_REPAIR_MAX = 256
 
 
 class Replica:
@@ -41,53 +41,53 @@ class Replica:
         self.device = Device(disk)
         self.peers = Peers(disk, self.device, engine)
         self.roster = Roster(self.device, self.peers)
-        self.guard = Guard(self.device, self.peers)
-        self.direct = Shelf(disk, MESSAGES, log)
-        self.chat = Shelf(disk, CHAT, log)
-        self.receipts = Receipts(disk, self.guard)
+        self.retention = RetentionPolicy(self.device, self.peers)
+        self.direct = MessageFolder(disk, MESSAGES, log)
+        self.chat = MessageFolder(disk, CHAT, log)
+        self.receipts = Receipts(disk, self.retention)
         self.inboxes: dict[str, list[Notice]] = {}  # by key, for the participants this run hosts
-        self.landings: dict[Shelf, Landings] = {}  # empty unless this run announces
-        self._dated = (self.direct, self.chat, *self.receipts.indexes)
+        self.landings: dict[MessageFolder, Landings] = {}  # empty unless this run announces
+        self._expiring = (self.direct, self.chat, *self.receipts.indexes)
         self._readers: dict[str, Reader] = {}
 
     def begin_announcing(self) -> None:
         seen: set[str] = set()
-        self.landings = {shelf: Landings(shelf, seen) for shelf in (self.direct, self.chat)}
-        self.refresh(self.clock(), patient=False)
+        self.landings = {folder: Landings(folder, seen) for folder in (self.direct, self.chat)}
+        self.refresh(self.clock(), skip_unreadable=False)
 
     def reader(self, key: str) -> Reader:
         if key not in self._readers:
-            self._readers[key] = Reader(self.disk, self.guard, key)
+            self._readers[key] = Reader(self.disk, self.retention, key)
         return self._readers[key]
 
     def held(self, me: Participant, now_ms: int) -> Held:
         return self.reader(me.key).held(me.name, me.since_ms, now_ms)
 
-    def refresh(self, now_ms: int, *, patient: bool = True) -> None:
+    def refresh(self, now_ms: int, *, skip_unreadable: bool = True) -> None:
         """Take in whatever changed on the disk, and do what that or the clock calls for."""
         self.peers.refresh()
-        for shelf in (self.direct, self.chat):
-            changed, landings = shelf.refresh(), self.landings.get(shelf)
+        for folder in (self.direct, self.chat):
+            changed, landings = folder.refresh(), self.landings.get(folder)
             if landings and (changed or landings.waiting):
                 for message in landings.take(changed, now_ms):
                     self._announce(message, now_ms)
         self.receipts.refresh()
-        self.guard.note_ahead(self._dated, now_ms)
+        self.retention.note_ahead(self._expiring, now_ms)
         try:
             published = self.peers.publish_if_due(now_ms)
         except OSError:
             published = False
-        most = None if published or self.landings else _BRIEF_MEND_MAX
-        self.receipts.mend(now_ms, patient=patient and not published, most=most)
+        limit = None if published or self.landings else _ONE_SHOT_REPAIR_MAX
+        self.receipts.repair(now_ms, skip_unreadable=skip_unreadable and not published, limit=limit)
 
-    def walk(self, shelf: Shelf, me: Participant, now_ms: int) -> Held:
+    def walk(self, folder: MessageFolder, me: Participant, now_ms: int) -> Held:
         """What `list`, `read`, `unread` and `read_chat` all begin with. Returns `me`'s periods."""
-        self.refresh(now_ms, patient=False)
-        for message_id in self.guard.removable(shelf, now_ms):
+        self.refresh(now_ms, skip_unreadable=False)
+        for message_id in self.retention.removable(folder, now_ms):
             with suppress(OSError):
-                self.disk.remove(shelf.path_of(message_id))
-        if shelf is self.direct:
-            self.receipts.sweep(now_ms)
+                self.disk.remove(folder.path_of(message_id))
+        if folder is self.direct:
+            self.receipts.remove_expired(now_ms)
         with suppress(OSError):
             self.reader(me.key).note_read(me, now_ms)
         return self.held(me, now_ms)

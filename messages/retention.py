@@ -11,7 +11,7 @@ from collections.abc import Iterable
 
 from messages.device import Device
 from messages.errors import Refused
-from messages.folder import Index
+from messages.folder import FolderIndex
 from messages.ids import first_at, stamp_of
 from messages.presence import Peers
 
@@ -32,13 +32,13 @@ def window(ids: list[str], now_ms: int, since_ms: int | None = None) -> list[str
     return ids[bisect_left(ids, first_at(start_ms)) : bisect_left(ids, first_at(end_ms + 1))]
 
 
-class Guard:
+class RetentionPolicy:
     """The second clock."""
 
     def __init__(self, device: Device, peers: Peers) -> None:
         self._device = device
         self._peers = peers
-        self._found_ahead: dict[Index, dict[str, int]] = {}  # id -> the epoch it was found in
+        self._found_ahead: dict[FolderIndex, dict[str, int]] = {}  # id -> the epoch it was found in
 
     def horizon_ms(self, now_ms: int) -> int:
         """Whatever is stamped before this may go."""
@@ -46,7 +46,7 @@ class Guard:
             return now_ms - RETENTION_MS
         return min(now_ms, max(self._peers.readings(), default=0)) - RETENTION_MS
 
-    def note_ahead(self, indexes: Iterable[Index], now_ms: int) -> None:
+    def note_ahead(self, indexes: Iterable[FolderIndex], now_ms: int) -> None:
         """Remember since when each id has been too far ahead."""
         edge = first_at(now_ms + FUTURE_BOUND_MS + 1)
         earlier, self._found_ahead = self._found_ahead, {}
@@ -55,12 +55,14 @@ class Guard:
                 found, ahead = earlier.get(index, {}), index.stems[bisect_left(index.stems, edge) :]
                 self._found_ahead[index] = {id: found.get(id, self._peers.epoch) for id in ahead}
 
-    def removable(self, index: Index, now_ms: int) -> list[str]:
+    def removable(self, index: FolderIndex, now_ms: int) -> list[str]:
         expired = index.stems[: bisect_left(index.stems, first_at(self.horizon_ms(now_ms)))]
         ahead = self._found_ahead.get(index, {})
-        return expired + [each for each, epoch in ahead.items() if self._agreed(epoch, now_ms)]
+        return expired + [
+            each for each, epoch in ahead.items() if self._clocks_agree(epoch, now_ms)
+        ]
 
-    def _agreed(self, epoch: int, now_ms: int) -> bool:
+    def _clocks_agree(self, epoch: int, now_ms: int) -> bool:
         """Whether every other engine has shown, since `epoch`, that it keeps this clock's time."""
         if not self._peers.others:
             return self._device.is_alone()

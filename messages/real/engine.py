@@ -15,7 +15,7 @@ from messages.ids import slug
 from messages.keys import is_key
 from messages.participant import Participant, agent_key, normal
 from messages.real.disk import RealDisk
-from messages.real.former import Former
+from messages.real.former import FormerParticipants
 from messages.real.git import ignore_traffic
 from messages.real.log import StderrLog
 from messages.real.sessions import Sessions
@@ -44,7 +44,7 @@ class FolderEngine(Engine):
         )
         self.disk = disk
         self.clock = clock
-        self._former = Former(disk)
+        self._former = FormerParticipants(disk)
         self._sessions = Sessions(disk)
         # Not sooner: whether this device founded the world is judged by an empty `agents/`.
         with suppress(OSError):
@@ -73,16 +73,16 @@ class FolderEngine(Engine):
 
     def leave(self, handle: str) -> None:
         with self.disk.lock():
-            if seated := self._seated(handle):
-                self._former.add(seated)
+            if present := self._find_agent(handle):
+                self._former.add(present)
             super().leave(handle)
 
     def agent(self, agent: str, account: str | None = None) -> Handle:
         """Act as an agent of this device. A new one joins, and stays until it is dismissed."""
         with self.disk.lock():
             handle = self.handle_of(agent)
-            seated = self._seated(handle)
-            if seated and account in (None, seated.account):
+            present = self._find_agent(handle)
+            if present and account in (None, present.account):
                 return self.caller(handle)
             return self._resume(handle, agent, account)
 
@@ -107,19 +107,19 @@ class FolderEngine(Engine):
             handle = self.handle_of(agent)
             if handle in self._sessions.reap(self.leave):
                 raise Refused("agent-running", f"A running process hosts {quoted(agent)}.")
-            if (seated := self._seated(handle)) is None:
+            if (present := self._find_agent(handle)) is None:
                 raise Refused("unknown-agent", f"This device has no agent {quoted(agent)}.")
             self.leave(handle)
-            return seated
+            return present
 
     def _resume(self, handle: str, name: str, account: str | None) -> Handle:
-        seated, key = self._seated(handle), agent_key(handle)
-        last = seated or next((each for each in self._former.all() if each.key == key), None)
+        present, key = self._find_agent(handle), agent_key(handle)
+        last = present or next((each for each in self._former.all() if each.key == key), None)
         if account is None and last:
             account = last.account
-        return self.join(handle, seated.name if seated else name, account)
+        return self.join(handle, present.name if present else name, account)
 
-    def _seated(self, handle: str) -> Participant | None:
+    def _find_agent(self, handle: str) -> Participant | None:
         key = agent_key(handle)
         return next((each for each in self.local_participants() if each.key == key), None)
 

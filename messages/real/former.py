@@ -8,7 +8,7 @@ _PATH = "local/agents/former.json"
 _KEPT_MAX = 1000
 
 
-class Former:
+class FormerParticipants:
     def __init__(self, disk: Disk) -> None:
         self._disk = disk
         self._file = codec.LocalFile[tuple[Participant, ...]](disk, _PATH, participants_from, ())

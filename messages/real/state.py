@@ -10,7 +10,7 @@ from messages.disk import Disk, TooLarge
 from messages.ids import slug
 from messages.participant import Participant, normal
 from messages.real.disk import RealDisk
-from messages.real.former import Former
+from messages.real.former import FormerParticipants
 
 _ENGINE_FILE = "local/agents/engine"
 _ENGINE_NAME = re.compile(rb"[a-z0-9-]{1,64}")
@@ -42,7 +42,7 @@ def engine_name(world: Path, state: Path) -> str:
 
 def sign_in(disk: Disk, name: str | None, account: str | None) -> Participant:
     """The person to sign in. What is not said is as it last was, or comes from the login."""
-    former = Former(disk)
+    former = FormerParticipants(disk)
     last = next((each for each in Device(disk).participants() if each.kind == "person"), None)
     name = normal(name) if name is not None else last.name if last else _login()
     if account is None:

@@ -16,7 +16,7 @@ class Log(Protocol):
     def warning(self, event: str, **fields: object) -> object: ...
 
 
-class Shelf(Folder[Message]):
+class MessageFolder(Folder[Message]):
     def __init__(self, disk: Disk, path: str, log: Callable[[], Log]) -> None:
         decode = Message.decode_post if path == CHAT else Message.decode_direct
         super().__init__(disk, path, is_id, decode, MESSAGE_MAX_BYTES)
