@@ -122,7 +122,12 @@ class Arrow:
 
 @attrs.frozen
 class Bar:
-    """A stretch in which a track went by a name. Bars with one label share a colour."""
+    """A stretch in which a track went by a name, or was away. Bars of one label share a colour.
+
+    held: it truly went by the name; drawn solid. recorded: its engine's record says that it did;
+    drawn as an outline, which a `held` bar fills where the two agree. away: it had left; drawn
+    dotted and grey, with an empty label.
+    """
 
     lane: str
     track: str
@@ -131,6 +136,7 @@ class Bar:
     until: Moment | None  # None: to the end
     text: str  # the tooltip
     reach_ms: int = 0  # how far beyond each end it still counts; drawn paler
+    kind: Literal["held", "recorded", "away"] = "held"
 
 
 @attrs.frozen

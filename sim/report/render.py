@@ -6,6 +6,7 @@ import jinja2
 from markupsafe import Markup
 
 from messages.text import printable
+from sim.report.diagram.lettering import width
 from sim.report.text import counted
 from sim.scenario.values import time_text
 
@@ -27,7 +28,9 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters.update(counted=counted, time=time_text, thousands="{:,}".format)
+    environment.filters.update(
+        counted=counted, time=time_text, thousands="{:,}".format, width=width
+    )
     return environment
 
 

@@ -128,7 +128,7 @@ def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
 
 def _hues(drawing: Drawing) -> dict[str, str]:
     """A colour for each name that is taken or given up. One that is held all along is grey."""
-    changing = dict.fromkeys(bar.label for bar in drawing.bars if bar.since or bar.until)
+    changing = dict.fromkeys(b.label for b in drawing.bars if b.label and (b.since or b.until))
     plain = {bar.label: "plain" for bar in drawing.bars}
     return plain | {label: f"hue{number % HUES}" for number, label in enumerate(changing)}
 

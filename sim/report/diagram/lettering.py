@@ -1,26 +1,39 @@
-"""Fitting text into a width, with no font at hand.
+"""Fitting text into a width, whatever font the reader has.
 
-The widths are upper bounds for Helvetica and its kin, bold included, as shares of the type size.
+Widths are estimated from Helvetica's. Each line of a diagram carries its estimate as `textLength`,
+so a browser squeezes or stretches any other font into the same room.
 """
 
 import functools
 import re
+import unicodedata
 
 SIZE = 12
 
+_BOLD, _REGULAR = 1.12, 1.04  # a little wider than Helvetica, to be kind to wider fonts
 _UP_TO_JOINT = re.compile(r".+[-@_./]")
-_WIDTHS = {
-    **dict.fromkeys("ijl.,'| /", 0.29),
-    **dict.fromkeys("ftI:;!()[]-`\\", 0.35),
-    **dict.fromkeys('r{}*"', 0.46),
-    **dict.fromkeys("ABCDEFGHJKLNOPQRSTUVXYZw&", 0.79),
-    **dict.fromkeys("mMW@%…", 1.0),
+_SHARES = {  # of the type size
+    **dict.fromkeys("ijl'|", 0.22),
+    **dict.fromkeys(" ftI.,:;!/[]\\·", 0.28),
+    **dict.fromkeys('r(){}-`*"', 0.34),
+    **dict.fromkeys("cksvxyzJ", 0.5),
+    **dict.fromkeys("ABEFKPSTVXYZ&", 0.66),
+    **dict.fromkeys("CDGHNOQRUw", 0.74),
+    **dict.fromkeys("mM%", 0.84),
+    **dict.fromkeys("W@…", 1.0),
 }
 
 
 @functools.lru_cache(maxsize=8192)
-def width(text: str) -> float:
-    return SIZE * sum(_WIDTHS.get(c, 0.61 if c.isascii() else 1.3) for c in text)
+def width(text: str, bold: bool = True) -> float:
+    """Room is always reserved for bold type."""
+    return SIZE * (_BOLD if bold else _REGULAR) * sum(_SHARES.get(c) or _share(c) for c in text)
+
+
+def _share(character: str) -> float:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):  # accents and joiners
+        return 0
+    return 1.0 if unicodedata.east_asian_width(character) in "WF" else 0.56
 
 
 def fitted(text: str, room: float) -> str:

@@ -11,6 +11,12 @@ from sim.report.diagram.scale import Scale
 
 HUES = 6
 
+_BAR_STYLES = {  # each kind of bar: its class, and its words in the legend
+    "held": ("bar", "name held"),
+    "recorded": ("recorded", "name held, by the engine's record"),
+    "away": ("away", "away"),
+}
+
 
 @attrs.frozen
 class Box:
@@ -46,17 +52,19 @@ def bar_boxes(
 ) -> list[Box]:
     """Every reach, and over them every bar. A bar that overlaps the one before is thinner."""
     reaches, bars = [], []
-    bottoms: dict[float, float] = {}
+    bottoms: dict[tuple[float, str], float] = {}
     full = max(4, min(10, columns.slot - 8))
-    for bar in drawing.bars:
+    for bar in sorted(drawing.bars, key=lambda each: each.kind != "away"):
         column = columns.by_lane.get(bar.lane)
         if not column or bar.track not in column.tracks or scale.hides(bar.since, bar.until):
             continue
         x, hue = column.tracks[bar.track], hues[bar.label]
         top, bottom = scale.span(bar.since, bar.until)
-        size = full / 2 if top < bottoms.get(x, 0) else full
-        bottoms[x] = max(bottom, bottoms.get(x, 0))
-        bars.append(Box(x - size / 2, top, size, bottom - top, f"bar {hue}", bar.text, "name held"))
+        size = {"held": full, "recorded": full + 2, "away": full / 2}[bar.kind]
+        size /= 2 if top < bottoms.get((x, bar.kind), 0) else 1
+        bottoms[x, bar.kind] = max(bottom, bottoms.get((x, bar.kind), 0))
+        style, word = _BAR_STYLES[bar.kind]
+        bars.append(Box(x - size / 2, top, size, bottom - top, f"{style} {hue}", bar.text, word))
         if bar.reach_ms and (bar.since or bar.until):
             since = bar.since and Moment(bar.since.at_ms - bar.reach_ms, 0)
             until = bar.until and Moment(bar.until.at_ms + bar.reach_ms)

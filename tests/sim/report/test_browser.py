@@ -23,6 +23,8 @@ PAGES = [
     *("odd/index.html", "odd/run-six.html", "odd/run-crowd.html", "odd/run-hostile.html"),
 ]
 
+FONTS = ("DejaVu Sans", "DejaVu Sans Mono")  # wider than most, and all that CI installs
+
 MISPLACED_LABELS = """() => {
   const faults = [];
   for (const svg of document.querySelectorAll(".sheet svg, :root.diagram")) {
@@ -109,9 +111,11 @@ def visit(browser, site):
 @pytest.mark.parametrize("name", PAGES)
 def test_no_label_overlaps_another_or_is_cut_off(visit, name):
     page = visit(name)
-    for width in (1280, 700, 400):
-        page.set_viewport_size({"width": width, "height": 900})
-        assert page.evaluate(MISPLACED_LABELS) == [], width
+    for font in FONTS:
+        page.add_style_tag(content=f'body, .diagram {{ font-family: "{font}" }}')
+        for width in (1280, 700, 400):
+            page.set_viewport_size({"width": width, "height": 900})
+            assert page.evaluate(MISPLACED_LABELS) == [], (font, width)
 
 
 @pytest.mark.parametrize("name", ["rename-handover.svg", "one-wrong-clock.svg"])
