@@ -5,14 +5,17 @@ def test_every_rule_holds(scenario):
     check(scenario)
 """
 
+from concurrent.futures import ThreadPoolExecutor
 from itertools import compress
 
 import attrs
+import trio
 from hypothesis import strategies as st
 
+from sim import runner
 from sim.report.text import sentences
 from sim.result import Outcome
-from sim.runner import planted, run
+from sim.runner import planted
 from sim.scenario.dice import Dice
 from sim.scenario.load import load, loads
 from sim.scenario.model import BadScenario, Scenario
@@ -46,6 +49,14 @@ def scenarios(draw: st.DrawFn, protocol: str = "files") -> Scenario:
     keeps = draw(st.binary(min_size=len(whole.steps), max_size=len(whole.steps)))
     kept = tuple(compress(whole.steps, keeps))
     return without_senseless_steps(attrs.evolve(whole, steps=kept)) or whole
+
+
+def run(scenario: Scenario) -> Outcome:
+    """Run a scenario and judge it."""
+    if not trio.lowlevel.in_trio_run():
+        return runner.run(scenario)
+    with ThreadPoolExecutor(1) as thread:  # A thread can hold only one Trio run.
+        return thread.submit(runner.run, scenario).result()
 
 
 def check(scenario: Scenario) -> Outcome:

@@ -27,8 +27,9 @@ class Node:
 def parse(data: bytes) -> Node:
     if len(data) > FILE_MAX_BYTES:
         raise BadScenario(f"a scenario file may have {FILE_MAX_BYTES // 2**20} MB at most")
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)  # PyYAML may be built without libyaml.
     try:
-        return _Composer(yaml.parse(data, Loader=yaml.CBaseLoader)).document()
+        return _Composer(yaml.parse(data, Loader=loader)).document()
     except yaml.reader.ReaderError as error:
         line = data.count(b"\n", 0, error.position) + 1
         raise BadScenario(f"{error.reason}. Save the file as UTF-8 text.", line) from None
@@ -119,7 +120,12 @@ def _paired(children: list[Node]) -> dict[str, Node]:
             raise BadScenario(f"{quoted(key.value)} is given twice", key.line)
         value.line = key.line
         pairs[key.value] = value
-    if (merged := pairs.get("<<")) and isinstance(merged.value, dict):
-        del pairs["<<"]
-        return merged.value | pairs
+    merged = pairs.get("<<")
+    if merged is None or isinstance(merged.value, str):
+        return pairs
+    del pairs["<<"]
+    for each in merged.value if isinstance(merged.value, list) else [merged]:
+        if not isinstance(each.value, dict):
+            raise BadScenario("<< takes a map, or a list of maps", merged.line)
+        pairs = each.value | pairs  # The map's own keys win, and then the earlier of the list.
     return pairs

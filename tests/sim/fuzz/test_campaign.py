@@ -65,6 +65,10 @@ def test_hypothesis_drives_the_same_generator(scenario):
     assert check(scenario).ok
 
 
+async def test_check_works_inside_a_trio_test(scenarios_folder):
+    assert check(load(scenarios_folder / "files/chat.yaml")).calls
+
+
 def test_a_failed_check_shows_the_rule_and_the_scenario(scenarios_folder):
     with planted("no-reach"), pytest.raises(AssertionError, match=r"(?s)rename\.reach.*engines:"):
         check(load(scenarios_folder / "files/rename-handover.yaml"))

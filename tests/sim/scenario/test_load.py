@@ -1,4 +1,5 @@
 import pytest
+import yaml
 
 from sim.scenario.load import load, loads
 from sim.scenario.model import BadScenario
@@ -96,6 +97,27 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
 def test_input_past_a_limit_is_refused(text, words):
     with pytest.raises(BadScenario, match=words):
         loads(text)
+
+
+def test_a_list_of_maps_merges_with_the_earlier_and_the_maps_own_keys_winning():
+    engines = """
+engines:
+  east: &a {person: Ada, skew: +1s}
+  west: &b {person: Bo, skew: +2s, drift: 5ppm}
+  north: {<<: [*a, *b], person: Cy}
+steps: []"""
+    north = loads(engines).setup.engines["north"]
+    assert (north.person, north.skew, north.drift) == ("Cy", 1000, 5)
+    with pytest.raises(BadScenario, match="5: << takes a map"):
+        loads(engines.replace("*b]", "b]"))
+
+
+def test_pyyaml_without_libyaml_reads_and_complains_alike(monkeypatch):
+    with_libyaml = loads(CLEAN)
+    monkeypatch.delattr(yaml, "CBaseLoader", raising=False)
+    assert loads(CLEAN.encode("utf-16")) == with_libyaml
+    with pytest.raises(BadScenario, match="5: not valid YAML"):
+        loads(HEAD + "  - send: {by: Ada, to: Bo\n  - settle")
 
 
 def test_a_missing_file_is_named(tmp_path):

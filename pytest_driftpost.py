@@ -1,0 +1,113 @@
+"""Collects driftpost's scenario files as tests.
+
+Pytest loads this module in every project, which may have a `sim` or a `messages` of its own. So it
+imports neither until it runs a scenario, and then only in a process where those names are ours.
+"""
+
+from __future__ import annotations
+
+import importlib.util
+import json
+import os
+import re
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+_HEAD_BYTES = 64 * 1024
+_KEY = re.compile(r"""(?:^|[{,])[ \t]*["']?(\w+)["']?[ \t]*:[ \t"']*(service\b)?""", re.M)
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    add = parser.getgroup("driftpost", "driftpost's scenario files").addoption
+    add("--sim-seeds", type=int, default=1, metavar="COUNT", help="run each under this many seeds")
+    add("--sim-mutant", metavar="NAME", help="plant this bug first")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("sim_seeds") < 1:
+        raise pytest.UsageError("--sim-seeds must be 1 or more")
+
+
+if hasattr(pytest, "version_tuple"):  # Before 7.0 this hook had no `file_path`, and would not load.
+
+    def pytest_collect_file(parent: pytest.Collector, file_path: Path) -> pytest.File | None:
+        if file_path.suffix.lower() in (".yaml", ".yml") and _is_scenario(file_path, parent):
+            return ScenarioFile.from_parent(parent, path=file_path)
+        return None
+
+
+def _is_scenario(path: Path, parent: pytest.Collector) -> bool:
+    """Other tools' YAML has `steps` too, so a file is known by how it describes its world.
+
+    It is not parsed, since a scenario with a syntax error must fail and not go unseen.
+    """
+    if not os.access(path, os.R_OK):
+        return False
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES).decode("utf-8-sig", errors="replace").replace("\0", "")
+    pairs = set(_KEY.findall(head.lower().replace("\ufffd", "").replace("\r", "\n")))
+    keys = {key for key, _ in pairs}
+    is_service = ("protocol", "service") in pairs and "conversations" in keys
+    in_folder = "scenarios" in Path(os.path.relpath(path, parent.config.rootpath)).parts
+    return (is_service or {"engines", "person"} <= keys) and (in_folder or "steps" in keys)
+
+
+class ScenarioFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        yield ScenarioItem.from_parent(self, name=self.path.stem)
+
+
+class ScenarioItem(pytest.Item):
+    obj = None  # pytest-trio asks every item for its test function.
+
+    def runtest(self) -> None:
+        job = {name: self.config.getoption(f"sim_{name}") for name in ("seeds", "mutant")}
+        job["path"] = os.path.relpath(self.path)
+        names_are_ours = _is_ours("sim") and _is_ours("messages")
+        failure, skipped = _run(**job) if names_are_ours else _run_in_a_new_process(job)
+        if skipped:
+            pytest.skip(skipped)
+        if failure:
+            pytest.fail(failure, pytrace=False)
+
+    def reportinfo(self) -> tuple[Any, int, str]:
+        return self.path, 0, f"scenario {self.name}"
+
+
+def _is_ours(package: str) -> bool:
+    spec = importlib.util.find_spec(package)
+    ours = Path(__file__).with_name(package) / "__init__.py"
+    return bool(spec and spec.origin and Path(spec.origin).resolve() == ours.resolve())
+
+
+def _run_in_a_new_process(job: dict[str, Any]) -> tuple[str, str]:
+    """A script has its own folder first on the path, and our packages lie beside this one."""
+    command = [sys.executable, __file__, json.dumps(job)]
+    done = subprocess.run(command, stdout=subprocess.PIPE, check=True)
+    failure, skipped = json.loads(done.stdout.splitlines()[-1])
+    return failure, skipped
+
+
+def _run(path: str, seeds: int, mutant: str | None) -> tuple[str, str]:
+    """Why the scenario failed, and why it was skipped. Both are empty if it passed."""
+    from sim.report.text import failures_of
+    from sim.runner import planted, run_seeds
+    from sim.scenario.load import load
+    from sim.scenario.model import BadScenario
+
+    try:
+        scenario = load(path)
+        with planted(mutant):
+            result = run_seeds(path, scenario, range(scenario.seed, scenario.seed + seeds))
+    except BadScenario as error:
+        return str(error), ""
+    return "\n".join(failures_of(result, mutant)), ""
+
+
+if __name__ == "__main__":
+    print("\n" + json.dumps(_run(**json.loads(sys.argv[1]))))
