@@ -18,6 +18,10 @@ import attrs
 Kind = Literal["rule", "hazard", "fault", "situation"]
 KINDS: tuple[Kind, ...] = ("rule", "hazard", "fault", "situation")
 
+RuleSet = Literal["spec", "safe"]
+"""`spec` holds what the specification says. `safe` adds driftpost's own promises."""
+RULE_SETS: tuple[RuleSet, ...] = ("spec", "safe")
+
 
 @attrs.frozen
 class Finding:
@@ -44,7 +48,9 @@ class Check:
     id: str
     sentence: str
     on: tuple[Topic, ...]
-    ask: Callable[[Any, Any], Answer]  # (ground truth, subject)
+    ask: Callable[[Any, Any], Answer]  # (history, subject)
+    rules: RuleSet = "spec"  # the smallest set that holds it
+    source: str = ""  # the paragraph of the specification, or the promise, that it comes from
 
 
 class Catalogue:
@@ -56,11 +62,14 @@ class Catalogue:
     def __iter__(self) -> Iterator[Check]:
         return iter(self._checks)
 
-    def rule(self, id: str, sentence: str, *, on: Topic) -> Callable[[F], F]:
-        return self._adder("rule", id, sentence, on)
+    def rule(self, id: str, sentence: str, *, on: Topic, source: str = "") -> Callable[[F], F]:
+        return self._adder("rule", id, sentence, on, "spec", source)
 
-    def hazard(self, id: str, sentence: str, *, on: Topic) -> Callable[[F], F]:
-        return self._adder("hazard", id, sentence, on)
+    def safe_rule(self, id: str, sentence: str, *, on: Topic, source: str) -> Callable[[F], F]:
+        return self._adder("rule", id, sentence, on, "safe", source)
+
+    def hazard(self, id: str, sentence: str, *, on: Topic, source: str = "") -> Callable[[F], F]:
+        return self._adder("hazard", id, sentence, on, "spec", source)
 
     def fault(self, id: str, sentence: str, *, on: Topic) -> Callable[[F], F]:
         return self._adder("fault", id, sentence, on)
@@ -68,10 +77,18 @@ class Catalogue:
     def situation(self, id: str, sentence: str, *, on: Topic) -> Callable[[F], F]:
         return self._adder("situation", id, sentence, on)
 
-    def _adder(self, kind: Kind, id: str, sentence: str, on: Topic) -> Callable[[F], F]:
+    def _adder(
+        self,
+        kind: Kind,
+        id: str,
+        sentence: str,
+        on: Topic,
+        rules: RuleSet = "spec",
+        source: str = "",
+    ) -> Callable[[F], F]:
         def add(ask: F) -> F:
             topics = tuple(on) if isinstance(on, list) else (on,)
-            self._checks.append(Check(kind, id, sentence, topics, ask))
+            self._checks.append(Check(kind, id, sentence, topics, ask, rules, source))
             return ask
 
         return add

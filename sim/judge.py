@@ -2,12 +2,12 @@
 
 import functools
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from sim.checks import Answer, Catalogue, Check, Finding, Topic
+from sim.checks import Answer, Catalogue, Check, Finding, RuleSet, Topic
 from sim.kernel.trace import START_MS, Event
 from sim.result import Incident, Outcome
-from sim.scenario.events import Ended, Replied, Stepped
+from sim.scenario.events import Ended, Replied, Skipped, Stepped
 from sim.scenario.model import Scenario
 from sim.scenario.protocol import protocol_named
 from sim.scenario.save import flow
@@ -43,9 +43,13 @@ def expect(scenario: Scenario, event: Replied) -> Answer:
     return Finding(text, message=odd, expected=flow(step.expect), seen=flow(value))
 
 
-@_common.rule("run.no-exception", "The module raises nothing but refusals.", on=Ended)
+@_common.rule(
+    "run.no-exception",
+    "Every call is answered or refused: nothing raises, exits or hangs.",
+    on=Ended,
+)
 def no_exception(_: Scenario, event: Ended) -> Answer:
-    return Finding(f"The module raised {event.raised}") if event.raised else True
+    return Finding(event.raised) if event.raised else True
 
 
 @_common.rule("run.ends", "Left alone, the world comes to rest.", on=Ended)
@@ -72,8 +76,9 @@ def _odd_one(expected: object, seen: object) -> str | None:
     return None
 
 
-def checks_of(protocol: str) -> tuple[Check, ...]:
-    return (*protocol_named(protocol).checks, *_common)
+def checks_of(protocol: str, rules: RuleSet = "safe") -> tuple[Check, ...]:
+    every = (*protocol_named(protocol).checks, *_common)
+    return tuple(check for check in every if check.rules in ("spec", rules))
 
 
 def _by_topic(checks: Iterable[Check]) -> dict[Topic, list[Check]]:
@@ -85,41 +90,47 @@ def _by_topic(checks: Iterable[Check]) -> dict[Topic, list[Check]]:
 
 
 @functools.cache
-def _topics_of(protocol: str) -> dict[Topic, list[Check]]:
-    return _by_topic(protocol_named(protocol).checks)
+def _topics_of(protocol: str, rules: RuleSet) -> dict[Topic, list[Check]]:
+    return _by_topic(c for c in protocol_named(protocol).checks if c.rules in ("spec", rules))
 
 
 def judge(
-    scenario: Scenario, trace: Iterable[Event], digests: tuple[str, str] | None = None
+    scenario: Scenario,
+    trace: Sequence[Event],
+    digests: tuple[str, str] | None = None,
+    *,
+    rules: RuleSet = "safe",
 ) -> Outcome:
     """Judge a run. `digests`, if given, are those of two runs of the same scenario."""
-    bench = _Bench(scenario)
+    if trace and type(trace[0]) is Skipped:
+        return Outcome(scenario, (), (), Counter(), 0, trace[0].reason)
+    checker = _Checker(scenario, rules)
     try:
         for event in trace:
-            bench.follow(event)
+            checker.follow(event)
     except Exception:
         # Once a rule is broken, the module can be in a state that ground truth has no words for.
-        if not bench.violations.keys() - {EXPECT}:
+        if not checker.violations.keys() - {EXPECT}:
             raise
     if digests:
-        bench.look_common(DETERMINISTIC, digests)
+        checker.look_common(DETERMINISTIC, digests)
     for hazard in scenario.shows:
-        bench.counts[EXPECT] += 1
-        if hazard not in bench.hazards:
+        checker.counts[EXPECT] += 1
+        if hazard not in checker.hazards:
             missed = Finding(f"The run did not meet the hazard {hazard}.")
-            bench.violations.setdefault(EXPECT, bench.incident(EXPECT, missed))
-    violations, hazards = tuple(bench.violations.values()), tuple(bench.hazards.values())
-    return Outcome(scenario, violations, hazards, bench.counts, bench.calls)
+            checker.violations.setdefault(EXPECT, checker.incident(EXPECT, missed))
+    violations, hazards = tuple(checker.violations.values()), tuple(checker.hazards.values())
+    return Outcome(scenario, violations, hazards, checker.counts, checker.calls)
 
 
-class _Bench:
-    def __init__(self, scenario: Scenario) -> None:
+class _Checker:
+    def __init__(self, scenario: Scenario, rules: RuleSet) -> None:
         self.violations: dict[str, Incident] = {}
         self.hazards: dict[str, Incident] = {}
         self.counts: Counter[str] = Counter()
         self.calls = 0
         self._scenario = scenario
-        self._topics = _topics_of(scenario.protocol)
+        self._topics = _topics_of(scenario.protocol, rules)
         self._truth = protocol_named(scenario.protocol).truth(scenario, self.look)
         self._stepped = Stepped(START_MS, 0, None)
         self._event: Event = self._stepped

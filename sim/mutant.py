@@ -6,11 +6,15 @@ import importlib
 import inspect
 import operator
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from types import CodeType, FunctionType
 from typing import Any
 
 import attrs
+
+
+class StaleMutant(Exception):
+    """The text that a mutant edits is no longer in the library."""
 
 
 @attrs.frozen
@@ -31,19 +35,27 @@ class Mutant:
     name: str
     mistake: str  # one sentence
     edits: tuple[Edit, ...]
+    caught_by: tuple[str, ...] = ()  # the rules that should catch it
     rare: bool = False  # it needs an unusual order of events to show
 
-    @contextmanager
-    def planted(self) -> Iterator[None]:
-        with ExitStack() as undo:
-            for function, code in _compiled(self.edits):
-                undo.callback(setattr, function, "__code__", function.__code__)
-                function.__code__ = code
-            yield
+    def planted(self) -> AbstractContextManager[None]:
+        return edited(self.edits)
 
 
-def mutant(name: str, mistake: str, *edits: tuple[str, str, str], rare: bool = False) -> Mutant:
-    return Mutant(name, mistake, tuple(Edit(*edit) for edit in edits), rare)
+@contextmanager
+def edited(edits: tuple[Edit, ...]) -> Iterator[None]:
+    with ExitStack() as undo:
+        for function, code in _compiled(edits):
+            undo.callback(setattr, function, "__code__", function.__code__)
+            function.__code__ = code
+        yield
+
+
+def mutant(
+    name: str, mistake: str, *edits: tuple[str, str, str], caught_by: str = "", rare: bool = False
+) -> Mutant:
+    """`caught_by` is one or more rule ids, with spaces between them."""
+    return Mutant(name, mistake, tuple(Edit(*edit) for edit in edits), (*caught_by.split(),), rare)
 
 
 @functools.cache
@@ -51,11 +63,14 @@ def _compiled(edits: tuple[Edit, ...]) -> list[tuple[FunctionType, CodeType]]:
     sources: dict[FunctionType, str] = {}
     for edit in edits:
         module, _, path = edit.function.partition(":")
-        found: Any = operator.attrgetter(path)(importlib.import_module(module))
+        try:
+            found: Any = operator.attrgetter(path)(importlib.import_module(module))
+        except (ImportError, AttributeError):
+            raise StaleMutant(f"there is no function {edit.function}") from None
         function = inspect.unwrap(getattr(found, "__func__", found))
         source = sources.get(function) or _source_of(function)
         if source.count(edit.old) != 1:
-            raise LookupError(f"{edit.old!r} does not occur exactly once in:\n{source}")
+            raise StaleMutant(f"{edit.old!r} does not occur exactly once in {edit.function}")
         sources[function] = source.replace(edit.old, edit.new)
     return [(function, _code_of(source, function)) for function, source in sources.items()]
 

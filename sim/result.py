@@ -30,6 +30,7 @@ class Outcome:
     hazards: tuple[Incident, ...]  # the first of each hazard
     counts: Counter[str] = attrs.field(repr=False)  # by check: times judged, seen or reached
     calls: int
+    skipped: str | None = None  # why the implementation cannot run it; then nothing was judged
 
     @property
     def ok(self) -> bool:

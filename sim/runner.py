@@ -1,32 +1,36 @@
 """One scenario, from its value to its outcome. Scripted and shrunk runs both come here."""
 
 from collections import Counter
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 
 import attrs
 
 from sim.judge import judge
 from sim.kernel.trace import Event, digest
-from sim.mutant import Mutant
+from sim.mutant import Mutant, edited
 from sim.result import Outcome, ScenarioResult
 from sim.scenario.model import Scenario, unknown
 from sim.scenario.protocol import PROTOCOLS, protocol_named
 from sim.script import trace_of
+from sim.target import DRIFTPOST, Target
 
 
-def run(scenario: Scenario) -> Outcome:
-    return judge(scenario, trace_of(scenario))
+def run(scenario: Scenario, target: Target = DRIFTPOST) -> Outcome:
+    """The caller plants the target's mutants, with `planted`."""
+    return judge(scenario, trace_of(scenario, target), rules=target.rules)
 
 
-def run_seeds(path: str, scenario: Scenario, seeds: range, keep: bool = False) -> ScenarioResult:
+def run_seeds(
+    path: str, scenario: Scenario, seeds: range, keep: bool = False, target: Target = DRIFTPOST
+) -> ScenarioResult:
     """With `keep` the result holds its trace, so that a report need not play a long run again."""
     counts: Counter[str] = Counter()
     shown: tuple[Outcome, list[Event]] | None = None
     failed = 0
     for seed in seeds:
         seeded = attrs.evolve(scenario, seed=seed)
-        trace = trace_of(seeded)
-        outcome = judge(seeded, trace)
+        trace = trace_of(seeded, target)
+        outcome = judge(seeded, trace, rules=target.rules)
         counts.update(outcome.counts)
         failed += not outcome.ok
         if shown is None or (shown[0].ok and not outcome.ok):
@@ -52,6 +56,7 @@ def mutant_named(name: str) -> tuple[str, Mutant]:
     return mutants[name]
 
 
-def planted(mutant: str | None) -> AbstractContextManager[None]:
-    """The module with a named bug in it for the length of a block, or with None as it is."""
-    return nullcontext() if mutant is None else mutant_named(mutant)[1].planted()
+def planted(*mutants: str | None) -> AbstractContextManager[None]:
+    """The library with the named bugs in it for the length of a block. May raise `StaleMutant`."""
+    chosen = [mutant_named(name)[1] for name in dict.fromkeys(mutants) if name is not None]
+    return edited(tuple(edit for mutant in chosen for edit in mutant.edits))

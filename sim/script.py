@@ -7,9 +7,10 @@ import trio
 from messages.text import printable
 from sim.kernel.agenda import Runaway, open_kernel
 from sim.kernel.trace import START_MS, Event
-from sim.scenario.events import Ended, Replied, Stepped
+from sim.scenario.events import Ended, Replied, Skipped, Stepped
 from sim.scenario.model import Scenario, Step, expanded
-from sim.scenario.protocol import protocol_named
+from sim.scenario.protocol import Protocol, protocol_for
+from sim.target import DRIFTPOST, ImplementationFailed, Target
 
 # A step may cause this many events, and so many more for each event before it: a healed link has
 # the whole past to catch up on.
@@ -17,36 +18,42 @@ _EVENTS_PER_STEP = 50_000
 _EVENTS_PER_PAST_EVENT = 200
 
 
-def trace_of(scenario: Scenario, *, ending: bool = True) -> list[Event]:
-    return trio.run(play, scenario, ending)
+def trace_of(scenario: Scenario, target: Target = DRIFTPOST, *, ending: bool = True) -> list[Event]:
+    protocol_for(scenario.protocol, target)  # A bad target is reported as itself, not by Trio.
+    return trio.run(play, scenario, target, ending)
 
 
-async def play(scenario: Scenario, ending: bool = True) -> list[Event]:
-    """Without the `ending`, the trace stops after the last step."""
+async def play(scenario: Scenario, target: Target = DRIFTPOST, ending: bool = True) -> list[Event]:
+    """Without the `ending`, the trace stops after the last step. The caller plants any mutants."""
+    protocol = protocol_for(scenario.protocol, target)
+    if reason := protocol.unsupported(scenario):
+        return [Skipped(START_MS, reason)]
     trace: list[Event] = []
     try:
-        await _play(scenario, trace, ending)
+        await _play(protocol, scenario, trace, ending)
     except BaseExceptionGroup as group:
         error = group.exceptions[0]
         at_ms = trace[-1].at_ms if trace else START_MS
         if isinstance(error, Runaway):
             trace.append(Ended(at_ms, runaway=str(error)))
+        elif isinstance(error, ImplementationFailed):
+            trace.append(Ended(at_ms, raised=str(error)))
         elif isinstance(error, Exception) and (where := _place_in_module(error)):
-            raised = printable(f"{type(error).__name__} in {where}: {error}")
+            raised = printable(f"The library raised {type(error).__name__} in {where}: {error}")
             trace.append(Ended(at_ms, raised=raised))
         else:
             raise error from None
     return trace
 
 
-async def _play(scenario: Scenario, trace: list[Event], ending: bool) -> None:
+async def _play(protocol: Protocol, scenario: Scenario, trace: list[Event], ending: bool) -> None:
     async with open_kernel(scenario.seed, trace) as kernel:
 
         def begin(number: int, step: Step | None) -> None:
             kernel.events_left = _EVENTS_PER_STEP + _EVENTS_PER_PAST_EVENT * len(trace)
             trace.append(Stepped(kernel.now_ms, number, step))
 
-        world = protocol_named(scenario.protocol).world(kernel, scenario)
+        world = protocol.world(kernel, scenario)
         await world.begin()
         world.set_link(scenario.link)
         number = 0

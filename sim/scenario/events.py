@@ -21,6 +21,13 @@ class Replied(Event):
 
 
 @attrs.define
+class Skipped(Event):
+    """The scenario needs what the implementation does not support. This is its whole trace."""
+
+    reason: str
+
+
+@attrs.define
 class Ended(Event):
     """The run is over: in good order, or because the module `raised`, or it was a `runaway`."""
 

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from os import PathLike
 
+import attrs
+
 from sim.scenario.model import (
     STEPS_MAX,
     TIME_MAX_MS,
@@ -45,6 +47,8 @@ def loads(text: str | bytes) -> Scenario:
     scenario: Scenario = structurer.build(
         Scenario, given, "scenario", root.line, setup=setup, protocol=protocol.name
     )
+    shows = tuple(each for each in scenario.shows if each not in protocol.former_hazards)
+    scenario = attrs.evolve(scenario, shows=shows)
     hazards = [check.id for check in protocol.checks if check.kind == "hazard"]
     for hazard in scenario.shows:
         if hazard not in hazards:

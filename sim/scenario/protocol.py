@@ -14,6 +14,7 @@ from sim.kernel.trace import Event
 from sim.mutant import Mutant
 from sim.scenario.dice import Dice
 from sim.scenario.model import Scenario, Step, Verb, World, unknown
+from sim.target import BadTarget, Target
 
 if typing.TYPE_CHECKING:
     from sim.drawing import Drawing
@@ -79,6 +80,12 @@ class Protocol:
     draw: Callable[[Scenario, Sequence[Event]], "Drawing"]
     generate: Callable[[Dice], Scenario]
     mutants: tuple[Mutant, ...]
+    # Why the implementation cannot run a scenario, if it cannot.
+    unsupported: Callable[[Scenario], str | None] = lambda _: None
+    # The same protocol on another implementation. None: it has no port.
+    against: "Callable[[Target], Protocol] | None" = None
+    # Hazards that can no longer happen. A scenario that still `shows` one loads without it.
+    former_hazards: tuple[str, ...] = ()
 
 
 def late(module: str, name: str) -> Callable[..., Any]:
@@ -92,3 +99,19 @@ def protocol_named(name: str) -> Protocol:
         raise unknown("protocol", name, PROTOCOLS)
     protocol: Protocol = importlib.import_module(f"sim.{name}.protocol").PROTOCOL
     return protocol
+
+
+@functools.cache
+def protocol_for(name: str, target: Target) -> Protocol:
+    """A protocol whose world and generator fit the target. May raise `BadTarget`."""
+    protocol = protocol_named(name)
+    if target.is_driftpost:
+        return protocol
+    if protocol.against:
+        return protocol.against(target)
+    reason = f"Only driftpost's own library can be tested on the {name} protocol."
+
+    def generate(_: Dice) -> Scenario:
+        raise BadTarget(reason)
+
+    return attrs.evolve(protocol, unsupported=lambda _: reason, generate=generate)
