@@ -18,6 +18,7 @@ from typing import Any
 
 import pytest
 
+_OPTIONS = ("seeds", "impl", "exec", "mutant", "rules")
 _HEAD_BYTES = 64 * 1024
 _KEY = re.compile(r"""(?:^|[{,])[ \t]*["']?(\w+)["']?[ \t]*:[ \t"']*(service\b)?""", re.M)
 
@@ -25,7 +26,10 @@ _KEY = re.compile(r"""(?:^|[{,])[ \t]*["']?(\w+)["']?[ \t]*:[ \t"']*(service\b)?
 def pytest_addoption(parser: pytest.Parser) -> None:
     add = parser.getgroup("driftpost", "driftpost's scenario files").addoption
     add("--sim-seeds", type=int, default=1, metavar="COUNT", help="run each under this many seeds")
-    add("--sim-mutant", metavar="NAME", help="plant this bug first")
+    add("--sim-mutant", action="append", default=[], metavar="NAME", help="plant this bug first")
+    add("--sim-impl", metavar="MODULE:NAME", help="test this Python implementation")
+    add("--sim-exec", metavar="COMMAND", help="test this program, over JSON lines")
+    add("--sim-rules", choices=("spec", "safe"), help="the set of rules to check")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -66,10 +70,10 @@ class ScenarioItem(pytest.Item):
     obj = None  # pytest-trio asks every item for its test function.
 
     def runtest(self) -> None:
-        job = {name: self.config.getoption(f"sim_{name}") for name in ("seeds", "mutant")}
+        job = {name: self.config.getoption(f"sim_{name}") for name in _OPTIONS}
         job["path"] = os.path.relpath(self.path)
         names_are_ours = _is_ours("sim") and _is_ours("messages")
-        failure, skipped = _run(**job) if names_are_ours else _run_in_a_new_process(job)
+        failure, skipped = _run(job) if names_are_ours else _run_in_a_new_process(job)
         if skipped:
             pytest.skip(skipped)
         if failure:
@@ -93,21 +97,27 @@ def _run_in_a_new_process(job: dict[str, Any]) -> tuple[str, str]:
     return failure, skipped
 
 
-def _run(path: str, seeds: int, mutant: str | None) -> tuple[str, str]:
+def _run(job: dict[str, Any]) -> tuple[str, str]:
     """Why the scenario failed, and why it was skipped. Both are empty if it passed."""
     from sim.report.text import failures_of
-    from sim.runner import planted, run_seeds
+    from sim.report.wording import tested
+    from sim.runner import checked_target, planted, run_seeds
     from sim.scenario.load import load
     from sim.scenario.model import BadScenario
+    from sim.target import BadTarget
 
     try:
-        scenario = load(path)
-        with planted(mutant):
-            result = run_seeds(path, scenario, range(scenario.seed, scenario.seed + seeds))
-    except BadScenario as error:
+        target = checked_target(job["impl"], job["exec"], job["mutant"], job["rules"])
+        scenario = load(job["path"])
+        seeds = range(scenario.seed, scenario.seed + job["seeds"])
+        with planted(*target.mutants):
+            result = run_seeds(job["path"], scenario, seeds, target=target)
+    except (BadScenario, BadTarget) as error:
         return str(error), ""
-    return "\n".join(failures_of(result, mutant)), ""
+    if result.outcome.ok:
+        return "", result.outcome.skipped or ""
+    return "\n".join([*failures_of(result, target), f"Tested {tested(target)}."]), ""
 
 
 if __name__ == "__main__":
-    print("\n" + json.dumps(_run(**json.loads(sys.argv[1]))))
+    print("\n" + json.dumps(_run(json.loads(sys.argv[1]))))

@@ -32,6 +32,7 @@ class Finding:
     message: str | None = None  # the label, or the id, of the message concerned
     expected: str | None = None
     seen: str | None = None
+    traceback: tuple[str, ...] = attrs.field(default=(), kw_only=True)  # printable lines
 
 
 Topic = object  # Anything hashable. A list given as `on` stands for each of its topics.

@@ -11,8 +11,10 @@ from sim.scenario.events import Ended, Replied, Skipped, Stepped
 from sim.scenario.model import Scenario
 from sim.scenario.protocol import protocol_named
 from sim.scenario.save import flow
+from sim.tracebacks import traceback_lines
 
 EXPECT = "expect"
+NO_EXCEPTION = "run.no-exception"
 DETERMINISTIC = "run.deterministic"
 
 _common = Catalogue()
@@ -44,12 +46,14 @@ def expect(scenario: Scenario, event: Replied) -> Answer:
 
 
 @_common.rule(
-    "run.no-exception",
+    NO_EXCEPTION,
     "Every call is answered or refused: nothing raises, exits or hangs.",
     on=Ended,
 )
 def no_exception(_: Scenario, event: Ended) -> Answer:
-    return Finding(event.raised) if event.raised else True
+    if event.raised:
+        return Finding(event.raised, traceback=traceback_lines(event.error) if event.error else ())
+    return True
 
 
 @_common.rule("run.ends", "Left alone, the world comes to rest.", on=Ended)

@@ -4,7 +4,9 @@ import ast
 import functools
 import importlib
 import inspect
+import linecache
 import operator
+import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from types import CodeType, FunctionType
@@ -83,7 +85,10 @@ def _source_of(function: FunctionType) -> str:
 
 def _code_of(source: str, function: FunctionType) -> CodeType:
     # Inside a class, as a method that calls `super()` has to be.
-    code = compile("class _:\n " + source.replace("\n", "\n "), "<mutant>", "exec")
+    source = "class _:\n " + source.replace("\n", "\n ") + "\n"
+    file = f"<mutant {zlib.crc32(source.encode()):08x} of {function.__module__}>"
+    linecache.cache[file] = (len(source), None, source.splitlines(True), file)  # for tracebacks
+    code = compile(source, file, "exec")
     for name in ("_", function.__name__):
         code = next(c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == name)
     return code

@@ -9,11 +9,13 @@ import attrs
 from messages.text import printable
 from sim.kernel.trace import Event
 from sim.result import Incident, Outcome
-from sim.scenario.events import Stepped
+from sim.scenario.events import Ended, Stepped
 from sim.scenario.model import Verb
 from sim.scenario.protocol import Line, Narrator, protocol_named
 from sim.scenario.save import verb_text
 from sim.scenario.values import time_text
+
+_ERROR = attrs.fields(Ended).error
 
 
 @attrs.frozen
@@ -88,7 +90,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, Verb):
         return verb_text(value)
     if attrs.has(type(value)):
-        fields = attrs.asdict(value, recurse=False)
+        fields = attrs.asdict(value, recurse=False, filter=attrs.filters.exclude(_ERROR))
         return {"type": type(value).__name__, **{k: _plain(v) for k, v in fields.items()}}
     if isinstance(value, dict):
         return {key: _plain(each) for key, each in value.items()}

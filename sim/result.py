@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Literal, Self
 
 import attrs
 
 from sim.checks import Finding
 from sim.kernel.trace import Event
 from sim.scenario.model import Scenario, written_length
+from sim.target import DRIFTPOST, Target
 
 
 @attrs.frozen
@@ -51,15 +53,21 @@ class ScenarioResult:
     seeds_failed: int
     counts: Counter[str]  # over all seeds
     seed_to_give: int | None  # the outcome's seed, where that is not the file's own
-    trace: Sequence[Event] | None = attrs.field(
-        default=None, eq=False, repr=False
-    )  # if it was kept
+    broken: frozenset[str]  # the rules that any seed broke
+    trace: Sequence[Event] | None = attrs.field(default=None, eq=False, repr=False)  # if kept
+    source: str = attrs.field(default="", repr=False)  # the file's text
+
+    @classmethod
+    def of(cls, path: str, outcome: Outcome, digest: str) -> Self:
+        """For one run alone."""
+        broken = frozenset(violation.check for violation in outcome.violations)
+        return cls(path, outcome, digest, 1, int(not outcome.ok), outcome.counts, None, broken)
 
 
 @attrs.frozen
 class RunResult:
     scenarios: tuple[ScenarioResult, ...]
-    mutant: str | None
+    target: Target
     command: str  # reproduces it
 
     @property
@@ -68,7 +76,7 @@ class RunResult:
 
 
 @attrs.frozen
-class Specimen:
+class Counterexample:
     """A generated scenario, cut down to what it takes to break one rule or meet one hazard."""
 
     check: str
@@ -90,11 +98,13 @@ class FuzzResult:
     calls: int
     counts: Counter[str]
     reruns: int  # runs made twice, to compare their digests
-    failures: tuple[Specimen, ...]
-    hazards: tuple[Specimen, ...]  # only those asked for
-    mutant: str | None
+    broken: tuple[str, ...]  # every rule that broke, the first first
+    failures: tuple[Counterexample, ...]  # for the first of those, or with `keep_going` for each
+    hazards: tuple[Counterexample, ...]  # only those asked for
+    target: Target
+    keep_going: bool
     interrupted: bool
-    command: str
+    command: str = ""
 
     @property
     def ok(self) -> bool:
@@ -107,18 +117,25 @@ class MutantResult:
     protocol: str
     mistake: str
     runs: int  # until it was caught or given up on
-    specimen: Specimen | None  # None: it survived
+    counterexample: Counterexample | None  # None: it was not caught
     counts: Counter[str] = attrs.field(factory=Counter, repr=False)  # over those runs
+    stale: bool = False  # it no longer applies, or it merely raises
+    reason: str = ""  # why it is stale, or what else it broke
+
+    @property
+    def fate(self) -> Literal["caught", "survived", "stale"]:
+        return "caught" if self.counterexample else "stale" if self.stale else "survived"
 
 
 @attrs.frozen
 class MutantsResult:
     mutants: Sequence[MutantResult]
     command: str
+    target: Target = DRIFTPOST  # in which they were planted
 
     @property
     def ok(self) -> bool:
-        return all(each.specimen for each in self.mutants)
+        return all(each.counterexample for each in self.mutants)
 
 
 Result = RunResult | FuzzResult | MutantsResult

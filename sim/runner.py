@@ -1,18 +1,20 @@
 """One scenario, from its value to its outcome. Scripted and shrunk runs both come here."""
 
 from collections import Counter
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 
 import attrs
 
+from sim.checks import RuleSet
 from sim.judge import judge
 from sim.kernel.trace import Event, digest
-from sim.mutant import Mutant, edited
+from sim.mutant import Mutant, StaleMutant, edited
 from sim.result import Outcome, ScenarioResult
 from sim.scenario.model import Scenario, unknown
 from sim.scenario.protocol import PROTOCOLS, protocol_named
 from sim.script import trace_of
-from sim.target import DRIFTPOST, Target
+from sim.target import DRIFTPOST, BadTarget, Target
 
 
 def run(scenario: Scenario, target: Target = DRIFTPOST) -> Outcome:
@@ -26,21 +28,32 @@ def run_seeds(
     """With `keep` the result holds its trace, so that a report need not play a long run again."""
     counts: Counter[str] = Counter()
     shown: tuple[Outcome, list[Event]] | None = None
-    failed = 0
+    failed, broken = 0, set[str]()
     for seed in seeds:
         seeded = attrs.evolve(scenario, seed=seed)
         trace = trace_of(seeded, target)
         outcome = judge(seeded, trace, rules=target.rules)
         counts.update(outcome.counts)
         failed += not outcome.ok
+        broken.update(violation.check for violation in outcome.violations)
         if shown is None or (shown[0].ok and not outcome.ok):
             shown = outcome, trace
+        if outcome.skipped:
+            break
     assert shown is not None
     outcome, trace = shown
     other_seed = None if outcome.scenario.seed == scenario.seed else outcome.scenario.seed
     kept = trace if keep else None
     return ScenarioResult(
-        path, outcome, digest(trace), len(seeds), failed, counts, other_seed, kept
+        path,
+        outcome,
+        digest(trace),
+        len(seeds),
+        failed,
+        counts,
+        other_seed,
+        frozenset(broken),
+        kept,
     )
 
 
@@ -60,3 +73,16 @@ def planted(*mutants: str | None) -> AbstractContextManager[None]:
     """The library with the named bugs in it for the length of a block. May raise `StaleMutant`."""
     chosen = [mutant_named(name)[1] for name in dict.fromkeys(mutants) if name is not None]
     return edited(tuple(edit for mutant in chosen for edit in mutant.edits))
+
+
+def checked_target(
+    impl: str | None, command: str | None, mutants: Iterable[str], rules: RuleSet | None
+) -> Target:
+    """What a user's options ask for. Raises `BadTarget` or `BadScenario` if it cannot be had."""
+    target = Target(impl, command, tuple(dict.fromkeys(mutants)), rules)
+    try:
+        with planted(*target.mutants):
+            return target
+    except StaleMutant as error:
+        what = "These mutants are stale, or clash" if target.mutants[1:] else "This mutant is stale"
+        raise BadTarget(f"{what}: {', '.join(target.mutants)}. {error}.") from None

@@ -37,10 +37,11 @@ async def play(scenario: Scenario, target: Target = DRIFTPOST, ending: bool = Tr
         if isinstance(error, Runaway):
             trace.append(Ended(at_ms, runaway=str(error)))
         elif isinstance(error, ImplementationFailed):
-            trace.append(Ended(at_ms, raised=str(error)))
+            cause = error.__cause__ if target.impl else None
+            trace.append(Ended(at_ms, raised=str(error), error=cause))
         elif isinstance(error, Exception) and (where := _place_in_module(error)):
             raised = printable(f"The library raised {type(error).__name__} in {where}: {error}")
-            trace.append(Ended(at_ms, raised=raised))
+            trace.append(Ended(at_ms, raised=raised, error=error))
         else:
             raise error from None
     return trace

@@ -5,21 +5,22 @@ import traceback
 
 import click
 
-from sim.cli import fuzzing, scripted
-from sim.cli.common import BadInput, complain
+from sim.cli import fuzzing, replaying, scripted
+from sim.cli.output import BadInput, complain
 from sim.scenario.model import BadScenario
+from sim.target import BadTarget
 
 _sim = click.Group(
-    help="Run the messages library under simulated faults, and check its rules.",
-    commands=[scripted.run, scripted.replay, scripted.rules, fuzzing.fuzz, fuzzing.mutants],
+    help="Run driftpost, or your own implementation, under simulated faults and check its rules.",
+    commands=[scripted.run, replaying.replay, scripted.rules, fuzzing.fuzz, fuzzing.mutants],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+click.version_option(package_name="driftpost", message="%(prog)s %(version)s")(_sim)
 
 
 def main() -> int:
-    gc.set_threshold(
-        50_000
-    )  # A trace is many small objects that all stay alive: scans find nothing.
+    # A trace is many small objects that all stay alive, so the collector's scans find nothing.
+    gc.set_threshold(50_000)
     try:
         return _sim.main(prog_name="sim", standalone_mode=False) or 0
     except click.Abort:
@@ -27,10 +28,10 @@ def main() -> int:
     except click.ClickException as error:
         error.show()
         return 2
-    except (BadInput, BadScenario) as error:
+    except (BadInput, BadScenario, BadTarget) as error:
         complain(str(error))
         return 2
     except Exception:
         traceback.print_exc()
-        complain("This is a fault in sim itself, not in the scenario or the module.")
+        complain("This is a fault in sim itself, not in the scenario or the implementation.")
         return 3

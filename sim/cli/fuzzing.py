@@ -1,37 +1,28 @@
 """`sim fuzz` and `sim mutants`. What only they need is imported late, to keep `sim run` quick."""
 
-import shlex
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import json
+from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
 
 import attrs
 import click
 
-from sim.cli.common import (
-    FOLDER,
-    SEED,
-    BadInput,
-    finish,
-    json_option,
-    junit_option,
-    mutant_option,
-    report_option,
-    writing,
-)
+from sim.cli import options
+from sim.cli.output import BadInput, Output, progress_bar, say, writing
 from sim.judge import checks_of
 from sim.report import text
+from sim.report.wording import command
+from sim.result import MutantsResult
 from sim.runner import all_mutants, mutant_named
 from sim.scenario.model import unknown
-from sim.scenario.protocol import PROTOCOLS, protocol_named
-from sim.scenario.values import Duration
+from sim.scenario.protocol import PROTOCOLS, protocol_for, protocol_named
+from sim.target import DRIFTPOST, Target
 
 _RUNS_DEFAULT = 1000
 
-_seed_option = click.option("--seed", type=SEED, default=0, metavar="N", help="Where to start.")
-_jobs_option = click.option(
-    "--jobs", type=click.IntRange(1, 1024), metavar="N", help="Processes; one a core by default."
+_seed_option = click.option(
+    "--seed", type=options.SEED, default=0, metavar="N", help="Where to start."
 )
 
 
@@ -39,52 +30,53 @@ _jobs_option = click.option(
 @_seed_option
 @click.option("--runs", type=click.IntRange(1), metavar="N", help="How many runs; 1000 by default.")
 @click.option("--time", metavar="60s", help="Run for this long instead.")
-@_jobs_option
+@click.option("--keep-going", is_flag=True, help="Go on after a failure, and shrink every rule's.")
+@options.jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 @click.option("--protocol", metavar="NAME", help="files (the default) or service.")
-@mutant_option
 @click.option("--hazard", multiple=True, metavar="ID", help="Shrink and save this hazard, or all.")
-@click.option("--out", type=FOLDER, default="failures", metavar="DIR", help="Where failures go.")
-@report_option
-@junit_option
-@json_option
+@options.out_option
+@options.target_options
+@options.output_options
 def fuzz(
     seed: int,
     runs: int | None,
     time: str | None,
+    keep_going: bool,
     jobs: int | None,
     scheduler: str | None,
     protocol: str | None,
-    mutant: str | None,
     hazard: tuple[str, ...],
     out: Path,
-    report: Path | None,
-    junit: Path | None,
-    json_: bool,
+    target: Target,
+    output: Output,
 ) -> None:
-    """Generate scenarios, check every rule, and shrink what fails."""
+    """Generate scenarios until a rule breaks, and shrink that failure."""
     from sim.fuzz import campaign, workers
     from sim.fuzz.batch import Plan
+    from sim.fuzz.counterexample import saved
 
-    plan = Plan(_protocol_for(protocol, mutant), seed, mutant)
+    plan = Plan(_protocol_of(protocol, target.mutants), seed, target)
     if runs and time:
         raise BadInput("Give --runs or --time, not both.")
-    time_ms, runs = (_time_ms(time), None) if time else (None, runs or _RUNS_DEFAULT)
+    time_ms, runs = (options.time_ms(time), None) if time else (None, runs or _RUNS_DEFAULT)
     every_hazard = [check.id for check in checks_of(plan.protocol) if check.kind == "hazard"]
     for each in hazard:
         if each not in (*every_hazard, "all"):
             raise unknown("hazard", each, every_hazard)
     asked = every_hazard if "all" in hazard else hazard
+    protocol_for(plan.protocol, target)  # An implementation that cannot start is bad input.
     began = monotonic()
     try:
         pool = workers.cluster(scheduler) if scheduler else workers.local(jobs)
-        with pool as crew, _progress("runs", runs or time_ms or 1) as show:
+        with pool as crew, progress_bar("runs", runs or time_ms or 1) as show:
             result = campaign.fuzz(
                 plan,
                 crew,
                 runs=runs,
                 time_ms=time_ms,
-                hazards=every_hazard if report else asked,
+                keep_going=keep_going,
+                hazards=every_hazard if output.report else asked,
                 progress=lambda tally: show(
                     tally.runs if runs else (monotonic() - began) * 1000,
                     f"{tally.runs:,} runs, {len(tally.broken)} rules broken",
@@ -92,79 +84,68 @@ def fuzz(
             )
     except workers.NoCluster as error:
         raise BadInput(str(error)) from None
+    again = {"--protocol": plan.protocol, "--seed": seed, "--runs": result.runs}
     with writing():
         result = attrs.evolve(
             result,
-            failures=tuple(campaign.saved(each, mutant, out) for each in result.failures),
-            hazards=tuple(
-                campaign.saved(h, mutant, out) if h.check in asked else h for h in result.hazards
-            ),
+            failures=tuple(saved(each, target, out) for each in result.failures),
+            hazards=tuple(saved(h, target, out) if h.check in asked else h for h in result.hazards),
+            command=command(["fuzz"], again | {"--keep-going": keep_going}, target),
         )
-    finish(result, text.fuzz_lines(result), report, junit, json_)
+    output.finish(result, text.fuzz_lines(result))
 
 
-def _protocol_for(protocol: str | None, mutant: str | None) -> str:
-    home = mutant_named(mutant)[0] if mutant else None
-    chosen = protocol_named(protocol or home or PROTOCOLS[0]).name
-    if home and home != chosen:
-        raise BadInput(f"The mutant {mutant} belongs to the {home} protocol.")
+def _protocol_of(protocol: str | None, mutants: Sequence[str]) -> str:
+    homes = {name: mutant_named(name)[0] for name in mutants}
+    chosen = protocol_named(protocol or next(iter(homes.values()), PROTOCOLS[0])).name
+    for name, home in homes.items():
+        if home != chosen:
+            raise BadInput(f"The mutant {name} belongs to the {home} protocol, not to {chosen}.")
     return chosen
-
-
-def _time_ms(time: str) -> int:
-    try:
-        return Duration.parse(time)
-    except ValueError as error:
-        raise BadInput(f"--time {time}: {error}") from None
 
 
 @click.command()
 @click.argument("names", nargs=-1)
+@click.option("--list", "list_", is_flag=True, help="List them, and run nothing.")
 @_seed_option
-@_jobs_option
+@options.jobs_option
 @click.option("--protocol", metavar="NAME", help="Only this protocol's.")
-@report_option
-@junit_option
-@json_option
+@options.output_options
 def mutants(
     names: tuple[str, ...],
+    list_: bool,
     seed: int,
     jobs: int | None,
     protocol: str | None,
-    report: Path | None,
-    junit: Path | None,
-    json_: bool,
+    output: Output,
 ) -> None:
     """Plant each known bug, or those named, and see that generated scenarios catch it."""
-    from sim.fuzz import campaign, workers
-
     for name in names:
-        _protocol_for(protocol, name)
-    chosen = names or (
-        [m.name for m in protocol_named(protocol).mutants] if protocol else list(all_mutants())
-    )
-    options = text.option_words({"--protocol": protocol, "--seed": seed})
-    command = shlex.join(["sim", "mutants", *names, *options])
-    with workers.local(jobs) as crew, _progress("mutants", len(chosen)) as show:
-        result = campaign.hunt_mutants(
-            chosen,
-            seed,
-            crew,
-            command=command,
-            progress=lambda done: show(done, f"{done} of {len(chosen)} mutants"),
-        )
-    finish(result, text.mutants_lines(result), report, junit, json_)
+        _protocol_of(protocol, [name])
+    every = [m.name for m in protocol_named(protocol).mutants] if protocol else all_mutants()
+    chosen = list(dict.fromkeys(names or every))
+    if list_:
+        _list(chosen, output)
+        return
+    from sim.fuzz import workers
+    from sim.fuzz.hunt import hunt
+
+    results = []
+    with workers.local(jobs) as crew, progress_bar("mutants", len(chosen)) as show:
+        for each in crew.map(hunt, [(name, seed) for name in chosen], ahead=len(chosen)):
+            results.append(each)
+            show(len(results), f"{len(results)} of {len(chosen)} mutants")
+    again = command(["mutants", *names], {"--protocol": protocol, "--seed": seed}, DRIFTPOST)
+    result = MutantsResult(tuple(results), again)
+    output.finish(result, text.mutants_lines(result))
 
 
-@contextmanager
-def _progress(label: str, total: int) -> Iterator[Callable[[float, str], None]]:
-    """A bar on a terminal's stderr. It has no thread of its own, since workers are forked."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    with Progress(
-        console=console, transient=True, auto_refresh=False, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task(label, total=total)
-        yield lambda done, words: bar.update(task, completed=done, description=words, refresh=True)
+def _list(names: Sequence[str], output: Output) -> None:
+    found = list(map(mutant_named, names))
+    output.say(text.mutant_list_lines({p: [m for at, m in found if at == p] for p in PROTOCOLS}))
+    if output.json:
+        rows = [
+            {"name": m.name, "protocol": home, "mistake": m.mistake, "caught_by": m.caught_by}
+            for home, m in found
+        ]
+        say([json.dumps({"ok": True, "mutants": rows}, indent=2)])

@@ -1,21 +1,17 @@
-"""A whole `sim fuzz` or `sim mutants`."""
+"""A whole `sim fuzz`: batches of runs, and then a counterexample for what they showed."""
 
 import itertools
-import shlex
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing
 
-import attrs
-
-from sim.fuzz.batch import Plan, Tally, hunt, run_batch, specimen
-from sim.fuzz.workers import Workers
+from sim.fuzz.batch import Plan, Tally, run_batch
+from sim.fuzz.counterexample import counterexample
+from sim.fuzz.workers import HERE, Workers
 from sim.judge import DETERMINISTIC
-from sim.result import FuzzResult, MutantResult, MutantsResult, Specimen
-from sim.scenario.save import dumps
+from sim.result import Counterexample, FuzzResult
 
 BATCH_RUNS = 20
-MUTANT_RUNS_MAX = 2000
 
 
 def fuzz(
@@ -24,31 +20,40 @@ def fuzz(
     *,
     runs: int | None = None,
     time_ms: int | None = None,
+    keep_going: bool = False,
     hazards: Collection[str] = (),
     progress: Callable[[Tally], None] = lambda _: None,
 ) -> FuzzResult:
-    """Run until the count or the time is up, or Ctrl-C; then shrink each failure.
+    """Run until a rule breaks, the count or the time is up, or Ctrl-C; then shrink.
 
     The runs counted are always the plan's first ones, so the result follows from their number.
+    The caller gives the result its `command`.
     """
     tally, interrupted = Tally(), False
+    jobs = ((plan, numbers, keep_going) for numbers in _batches(runs, time_ms))
     try:
-        for batch in workers.map(run_batch, _batches(plan, runs, time_ms)):
-            tally.extend(batch)
-            progress(tally)
+        with closing(workers.map(run_batch, jobs)) as batches:
+            for batch in batches:
+                tally.extend(batch)
+                progress(tally)
+                if tally.broken and not keep_going:
+                    break
     except KeyboardInterrupt:
         if not tally.runs:
             raise  # No run is no pass.
         interrupted = True
-    wanted = sorted(tally.broken.items()) + sorted(i for i in tally.met.items() if i[0] in hazards)
-    jobs = [(plan, check, seed, tally.runs_showing[check]) for check, seed in wanted]
-    found: list[Specimen] = []
+    broken = list(tally.broken.items())[: None if keep_going else 1]
+    met = sorted(each for each in tally.met.items() if each[0] in hazards)
+    wanted = [(plan, check, seed, tally.runs_showing[check]) for check, seed in broken + met]
+    found: list[Counterexample] = []
     try:
-        for each in workers.map(specimen, jobs, ahead=len(jobs)):
+        # The workers may still be busy with batches that are no longer needed.
+        shrinkers = workers if len(wanted) > 1 else HERE
+        for each in shrinkers.map(counterexample, wanted, ahead=len(wanted)):
             found.append(each)
     except KeyboardInterrupt:
         interrupted = True
-        found += [specimen(*job, cut_down=False) for job in jobs[len(found) :]]
+        found += [counterexample(*job, cut_down=False) for job in wanted[len(found) :]]
     return FuzzResult(
         protocol=plan.protocol,
         seed=plan.seed,
@@ -56,58 +61,18 @@ def fuzz(
         calls=tally.calls,
         counts=tally.counts,
         reruns=tally.counts[DETERMINISTIC],
-        failures=tuple(found[: len(tally.broken)]),
-        hazards=tuple(found[len(tally.broken) :]),
-        mutant=plan.mutant,
+        broken=tuple(tally.broken),
+        failures=tuple(found[: len(broken)]),
+        hazards=tuple(found[len(broken) :]),
+        target=plan.target,
+        keep_going=keep_going,
         interrupted=interrupted,
-        command=_command(plan, tally.runs),
     )
 
 
-def _batches(plan: Plan, runs: int | None, time_ms: int | None) -> Iterator[tuple[Plan, range]]:
+def _batches(runs: int | None, time_ms: int | None) -> Iterator[range]:
     deadline = None if time_ms is None else time.monotonic() + time_ms / 1000
     for first in itertools.count(0, BATCH_RUNS) if runs is None else range(0, runs, BATCH_RUNS):
-        yield plan, range(first, min(first + BATCH_RUNS, runs or first + BATCH_RUNS))
+        yield range(first, min(first + BATCH_RUNS, runs or first + BATCH_RUNS))
         if deadline is not None and time.monotonic() >= deadline:
             return
-
-
-def _command(plan: Plan, runs: int) -> str:
-    words = [
-        "sim",
-        "fuzz",
-        "--protocol",
-        plan.protocol,
-        "--seed",
-        str(plan.seed),
-        "--runs",
-        str(runs),
-    ]
-    return shlex.join([*words, *(["--mutant", plan.mutant] if plan.mutant else [])])
-
-
-def saved(found: Specimen, mutant: str | None, folder: Path) -> Specimen:
-    """Write a specimen as a scenario file. A file with other content is never replaced."""
-    data = dumps(found.outcome.scenario).encode()
-    stem = "-".join(filter(None, [mutant, found.check, str(found.seed)]))
-    names = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
-    paths = (folder / f"{name}.yaml" for name in names)
-    path = next(each for each in paths if not each.exists() or each.read_bytes() == data)
-    folder.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
-    return attrs.evolve(found, path=str(path))
-
-
-def hunt_mutants(
-    names: Sequence[str],
-    seed: int,
-    workers: Workers,
-    *,
-    command: str,
-    progress: Callable[[int], None] = lambda _: None,
-) -> MutantsResult:
-    results: list[MutantResult] = []
-    for result in workers.map(hunt, [(n, seed, MUTANT_RUNS_MAX) for n in names], ahead=len(names)):
-        results.append(result)
-        progress(len(results))
-    return MutantsResult(tuple(results), command)

@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
@@ -26,7 +26,7 @@ class Workers:
 
     def map(
         self, work: Callable[..., T], jobs: Iterable[tuple[Any, ...]], ahead: int = 3
-    ) -> Iterator[T]:
+    ) -> Generator[T, None, None]:
         """Each job's result, in the jobs' order, so that it does not matter who ran which.
 
         Jobs are drawn only as they are needed, `ahead` for each worker.
@@ -47,6 +47,9 @@ class Workers:
                 future.cancel()
 
 
+HERE = Workers(None, 1)
+
+
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -55,7 +58,7 @@ def cores() -> int:
 def local(jobs: int | None) -> Iterator[Workers]:
     count = jobs or cores()
     if count == 1:
-        yield Workers(None, 1)
+        yield HERE
         return
     executor = ProcessPoolExecutor(count, initializer=_serve_parent)
     try:

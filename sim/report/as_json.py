@@ -1,43 +1,32 @@
 """Results as the JSON that `--json` prints."""
 
-from collections import Counter
-
 from sim.judge import EXPECT, checks_of
-from sim.report.text import sentences
+from sim.report.wording import sentences, verdict
 from sim.result import (
+    Counterexample,
     FuzzResult,
     Incident,
     MutantResult,
     Result,
     RunResult,
     ScenarioResult,
-    Specimen,
 )
 
 Json = dict[str, object]
 
 
 def as_json(result: Result) -> Json:
-    head: Json = {"ok": result.ok, "command": result.command}
+    head: Json = {
+        "ok": result.ok,
+        "verdict": verdict(result).word.lower(),
+        "implementation": result.target.name,
+        "rule_set": result.target.rules,
+        "command": result.command,
+    }
     if isinstance(result, RunResult):
         return head | {"scenarios": [_scenario(each) for each in result.scenarios]}
     if isinstance(result, FuzzResult):
-        return head | {
-            "protocol": result.protocol,
-            "seed": result.seed,
-            "runs": result.runs,
-            "calls": result.calls,
-            "reruns": result.reruns,
-            "interrupted": result.interrupted,
-            "failures": [_specimen(each, "rule") for each in result.failures],
-            "hazards": [_specimen(each, "hazard") for each in result.hazards],
-            "counts": _counts(result.protocol, result.counts),
-            "never_reached": [
-                c.id
-                for c in checks_of(result.protocol)
-                if not result.counts[c.id] and c.id != EXPECT
-            ],
-        }
+        return head | _fuzz(result)
     return head | {"mutants": [_mutant(each) for each in result.mutants]}
 
 
@@ -45,7 +34,8 @@ def _scenario(result: ScenarioResult) -> Json:
     outcome = result.outcome
     return {
         "path": result.path,
-        "ok": outcome.ok,
+        "ok": None if outcome.skipped else outcome.ok,
+        "skipped": outcome.skipped,
         "digest": result.digest,
         "seed": outcome.scenario.seed,
         "seeds": result.seeds,
@@ -56,12 +46,36 @@ def _scenario(result: ScenarioResult) -> Json:
     }
 
 
+def _fuzz(result: FuzzResult) -> Json:
+    checks = checks_of(result.protocol, result.target.rules)
+    counts: dict[str, dict[str, int]] = {}
+    for check in checks:
+        counts.setdefault(f"{check.kind}s", {})[check.id] = result.counts[check.id]
+    return {
+        "protocol": result.protocol,
+        "seed": result.seed,
+        "runs": result.runs,
+        "calls": result.calls,
+        "reruns": result.reruns,
+        "interrupted": result.interrupted,
+        "failures": [_counterexample(each, "rule") for each in result.failures],
+        "broken": list(result.broken),
+        "hazards": [_counterexample(each, "hazard") for each in result.hazards],
+        "counts": counts,
+        "never_reached": [c.id for c in checks if not result.counts[c.id] and c.id != EXPECT],
+    }
+
+
+def _message(incident: Incident) -> str:
+    return "\n".join([*sentences(incident), *incident.finding.traceback])
+
+
 def _incident(incident: Incident, kind: str) -> Json:
-    message = "\n".join(sentences(incident))
-    return {kind: incident.check, "step": incident.step, "line": incident.line, "message": message}
+    where = {"step": incident.step, "line": incident.line}
+    return {kind: incident.check, **where, "message": _message(incident)}
 
 
-def _specimen(found: Specimen, kind: str) -> Json:
+def _counterexample(found: Counterexample, kind: str) -> Json:
     incident = found.outcome.incident(found.check)
     return {
         kind: found.check,
@@ -69,25 +83,20 @@ def _specimen(found: Specimen, kind: str) -> Json:
         "scenario": found.path,
         "steps": found.steps,
         "runs": found.runs,
-        "message": incident and "\n".join(sentences(incident)),
+        "message": incident and _message(incident),
     }
 
 
 def _mutant(result: MutantResult) -> Json:
-    found = result.specimen
+    found = result.counterexample
     return {
         "name": result.name,
         "protocol": result.protocol,
         "mistake": result.mistake,
         "caught": found is not None,
+        "stale": result.stale,
+        "reason": result.reason or None,
         "rule": found and found.check,
         "runs": result.runs,
         "steps": found and found.steps,
     }
-
-
-def _counts(protocol: str, counts: Counter[str]) -> Json:
-    kinds: dict[str, dict[str, int]] = {}
-    for check in checks_of(protocol):
-        kinds.setdefault(f"{check.kind}s", {})[check.id] = counts[check.id]
-    return dict(kinds)

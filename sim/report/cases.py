@@ -8,9 +8,19 @@ from pathlib import PurePath
 import attrs
 
 from sim.kernel.trace import Event
-from sim.report.text import replay_command
-from sim.result import FuzzResult, Incident, Outcome, Result, RunResult, Specimen
+from sim.report.wording import leading_and_following, replay_command
+from sim.result import (
+    Counterexample,
+    FuzzResult,
+    Incident,
+    Outcome,
+    Result,
+    RunResult,
+    ScenarioResult,
+)
 from sim.scenario.model import written_length
+from sim.scenario.save import dumps
+from sim.target import Target
 
 
 @attrs.frozen
@@ -18,15 +28,14 @@ class Case:
     name: str  # the scenario's path, the rule or hazard, or the mutant
     stem: str  # of its files in the report
     outcome: Outcome
-    mutant: str | None
-    path: str | None  # None: the report has its own copy, which travels with it
-    seed_to_give: int | None = None
-    specimen: Specimen | None = None
-    trace: Sequence[Event] | None = None  # None: it has to be played again
+    target: Target
+    scripted: ScenarioResult | None = None
+    counterexample: Counterexample | None = None  # its file travels with the report
+    folder: str = ""  # of that file, as a command names it; empty: the command is run there
 
     @property
     def title(self) -> str:
-        return self.name if self.specimen else self.outcome.scenario.title or self.name
+        return self.name if self.counterexample else self.outcome.scenario.title or self.name
 
     @property
     def page(self) -> str:
@@ -34,23 +43,48 @@ class Case:
 
     @property
     def file(self) -> str:
-        return self.path or f"{self.stem}.yaml"
+        return self.name if self.scripted else str(PurePath(self.folder, f"{self.stem}.yaml"))
+
+    @property
+    def source(self) -> str:
+        return (self.scripted and self.scripted.source) or dumps(self.outcome.scenario)
+
+    @property
+    def trace(self) -> Sequence[Event] | None:
+        """None if the run has to be played again."""
+        return self.scripted.trace if self.scripted else None
+
+    @property
+    def seed_to_give(self) -> int | None:
+        return self.scripted.seed_to_give if self.scripted else None
 
     @property
     def steps(self) -> int:
         return written_length(self.outcome.scenario.steps)
 
     @property
-    def violations(self) -> tuple[Incident, ...]:
-        """With the one that it was shrunk for first."""
-        check = self.specimen and self.specimen.check
-        return tuple(sorted(self.outcome.violations, key=lambda each: each.check != check))
+    def incidents(self) -> list[Incident]:
+        """The one that it was shrunk for, then violations, then hazards."""
+        own = self.counterexample and self.counterexample.check
+        every = (*self.outcome.violations, *self.outcome.hazards)
+        return sorted(every, key=lambda each: each.check != own)
+
+    @property
+    def violations(self) -> list[Incident]:
+        return [each for each in self.incidents if each in self.outcome.violations]
+
+    @property
+    def following(self) -> list[Incident]:
+        """The violations that are folded away behind the first."""
+        return leading_and_following(self.violations)[1]
 
     def replay(self, incident: Incident | None = None) -> str:
-        return replay_command(self.file, incident, self.seed_to_give, self.mutant)
+        return replay_command(self.file, incident, self.seed_to_give, self.target)
 
 
-def cases_of(result: Result) -> list[Case]:
+def cases_of(result: Result, folder: str = "") -> list[Case]:
+    """Another implementation is named from the current folder, so its commands are run there."""
+    folder = "" if result.target.is_driftpost else folder
     taken: set[str] = set()
     cases = []
     for case in _cases(result):
@@ -58,23 +92,23 @@ def cases_of(result: Result) -> list[Case]:
         slug = re.sub("[^a-z0-9]+", "-", case.stem.lower())[:80].strip("-")
         stem = next(s for n in count(1) if (s := slug + f"-{n}" * (n > 1)) not in taken)
         taken.add(stem)
-        cases.append(attrs.evolve(case, stem=stem))
+        cases.append(attrs.evolve(case, stem=stem, folder=folder))
     return cases
 
 
 def _cases(result: Result) -> Iterator[Case]:
     if isinstance(result, RunResult):
         for each in result.scenarios:
-            stem = f"run-{PurePath(each.path).stem}"
-            case = Case(each.path, stem, each.outcome, result.mutant, each.path, each.seed_to_give)
-            yield attrs.evolve(case, trace=each.trace)
+            if not each.outcome.skipped:
+                stem = f"run-{PurePath(each.path).stem}"
+                yield Case(each.path, stem, each.outcome, result.target, scripted=each)
     elif isinstance(result, FuzzResult):
-        for kind, specimens in (("failure", result.failures), ("hazard", result.hazards)):
-            for found in specimens:
+        for kind, examples in (("failure", result.failures), ("hazard", result.hazards)):
+            for found in examples:
                 stem = f"{kind}-{found.check}"
-                yield Case(found.check, stem, found.outcome, result.mutant, None, None, found)
+                yield Case(found.check, stem, found.outcome, result.target, counterexample=found)
     else:
         for mutant in result.mutants:
-            if caught := mutant.specimen:
-                name = mutant.name
-                yield Case(name, f"mutant-{name}", caught.outcome, name, None, None, caught)
+            if caught := mutant.counterexample:
+                name, target = mutant.name, Target(mutants=(mutant.name,))
+                yield Case(name, f"mutant-{name}", caught.outcome, target, counterexample=caught)

@@ -9,6 +9,7 @@ from sim.judge import EXPECT, checks_of
 from sim.report import text
 from sim.report.folder import JUNIT_START, write_junit_file
 from sim.report.render import render
+from sim.report.wording import counted, leading_and_following, sentences, verdict
 from sim.result import FuzzResult, Result, RunResult
 from sim.scenario.save import dumps
 
@@ -27,33 +28,43 @@ def write_junit(result: Result, path: Path) -> None:
 
 
 def junit_xml(result: Result) -> str:
-    return JUNIT_START + render("junit.xml", tests=list(_tests(result)), command=result.command)
+    tests = list(_tests(result))
+    if (said := verdict(result)).word == "Inconclusive":
+        tests.append(_Test("sim", "inconclusive", skipped=said.text))
+    return JUNIT_START + render("junit.xml", tests=tests, result=result)
 
 
 def _tests(result: Result) -> Iterator[_Test]:
     if isinstance(result, RunResult):
         for each in result.scenarios:
             outcome = each.outcome
-            broken = "; ".join(f"{v.check}: {text.sentences(v)[0]}" for v in outcome.violations)
-            details = list(text.failures_of(each, result.mutant))
-            yield _Test(f"sim.run.{outcome.scenario.protocol}", each.path, broken, details)
+            leading, _ = leading_and_following(outcome.violations)
+            broken = "; ".join(f"{v.check}: {sentences(v)[0]}" for v in leading)
+            details = list(text.failures_of(each, result.target))
+            group = f"sim.run.{outcome.scenario.protocol}"
+            yield _Test(group, each.path, broken, details, outcome.skipped or "")
     elif isinstance(result, FuzzResult):
         yield from _rule_tests(result)
     else:
         for mutant in result.mutants:
-            survived = f"It survived {text.counted(mutant.runs, 'run')}." * (not mutant.specimen)
-            yield _Test(f"sim.mutants.{mutant.protocol}", mutant.name, survived, [mutant.mistake])
+            missed = {
+                "caught": "",
+                "survived": f"It survived {counted(mutant.runs, 'run')}. {mutant.reason}",
+                "stale": f"It is stale. {mutant.reason}",
+            }[mutant.fate].strip()
+            yield _Test(f"sim.mutants.{mutant.protocol}", mutant.name, missed, [mutant.mistake])
 
 
 def _rule_tests(result: FuzzResult) -> Iterator[_Test]:
     group, failures = f"sim.fuzz.{result.protocol}", {f.check: f for f in result.failures}
-    for check in checks_of(result.protocol):
+    for check in checks_of(result.protocol, result.target.rules):
         if found := failures.get(check.id):
             details = dumps(found.outcome.scenario).splitlines()
-            if incident := found.outcome.incident(check.id):
-                path = found.path or "the scenario below"
-                details = [*text.failure(path, incident, None, result.mutant), "", *details]
-            broken = f"Broken in {text.counted(found.runs, 'run')}: {check.sentence}"
+            if found.path and (incident := found.outcome.incident(check.id)):
+                details = [*text.failure(found.path, incident, None, result.target), "", *details]
+            broken = f"Broken in {counted(found.runs, 'run')}: {check.sentence}"
             yield _Test(group, check.id, broken, details)
+        elif check.id in result.broken:
+            yield _Test(group, check.id, f"It broke after {result.failures[0].check}, in that run.")
         elif check.kind == "rule" and check.id != EXPECT:
             yield _Test(group, check.id, skipped="never judged" * (not result.counts[check.id]))

@@ -17,19 +17,20 @@ def summary(view: Overview) -> str:
 
 
 def _blocks(view: Overview) -> Iterator[str]:
-    yield f"### {'Passed' if view.ok else 'Failed'}: {view.verdict}"
-    if view.mutant:
-        yield f"The mutant {_code(view.mutant)} was planted."
+    yield f"### {view.verdict.word}: {view.verdict.text}"
+    yield f"Tested {_code(view.target.name)}, by the `{view.target.rules}` rules."
     for case in view.failures[:_FAILURES_MAX]:
         for incident in case.violations[:1]:
-            yield _fenced(list(text.failure(case.file, incident, case.seed_to_give, case.mutant)))
-    if any(case.specimen for case in view.failures):
+            yield _fenced(list(text.failure(case.file, incident, case.seed_to_give, case.target)))
+    if any(case.counterexample for case in view.failures):
         yield "The scenario files are in the report's folder."
     if others := view.failures[_FAILURES_MAX:]:
         yield f"Also failed: {_listed([case.name for case in others])}."
     if survivors := [mutant.name for mutant, case in view.mutants if case is None]:
         yield f"Survived: {_listed(survivors)}."
-    if caught := [(each.name, each.specimen.check) for each, _ in view.mutants if each.specimen]:
+    if caught := [
+        (each.name, each.counterexample.check) for each, _ in view.mutants if each.counterexample
+    ]:
         rows = (f"| {_code(name)} | {_code(check)} |" for name, check in caught)
         yield "\n".join(["| Mutant | Caught by |", "|---|---|", *rows])
     for coverage in view.coverage:

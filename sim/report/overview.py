@@ -10,10 +10,11 @@ from sim.drawing import Drawing, Setting
 from sim.fuzz.batch import Plan
 from sim.judge import DETERMINISTIC, EXPECT, checks_of
 from sim.report.cases import Case, cases_of
-from sim.report.text import counted, run_verdict
-from sim.result import FuzzResult, MutantResult, MutantsResult, Result, RunResult
+from sim.report.wording import Verdict, counted, verdict
+from sim.result import FuzzResult, MutantResult, MutantsResult, Result, RunResult, ScenarioResult
 from sim.scenario.model import Link, Scenario, expanded
 from sim.scenario.protocol import protocol_named
+from sim.target import Target
 
 _SAMPLE_RUNS = 200
 _LINK_FAULTS = {"Transfers lost": "loss", "Transfers repeated": "duplicate"}
@@ -53,37 +54,39 @@ class Coverage:
 @attrs.frozen
 class Overview:
     ok: bool
-    verdict: str
+    verdict: Verdict
     command: str
-    mutant: str | None
+    target: Target
     cases: list[Case]
     failures: list[Case]
     scripted: bool
+    scenarios: tuple[ScenarioResult, ...]
     exhaustive: bool  # whether each rule that any run broke is broken in one of the cases
     mutants: list[tuple[MutantResult, Case | None]]  # survivors first
     coverage: list[Coverage]
 
 
-def overview(result: Result) -> Overview:
-    cases = cases_of(result)
+def overview(result: Result, folder: str = "") -> Overview:
+    cases = cases_of(result, folder)
     mutants: list[tuple[MutantResult, Case | None]] = []
     if isinstance(result, MutantsResult):
         by_name = {case.name: case for case in cases}
-        survivors_first = sorted(result.mutants, key=lambda each: each.specimen is not None)
+        survivors_first = sorted(result.mutants, key=lambda each: each.counterexample is not None)
         mutants = [(each, by_name.get(each.name)) for each in survivors_first]
-        failures, mutant = [], None
+        failures = []
     elif isinstance(result, FuzzResult):
-        failures, mutant = cases[: len(result.failures)], result.mutant
+        failures = cases[: len(result.failures)]
     else:
-        failures, mutant = [case for case in cases if not case.outcome.ok], result.mutant
+        failures = [case for case in cases if not case.outcome.ok]
     return Overview(
         ok=result.ok,
-        verdict=_verdict(result),
+        verdict=verdict(result),
         command=result.command,
-        mutant=mutant,
+        target=result.target,
         cases=cases,
         failures=failures,
         scripted=isinstance(result, RunResult),
+        scenarios=result.scenarios if isinstance(result, RunResult) else (),
         exhaustive=isinstance(result, FuzzResult)
         or (isinstance(result, RunResult) and all(s.seeds_failed < 2 for s in result.scenarios)),
         mutants=mutants,
@@ -91,22 +94,12 @@ def overview(result: Result) -> Overview:
     )
 
 
-def _verdict(result: Result) -> str:
-    if isinstance(result, RunResult):
-        return run_verdict(result)
-    if isinstance(result, MutantsResult):
-        caught = sum(each.specimen is not None for each in result.mutants)
-        return f"{caught} of {counted(len(result.mutants), 'mutant')} caught."
-    broken = (
-        f"{counted(len(result.failures), 'rule')} broken" if result.failures else "No violation"
-    )
-    work = f"{counted(result.runs, 'run')} and {counted(result.calls, 'call')}"
-    return f"{'Interrupted. ' * result.interrupted}{broken} in {work}."
-
-
 def _coverage(result: Result, cases: list[Case]) -> Iterator[Coverage]:
     if isinstance(result, FuzzResult):
-        plan, runs = Plan(result.protocol, result.seed), min(result.runs, _SAMPLE_RUNS)
+        plan, runs = (
+            Plan(result.protocol, result.seed, result.target),
+            min(result.runs, _SAMPLE_RUNS),
+        )
         sample = [plan.scenario(plan.seed_of(number)) for number in range(runs)]
         basis = f"the {'first ' * (runs < result.runs)}{counted(runs, 'generated scenario')}"
         yield _covered(result.protocol, result.counts, cases, sample, basis, {EXPECT})
@@ -117,7 +110,7 @@ def _coverage(result: Result, cases: list[Case]) -> Iterator[Coverage]:
         own = [case for case in cases if case.outcome.scenario.protocol == protocol]
         if isinstance(result, MutantsResult):
             hunts = [each for each in result.mutants if each.protocol == protocol]
-            seeds = dict.fromkeys(each.specimen.seed for each in hunts if each.specimen)
+            seeds = dict.fromkeys(each.counterexample.seed for each in hunts if each.counterexample)
             scenarios = [Plan(protocol, seed).scenario(seed) for seed in seeds]
             basis = f"the {counted(len(seeds), 'generated scenario')} that caught a mutant"
             basis += f", among the {counted(sum(each.runs for each in hunts), 'run')} counted below"

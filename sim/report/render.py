@@ -3,14 +3,12 @@
 import functools
 
 import jinja2
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from messages.text import printable
 from sim.report.diagram.lettering import width
-from sim.report.text import counted
+from sim.report.wording import COMMAND_MAX, LINE_MAX, counted
 from sim.scenario.values import time_text
-
-_TEXT_MAX = 2000
 
 
 def render(template: str, **values: object) -> str:
@@ -29,9 +27,14 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        counted=counted, time=time_text, thousands="{:,}".format, width=width
+        counted=counted, time=time_text, thousands="{:,}".format, width=width, whole=_whole
     )
     return environment
+
+
+def _whole(command: str) -> Markup:
+    """A command that was cut short would not run."""
+    return escape(printable(command, COMMAND_MAX))
 
 
 def _shown(value: object) -> object:
@@ -39,5 +42,5 @@ def _shown(value: object) -> object:
     if isinstance(value, float):
         return f"{value:.1f}".removesuffix(".0")
     if isinstance(value, str) and not isinstance(value, Markup):
-        return printable(value, _TEXT_MAX)
+        return printable(value, LINE_MAX)
     return value

@@ -15,11 +15,10 @@ from sim.report.diagram.layout import Sheet, layout
 from sim.report.diagram.rows import Row, rows_of
 from sim.report.excerpt import excerpt
 from sim.report.render import render
-from sim.report.text import counted
+from sim.report.wording import counted
 from sim.runner import mutant_named, planted
 from sim.scenario.model import expanded
 from sim.scenario.protocol import Narrator, protocol_named
-from sim.scenario.save import dumps
 from sim.script import trace_of
 
 _REPLAYED_STEPS = 3000
@@ -57,7 +56,7 @@ def run_page(case: Case) -> str:
         "run.html",
         case=case,
         sentences={check.id: check.sentence for check in checks_of(scenario.protocol)},
-        mistake=case.mutant and mutant_named(case.mutant)[1].mistake,
+        mistake=" ".join(mutant_named(m)[1].mistake for m in case.target.mutants),
         drawing=drawing,
         arrived=Fate.ARRIVED,
         sheets=sheets,
@@ -67,7 +66,7 @@ def run_page(case: Case) -> str:
         anchors={each.message.name: f"message-{n}" for n, each in enumerate(told, 1)},
         left_out=list(_left_out(drawing, sheets[0], len(story) - len(steps), len(told))),
         stopped_at=stopped_at,
-        source=dumps(scenario).splitlines(),
+        source=case.source.splitlines(),
     )
 
 
@@ -89,10 +88,12 @@ def _replayed(case: Case) -> tuple[Sequence[Event], int | None]:
     needed = (i.step + _STEPS_AFTER_INCIDENT for i in (*outcome.violations, *outcome.hazards))
     last = max([_REPLAYED_STEPS, *needed])
     steps = tuple(islice(expanded(scenario.steps), last + 1))
-    with planted(case.mutant):
+    with planted(*case.target.mutants):
         if len(steps) <= last:
-            return case.trace or trace_of(scenario), None
-        return until(case.trace or trace_of(attrs.evolve(scenario, steps=steps[:last])), last), last
+            return case.trace or trace_of(scenario, case.target), None
+        return until(
+            case.trace or trace_of(attrs.evolve(scenario, steps=steps[:last]), case.target), last
+        ), last
 
 
 def _steps(story: list[Chapter], rows: Sequence[Row]) -> list[Chapter]:

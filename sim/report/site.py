@@ -11,21 +11,20 @@ from sim.report.overview import overview
 from sim.report.render import render
 from sim.report.run_page import run_page
 from sim.result import Result
-from sim.scenario.save import dumps
 
 
 def write_site(result: Result, folder: Path) -> Path:
     """Returns the front page. Raises `OSError` where someone else's file is in the way."""
-    view = overview(result)
+    view = overview(result, str(folder))
     files = {}
     for case in view.cases:
         files[case.page] = run_page(case)
-        if case.specimen:
-            files[f"{case.stem}.yaml"] = dumps(case.outcome.scenario)
+        if case.counterexample:
+            files[f"{case.stem}.yaml"] = case.source
     files["results.json"] = json.dumps(as_json(result), indent=2) + "\n"
     files["junit.xml"] = junit_xml(result)
     files["summary.md"] = summary(view)
     files["index.html"] = render("index.html", view=view)
-    inputs = [Path(case.path) for case in view.cases if case.path]
+    inputs = [Path(each.path) for each in view.scenarios]
     write_folder(folder, {name: text.encode() for name, text in files.items()}, inputs)
     return folder / "index.html"

@@ -1,140 +1,160 @@
 """Results as plain lines of text, for the terminal and for test failures."""
 
-import shlex
-from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from messages.text import printable
-from sim.checks import KINDS
+from sim.checks import KINDS, Kind, RuleSet
 from sim.judge import EXPECT, checks_of
-from sim.result import FuzzResult, Incident, MutantsResult, RunResult, ScenarioResult, Specimen
+from sim.mutant import Mutant
+from sim.report.wording import (
+    LINE_MAX,
+    counted,
+    leading_and_following,
+    origin,
+    place,
+    replay_command,
+    sentences,
+    tested,
+    verdict,
+)
+from sim.result import Counterexample, FuzzResult, Incident, MutantsResult, Result, ScenarioResult
 from sim.scenario.save import dumps
+from sim.target import Target
+
+PARTICIPLES = dict(zip(KINDS, ("judged", "met", "fired", "reached"), strict=True))
+
+_SCREEN_LINES = 40  # for the first failure of a fuzz, with all that is printed around it
+_CLOSING_LINES = 4  # what was tested, the verdict, the command, and the report's path
+_FOLLOWERS_MAX = 8
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+def failure(path: str, incident: Incident, seed: int | None, target: Target) -> Iterator[str]:
+    yield f"{place(path, incident)}  {incident.check}"
+    yield from (f"  {line}" for line in (*sentences(incident), *incident.finding.traceback))
+    yield f"  {replay_command(path, incident, seed, target)}"
 
 
-def sentences(incident: Incident) -> list[str]:
-    finding = incident.finding
-    compared = {"expected:": finding.expected, "seen:    ": finding.seen}
-    lines = finding.text.split("\n") + [f"{k} {v}" for k, v in compared.items() if v is not None]
-    return [printable(line, 2000) for line in lines]
-
-
-def option_words(options: Mapping[str, object]) -> list[str]:
-    return [
-        word for flag, value in options.items() if value is not None for word in (flag, str(value))
-    ]
-
-
-def replay_command(
-    path: str, incident: Incident | None, seed: int | None, mutant: str | None
-) -> str:
-    """`seed` is given only where it is not the file's own."""
-    options = {"--seed": seed, "--mutant": mutant, "--why": incident and incident.finding.message}
-    return printable(shlex.join(["sim", "replay", path, *option_words(options)]), 2000)
-
-
-def failure(
-    path: str, incident: Incident, seed: int | None = None, mutant: str | None = None
+def failures(
+    path: str, violations: Sequence[Incident], seed: int | None, target: Target
 ) -> Iterator[str]:
-    where = (
-        f":{incident.line}"
-        if incident.line
-        else " (at the end)"
-        if incident.step
-        else " (at the start)"
-    )
-    yield f"{printable(path, 2000)}{where}  {incident.check}"
-    yield from (f"  {line}" for line in sentences(incident))
-    yield f"  {replay_command(path, incident, seed, mutant)}"
+    leading, following = leading_and_following(violations)
+    for incident in leading:
+        yield from failure(path, incident, seed, target)
+    if following:
+        yield _followers([f"{f.check} (line {f.line})" if f.line else f.check for f in following])
 
 
-def failures_of(result: ScenarioResult, mutant: str | None = None) -> Iterator[str]:
-    for incident in result.outcome.violations:
-        yield from failure(result.path, incident, result.seed_to_give, mutant)
+def _followers(rules: Sequence[str]) -> str:
+    more = len(rules) - _FOLLOWERS_MAX
+    listed = ", ".join(rules[:_FOLLOWERS_MAX]) + f" and {more} more" * (more > 0)
+    return f"{counted(len(rules), 'more rule')} broke in that run: {listed}."
 
 
-def scenario_lines(result: ScenarioResult, mutant: str | None) -> Iterator[str]:
+def failures_of(result: ScenarioResult, target: Target) -> Iterator[str]:
+    return failures(result.path, result.outcome.violations, result.seed_to_give, target)
+
+
+def scenario_lines(result: ScenarioResult, target: Target) -> Iterator[str]:
     outcome = result.outcome
-    notes = [f"{result.seeds_failed} of {result.seeds} seeds"] * (
-        result.seeds > 1 and not outcome.ok
-    )
+    notes = [printable(outcome.skipped, LINE_MAX)] if outcome.skipped else []
+    if result.seeds > 1 and not outcome.ok:
+        notes.append(f"{result.seeds_failed} of {result.seeds} seeds")
     notes += [f"hazard: {hazard.check}" for hazard in outcome.hazards]
-    noted = f"  ({'; '.join(notes)})" if notes else ""
-    yield f"{'ok  ' if outcome.ok else 'FAIL'}  {printable(result.path, 2000)}{noted}"
+    word = "skip" if outcome.skipped else "ok  " if outcome.ok else "FAIL"
+    yield f"{word}  {printable(result.path, LINE_MAX)}" + f"  ({'; '.join(notes)})" * bool(notes)
     if not outcome.ok:
-        yield from ("", *failures_of(result, mutant), "")
+        yield from ("", *failures_of(result, target), "")
 
 
-def run_verdict(result: RunResult) -> str:
-    failed = sum(not each.outcome.ok for each in result.scenarios)
-    runs = counted(sum(each.seeds for each in result.scenarios), "run")
-    total = counted(len(result.scenarios), "scenario")
-    return (
-        f"{failed} of {total} failed ({runs})." if failed else f"{total} held every rule ({runs})."
-    )
-
-
-def _specimen(found: Specimen, mutant: str | None) -> Iterator[str]:
-    runs, steps = counted(found.runs, "run"), counted(found.steps, "step")
-    yield f"{found.check}: {runs}, first with seed {found.seed}, cut to {steps}"
-    yield ""
-    yield from (f"    {line}" for line in dumps(found.outcome.scenario).splitlines()[2:])
-    yield ""
-    if incident := found.outcome.incident(found.check):
-        yield from failure(found.path or "the scenario above", incident, None, mutant)
-        yield ""
-
-
-def coverage_lines(protocol: str, counts: Counter[str]) -> Iterator[str]:
-    for kind, done in zip(KINDS, ("judged", "met", "fired", "reached"), strict=True):
-        ids = [c.id for c in checks_of(protocol) if c.kind == kind and c.id != EXPECT]
-        missed = [each for each in ids if not counts[each]]
-        never = f"; never: {', '.join(missed)}" if missed else ""
-        if ids:
-            yield f"{kind + 's':<10}  {len(ids) - len(missed)} of {len(ids)} {done}{never}"
+def closing_lines(result: Result) -> Iterator[str]:
+    yield f"Tested {tested(result.target)}."
+    yield verdict(result).text
 
 
 def fuzz_lines(result: FuzzResult) -> Iterator[str]:
-    for found in (*result.hazards, *result.failures):
+    for found in result.hazards:
         if found.path:
-            yield from _specimen(found, result.mutant)
-    yield from coverage_lines(result.protocol, result.counts)
-    work = f"{counted(result.runs, 'run')} ({result.reruns:,} made twice)"
-    work += f", {counted(result.calls, 'call')}"
-    verdict = (
-        f"{counted(len(result.failures), 'rule')} broken" if result.failures else "No violation"
-    )
-    yield f"{'Interrupted. ' * result.interrupted}{verdict}: {work}."
+            yield from _counterexample(found, result.target)
+    if result.failures and not result.keep_going:
+        yield from _first_failure(result.failures[0], result)
+    else:
+        for found in result.failures:
+            yield from _counterexample(found, result.target)
+        yield from _coverage(result)
+    yield from closing_lines(result)
     yield f"To repeat: {result.command}"
 
 
+def _counterexample(found: Counterexample, target: Target) -> Iterator[str]:
+    runs, steps = counted(found.runs, "run"), counted(found.steps, "step")
+    yield f"{found.check}: {runs}, first with seed {found.seed}, cut to {steps}"
+    yield from ("", *_yaml(found), "", *_finding(found, target), "")
+
+
+def _first_failure(found: Counterexample, result: FuzzResult) -> Iterator[str]:
+    told = _finding(found, result.target)
+    if others := [rule for rule in result.broken if rule != found.check]:
+        told.append(_followers(others))
+    yaml, room = _yaml(found), max(2, _SCREEN_LINES - _CLOSING_LINES - len(told) - 4)
+    if len(yaml) > room:
+        yaml[: 1 - room] = [f"    # the first {len(yaml) - room + 1} lines are in the file"]
+    yield f"{found.check} broke with seed {found.seed}. Cut to {counted(found.steps, 'step')}:"
+    yield from ("", *yaml, "", *told, "")
+
+
+def _yaml(found: Counterexample) -> list[str]:
+    """Without its `title` and `about`, which the heading has said."""
+    return [f"    {line}" for line in dumps(found.outcome.scenario).splitlines()[2:]]
+
+
+def _finding(found: Counterexample, target: Target) -> list[str]:
+    incident = found.outcome.incident(found.check)
+    if incident is None or found.path is None:
+        return [f"{found.check} did not break again when this was run again."]
+    return list(failure(found.path, incident, None, target))
+
+
+def _coverage(result: FuzzResult) -> Iterator[str]:
+    checks = [c for c in checks_of(result.protocol, result.target.rules) if c.id != EXPECT]
+    for kind, done in PARTICIPLES.items():
+        if ids := [check.id for check in checks if check.kind == kind]:
+            missed = [each for each in ids if not result.counts[each]]
+            never = f"; never: {', '.join(missed)}" if missed else ""
+            yield f"{kind + 's':<10}  {len(ids) - len(missed)} of {len(ids)} {done}{never}"
+
+
 def mutants_lines(result: MutantsResult) -> Iterator[str]:
-    rows = [("mutant", "caught by", "runs", "steps")]
+    rows = [("mutant", "caught by", "runs", "steps", "")]
     for each in result.mutants:
-        found = each.specimen
-        rows.append(
-            (
-                each.name,
-                found.check if found else "SURVIVED",
-                str(each.runs),
-                str(found.steps) if found else "",
-            )
-        )
-    name, rule = (max(len(row[column]) for row in rows) for column in (0, 1))
-    yield from (f"{r[0]:<{name}}  {r[1]:<{rule}}  {r[2]:>5}  {r[3]:>5}" for r in rows)
-    caught = sum(each.specimen is not None for each in result.mutants)
-    yield f"{caught} of {counted(len(result.mutants), 'mutant')} caught."
-    yield "To see one as a scenario: sim fuzz --mutant NAME"
+        found = each.counterexample
+        rule, steps = (found.check, str(found.steps)) if found else (each.fate.upper(), "")
+        rows.append((each.name, rule, str(each.runs), steps, printable(each.reason, LINE_MAX)))
+    first, second = (max(len(row[column]) for row in rows) for column in (0, 1))
+    for name, rule, runs, steps, reason in rows:
+        yield f"{name:<{first}}  {rule:<{second}}  {runs:>5}  {steps:>5}  {reason}".rstrip()
+    yield from closing_lines(result)
+    if caught := next((each.name for each in result.mutants if each.counterexample), None):
+        yield f"To see one as a scenario: sim fuzz --mutant {caught}"
 
 
-def rules_lines(protocols: Iterable[str], kinds: Iterable[str]) -> Iterator[str]:
+def mutant_list_lines(by_protocol: Mapping[str, Sequence[Mutant]]) -> Iterator[str]:
+    for protocol, mutants in by_protocol.items():
+        rows = [(each.name, each.mistake, ", ".join(each.caught_by)) for each in mutants]
+        yield from _listing(f"Mutants of the {protocol} protocol", rows)
+
+
+def rules_lines(protocols: Iterable[str], kinds: Sequence[Kind], rules: RuleSet) -> Iterator[str]:
     for protocol in protocols:
         for kind in kinds:
-            if checks := [check for check in checks_of(protocol) if check.kind == kind]:
-                width = max(len(check.id) for check in checks)
-                yield f"{kind.capitalize()}s of the {protocol} protocol"
-                yield from (f"  {check.id:<{width}}  {check.sentence}" for check in checks)
-                yield ""
+            checks = (check for check in checks_of(protocol, rules) if check.kind == kind)
+            rows = [(check.id, check.sentence, origin(check)) for check in checks]
+            yield from _listing(f"{kind.capitalize()}s of the {protocol} protocol", rows)
+
+
+def _listing(heading: str, rows: Sequence[tuple[str, str, str]]) -> Iterator[str]:
+    if rows:
+        width = max(len(name) for name, _, _ in rows)
+        yield heading
+        for name, sentence, note in rows:
+            yield f"  {name:<{width}}  {sentence}" + f"  [{note}]" * bool(note)
+        yield ""

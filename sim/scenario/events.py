@@ -29,7 +29,9 @@ class Skipped(Event):
 
 @attrs.define
 class Ended(Event):
-    """The run is over: in good order, or because the module `raised`, or it was a `runaway`."""
+    """The run is over: in good order, or the implementation `raised`, or it was a `runaway`."""
 
     raised: str | None = None
     runaway: str | None = None
+    # What its Python code raised, for a traceback and a debugger. It is no part of the digest.
+    error: BaseException | None = attrs.field(default=None, repr=False, eq=False)

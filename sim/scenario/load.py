@@ -1,5 +1,6 @@
 """Scenario files as `Scenario` values that are known to be runnable."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Iterable
 from os import PathLike
 
@@ -24,9 +25,15 @@ from sim.scenario.values import Duration
 
 def load(path: str | PathLike[str]) -> Scenario:
     """Read a scenario file, or raise `BadScenario` with the file, the line and the cause."""
+    return load_with_source(path)[0]
+
+
+def load_with_source(path: str | PathLike[str]) -> tuple[Scenario, str]:
     try:
         with open(path, "rb") as file:
-            return loads(file.read(FILE_MAX_BYTES + 1))
+            data = file.read(FILE_MAX_BYTES + 1)
+        encoding = "utf-16" if data.startswith((BOM_UTF16_LE, BOM_UTF16_BE)) else "utf-8-sig"
+        return loads(data), data.decode(encoding, "replace")
     except OSError as error:
         raise BadScenario(error.strerror or str(error), path=str(path)) from None
     except BadScenario as error:

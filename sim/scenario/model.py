@@ -15,6 +15,29 @@ STEPS_MAX = 1_000_000
 TIME_MAX_MS = 3650 * DAY
 DELAY_MAX_MS = HOUR
 
+_OTHER_WORDS = {  # what people write when they mean one of the format's words
+    "delay": "latency lag jitter rtt",
+    "loss": "drop drops lose lost packet_loss",
+    "duplicate": "dup dupe repeat",
+    "offline": "partition disconnect isolate",
+    "partition": "offline disconnect isolate split netsplit",
+    "online": "heal reconnect",
+    "heal": "online reconnect",
+    "wait": "sleep pause delay advance",
+    "settle": "sync flush drain",
+    "crash": "kill stop shutdown restart reboot",
+    "start": "boot resume recover",
+    "skew": "offset clock",
+    "body": "text message content",
+    "by": "from sender",
+    "to": "recipient recipients",
+    "as": "label",
+    "expect": "assert",
+    "engines": "nodes devices machines hosts",
+    "title": "name",
+    "about": "description",
+}
+
 
 class BadScenario(Exception):
     """A scenario cannot be run. Whoever knows the file and the line adds them."""
@@ -46,7 +69,11 @@ class BadEntry(ValueError):
 def unknown(what: str, name: str, known: Iterable[str], line: int | None = None) -> BadScenario:
     """The complaint about a name that is none of the `known` ones, with the likeliest of them."""
     by_folded = {each.casefold(): each for each in known}
-    near = difflib.get_close_matches(name.casefold()[:100], by_folded, n=1, cutoff=0.5)
+    folded = name.casefold()[:100]
+    near = [word for word, others in _OTHER_WORDS.items() if folded in others.split()]
+    near = [word for word in near if word in by_folded]
+    alike = 0.5 if len(folded) < 4 else 0.65  # Long words share half their letters by chance.
+    near = near or difflib.get_close_matches(folded, by_folded, n=1, cutoff=alike)
     if near:
         hint = f"Did you mean {quoted(by_folded[near[0]])}?"
     else:

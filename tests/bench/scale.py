@@ -4,7 +4,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from sim.fuzz.batch import Plan, run_batch, specimen
+from sim.fuzz.batch import Plan, run_batch
+from sim.fuzz.counterexample import counterexample
 from sim.judge import judge
 from sim.kernel.traffic import Landed
 from sim.replay import chapters
@@ -13,6 +14,7 @@ from sim.result import RunResult
 from sim.runner import run, run_seeds
 from sim.scenario.load import loads
 from sim.script import trace_of
+from sim.target import DRIFTPOST, Target
 from tests.bench.timing import Row, race, seconds
 
 TWO = """
@@ -113,7 +115,7 @@ def stage_rows():
     )
     failing = loads(_long_run(10_000) + "  - {list: {by: b, sent: true}, expect: []}")
     result = RunResult(
-        (run_seeds("long.yaml", failing, range(1), True),), None, "sim run long.yaml"
+        (run_seeds("long.yaml", failing, range(1), True),), DRIFTPOST, "sim run long.yaml"
     )
     with tempfile.TemporaryDirectory() as scratch:
         time = seconds(lambda: write_site(result, Path(scratch)))
@@ -122,10 +124,11 @@ def stage_rows():
         "A report of 10,000 steps that fail at the last",
         f"{time:.2f} s, largest page {size / 2**20:.1f} MB",
     )
-    plan = Plan("files", 0, "no-reach")
+    plan = Plan("files", 0, Target(mutants=("no-reach",)))
     seed = run_batch(plan, range(200)).broken["rename.reach"]
     yield Row(
-        "Shrinking one failure", f"{seconds(lambda: specimen(plan, 'rename.reach', seed, 1)):.2f} s"
+        "Shrinking one failure",
+        f"{seconds(lambda: counterexample(plan, 'rename.reach', seed, 1)):.2f} s",
     )
     brief, idle = race([partial(_checked, loads(f"{TWO}  - wait: {t}")) for t in ("1ms", "8d")], 9)
     yield Row("Eight idle days add", f"{(idle - brief) * 1000:.1f} ms")

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -37,8 +38,9 @@ def test_another_seed_gives_another_digest(sim, handover):
 def test_a_failure_tells_the_story_and_a_command_that_explains_it(sim, handover):
     failed = sim("run", handover, "--mutant", "no-reach", "--seed", 4)
     assert failed.returncode == 1
-    assert f"{handover}:19  rename.reach\n  a did not list during" in failed.stdout
-    assert 'a held "scout" from 0.000 to 10.000 on east' in failed.stdout
+    assert re.search(rf"^{re.escape(str(handover))}:\d+  \w+\.\w+\n  \S", failed.stdout, re.M)
+    assert f"{handover}:19  expect" in failed.stdout
+    assert re.search(r"^\d+ more rules? broke in that run: .*\(line \d+\)", failed.stdout, re.M)
     command = next(line for line in failed.stdout.splitlines() if "sim replay" in line)
     replayed = sim(*shlex.split(command)[1:])
     assert replayed.returncode == 1

@@ -8,7 +8,7 @@ from messages.text import printable
 from sim.drawing import STATES, Arrow, Mark
 from sim.report.diagram.lettering import wrapped
 from sim.report.diagram.rows import INCIDENTS, Row
-from sim.report.text import counted
+from sim.report.wording import counted
 from sim.scenario.values import MINUTE, SECOND, Duration
 
 

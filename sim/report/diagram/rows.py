@@ -8,7 +8,7 @@ import attrs
 from sim.drawing import Arrow, Drawing, Kind, Mark, Moment, Spot
 from sim.kernel.trace import START_MS, Event
 from sim.report.excerpt import excerpt
-from sim.report.text import sentences
+from sim.report.wording import sentences
 from sim.result import Incident, Outcome
 from sim.scenario.events import Stepped
 

@@ -2,13 +2,15 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from sim.fuzz import campaign, workers
-from sim.fuzz.batch import Plan, hunt
+from sim.fuzz.batch import Plan
+from sim.fuzz.counterexample import saved
+from sim.fuzz.hunt import hunt
+from sim.fuzz.workers import HERE
 from sim.judge import checks_of
 from sim.runner import all_mutants
 from sim.scenario.protocol import PROTOCOLS
+from sim.target import DRIFTPOST, Target
 from sim.testing import check, load, planted, run, scenarios
-
-HERE = workers.Workers(None, 1)
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
@@ -22,23 +24,25 @@ def test_a_quick_fuzz_is_clean_and_judges_every_rule(protocol):
 
 @pytest.mark.parametrize("name", all_mutants())
 def test_a_mutant_is_caught_by_a_short_scenario_that_the_real_module_passes(name):
-    result = hunt(name, 0, campaign.MUTANT_RUNS_MAX)
-    assert result.specimen.check != "expect"
-    assert result.specimen.steps <= 20
-    assert run(result.specimen.outcome.scenario).ok
+    result = hunt(name, 0)
+    assert result.fate == "caught", result.reason
+    assert result.counterexample.steps <= 20
+    assert run(result.counterexample.outcome.scenario).ok
 
 
 def test_the_result_does_not_depend_on_the_number_of_jobs():
-    plan = Plan("files", 5, "sent-shows-unread")
+    plan = Plan("files", 5, Target(mutants=("sent-shows-unread",)))
     with workers.local(2) as two:
         assert campaign.fuzz(plan, two, runs=70) == campaign.fuzz(plan, HERE, runs=70)
 
 
 def test_a_saved_failure_breaks_the_same_rule_and_replaces_no_other_file(tmp_path):
-    [found] = campaign.fuzz(Plan("files", 0, "no-throttle"), HERE, runs=5).failures
+    [found] = campaign.fuzz(
+        Plan("files", 0, Target(mutants=("no-throttle",))), HERE, runs=5
+    ).failures
     taken = tmp_path / f"{found.check}-{found.seed}.yaml"
     taken.write_text("mine")
-    path = campaign.saved(found, None, tmp_path).path
+    path = saved(found, DRIFTPOST, tmp_path).path
     assert taken.read_text() == "mine"
     with planted("no-throttle"):
         assert run(load(path)).violations == found.outcome.violations
@@ -55,7 +59,13 @@ def test_an_interrupted_fuzz_gives_what_it_has():
     def interrupt(tally):
         raise KeyboardInterrupt
 
-    result = campaign.fuzz(Plan("files", 0, "no-throttle"), HERE, runs=999, progress=interrupt)
+    result = campaign.fuzz(
+        Plan("files", 0, Target(mutants=("no-throttle",))),
+        HERE,
+        runs=999,
+        keep_going=True,
+        progress=interrupt,
+    )
     assert (result.interrupted, result.runs, result.ok) == (True, campaign.BATCH_RUNS, False)
 
 

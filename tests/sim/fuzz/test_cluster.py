@@ -5,10 +5,11 @@ from distributed import Client, LocalCluster
 
 from sim.fuzz import campaign, workers
 from sim.fuzz.batch import Plan
+from sim.target import Target
 
 
 def test_a_cluster_that_loses_a_worker_midway_gives_the_local_result(tmp_path):
-    plan = Plan("files", 3, "notice-ignores-setting")
+    plan = Plan("files", 3, Target(mutants=("notice-ignores-setting",)))
     options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
         with Client(cluster, set_as_default=False) as client:
@@ -19,7 +20,7 @@ def test_a_cluster_that_loses_a_worker_midway_gives_the_local_result(tmp_path):
                 os.kill(doomed.pop(), signal.SIGKILL)
 
         with workers.cluster(cluster.scheduler_address) as remote:
-            result = campaign.fuzz(plan, remote, runs=200, progress=kill_one)
+            result = campaign.fuzz(plan, remote, runs=200, keep_going=True, progress=kill_one)
     assert not doomed
     assert result.failures
-    assert result == campaign.fuzz(plan, workers.Workers(None, 1), runs=200)
+    assert result == campaign.fuzz(plan, workers.HERE, runs=200, keep_going=True)

@@ -1,8 +1,10 @@
+import attrs
 import pytest
 
 from sim.result import RunResult
 from sim.runner import run_seeds
 from sim.scenario.load import loads
+from sim.target import DRIFTPOST
 
 HOSTILE = r"""
 title: "<script>alert(1)</script> ]]> \e[31m \u202e"
@@ -29,8 +31,11 @@ def result_from():
     """What `sim run` comes to, for scenarios given as text by their paths."""
 
     def make(texts):
-        results = (run_seeds(path, loads(text), range(1)) for path, text in texts.items())
-        return RunResult(tuple(results), None, "sim run .")
+        results = (
+            attrs.evolve(run_seeds(path, loads(text), range(1)), source=text)
+            for path, text in texts.items()
+        )
+        return RunResult(tuple(results), DRIFTPOST, "sim run .")
 
     return make
 

@@ -1,14 +1,19 @@
 """Makes `reports/sample`. From the project's root: `python -m tests.sim.report.sample`."""
 
+from contextlib import chdir
 from pathlib import Path
+
+import attrs
 
 from sim.report.cases import cases_of
 from sim.report.markdown import summary
 from sim.report.overview import overview
 from sim.report.run_page import standalone_svg
+from sim.report.wording import command
 from sim.result import RunResult
 from sim.runner import planted, run_seeds
-from sim.scenario.load import load
+from sim.scenario.load import load_with_source
+from sim.target import Target
 
 ROOT = Path(__file__).parents[3]
 FOLDER = ROOT / "reports" / "sample"
@@ -16,20 +21,24 @@ FOLDER = ROOT / "reports" / "sample"
 
 def result_of(*paths: str, mutant: str | None = None) -> RunResult:
     """What `sim run` comes to, for paths from the project's root."""
-    scenarios = {path: load(ROOT / path) for path in paths}
-    with planted(mutant):
-        results = [run_seeds(p, s, range(s.seed, s.seed + 1)) for p, s in scenarios.items()]
-    command = " ".join(["sim", "run", *paths, *(["--mutant", mutant] if mutant else [])])
-    return RunResult(tuple(results), mutant, command)
+    target, results = Target(mutants=(mutant,) if mutant else ()), []
+    for path in paths:
+        scenario, source = load_with_source(ROOT / path)
+        with planted(mutant):
+            result = run_seeds(path, scenario, range(scenario.seed, scenario.seed + 1))
+        results.append(attrs.evolve(result, source=source))
+    return RunResult(tuple(results), target, command(["run", *paths], {}, target))
 
 
 def sample() -> dict[str, str]:
     handover, clock = "scenarios/files/rename-handover.yaml", "scenarios/files/one-wrong-clock.yaml"
     failed = result_of(handover, clock, mutant="bare-retention")
+    with chdir(ROOT):  # The library is named by its path from the current folder.
+        markdown = summary(overview(failed))
     return {
         "rename-handover.svg": standalone_svg(cases_of(result_of(handover))[0]),
         "one-wrong-clock.svg": standalone_svg(cases_of(failed)[1]),
-        "summary.md": summary(overview(failed)),
+        "summary.md": markdown,
     }
 
 

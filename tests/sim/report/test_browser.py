@@ -19,7 +19,7 @@ FILES = "scenarios/files/{}.yaml".format
 HANDOVER = "good/run-rename-handover.html"
 PAGES = [
     *("good/index.html", HANDOVER, "good/run-partition.html"),
-    *("bad/index.html", "bad/run-one-wrong-clock.html"),
+    *("bad/index.html", "bad/run-rename-handover.html"),
     *("odd/index.html", "odd/run-six.html", "odd/run-crowd.html", "odd/run-hostile.html"),
 ]
 
@@ -57,7 +57,7 @@ def crowd():
 def site(tmp_path_factory, result_from, hostile):
     folder = tmp_path_factory.mktemp("site")
     write_site(result_of(FILES("rename-handover"), FILES("partition")), folder / "good")
-    write_site(result_of(FILES("one-wrong-clock"), mutant="bare-retention"), folder / "bad")
+    write_site(result_of(FILES("rename-handover"), mutant="no-reach"), folder / "bad")
     generated = map(Plan("files", 0).scenario, itertools.count())
     six = next(s for s in generated if len(s.setup.engines) == 6 and len(s.steps) > 20)
     odd = result_from({"six.yaml": dumps(six), "crowd.yaml": crowd()})
@@ -144,11 +144,10 @@ def test_every_link_leads_somewhere(visit, site):
 def test_a_violation_leads_from_the_front_page_to_where_it_happened(visit):
     page = visit("bad/index.html")
     assert page.inner_text("h1").startswith("Failed")
-    page.get_by_role("link", name="retention.guard").click()
+    page.get_by_role("link", name="expect", exact=True).click()
     captions = page.locator(".wide .caption").all_text_contents()
     at = captions.index("Violation: expect")
-    assert captions[at - 1] == "Ada lists nothing"
-    assert captions[at + 2 : at + 4] == ["expected: [m2]", "seen: []"]
+    assert captions[at + 2 : at + 4] == ["expected: [before, during]", "seen: [before]"]
 
 
 @pytest.mark.parametrize("width", [1280, 400])

@@ -14,20 +14,22 @@ from sim.report.markdown import summary
 from sim.report.overview import overview
 from sim.report.run_page import standalone_svg
 from sim.report.site import write_site
-from sim.result import FuzzResult, MutantResult, MutantsResult, Specimen
+from sim.result import Counterexample, FuzzResult, MutantResult, MutantsResult
 from sim.runner import planted, run
 from sim.scenario.load import load
+from sim.target import Target
 from tests.sim.report.sample import result_of
 
+HANDOVER = "scenarios/files/rename-handover.yaml"
 CLOCK = "scenarios/files/one-wrong-clock.yaml"
 QUIET = "engines: {east: {person: Ada}}\nsteps: []"
 
 
 @pytest.fixture(scope="module")
 def mutants():
-    outcome = result_of(CLOCK, mutant="bare-retention").scenarios[0].outcome
-    found = Specimen("retention.guard", 0, 1, outcome)
-    caught = MutantResult("bare-retention", "files", "One clock removes.", 3, found, outcome.counts)
+    outcome = result_of(HANDOVER, mutant="no-reach").scenarios[0].outcome
+    found = Counterexample("rename.reach", 0, 1, outcome)
+    caught = MutantResult("no-reach", "files", "No reach.", 3, found, outcome.counts)
     survivor = MutantResult("sly", "files", "Nobody notices.", 2000, None)
     return MutantsResult((caught, survivor), "sim mutants")
 
@@ -39,25 +41,25 @@ def failures_in(result):
 
 def test_junit_has_a_test_for_each_scenario_and_tells_how_to_replay_a_failure():
     chat = "scenarios/files/chat.yaml"
-    failures = failures_in(result_of(chat, CLOCK, mutant="bare-retention"))
+    failures = failures_in(result_of(chat, HANDOVER, mutant="no-reach"))
     assert failures[chat] is None
-    assert f"sim replay {CLOCK} --mutant bare-retention --why m1" in failures[CLOCK]
+    assert f"sim replay {HANDOVER} --mutant no-reach --why during" in failures[HANDOVER]
 
 
 def test_a_surviving_mutant_fails_in_every_format(mutants, tmp_path):
-    assert failures_in(mutants) == {"bare-retention": None, "sly": "Nobody notices.\n"}
+    assert failures_in(mutants) == {"no-reach": None, "sly": "Nobody notices.\n"}
     front = write_site(mutants, tmp_path).read_text("utf-8")
     assert "Survived" in front
-    assert front.index("sly") < front.index('href="mutant-bare-retention.html"')
+    assert front.index("sly") < front.index('href="mutant-no-reach.html"')
     assert "Survived: `sly`." in (tmp_path / "summary.md").read_text("utf-8")
     assert json.loads((tmp_path / "results.json").read_bytes()) == as_json(mutants)
 
 
 def test_a_mutants_page_is_drawn_with_the_mutant_planted(mutants, tmp_path):
     write_site(mutants, tmp_path)
-    assert "the engine removes m1" in (tmp_path / "mutant-bare-retention.html").read_text("utf-8")
-    with planted("bare-retention"):
-        assert run(load(tmp_path / "mutant-bare-retention.yaml")).incident("retention.guard")
+    assert 'class="alert violation"' in (tmp_path / "mutant-no-reach.html").read_text("utf-8")
+    with planted("no-reach"):
+        assert run(load(tmp_path / "mutant-no-reach.yaml")).incident("rename.reach")
 
 
 def test_a_fuzz_report_has_a_page_for_each_shrunk_hazard(tmp_path):
@@ -119,7 +121,7 @@ def test_a_file_in_the_way_is_bad_input(sim, tmp_path):
 
 def test_a_report_keeps_the_scenario_that_it_was_asked_to_run(sim, mutants, tmp_path):
     write_site(mutants, tmp_path / "out")
-    done = sim("run", "out/mutant-bare-retention.yaml", "--report", tmp_path / "out")
+    done = sim("run", "out/mutant-no-reach.yaml", "--report", tmp_path / "out")
     assert done.returncode == 0, done.stderr
     assert [path.suffix for path in tmp_path.glob("out/mutant-*")] == [".yaml"]
 
@@ -129,18 +131,31 @@ def test_a_mutants_report_speaks_of_the_generated_runs_and_names_each_catch(muta
     (coverage,) = view.coverage
     assert coverage.settings["Engines"] == str(len(Plan("files", 0).scenario(0).setup.engines))
     assert "among the 2,003 runs" in coverage.basis
-    assert "| `bare-retention` | `retention.guard` |" in summary(view)
+    assert "| `no-reach` | `rename.reach` |" in summary(view)
 
 
 def test_a_fuzz_report_replays_its_own_copy_of_a_failure(mutants, tmp_path):
-    found = attrs.evolve(mutants.mutants[0].specimen, path="elsewhere/saved.yaml")
+    found = attrs.evolve(mutants.mutants[0].counterexample, path="elsewhere/saved.yaml")
     counts = found.outcome.counts
-    result = FuzzResult("files", 0, 1, 1, counts, 0, (found,), (), "bare-retention", False, "sim")
+    result = FuzzResult(
+        "files",
+        0,
+        1,
+        1,
+        counts,
+        0,
+        (found.check,),
+        (found,),
+        (),
+        Target(mutants=("no-reach",)),
+        False,
+        False,
+    )
     write_site(result, tmp_path)
-    assert (tmp_path / "failure-retention-guard.yaml").exists()
-    for name in ("index.html", "failure-retention-guard.html", "summary.md"):
+    assert (tmp_path / "failure-rename-reach.yaml").exists()
+    for name in ("index.html", "failure-rename-reach.html", "summary.md"):
         text = (tmp_path / name).read_text("utf-8")
-        assert "sim replay failure-retention-guard.yaml" in text
+        assert "sim replay failure-rename-reach.yaml" in text
         assert "elsewhere" not in text
 
 

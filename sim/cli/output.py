@@ -1,0 +1,92 @@
+"""What a command prints and writes, and how it exits."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NoReturn
+
+import attrs
+import click
+
+from messages.text import printable
+from sim.report.as_json import as_json
+from sim.result import Result
+
+_BROKEN_PIPE = 141  # as a shell reports SIGPIPE
+
+
+class BadInput(Exception):
+    """The command cannot go on with what it was given."""
+
+
+@attrs.frozen
+class Output:
+    report: Path | None
+    junit: Path | None
+    json: bool
+
+    def say(self, lines: Iterable[str]) -> None:
+        if not self.json:
+            say(lines)
+
+    def finish(self, result: Result, lines: Iterable[str]) -> NoReturn:
+        """Print the result, write the files that were asked for, and exit as the result says."""
+        self.say(lines)
+        with writing():
+            if self.junit:
+                from sim.report.junit import write_junit
+
+                write_junit(result, self.junit)
+            if self.report:
+                from sim.report.site import write_site
+
+                front_page = write_site(result, self.report)
+                click.echo(f"Report: {printable(str(front_page), 4000)}", err=self.json)
+        if self.json:
+            say([json.dumps(as_json(result), indent=2)])
+        raise click.exceptions.Exit(0 if result.ok else 1)
+
+
+def say(lines: Iterable[str]) -> None:
+    encoding = sys.stdout.encoding
+    try:
+        for line in lines:
+            click.echo(line.encode(encoding, "backslashreplace").decode(encoding))
+    except BrokenPipeError:  # Exit 1 would say that a rule failed.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise click.exceptions.Exit(_BROKEN_PIPE) from None
+
+
+def complain(text: str) -> None:
+    for line in text.split("\n"):
+        click.echo(printable(line, 4000), err=True)
+    if "--json" in sys.argv:
+        click.echo(json.dumps({"ok": False, "error": text}))
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    """A place that cannot be written to is bad input."""
+    try:
+        yield
+    except OSError as error:
+        raise BadInput(
+            f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        ) from None
+
+
+@contextmanager
+def progress_bar(label: str, total: int) -> Iterator[Callable[[float, str], None]]:
+    """A bar on a terminal's stderr. It has no thread of its own, since workers are forked."""
+    if not sys.stderr.isatty():
+        yield lambda done, words: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda done, words: bar.update(task, completed=done, description=words, refresh=True)

@@ -1,0 +1,145 @@
+"""`sim replay`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import attrs
+import click
+
+from messages.text import printable
+from sim import replay as story
+from sim.cli import options
+from sim.cli.output import BadInput, say, writing
+from sim.judge import judge
+from sim.kernel.trace import Event, digest
+from sim.report.as_json import as_json
+from sim.report.wording import command, counted, sentences, tested
+from sim.result import Incident, Outcome, RunResult, ScenarioResult
+from sim.runner import planted
+from sim.scenario.events import Ended
+from sim.scenario.load import load
+from sim.scenario.model import expanded, unknown
+from sim.scenario.protocol import Narrator
+from sim.script import trace_of
+from sim.target import Target
+
+
+@click.command()
+@click.argument("file", type=options.FILE)
+@click.option(
+    "--until",
+    type=click.IntRange(0),
+    metavar="STEP",
+    help="Stop after this step, and show the state.",
+)
+@click.option("--why", metavar="LABEL", help="Explain what became of one message.")
+@options.file_seed_option
+@click.option("--verbose", is_flag=True, help="Tell of routine traffic too.")
+@click.option("--trace", type=options.FILE, help="Write the trace here as JSON lines.")
+@click.option("--pdb", is_flag=True, help="If the implementation raises, stop there in pdb.")
+@options.target_options
+@options.json_option
+def replay(
+    file: Path,
+    until: int | None,
+    why: str | None,
+    seed: int | None,
+    verbose: bool,
+    trace: Path | None,
+    pdb: bool,
+    target: Target,
+    json_: bool,
+) -> None:
+    """Tell one run as a story."""
+    scenario = load(file)
+    scenario = scenario if seed is None else attrs.evolve(scenario, seed=seed)
+    if until is not None and until > (count := sum(1 for _ in expanded(scenario.steps))):
+        raise BadInput(f"{file}: --until {until}, but the run has {counted(count, 'step')}")
+    if trace and trace.exists() and trace.samefile(file):
+        raise BadInput(f"{trace}: --trace would write over the scenario")
+    with planted(*target.mutants):
+        events: Sequence[Event] = trace_of(scenario, target)
+    if until is not None:
+        scenario, events = attrs.evolve(scenario, shows=()), story.until(events, until)
+    outcome = judge(scenario, events, rules=target.rules)
+    if trace:
+        with writing(), trace.open("w", encoding="utf-8") as out:
+            story.write_json_lines(events, out)
+    lines = [] if outcome.skipped else list(_told(outcome, events, why, until, verbose))
+    hashed = digest(events)
+    if json_:
+        ran = ScenarioResult.of(str(file), outcome, hashed)
+        again = command(["replay", str(file)], {"--seed": seed, "--until": until}, target)
+        say([json.dumps(as_json(RunResult((ran,), target, again)) | {"story": lines}, indent=2)])
+    else:
+        closing = f"{_verdict(outcome)} Seed {scenario.seed}, digest {hashed}."
+        say([*lines, f"Tested {tested(target)}.", closing])
+    if pdb:
+        _debug(events)
+    raise click.exceptions.Exit(0 if outcome.ok else 1)
+
+
+def _verdict(outcome: Outcome) -> str:
+    if outcome.skipped:
+        return f"Skipped: {printable(outcome.skipped, 2000).rstrip('.')}."
+    broken = ", ".join(violation.check for violation in outcome.violations)
+    return f"Broken: {broken}." if broken else "Every rule held."
+
+
+def _told(
+    outcome: Outcome, events: Sequence[Event], why: str | None, until: int | None, verbose: bool
+) -> Iterator[str]:
+    chapters, narrator = story.chapters(outcome, events)
+    yield from _story(outcome, chapters, verbose) if why is None else _why(why, outcome, narrator)
+    if until is not None:
+        yield from ("", f"After step {until}:", *narrator.state())
+    yield ""
+
+
+def _why(name: str, outcome: Outcome, narrator: Narrator) -> Iterator[str]:
+    """Whatever a finding is about can be asked for, as printed, even if it never was a message."""
+
+    def is_meant(message: str | None) -> bool:
+        return message is not None and name in (message, printable(message))
+
+    message = next(filter(is_meant, narrator.messages()), None)
+    incidents = [i for i in (*outcome.violations, *outcome.hazards) if is_meant(i.finding.message)]
+    if message is not None:
+        yield from narrator.why(message)
+    elif incidents:
+        yield f"{printable(name)} never became a message, so it has no journey to tell."
+    else:
+        raise unknown("message", name, narrator.messages())
+    for incident in incidents:
+        yield from ("", *_incident(incident, outcome, f" at step {incident.step}"))
+
+
+def _incident(incident: Incident, outcome: Outcome, where: str = "") -> Iterator[str]:
+    yield f"{'BROKEN' if incident in outcome.violations else 'hazard'}  {incident.check}{where}"
+    yield from (f"  {line}" for line in (*sentences(incident), *incident.finding.traceback))
+
+
+def _story(outcome: Outcome, chapters: list[story.Chapter], verbose: bool) -> Iterator[str]:
+    headings = ("true time", "where", "its clock")
+    true, place, clock = widths = story.widths_for(chapters, headings)
+    if outcome.scenario.title:
+        yield printable(outcome.scenario.title)
+    yield f"      {headings[0]:>{true}}  {headings[1]:<{place}}  {headings[2]:>{clock}}"
+    for chapter in chapters:
+        lines = [line for line in chapter.lines if verbose or not line.routine]
+        if chapter.number or lines or chapter.incidents:
+            yield f"{chapter.number:>3}. {chapter.heading}"
+        yield from (f"      {row}" for row in story.table(lines, widths))
+        for incident in chapter.incidents:
+            yield from (f"      {line}" for line in _incident(incident, outcome))
+
+
+def _debug(events: Sequence[Event]) -> None:
+    import pdb
+
+    last = events[-1] if events else None
+    if isinstance(last, Ended) and last.error:
+        pdb.post_mortem(last.error.__traceback__)
+    else:
+        click.echo("--pdb: no Python code of the implementation raised in this run.", err=True)

@@ -1,0 +1,135 @@
+"""The words that every format shares, so that no two can disagree."""
+
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from typing import Literal
+
+import attrs
+
+from messages.text import printable
+from sim.checks import Check
+from sim.judge import EXPECT
+from sim.result import FuzzResult, Incident, MutantsResult, Result, RunResult
+from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Duration
+from sim.target import Target
+
+LINE_MAX = 2000
+COMMAND_MAX = 200_000
+
+_THREE_UNITS = re.compile(r"(?<!\w)([+-]?)((?:\d{1,9}(?:ms|[dhms])){3,5})(?!\w)")
+
+
+@attrs.frozen
+class Verdict:
+    """Inconclusive: no rule broke, but the runs did not show what they were asked to."""
+
+    word: Literal["Passed", "Failed", "Inconclusive"]
+    text: str
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def rounded(text: str) -> str:
+    """With each duration of three units or more in two at most: `about 9d`, `about 1h30m`."""
+
+    def shorter(found: re.Match[str]) -> str:
+        ms = Duration.parse(found[2])
+        unit = HOUR if ms >= DAY else MINUTE if ms >= HOUR else SECOND
+        return f"about {found[1]}{Duration(round(ms / unit) * unit)}"
+
+    return _THREE_UNITS.sub(shorter, text)
+
+
+def tested(target: Target) -> str:
+    return f"{printable(target.name, LINE_MAX)}, by the {target.rules} rules"
+
+
+def origin(check: Check) -> str:
+    """A rule's set, and the paragraph or the promise that it comes from."""
+    return ": ".join(filter(None, [check.rules if check.kind == "rule" else "", check.source]))
+
+
+def comparison(incident: Incident) -> dict[str, str]:
+    """What was expected and what was seen, unless that would show no difference."""
+    expected, seen = incident.finding.expected, incident.finding.seen
+    pairs = {"expected": expected, "seen": seen}
+    return {word: value for word, value in pairs.items() if value is not None and expected != seen}
+
+
+def sentences(incident: Incident) -> list[str]:
+    compared = (f"{word + ':':<9} {value}" for word, value in comparison(incident).items())
+    return [printable(line, LINE_MAX) for line in (*incident.finding.text.split("\n"), *compared)]
+
+
+def place(path: str, incident: Incident) -> str:
+    end = " (at the end)" if incident.step else " (at the start)"
+    return printable(path, LINE_MAX) + (f":{incident.line}" if incident.line else end)
+
+
+def leading_and_following(violations: Sequence[Incident]) -> tuple[list[Incident], list[Incident]]:
+    """One bug breaks many rules. The first is told in full, and so is the user's own `expect`."""
+    leading = [each for at, each in enumerate(violations) if at == 0 or each.check == EXPECT]
+    return leading, [each for each in violations if each not in leading]
+
+
+def command(words: Sequence[str], options: Mapping[str, object], target: Target) -> str:
+    """A command line. An option that is None or False is left out, and one that is True is bare."""
+    verb, *names = words
+    line = ["sim", verb, *(f"./{name}" if name.startswith("-") else name for name in names)]
+    for flag, value in options.items():
+        if value is not None and value is not False:
+            line += [flag] if value is True else [flag, str(value)]
+    return printable(shlex.join([*line, *target.options()]), COMMAND_MAX)
+
+
+def replay_command(path: str, incident: Incident | None, seed: int | None, target: Target) -> str:
+    """`seed` is given only where it is not the file's own."""
+    about = incident and incident.finding.message
+    why = f" --why {shlex.quote(printable(about))}" if about else ""
+    return command(["replay", path], {"--seed": seed}, target) + why
+
+
+def verdict(result: Result) -> Verdict:
+    if isinstance(result, RunResult):
+        return _run_verdict(result)
+    return _fuzz_verdict(result) if isinstance(result, FuzzResult) else _mutants_verdict(result)
+
+
+def _run_verdict(result: RunResult) -> Verdict:
+    ran = [each for each in result.scenarios if not each.outcome.skipped]
+    failed, skipped = sum(not each.outcome.ok for each in ran), len(result.scenarios) - len(ran)
+    total, runs = counted(len(ran), "scenario"), counted(sum(each.seeds for each in ran), "run")
+    rest = f" {skipped:,} skipped." * (skipped > 0)
+    if failed:
+        return Verdict("Failed", f"{failed:,} of {total} failed ({runs}).{rest}")
+    if not ran:
+        return Verdict("Inconclusive", f"No scenario ran.{rest}")
+    return _unbroken(f"{total} held every rule ({runs}).{rest}", result.target)
+
+
+def _fuzz_verdict(result: FuzzResult) -> Verdict:
+    work = f"{counted(result.runs, 'run')} and {counted(result.calls, 'call')}"
+    start = "Interrupted. " * result.interrupted
+    if result.failures and not result.keep_going:
+        return Verdict("Failed", f"{start}{result.failures[0].check} broke after {work}.")
+    if result.failures:
+        return Verdict("Failed", f"{start}{counted(len(result.failures), 'rule')} broke in {work}.")
+    if result.interrupted:
+        return Verdict("Inconclusive", f"{start}No violation in the first {work}.")
+    return _unbroken(f"No violation in {work}.", result.target)
+
+
+def _unbroken(text: str, target: Target) -> Verdict:
+    if target.mutants:
+        return Verdict("Inconclusive", f"The planted bug was not caught. {text}")
+    return Verdict("Passed", text)
+
+
+def _mutants_verdict(result: MutantsResult) -> Verdict:
+    fates = [each.fate for each in result.mutants]
+    text = f"{fates.count('caught'):,} of {counted(len(fates), 'mutant')} caught."
+    text += "".join(f" {fates.count(f):,} {f}." for f in ("survived", "stale") if f in fates)
+    return Verdict("Passed" if result.ok else "Failed", text)
