@@ -1,9 +1,10 @@
-"""The life of an attempt to send.
+"""Attempts to send an outbox entry.
 
 1. An attempt is counted and given a deadline before it leaves, so a crash is a time-out.
-2. The service's Message ends the entry whichever attempt it answers: the message is stored.
-3. Any other outcome counts only for the attempt in flight, and only once.
-4. Offline gives the attempt back, a refusal fails the entry, and the rest back off.
+2. A Message from the service removes the entry, even if it answers an earlier attempt.
+3. An error counts only if it answers the attempt in flight, and only once.
+4. Offline does not use up the attempt, a refusal makes the entry Failed, and any other error
+   schedules a retry.
 """
 
 from random import Random
@@ -17,33 +18,33 @@ from messages.service.errors import Busy, Offline, Refused
 from messages.service.values import Attempt, Failure, Message, Outcome
 
 
-def due_ms(row: Row, now_ms: int) -> int:
-    """When to start the entry's next attempt, or to give up on the one in flight."""
-    stored_ms: int = row["due_ms"]
-    clock_was_set_back = stored_ms > now_ms + 2 * limits.ATTEMPT_TIMEOUT_MS
-    return now_ms if clock_was_set_back else stored_ms
+def next_due_ms(db: Connection, now_ms: int) -> int | None:
+    """When to start the next attempt, or to time out one that is in flight."""
+    first_ms, last_ms = db.execute(
+        "SELECT (SELECT min(due_ms) FROM entries WHERE is_head),"
+        " (SELECT max(due_ms) FROM entries WHERE is_head)"
+    ).fetchone()
+    if first_ms is None:
+        return None
+    return int(min(first_ms, now_ms) if last_ms > _horizon_ms(now_ms) else first_ms)
 
 
-def expire(db: Connection, now_ms: int, random: Random) -> None:
-    for row in entries.heads(db):
-        if row["in_flight"] and (deadline_ms := due_ms(row, now_ms)) <= now_ms:
-            _miss(db, row, TimeoutError("no answer in time"), deadline_ms, random)
+def start_due(
+    db: Connection, account: str, limit: int, now_ms: int, random: Random
+) -> tuple[Attempt, ...]:
+    query = "UPDATE entries SET due_ms = ? WHERE is_head AND due_ms > ?"
+    db.execute(query, (now_ms, _horizon_ms(now_ms)))
+    query = "SELECT * FROM entries INDEXED BY in_flight WHERE in_flight AND due_ms <= ?"
+    for row in db.execute(query, (now_ms,)).fetchall():
+        _record_error(db, row, TimeoutError("no answer in time"), row["due_ms"], random)
+    query = "SELECT * FROM entries WHERE is_head AND due_ms <= ? ORDER BY due_ms, id LIMIT ?"
+    due = db.execute(query, (now_ms, limit)).fetchall()
+    return tuple([_start(db, account, row, now_ms) for row in due])
 
 
-def give_back(db: Connection, now_ms: int, random: Random) -> None:
-    for row in entries.heads(db):
-        if row["in_flight"]:
-            _miss(db, row, Offline("the network went away"), now_ms, random)
-
-
-def start(db: Connection, account: str, row: Row, now_ms: int) -> Attempt:
-    number, serial = row["attempts"] + 1, row["serial"] + 1
-    deadline_ms = now_ms + limits.ATTEMPT_TIMEOUT_MS
-    db.execute(
-        "UPDATE entries SET in_flight = 1, attempts = ?, serial = ?, due_ms = ? WHERE id = ?",
-        (number, serial, deadline_ms, row["id"]),
-    )
-    return Attempt(entries.request(account, row), number, deadline_ms, row["id"], serial)
+def cancel_in_flight(db: Connection, now_ms: int, random: Random) -> None:
+    for row in db.execute("SELECT * FROM entries INDEXED BY in_flight WHERE in_flight").fetchall():
+        _record_error(db, row, Offline("the network went away"), now_ms, random)
 
 
 def finish(db: Connection, attempt: Attempt, outcome: Outcome, now_ms: int, random: Random) -> None:
@@ -53,17 +54,29 @@ def finish(db: Connection, attempt: Attempt, outcome: Outcome, now_ms: int, rand
         entries.remove(db, row)
         entries.keep_answer(db, row["key"], outcome)
     elif row["in_flight"] and row["serial"] == attempt.serial:
-        _miss(db, row, outcome, now_ms, random)
+        _record_error(db, row, outcome, now_ms, random)
 
 
 def restart(db: Connection, row: Row, now_ms: int) -> None:
+    entries.mark_head(db, row["conversation"], False)  # The retried entry may be older.
     db.execute(
         "UPDATE entries SET failed = 0, attempts = 0, failure = NULL, due_ms = ? WHERE id = ?",
         (now_ms, row["id"]),
     )
+    entries.mark_head(db, row["conversation"], True)
 
 
-def _miss(db: Connection, row: Row, error: Exception, now_ms: int, random: Random) -> None:
+def _start(db: Connection, account: str, row: Row, now_ms: int) -> Attempt:
+    number, serial = row["attempts"] + 1, row["serial"] + 1
+    deadline_ms = now_ms + limits.ATTEMPT_TIMEOUT_MS
+    db.execute(
+        "UPDATE entries SET in_flight = 1, attempts = ?, serial = ?, due_ms = ? WHERE id = ?",
+        (number, serial, deadline_ms, row["id"]),
+    )
+    return Attempt(entries.request(account, row), number, deadline_ms, row["id"], serial)
+
+
+def _record_error(db: Connection, row: Row, error: Exception, now_ms: int, random: Random) -> None:
     used = row["attempts"]
     if isinstance(error, Offline):
         used, wait_ms = used - 1, limits.OFFLINE_PROBE_MS
@@ -71,10 +84,16 @@ def _miss(db: Connection, row: Row, error: Exception, now_ms: int, random: Rando
         wait_ms = _backoff_ms(used, random)
     failed = isinstance(error, Refused) or used >= limits.ATTEMPTS_MAX
     db.execute(
-        "UPDATE entries SET in_flight = 0, attempts = ?, failed = ?, due_ms = ?, failure = ?"
-        " WHERE id = ?",
+        "UPDATE entries SET in_flight = 0, attempts = ?, failed = ?, due_ms = ?, failure = ?,"
+        " is_head = 0 WHERE id = ?",
         (used, failed, now_ms + wait_ms, orjson.dumps(attrs.astuple(_failure(error))), row["id"]),
     )
+    entries.mark_head(db, row["conversation"], True)
+
+
+def _horizon_ms(now_ms: int) -> int:
+    """An entry that is due later than this was scheduled before the clock was set back."""
+    return now_ms + 2 * limits.ATTEMPT_TIMEOUT_MS
 
 
 def _backoff_ms(used: int, random: Random) -> int:

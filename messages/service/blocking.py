@@ -25,7 +25,7 @@ def pump_outbox(outbox: Outbox, transport: SendTransport) -> int:
     while (outcome := _attempt_one(outbox, transport)) is not None:
         sent += isinstance(outcome, Message)
         if isinstance(outcome, Offline):
-            break  # It uses no attempt, so slow probes could otherwise take turns for ever.
+            break  # Being offline uses no attempt, so trying on might never end.
     return sent
 
 
@@ -42,7 +42,7 @@ def wait_until_sent(
     Raises `SendFailed` if it fails, and `TimeoutError` if it is still Waiting after `timeout_ms`.
     """
     end_ms = None if timeout_ms is None else outbox.clock() + _timeout(timeout_ms)
-    while (message := _settled(outbox, key)) is None:
+    while (message := _answer_if_sent(outbox, key)) is None:
         if end_ms is not None and outbox.clock() >= end_ms:
             raise TimeoutError(f"the message under key {key!r} is still Waiting")
         if _attempt_one(outbox, transport) is None:
@@ -68,17 +68,21 @@ def send_and_wait(
 
 def pump_handoffs(service: Service, transport: HandoffTransport) -> int:
     """Offer the transport each handoff that is due, and say how many it accepted."""
-    accepted = 0
-    declined = set[tuple[str, int]]()
+    accepted = offered = 0
+    declined_at: dict[tuple[str, int], int] = {}  # the value of `offered` at the last decline
     while due := service.start_handoffs(limit=1):
         (handoff,) = due
         took = _offer(handoff, transport)
         service.finish_handoff(handoff, accepted=took)
+        key = handoff.account, handoff.event.id
         accepted += took
+        offered += key not in declined_at
         if not took:
-            if (handoff.account, handoff.event.id) in declined:
-                break  # A slow transport's declines have come due again, and would for ever.
-            declined.add((handoff.account, handoff.event.id))
+            # With a slow transport, declined handoffs come due again for ever. Stop once one
+            # has come round with no new handoff in between.
+            if declined_at.get(key) == offered:
+                break
+            declined_at[key] = offered
     return accepted
 
 
@@ -102,7 +106,7 @@ def _offer(handoff: Handoff, transport: HandoffTransport) -> bool:
         return False
 
 
-def _settled(outbox: Outbox, key: str) -> Message | None:
+def _answer_if_sent(outbox: Outbox, key: str) -> Message | None:
     if (entry := outbox.entry(key)) is not None:
         if entry.state is State.FAILED:
             raise SendFailed(entry)

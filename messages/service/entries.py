@@ -1,12 +1,11 @@
 """The outbox's rows: storing them, finding them and turning them into values."""
 
-from collections.abc import Iterator
 from sqlite3 import Connection, Row
 
 import attrs
 import orjson
 
-from messages.service import checks, limits
+from messages.service import checks
 from messages.service.errors import StoreError
 from messages.service.store import scalar
 from messages.service.values import Entry, Failure, Message, Send, State
@@ -27,10 +26,21 @@ def insert(db: Connection, request: Send, now_ms: int) -> None:
         "INSERT INTO entries (key, conversation, due_ms, folds, body) VALUES (?, ?, ?, ?, ?)",
         (request.key, request.conversation, now_ms, orjson.dumps(request.folds), request.body),
     )
+    mark_head(db, request.conversation, True)
 
 
 def remove(db: Connection, row: Row) -> None:
     db.execute("DELETE FROM entries WHERE id = ?", (row["id"],))
+    mark_head(db, row["conversation"], True)
+
+
+def mark_head(db: Connection, conversation: str, is_head: bool) -> None:
+    """Set or clear the flag on the entry in flight, or else on the oldest that is Waiting."""
+    db.execute(
+        "UPDATE entries SET is_head = ? WHERE is_head != ? AND id = (SELECT id FROM entries"
+        " WHERE NOT failed AND conversation = ? ORDER BY in_flight DESC, id LIMIT 1)",
+        (is_head, is_head, conversation),
+    )
 
 
 def by_key(db: Connection, key: str) -> Row | None:
@@ -44,31 +54,15 @@ def by_id(db: Connection, entry_id: int) -> Row | None:
     return row
 
 
-def heads(db: Connection) -> Iterator[Row]:
-    """Whose turn it is in each conversation: the entry in flight, or else the oldest Waiting."""
-    query = (
-        "SELECT * FROM entries WHERE NOT failed AND conversation > ?"
-        " ORDER BY conversation, in_flight DESC, id LIMIT 1"
-    )
-    conversation = ""
-    while row := db.execute(query, (conversation,)).fetchone():
-        yield row
-        conversation = row["conversation"]
-
-
 def keep_answer(db: Connection, key: str, message: Message) -> None:
-    """Leave the answer for a waiter in another process, and forget the oldest."""
-    answer = orjson.dumps(attrs.asdict(message))
+    """Keep the answer for whoever waits for this key, in any process and at any later time."""
+    answer = orjson.dumps(attrs.asdict(message, recurse=False))
     db.execute("INSERT INTO answers (key, message) VALUES (?, ?)", (key, answer))
-    db.execute("DELETE FROM answers WHERE id <= last_insert_rowid() - ?", (limits.ANSWERS_KEPT,))
 
 
 def answer(db: Connection, key: str) -> Message | None:
     stored = scalar(db, "SELECT message FROM answers WHERE key = ?", checks.name(key, "key"))
-    if stored is None:
-        return None
-    fields = orjson.loads(stored)
-    return Message(**fields | {"folds": tuple(fields["folds"])})
+    return None if stored is None else Message.from_json(orjson.loads(stored))
 
 
 def request(account: str, row: Row) -> Send:

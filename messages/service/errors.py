@@ -24,7 +24,7 @@ class Busy(Exception):
 
 
 class Offline(Exception):
-    """A transport's word that this device has no network."""
+    """Raised by a transport when the service cannot be reached."""
 
 
 class StoreError(Exception):
@@ -42,12 +42,16 @@ class SendFailed(Exception):
         return f"the send under key {self.entry.request.key!r} failed: {self.entry.failure}"
 
 
+def unauthorized() -> Refused:
+    return Refused(401, "unauthorized", "the token is missing, unknown or revoked")
+
+
 def forbidden(detail: str) -> Refused:
     return Refused(403, "forbidden", detail)
 
 
 def read_only_view() -> Refused:
-    return Refused(403, "read_only_view", "a custodian may look but not mark")
+    return Refused(403, "read_only_view", "a custodian's view is read only")
 
 
 def not_found(what: str) -> Refused:

@@ -16,7 +16,7 @@ def publish(
     now_ms: int,
     status: State | None = None,
 ) -> None:
-    """Append an event to the account's feed, and owe the transport a handoff of it."""
+    """Append an event to the account's feed, and schedule its handoff."""
     # Ids count per account, so that gaps do not reveal other people's traffic.
     event_id = scalar(db, "SELECT coalesce(max(id), 0) + 1 FROM events WHERE account = ?", account)
     db.execute(

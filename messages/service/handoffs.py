@@ -1,54 +1,116 @@
 """Handing events to the transport, again and again until it accepts them."""
 
-from sqlite3 import Connection
+from collections import deque
+from sqlite3 import Connection, Row
 
 from messages.service import feed, limits, ticks
-from messages.service.store import scalar
 from messages.service.values import EventType, Handoff
+
+_EXTRA_TURNS_MAX = 100
+# One index lookup for each account that has handoffs, however many it has.
+_ACCOUNTS_DUE = """
+    WITH RECURSIVE owed (name) AS (
+        SELECT '' UNION ALL
+        SELECT (SELECT min(account) FROM handoffs WHERE account > name)
+        FROM owed WHERE name NOT NULL
+    )
+    SELECT name FROM owed WHERE (SELECT min(due_ms) FROM handoffs WHERE account = name) <= ?
+"""
+
+
+class Rotation:
+    """Whose handoff goes next, when more are due than the caller takes at once.
+
+    Each round gives one turn to every account with a handoff due. An accepted handoff earns its
+    account another turn, up to a limit for the round. So the backlog of an account that cannot be
+    reached delays the others by one try a round. A restart only begins a new round.
+    """
+
+    def __init__(self) -> None:
+        self._accounts: deque[str] = deque()
+        self._extra_turns_left = 0
+
+    def next_due(self, db: Connection, now_ms: int) -> Row | None:
+        while self._accounts or self._begin_round(db, now_ms):
+            row: Row | None = db.execute(
+                "SELECT account, id, attempts FROM handoffs INDEXED BY by_account"
+                " WHERE account = ? AND due_ms <= ? ORDER BY due_ms, id LIMIT 1",
+                (self._accounts.popleft(), now_ms),
+            ).fetchone()
+            if row:
+                return row
+        return None
+
+    def add_turn(self, account: str) -> None:
+        if self._extra_turns_left:
+            self._extra_turns_left -= 1
+            self._accounts.append(account)
+
+    def _begin_round(self, db: Connection, now_ms: int) -> bool:
+        self._accounts.extend(account for (account,) in db.execute(_ACCOUNTS_DUE, (now_ms,)))
+        self._extra_turns_left = _EXTRA_TURNS_MAX
+        return bool(self._accounts)
 
 
 def next_due_ms(db: Connection, now_ms: int) -> int | None:
-    due_ms: int | None = scalar(db, "SELECT min(due_ms) FROM handoffs")
+    due_ms: int | None = db.execute("SELECT min(due_ms) FROM handoffs").fetchone()[0]
     return now_ms if due_ms is not None and due_ms > _horizon_ms(now_ms) else due_ms
 
 
-def start(db: Connection, limit: int, now_ms: int) -> tuple[Handoff, ...]:
+def start(db: Connection, rotation: Rotation, limit: int, now_ms: int) -> tuple[Handoff, ...]:
     db.execute("UPDATE handoffs SET due_ms = ? WHERE due_ms > ?", (now_ms, _horizon_ms(now_ms)))
-    rows = db.execute(
-        "SELECT account, id, attempts + 1 FROM handoffs WHERE due_ms <= ?"
+    due = db.execute(
+        "SELECT account, id, attempts FROM handoffs WHERE due_ms <= ?"
         " ORDER BY due_ms, account, id LIMIT ?",
-        (now_ms, limit),
+        (now_ms, limit + 1),
     ).fetchall()
-    return tuple(_lease(db, account, event_id, n, now_ms) for account, event_id, n in rows)
+    if len(due) <= limit:
+        return tuple([_start_one(db, row, now_ms) for row in due])
+    started: list[Handoff] = []
+    while len(started) < limit and (row := rotation.next_due(db, now_ms)):
+        started.append(_start_one(db, row, now_ms))
+    return tuple(started)
 
 
-def accept(db: Connection, handoff: Handoff, now_ms: int) -> None:
-    """Any try's acceptance counts, however late. Only the first changes anything."""
-    where = (handoff.account, handoff.event.id)
+def accept(db: Connection, account: str, event_id: int, now_ms: int) -> None:
+    """Record an acceptance, even a late one. A repeated one changes nothing."""
+    where = (account, event_id)
     if not db.execute("DELETE FROM handoffs WHERE account = ? AND id = ?", where).rowcount:
         return
     query = "SELECT type, conversation, seq FROM events WHERE account = ? AND id = ?"
     event_type, conversation, seq = db.execute(query, where).fetchone()
     if event_type == EventType.MESSAGE:
-        _record(db, handoff.account, conversation, seq, now_ms)
+        _record(db, account, conversation, seq, now_ms)
+
+
+def accept_all(db: Connection, now_ms: int) -> set[str]:
+    """Accept every handoff, and those of the status events that this causes. Say for whom."""
+    accounts = set()
+    query = "SELECT account, id FROM handoffs LIMIT ?"
+    while rows := db.execute(query, (limits.PAGE_MAX,)).fetchall():
+        for account, event_id in rows:
+            accept(db, account, event_id, now_ms)
+            accounts.add(account)
+    return accounts
 
 
 def decline(db: Connection, handoff: Handoff, now_ms: int) -> None:
-    """Put the next try off, unless a later try has begun already."""
+    """Schedule the next try, unless a later try has begun already."""
     db.execute(
         "UPDATE handoffs SET due_ms = ? WHERE account = ? AND id = ? AND attempts = ?",
         (now_ms + _backoff_ms(handoff.number), handoff.account, handoff.event.id, handoff.number),
     )
 
 
-def _lease(db: Connection, account: str, event_id: int, number: int, now_ms: int) -> Handoff:
+def _start_one(db: Connection, row: Row, now_ms: int) -> Handoff:
     """Schedule the next try before this one leaves, so that a crash or silence loses nothing."""
+    account, event_id, attempts = row
     db.execute(
         "UPDATE handoffs SET attempts = ?, due_ms = ? WHERE account = ? AND id = ?",
-        (number, now_ms + limits.HANDOFF_TIMEOUT_MS, account, event_id),
+        (attempts + 1, now_ms + limits.HANDOFF_TIMEOUT_MS, account, event_id),
     )
     (event,) = feed.read(db, account, after=event_id - 1, limit=1)
-    return Handoff(account, event, number)
+    return Handoff(account, event, attempts + 1)
 
 
 def _record(db: Connection, account: str, conversation: str, seq: int, now_ms: int) -> None:
@@ -65,5 +127,5 @@ def _backoff_ms(number: int) -> int:
 
 
 def _horizon_ms(now_ms: int) -> int:
-    """Nothing is scheduled this far off, unless the clock has since been set back."""
+    """A handoff that is due later than this was scheduled before the clock was set back."""
     return now_ms + 2 * limits.HANDOFF_BACKOFF_MAX_MS

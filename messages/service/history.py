@@ -1,4 +1,4 @@
-"""Looking messages up. Nothing here writes: fetching is never reading."""
+"""Looking messages up. Nothing here writes, since fetching a message does not mark it read."""
 
 from sqlite3 import Connection, Row
 

@@ -48,13 +48,31 @@ def others(db: Connection, conversation: str, account: str) -> list[str]:
     return [member for member in of(db, conversation) if member != account]
 
 
-def conversations(db: Connection, account: str) -> list[str]:
-    query = "SELECT conversation FROM members WHERE account = ? ORDER BY conversation"
-    return [conversation for (conversation,) in db.execute(query, (account,))]
+def conversations(db: Connection, account: str, after: str, limit: int | None) -> list[str]:
+    rows = db.execute(
+        "SELECT conversation FROM members WHERE account = ? AND conversation > ?"
+        " ORDER BY conversation LIMIT ?",
+        (account, after, limit or -1),
+    )
+    return [conversation for (conversation,) in rows]
+
+
+def is_member(db: Connection, conversation: str, account: str) -> bool:
+    query = "SELECT 1 FROM members WHERE conversation = ? AND account = ?"
+    return db.execute(query, (conversation, account)).fetchone() is not None
+
+
+def has_account(db: Connection, account: str) -> bool:
+    return db.execute("SELECT 1 FROM accounts WHERE name = ?", (account,)).fetchone() is not None
+
+
+def wards(db: Connection, custodian: str) -> list[str]:
+    query = "SELECT name FROM accounts WHERE custodian = ?"
+    return [name for (name,) in db.execute(query, (custodian,))]
 
 
 def viewed(db: Connection, account: str, viewing: str | None) -> str:
-    """The account through whose eyes the caller looks: its own, or one in its custody."""
+    """The account whose conversations the caller asks for: its own, or its ward's."""
     checks.name(account, "account")
     if viewing is None:
         return account
@@ -64,10 +82,9 @@ def viewed(db: Connection, account: str, viewing: str | None) -> str:
 
 
 def require_reader(db: Connection, account: str, conversation: str, viewing: str | None) -> str:
-    """Like `viewed`, and to an outsider the conversation looks as if it did not exist."""
+    """The `viewed` account, if it is a member. A non-member is told that nothing is there."""
     reader = viewed(db, account, viewing)
-    query = "SELECT 1 FROM members WHERE conversation = ? AND account = ?"
-    if not scalar(db, query, checks.name(conversation, "conversation"), reader):
+    if not is_member(db, checks.name(conversation, "conversation"), reader):
         raise not_found("conversation")
     return reader
 
@@ -82,7 +99,7 @@ def require_writer(
 
 
 def require_account(db: Connection, account: str) -> None:
-    if not scalar(db, "SELECT 1 FROM accounts WHERE name = ?", checks.name(account, "account")):
+    if not has_account(db, checks.name(account, "account")):
         raise not_found(f"account: {account!r}")
 
 

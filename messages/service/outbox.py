@@ -12,7 +12,7 @@ from messages.service.values import Attempt, Clock, Entry, Message, Outcome, Sen
 
 
 class Outbox:
-    """Where Waiting and Failed live, for one account on one device.
+    """Holds the Waiting and Failed messages of one account on one device.
 
     All state is in `db`, so a new `Outbox` on the same database is a restart. `random` makes
     keys, so it must not repeat what it gave another run or another device of the account.
@@ -64,25 +64,20 @@ class Outbox:
             return tuple(entries.entry(self.account, row) for row in rows)
 
     def answer(self, key: str) -> Message | None:
-        """What the service answered when it took the message under `key`, if that was recent."""
+        """What the service answered when it took the message under `key`."""
         with reading(self._db) as db:
             return entries.answer(db, key)
 
     def next_attempt_ms(self) -> int | None:
         """When to call `start_attempts` next, maybe in the past. None: nothing is Waiting."""
         with reading(self._db) as db:
-            now_ms = self.clock()
-            return min((attempts.due_ms(row, now_ms) for row in entries.heads(db)), default=None)
+            return attempts.next_due_ms(db, self.clock())
 
     def start_attempts(self, *, limit: int = 100) -> tuple[Attempt, ...]:
         """Time out overdue attempts, then take what is due: one per conversation at most."""
         checks.page_size(limit)
         with writing(self._db) as db:
-            now_ms = self.clock()
-            attempts.expire(db, now_ms, self._random)
-            due = [row for row in entries.heads(db) if attempts.due_ms(row, now_ms) <= now_ms]
-            due.sort(key=lambda row: (row["due_ms"], row["id"]))
-            return tuple(attempts.start(db, self.account, row, now_ms) for row in due[:limit])
+            return attempts.start_due(db, self.account, limit, self.clock(), self._random)
 
     def finish_attempt(self, attempt: Attempt, outcome: Outcome) -> None:
         """Record the service's Message, or what went wrong. Late and repeated outcomes are safe."""
@@ -92,9 +87,9 @@ class Outbox:
             attempts.finish(db, attempt, outcome, self.clock(), self._random)
 
     def disconnect(self) -> None:
-        """The network is gone, and no answer can come: each attempt in flight is given back."""
+        """The network is gone: cancel the attempts in flight, without counting them."""
         with writing(self._db) as db:
-            attempts.give_back(db, self.clock(), self._random)
+            attempts.cancel_in_flight(db, self.clock(), self._random)
 
     def reconnect(self) -> None:
         """The network is back: whatever is waiting out a delay is due now."""

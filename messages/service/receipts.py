@@ -1,4 +1,4 @@
-"""What recipients say: single receipts, and bulk receipts made of single ones."""
+"""Single receipts, and bulk receipts, which are made of single ones."""
 
 from sqlite3 import Connection
 
@@ -10,8 +10,8 @@ from messages.service.values import Receipt, State
 
 
 @attrs.frozen
-class Word:
-    """What one account says, from one device at one time, about messages of one conversation."""
+class ReceiptRequest:
+    """The receipt that an account asks to record, for one or many messages of a conversation."""
 
     account: str
     conversation: str
@@ -20,22 +20,22 @@ class Word:
     at_ms: int
 
 
-def mark_one(db: Connection, word: Word, seq: int) -> None:
-    message = history.at(db, word.conversation, seq)
-    if message.sender == word.account:
+def mark_one(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
+    message = history.at(db, receipt.conversation, seq)
+    if message.sender == receipt.account:
         raise invalid("a receipt cannot be for your own message")
-    _mark(db, word, seq)
-    if word.kind is State.READ and message.body is not None:
-        _move_bookmark(db, word, seq)
+    _mark(db, receipt, seq)
+    if receipt.kind is State.READ and message.body is not None:
+        _move_bookmark(db, receipt, seq)
 
 
-def mark_up_to(db: Connection, word: Word, up_to: int) -> int:
+def mark_up_to(db: Connection, receipt: ReceiptRequest, up_to: int) -> int:
     """Mark the newest messages that lack the mark, and say how many they were."""
-    seqs = _unmarked(db, word, up_to)
+    seqs = _unmarked(db, receipt, up_to)
     for seq in seqs:
-        _mark(db, word, seq)
-    if word.kind is State.READ and (newest := _newest_readable(db, word, up_to)) is not None:
-        _move_bookmark(db, word, newest)
+        _mark(db, receipt, seq)
+    if receipt.kind is State.READ and (newest := _newest_readable(db, receipt, up_to)) is not None:
+        _move_bookmark(db, receipt, newest)
     return len(seqs)
 
 
@@ -50,30 +50,30 @@ def seen_by(db: Connection, account: str, conversation: str, seq: int) -> tuple[
     return tuple(Receipt(*row) for row in rows)
 
 
-def _mark(db: Connection, word: Word, seq: int) -> None:
-    """Record one receipt. A repeat, a tombstone and a late joiner's history match no row."""
-    read_at_ms = word.at_ms if word.kind is State.READ else None
+def _mark(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
+    """Record one receipt. No row matches a repeat, a tombstone or a late joiner's history."""
+    read_at_ms = receipt.at_ms if receipt.kind is State.READ else None
     changed = db.execute(
         "UPDATE recipients SET delivered_at_ms = coalesce(delivered_at_ms, ?), read_at_ms = ?,"
         " device = coalesce(device, ?)"
-        f" WHERE conversation = ? AND seq = ? AND account = ? AND {_lacks(word.kind)}",
-        (word.at_ms, read_at_ms, word.device, word.conversation, seq, word.account),
+        f" WHERE conversation = ? AND seq = ? AND account = ? AND {_lacks(receipt.kind)}",
+        (receipt.at_ms, read_at_ms, receipt.device, receipt.conversation, seq, receipt.account),
     ).rowcount
     if changed:
-        ticks.advance(db, word.conversation, seq, word.at_ms)
+        ticks.advance(db, receipt.conversation, seq, receipt.at_ms)
 
 
-def _move_bookmark(db: Connection, word: Word, seq: int) -> None:
+def _move_bookmark(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
     db.execute(
         "INSERT INTO bookmarks VALUES (?, ?, ?) ON CONFLICT (conversation, account)"
         " DO UPDATE SET seq = excluded.seq WHERE excluded.seq > seq",
-        (word.conversation, word.account, seq),
+        (receipt.conversation, receipt.account, seq),
     )
 
 
-def _newest_readable(db: Connection, word: Word, up_to: int) -> int | None:
+def _newest_readable(db: Connection, receipt: ReceiptRequest, up_to: int) -> int | None:
     """The newest message from others that is no tombstone, whoever its recipients are."""
-    # Asking sender by sender never steps over a long run of the account's own messages.
+    # One lookup for each sender, so a long run of the account's own messages is never scanned.
     live = "messages INDEXED BY live WHERE conversation = :conversation AND body NOT NULL"
     seq: int | None = db.execute(
         "WITH RECURSIVE senders (name) AS (SELECT '' UNION ALL"
@@ -81,19 +81,19 @@ def _newest_readable(db: Connection, word: Word, up_to: int) -> int | None:
         " FROM senders WHERE name NOT NULL)"
         f" SELECT max((SELECT max(seq) FROM {live} AND sender = name AND seq <= :up_to))"
         " FROM senders WHERE name != :account",
-        {"conversation": word.conversation, "account": word.account, "up_to": up_to},
+        {"conversation": receipt.conversation, "account": receipt.account, "up_to": up_to},
     ).fetchone()[0]
     return seq
 
 
-def _unmarked(db: Connection, word: Word, up_to: int) -> list[int]:
-    # The index holds unmarked rows only, so its oldest row is the floor. A floor at the newest
-    # mark instead would strand whatever an earlier call's cap left over.
+def _unmarked(db: Connection, receipt: ReceiptRequest, up_to: int) -> list[int]:
+    # The index holds only unmarked rows, so a call costs what is new. Looking only above the newest
+    # mark would be as cheap, but would miss the messages that an earlier, capped call left.
     rows = db.execute(
-        f"SELECT seq FROM recipients INDEXED BY unmarked_{word.kind}"
-        f" WHERE conversation = ? AND account = ? AND seq <= ? AND {_lacks(word.kind)}"
+        f"SELECT seq FROM recipients INDEXED BY unmarked_{receipt.kind}"
+        f" WHERE conversation = ? AND account = ? AND seq <= ? AND {_lacks(receipt.kind)}"
         " ORDER BY seq DESC LIMIT ?",
-        (word.conversation, word.account, up_to, limits.BULK_MAX),
+        (receipt.conversation, receipt.account, up_to, limits.BULK_MAX),
     )
     return [seq for (seq,) in rows]
 

@@ -2,24 +2,19 @@
 
 import attrs
 
-VERSION = 1
-
 
 @attrs.frozen
 class Format:
     name: str
     application_id: int
-    script: str
+    migrations: tuple[str, ...]  # the first makes version 1 of a blank database, and so on
 
 
 # A message gets one `recipients` row per recipient when it is sent. Each question that a summary
 # or a bulk receipt asks has a partial index holding only the rows that answer it, so no call
 # steps over read messages, own messages, tombstones or the time before an account joined.
 # A bookmark is the newest message that an account has read, which may be from before it joined.
-SERVICE = Format(
-    "service",
-    int.from_bytes(b"dpSv"),
-    """
+_SERVICE_1 = """
     CREATE TABLE accounts (name TEXT PRIMARY KEY, custodian TEXT) WITHOUT ROWID;
     CREATE TABLE conversations (name TEXT PRIMARY KEY, is_group INTEGER) WITHOUT ROWID;
     CREATE TABLE members (
@@ -62,13 +57,17 @@ SERVICE = Format(
         PRIMARY KEY (account, id)
     ) WITHOUT ROWID;
     CREATE INDEX by_due ON handoffs (due_ms)
-    """,
-)
+"""
+_SERVICE_2 = """
+    CREATE INDEX by_account ON handoffs (account, due_ms);
+    CREATE INDEX wards ON accounts (custodian) WHERE custodian NOT NULL;
+    CREATE TABLE tokens (
+        hash BLOB PRIMARY KEY, account TEXT, profile TEXT, revoked INTEGER
+    ) WITHOUT ROWID
+"""
+SERVICE = Format("service", int.from_bytes(b"dpSv"), (_SERVICE_1, _SERVICE_2))
 
-OUTBOX = Format(
-    "outbox",
-    int.from_bytes(b"dpOb"),
-    """
+_OUTBOX_1 = """
     CREATE TABLE owner (account TEXT);
     CREATE TABLE entries (
         id INTEGER PRIMARY KEY AUTOINCREMENT, key TEXT UNIQUE, conversation TEXT,
@@ -78,5 +77,16 @@ OUTBOX = Format(
     );
     CREATE INDEX lines ON entries (conversation, in_flight DESC, id) WHERE NOT failed;
     CREATE TABLE answers (id INTEGER PRIMARY KEY, key TEXT UNIQUE, message BLOB)
-    """,
-)
+"""
+# A conversation's head is the entry whose turn it is: the one in flight, or else the oldest that
+# is Waiting. Only heads are indexed by due time, so finding the next attempt is one lookup.
+_OUTBOX_2 = """
+    ALTER TABLE entries ADD COLUMN is_head INTEGER DEFAULT 0;
+    UPDATE entries SET is_head = 1 WHERE id = (
+        SELECT id FROM entries AS other WHERE NOT failed AND conversation = entries.conversation
+        ORDER BY in_flight DESC, id LIMIT 1
+    );
+    CREATE INDEX heads ON entries (due_ms) WHERE is_head;
+    CREATE INDEX in_flight ON entries (due_ms) WHERE in_flight
+"""
+OUTBOX = Format("outbox", int.from_bytes(b"dpOb"), (_OUTBOX_1, _OUTBOX_2))

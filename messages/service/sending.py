@@ -11,7 +11,7 @@ from messages.service.values import EventType, Message, Send
 
 
 def send(db: Connection, request: Send, now_ms: int) -> Message:
-    # The key comes before membership: a sender removed since must still learn that it was Sent.
+    # Look the key up first: a sender who has left since must still learn that it was Sent.
     if (first := _first_under_key(db, request)) is not None:
         return first
     members.require_writer(db, request.account, request.conversation)
@@ -19,7 +19,7 @@ def send(db: Connection, request: Send, now_ms: int) -> Message:
     for code in request.folds:
         _fold(db, request.conversation, code, codes.encode(seq))
     _insert(db, request, seq, now_ms)
-    _address(db, request, seq, now_ms)
+    _add_recipients(db, request, seq, now_ms)
     return history.at(db, request.conversation, seq)
 
 
@@ -61,8 +61,8 @@ def _insert(db: Connection, request: Send, seq: int, now_ms: int) -> None:
     )
 
 
-def _address(db: Connection, request: Send, seq: int, now_ms: int) -> None:
-    """Fix the recipients for good: they are the other members at this moment."""
+def _add_recipients(db: Connection, request: Send, seq: int, now_ms: int) -> None:
+    """The recipients are the other members at this moment, and never change."""
     for account in members.others(db, request.conversation, request.account):
         db.execute(
             "INSERT INTO recipients (conversation, seq, account) VALUES (?, ?, ?)",

@@ -1,9 +1,11 @@
 """The service's calls. Each checks its input and its caller, and is one transaction."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
 from sqlite3 import Connection
 
 from messages.service import (
+    addresses,
     checks,
     feed,
     handoffs,
@@ -13,8 +15,9 @@ from messages.service import (
     receipts,
     sending,
     summaries,
+    tokens,
 )
-from messages.service.errors import invalid
+from messages.service.errors import conflict, forbidden, invalid
 from messages.service.schema import SERVICE
 from messages.service.store import prepare, reading, writing
 from messages.service.values import (
@@ -30,18 +33,23 @@ from messages.service.values import (
 
 
 class Service:
-    """Where Sent, Delivered and Read live.
+    """Stores messages, and keeps track of whether each is Sent, Delivered or Read.
 
     All state is in `db`, so a new `Service` on the same database is a restart. `account` is
-    the caller, whom the embedding program has authenticated. `viewing` names an account in
-    the caller's custody to look through. Every call that writes is safe to repeat, apart from
-    `start_handoffs`, which moves on to the next ones.
+    the caller, whom the embedding program has authenticated. With `viewing`, a custodian sees
+    what that ward sees. Every call that writes is safe to repeat, apart from `start_handoffs`,
+    which moves on to the next ones, and `issue_token`.
     """
 
     def __init__(self, db: Connection, *, clock: Clock) -> None:
         prepare(db, SERVICE)
         self._db = db
         self._clock = clock
+        self._rotation = handoffs.Rotation()
+
+    def transaction(self, *, write: bool = True) -> AbstractContextManager[Connection]:
+        """Make the calls in a block one transaction, with one flush to disk."""
+        return writing(self._db) if write else reading(self._db)
 
     # Administration: the embedding program decides who may ask for these.
 
@@ -58,13 +66,74 @@ class Service:
         with writing(self._db) as db:
             members.create(db, conversation, accounts, bool(group))
 
-    def add_member(self, conversation: str, account: str) -> None:
+    def add_member(self, conversation: str, account: str, *, by: str | None = None) -> None:
+        """Add an account to a group. `by` is an account that asks for it, and must be a member."""
         with writing(self._db) as db:
+            if by is not None:
+                members.require_writer(db, by, conversation)
             members.add(db, conversation, account)
 
-    def remove_member(self, conversation: str, account: str) -> None:
+    def remove_member(self, conversation: str, account: str, *, by: str | None = None) -> None:
+        """Take an account out of a group. `by` must be that account, or the group's owner."""
         with writing(self._db) as db:
+            if by is not None:
+                members.require_writer(db, by, conversation)
+                if by not in (account, addresses.owner_of(conversation)):
+                    raise forbidden("only a group's owner can remove another member")
             members.remove(db, conversation, account)
+
+    def sign_up(self, account: str, *, custodian: str | None = None) -> str:
+        """Register an account, or take one that has never had a token, and issue its first."""
+        with writing(self._db) as db:
+            if tokens.stored_profile(db, checks.name(account, "account")):
+                raise conflict(f"the account {account!r} exists already")
+            if custodian is not None or not members.has_account(db, account):
+                members.add_account(db, account, custodian)
+            return tokens.issue(db, account)
+
+    def issue_token(self, account: str) -> str:
+        """One more bearer token for the account. It cannot be looked up later."""
+        with writing(self._db) as db:
+            members.require_account(db, account)
+            return tokens.issue(db, account)
+
+    def revoke_tokens(self, account: str) -> int:
+        """Revoke all of the account's tokens, and say how many they were."""
+        with writing(self._db) as db:
+            members.require_account(db, account)
+            return tokens.revoke(db, account)
+
+    # Callers, and their names for conversations
+
+    def authenticate(self, token: str) -> str:
+        """The account that a token belongs to."""
+        with reading(self._db) as db:
+            return tokens.account_of(db, token)
+
+    def resolve(self, account: str, address: str, *, create: bool = False) -> str:
+        """The stored name for an address such as `c:bo`. `create` makes it if it is new."""
+        with self.transaction(write=create) as db:
+            return addresses.resolve(db, checks.name(account, "account"), address, create=create)
+
+    def address_of(self, account: str, conversation: str) -> str:
+        """The reverse of `resolve`."""
+        with reading(self._db) as db:
+            return addresses.address_of(db, account, conversation)
+
+    def ward_in(self, account: str, address: str) -> str | None:
+        """The ward through which a custodian sees a conversation that it is not in itself."""
+        with reading(self._db) as db:
+            for each in (account, *members.wards(db, account)):
+                if members.is_member(db, addresses.resolve(db, each, address), each):
+                    return None if each == account else each
+            return None
+
+    def create_group(self, account: str, title: str, others: Sequence[str]) -> str:
+        """Start a group that the caller owns and is a member of, and return its name."""
+        conversation = addresses.group_name(title, checks.name(account, "account"))
+        accounts = {account, *checks.names(others, "members", limits.MEMBERS_MAX)}
+        self.create_conversation(conversation, sorted(accounts), group=True)
+        return conversation
 
     # Writing
 
@@ -97,9 +166,9 @@ class Service:
             writer = members.require_writer(db, account, conversation, viewing)
             kind = checks.kind(kind)
             device = checks.device(device, kind)
-            word = receipts.Word(writer, conversation, kind, device, self._clock())
+            receipt = receipts.ReceiptRequest(writer, conversation, kind, device, self._clock())
             seq = history.locate(db, conversation, code)
-            receipts.mark_one(db, word, seq)
+            receipts.mark_one(db, receipt, seq)
             return history.at(db, conversation, seq)
 
     def bulk(
@@ -114,9 +183,9 @@ class Service:
         with writing(self._db) as db:
             writer = members.require_writer(db, account, conversation, viewing)
             kind, up_to, device = checks.bulk(request)
-            word = receipts.Word(writer, conversation, kind, device, self._clock())
+            receipt = receipts.ReceiptRequest(writer, conversation, kind, device, self._clock())
             return BulkAnswer(
-                updated=receipts.mark_up_to(db, word, history.locate(db, conversation, up_to)),
+                updated=receipts.mark_up_to(db, receipt, history.locate(db, conversation, up_to)),
                 unread_count=summaries.unread_count(db, writer, conversation),
                 last_read_message_id=summaries.last_read(db, writer, conversation),
             )
@@ -162,13 +231,22 @@ class Service:
             reader = members.require_reader(db, account, conversation, viewing)
             return summaries.summary(db, reader, conversation)
 
-    def summaries(self, account: str, *, viewing: str | None = None) -> tuple[Summary, ...]:
-        """A summary of each of the account's conversations, by name."""
+    def summaries(
+        self, account: str, *, after: str = "", limit: int | None = None, viewing: str | None = None
+    ) -> tuple[Summary, ...]:
+        """A summary of each of the account's conversations, by name: all of them, or a page."""
         with reading(self._db) as db:
             reader = members.viewed(db, account, viewing)
             members.require_account(db, reader)
-            conversations = members.conversations(db, reader)
+            size = None if limit is None else checks.page_size(limit)
+            after = after and checks.name(after, "after")
+            conversations = members.conversations(db, reader, after, size)
             return tuple(summaries.summary(db, reader, each) for each in conversations)
+
+    def members(self, account: str, conversation: str, *, viewing: str | None = None) -> list[str]:
+        with reading(self._db) as db:
+            members.require_reader(db, account, conversation, viewing)
+            return members.of(db, conversation)
 
     def feed(self, account: str, *, after: int = 0, limit: int = 100) -> tuple[Event, ...]:
         """The events that follow the one with id `after`. Reading consumes nothing."""
@@ -180,19 +258,27 @@ class Service:
     # Handoffs
 
     def next_handoff_ms(self) -> int | None:
-        """When `start_handoffs` will next have something, maybe in the past. None: no debts."""
+        """When `start_handoffs` will next have something, maybe in the past. None: none is owed."""
         with reading(self._db) as db:
             return handoffs.next_due_ms(db, self._clock())
 
     def start_handoffs(self, *, limit: int = 100) -> tuple[Handoff, ...]:
         """Take handoffs that are due. One that is never finished comes due again."""
         with writing(self._db) as db:
-            return handoffs.start(db, checks.page_size(limit), self._clock())
+            return handoffs.start(db, self._rotation, checks.page_size(limit), self._clock())
 
     def finish_handoff(self, handoff: Handoff, *, accepted: bool) -> None:
         """Record the transport's answer. Late and repeated answers are safe."""
         if not isinstance(handoff, Handoff):
             raise invalid("expected a Handoff from start_handoffs")
         with writing(self._db) as db:
-            finish = handoffs.accept if accepted else handoffs.decline
-            finish(db, handoff, self._clock())
+            if accepted:
+                handoffs.accept(db, handoff.account, handoff.event.id, self._clock())
+                self._rotation.add_turn(handoff.account)
+            else:
+                handoffs.decline(db, handoff, self._clock())
+
+    def complete_handoffs(self) -> set[str]:
+        """Accept every handoff, for a host whose accounts read their feeds. Say whose they were."""
+        with writing(self._db) as db:
+            return handoffs.accept_all(db, self._clock())

@@ -2,13 +2,14 @@
 
 import os
 import sqlite3
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 from messages.service import limits
 from messages.service.errors import Busy, StoreError
-from messages.service.schema import VERSION, Format
+from messages.service.schema import Format
+
+SQLITE_VERSION_MIN = (3, 24)  # for ON CONFLICT DO UPDATE
 
 
 def connect(path: str | os.PathLike[str] = ":memory:") -> sqlite3.Connection:
@@ -22,48 +23,76 @@ def connect(path: str | os.PathLike[str] = ":memory:") -> sqlite3.Connection:
 
 
 def prepare(db: sqlite3.Connection, wanted: Format) -> None:
-    """Give a blank database the format `wanted`. Leave any but that format untouched."""
+    """Bring a blank or older database to the latest version. Refuse any other, untouched."""
     if not isinstance(db, sqlite3.Connection):
         raise StoreError("expected a connection, such as connect(path) returns")
+    if sqlite3.sqlite_version_info < SQLITE_VERSION_MIN:
+        needed = ".".join(map(str, SQLITE_VERSION_MIN))
+        raise StoreError(f"SQLite {needed} or later is needed; this is {sqlite3.sqlite_version}")
     _configure(db, "PRAGMA synchronous = FULL")
     db.row_factory = sqlite3.Row
-    with writing(db):
-        if _is_blank(db):
-            _create(db, wanted)
-        _check_format(db, wanted)
-    # The switch does not wait for locks. Either journal is correct, and a later opening retries.
+    with reading(db):
+        is_current = _version(db, wanted) == len(wanted.migrations)
+    if not is_current:
+        with writing(db):
+            _migrate(db, wanted)
+    # Switching to WAL fails at once if the file is locked. The old journal mode is correct too,
+    # and the next opening tries again.
     with suppress(Busy):
         _configure(db, "PRAGMA journal_mode = WAL")
 
 
-def reading(db: sqlite3.Connection) -> AbstractContextManager[sqlite3.Connection]:
+class Transaction:
+    """Commits at the end of a block, or rolls back on an exception. They can be nested."""
+
+    __slots__ = ("_begin", "_db", "_nested")
+
+    def __init__(self, db: sqlite3.Connection, begin: str) -> None:
+        self._db = db
+        self._begin = begin
+
+    def __enter__(self) -> sqlite3.Connection:
+        try:
+            self._nested = self._db.in_transaction
+            self._db.execute("SAVEPOINT nested" if self._nested else self._begin)
+        except sqlite3.Error as error:
+            raise _translate(error) from error
+        return self._db
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        if error is None:
+            try:
+                self._db.execute("RELEASE nested" if self._nested else "COMMIT")
+                return
+            except sqlite3.Error as failure:
+                error = failure
+        with suppress(sqlite3.Error):  # After some errors SQLite has rolled back by itself.
+            self._roll_back()
+        if isinstance(error, sqlite3.Error):
+            raise _translate(error) from error
+
+    def _roll_back(self) -> None:
+        if self._nested:
+            self._db.execute("ROLLBACK TO nested")
+            self._db.execute("RELEASE nested")
+        else:
+            self._db.rollback()
+
+
+def reading(db: sqlite3.Connection) -> Transaction:
     """One snapshot of the database."""
-    return _transaction(db, "BEGIN")
+    return Transaction(db, "BEGIN")
 
 
-def writing(db: sqlite3.Connection) -> AbstractContextManager[sqlite3.Connection]:
-    """All of the block's writes or none. The lock comes first, so what it reads stays true."""
-    return _transaction(db, "BEGIN IMMEDIATE")
+def writing(db: sqlite3.Connection) -> Transaction:
+    """All of the block's writes or none. It takes the lock first, so what it reads stays true."""
+    return Transaction(db, "BEGIN IMMEDIATE")
 
 
 def scalar(db: sqlite3.Connection, query: str, *parameters: object) -> Any:
     """The first column of the first row, or None without a row."""
     row = db.execute(query, parameters).fetchone()
     return None if row is None else row[0]
-
-
-@contextmanager
-def _transaction(db: sqlite3.Connection, begin: str) -> Iterator[sqlite3.Connection]:
-    try:
-        db.execute(begin)
-        try:
-            yield db
-            db.execute("COMMIT")
-        except BaseException:
-            db.rollback()
-            raise
-    except sqlite3.Error as error:
-        raise _translate(error) from error
 
 
 def _configure(db: sqlite3.Connection, pragma: str) -> None:
@@ -79,23 +108,25 @@ def _translate(error: sqlite3.Error) -> Exception:
     return StoreError(f"the database cannot be used: {error}")
 
 
-def _is_blank(db: sqlite3.Connection) -> bool:
-    probes = ("PRAGMA application_id", "PRAGMA user_version", "SELECT 1 FROM sqlite_master")
-    return not any(scalar(db, probe) for probe in probes)
-
-
-def _create(db: sqlite3.Connection, wanted: Format) -> None:
-    # `executescript` would commit first, and let a second opener in.
-    for statement in wanted.script.split(";"):
-        db.execute(statement)
-    db.execute(f"PRAGMA application_id = {wanted.application_id}")
-    db.execute(f"PRAGMA user_version = {VERSION}")
-
-
-def _check_format(db: sqlite3.Connection, wanted: Format) -> None:
-    if scalar(db, "PRAGMA application_id") != wanted.application_id:
+def _version(db: sqlite3.Connection, wanted: Format) -> int:
+    """The database's format version, which is 0 if it is blank."""
+    application_id = scalar(db, "PRAGMA application_id")
+    version: int = scalar(db, "PRAGMA user_version")
+    if not (application_id or version or scalar(db, "SELECT 1 FROM sqlite_master")):
+        return 0
+    if application_id != wanted.application_id:
         raise StoreError(f"the database is not a driftpost {wanted.name}")
-    if (version := scalar(db, "PRAGMA user_version")) != VERSION:
+    if not 1 <= version <= (latest := len(wanted.migrations)):
         raise StoreError(
-            f"the {wanted.name} has format version {version}; this release reads only {VERSION}"
+            f"the {wanted.name} has format version {version}; this release reads 1 to {latest}"
         )
+    return version
+
+
+def _migrate(db: sqlite3.Connection, wanted: Format) -> None:
+    for script in wanted.migrations[_version(db, wanted) :]:
+        # `executescript` would commit first, and let a second process migrate too.
+        for statement in script.split(";"):
+            db.execute(statement)
+    db.execute(f"PRAGMA application_id = {wanted.application_id}")
+    db.execute(f"PRAGMA user_version = {len(wanted.migrations)}")

@@ -1,6 +1,6 @@
 """A message's status, worked out from its recipients. No other module changes a status.
 
-1. Read: every recipient has said so.
+1. Read: every recipient has sent a read receipt.
 2. Delivered: the transport took every recipient's handoff, or every recipient has acknowledged.
    Some of one and the rest of the other is not enough.
 3. Recipients' stamps are written once and never cleared, so a status can only advance.
@@ -19,13 +19,13 @@ def advance(db: Connection, conversation: str, seq: int, now_ms: int) -> None:
         " WHERE conversation = ? AND seq = ?",
         (conversation, seq),
     ).fetchone()
-    status = _earned(db, conversation, seq)
+    status = _status_by_recipients(db, conversation, seq)
     if status is not State.of_stamps(delivered_at_ms, read_at_ms):
         _stamp(db, conversation, seq, status, now_ms)
         feed.publish(db, sender, EventType.MESSAGE_STATUS, conversation, seq, now_ms, status)
 
 
-def _earned(db: Connection, conversation: str, seq: int) -> State:
+def _status_by_recipients(db: Connection, conversation: str, seq: int) -> State:
     everyone, handed, acknowledged, read = db.execute(
         "SELECT count(*), count(handed_at_ms), count(delivered_at_ms), count(read_at_ms)"
         " FROM recipients WHERE conversation = ? AND seq = ?",

@@ -1,8 +1,8 @@
 """Requests and answers. Times are integer milliseconds on the clock that was handed in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from enum import StrEnum
-from typing import TypeAlias, TypedDict
+from typing import Any, TypeAlias, TypedDict
 
 import attrs
 
@@ -50,6 +50,12 @@ class Message:
     delivered_at_ms: int | None
     read_at_ms: int | None
 
+    @classmethod
+    def from_json(cls, body: Mapping[str, Any]) -> "Message":
+        fields: dict[str, Any] = {name: body[name] for name in attrs.fields_dict(cls)}
+        fields["folds"] = tuple(fields["folds"])
+        return cls(**fields)
+
     @property
     def status(self) -> State:
         return State.of_stamps(self.delivered_at_ms, self.read_at_ms)
@@ -61,10 +67,10 @@ class Message:
 
 @attrs.frozen
 class Receipt:
-    """What one recipient has said about one message."""
+    """One recipient's receipt for one message."""
 
     account: str
-    device: str | None  # the one that spoke first
+    device: str | None  # the first device that sent a receipt
     delivered_at_ms: int | None
     read_at_ms: int | None
 
@@ -134,7 +140,7 @@ class Entry:
 
     request: Send
     state: State
-    attempts: int  # used so far, one in flight included
+    attempts: int  # used so far, counting one in flight
     failure: Failure | None  # the latest
 
 

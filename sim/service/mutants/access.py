@@ -25,7 +25,7 @@ MUTANTS = (
     mutant(
         "refusal-commits",
         "A refused bundle keeps the folds that it had made by then.",
-        ("messages.service.store:_transaction", "db.rollback()", "db.commit()"),
+        ("messages.service.store:Transaction._roll_back", "_db.rollback()", "_db.commit()"),
         rare=True,
     ),
     mutant(
@@ -34,8 +34,8 @@ MUTANTS = (
         (
             "messages.service.service:Service.message",
             "return history.at(",
-            "word = receipts.Word(account, conversation, checks.kind('delivered'), None, 1);"
-            " receipts._mark(db, word, int(code, 36)); return history.at(",
+            "receipts._mark(db, receipts.ReceiptRequest(account, conversation,"
+            " checks.kind('delivered'), None, 1), int(code, 36)); return history.at(",
         ),
     ),
 )

@@ -2,8 +2,7 @@
 
 from sim.mutant import mutant
 
-_MISS = "messages.service.attempts:_miss"
-_HEADS = "messages.service.entries:heads"
+_ERROR = "messages.service.attempts:_record_error"
 
 MUTANTS = (
     mutant(
@@ -15,7 +14,7 @@ MUTANTS = (
     mutant(
         "newest-goes-first",
         "The outbox tries a conversation's newest message first.",
-        (_HEADS, "in_flight DESC, id", "in_flight DESC, id DESC"),
+        ("messages.service.entries:mark_head", "in_flight DESC, id", "in_flight DESC, id DESC"),
     ),
     mutant(
         "restart-drops-in-flight",
@@ -28,17 +27,21 @@ MUTANTS = (
         rare=True,
     ),
     mutant(
-        "offline-uses-attempts", "Being offline counts as an attempt.", (_MISS, "used - 1", "used")
+        "offline-uses-attempts", "Being offline counts as an attempt.", (_ERROR, "used - 1", "used")
     ),
     mutant(
         "offline-keeps-flight",
         "An attempt in flight when the network goes is left to time out.",
-        ("messages.service.attempts:give_back", "row['in_flight']", "False"),
+        (
+            "messages.service.attempts:cancel_in_flight",
+            "WHERE in_flight",
+            "WHERE in_flight LIMIT 0",
+        ),
     ),
     mutant(
         "six-attempts",
         "A message gets a sixth attempt.",
-        (_MISS, "used >= limits.ATTEMPTS_MAX", "used > limits.ATTEMPTS_MAX"),
+        (_ERROR, "used >= limits.ATTEMPTS_MAX", "used > limits.ATTEMPTS_MAX"),
     ),
     mutant(
         "stale-outcome-counts",
@@ -69,9 +72,9 @@ MUTANTS = (
         "no-timer-in-flight",
         "No timer is set for an attempt, so a lost request waits for ever.",
         (
-            "messages.service.outbox:Outbox.next_attempt_ms",
-            "in entries.heads(db)",
-            "in entries.heads(db) if not row['in_flight']",
+            "messages.service.attempts:next_due_ms",
+            "min(due_ms) FROM entries WHERE is_head",
+            "min(due_ms) FROM entries WHERE is_head AND NOT in_flight",
         ),
     ),
 )

@@ -10,22 +10,26 @@ MUTANTS = (
     mutant(
         "last-receipt-wins",
         "A delivered receipt that comes late undoes a read one.",
-        (_MARK, "{_lacks(word.kind)}", "NOT deleted"),
+        (_MARK, "{_lacks(receipt.kind)}", "NOT deleted"),
         rare=True,
     ),
     mutant(
         "read-without-delivered",
         "A read receipt does not record delivery.",
-        (_MARK, "(word.at_ms, read_at_ms,", "(None if read_at_ms else word.at_ms, read_at_ms,"),
+        (
+            _MARK,
+            "(receipt.at_ms, read_at_ms,",
+            "(None if read_at_ms else receipt.at_ms, read_at_ms,",
+        ),
     ),
     mutant(
         "floor-skips-leftovers",
         "A bulk receipt raises its floor to `up_to`, past what the cap left over.",
         (
             "messages.service.receipts:mark_up_to",
-            "seqs = _unmarked(db, word, up_to)",
-            "floors = vars(db).setdefault((word.account, word.conversation, word.kind), [-1]);"
-            " seqs = [seq for seq in _unmarked(db, word, up_to) if seq > max(floors)];"
+            "seqs = _unmarked(db, receipt, up_to)",
+            "floors = vars(db).setdefault(attrs.astuple(receipt)[:3], [-1]);"
+            " seqs = [seq for seq in _unmarked(db, receipt, up_to) if seq > max(floors)];"
             " floors.append(up_to)",
         ),
         rare=True,

@@ -2,7 +2,7 @@
 
 from sim.mutant import mutant
 
-_EARNED = "messages.service.ticks:_earned"
+_STATUS = "messages.service.ticks:_status_by_recipients"
 _ADVANCE = "messages.service.ticks:advance"
 _DELETE = "messages.service.sending:delete"
 
@@ -29,7 +29,7 @@ MUTANTS = (
     mutant(
         "first-reader-is-enough",
         "One recipient's receipt makes a group's message Read.",
-        (_EARNED, "read == everyone", "read"),
+        (_STATUS, "read == everyone", "read"),
     ),
     mutant(
         "leaver-stops-counting",
@@ -43,7 +43,7 @@ MUTANTS = (
     mutant(
         "handoffs-and-receipts-mix",
         "Some handoffs and the others' receipts make a message Delivered.",
-        (_EARNED, "handed == everyone or", "handed + acknowledged >= everyone or"),
+        (_STATUS, "handed == everyone or", "handed + acknowledged >= everyone or"),
         rare=True,
     ),
     mutant(

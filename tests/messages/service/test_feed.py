@@ -88,3 +88,42 @@ def test_pumping_a_slow_and_busy_transport_ends(world, service):
     world.send("team")
     assert pump_handoffs(service, transport) == 0
     assert service.next_handoff_ms() is not None
+
+
+def test_an_online_recipient_does_not_wait_behind_an_offline_ones_backlog(world, service):
+    service.create_conversation("other", ["ada", "cy"])
+    for conversation in ["pair"] * 200 + ["other"] * 50:
+        world.clock.now_ms += 1
+        world.send(conversation)
+    offered = []
+
+    def transport(handoff):
+        offered.append(handoff.account)
+        return handoff.account != "bo"
+
+    assert pump_handoffs(service, transport) == 100
+    last_for_cy = max(at for at, account in enumerate(offered) if account == "cy")
+    assert offered[:last_for_cy].count("bo") == 1
+    assert offered.count("bo") == 200
+
+
+def test_a_page_of_handoffs_has_room_for_every_account(world, service):
+    for conversation in ["pair"] * 20 + ["team"]:
+        world.clock.now_ms += 1
+        world.send(conversation)
+    page = service.start_handoffs(limit=5)
+    assert [(each.account, each.event.id) for each in page] == [
+        *[("bo", 1), ("cy", 1)],
+        *[("bo", 2), ("bo", 3), ("bo", 4)],
+    ]
+
+
+def test_slow_declines_for_one_account_do_not_end_the_pumping_for_another(world, service):
+    def transport(handoff):
+        world.clock.now_ms += 5_000
+        return handoff.account != "bo"
+
+    service.create_conversation("other", ["ada", "cy"])
+    for conversation in ["pair"] + ["other"] * 300:
+        world.send(conversation)
+    assert pump_handoffs(service, transport) == 600

@@ -6,6 +6,7 @@ from messages.service import (
     Busy,
     Offline,
     Outbox,
+    Refused,
     SendFailed,
     State,
     pump_outbox,
@@ -183,3 +184,34 @@ def test_a_wait_gets_the_answer_when_someone_else_made_the_attempt(db, outbox, s
     assert wait_until_sent(outbox, "k", raising(AssertionError())).body == "hello"
     with refused(db, 404, "not_found"):
         wait_until_sent(outbox, "never queued", service.send)
+
+
+def test_the_answer_to_the_first_of_many_sends_is_still_there(outbox, service):
+    for n in range(1_100):
+        outbox.queue("pair", "hello", key=f"k{n}")
+    assert pump_outbox(outbox, service.send) == 1_100
+    assert wait_until_sent(outbox, "k0", raising(AssertionError())).id == "000"
+
+
+def test_a_retried_message_goes_before_a_newer_one_that_is_backing_off(outbox, service):
+    outbox.queue("pair", "older", key="k")
+    pump_outbox(outbox, raising(Refused(403, "forbidden", "")))
+    outbox.queue("pair", "newer")
+    pump_outbox(outbox, raising(Busy()))
+    outbox.retry("k")
+    outbox.reconnect()
+    assert [attempt.request.body for attempt in outbox.start_attempts()] == ["older"]
+
+
+def test_a_send_costs_the_same_however_many_conversations_wait(open_db, world):
+    def sqlite_steps(conversations):
+        outbox = Outbox(db := open_db(), "ada", clock=world.clock, random=Random(0))
+        for n in range(300):
+            outbox.queue(f"c{n % conversations}", "hello")
+        steps = []
+        db.set_progress_handler(lambda: steps.append(1), 10)
+        assert pump_outbox(outbox, lambda _: outbox.next_attempt_ms() and answer) == 300
+        return len(steps)
+
+    answer = world.service.message("ada", "pair", world.send())
+    assert sqlite_steps(300) < 1.2 * sqlite_steps(1)

@@ -9,6 +9,7 @@ import pytest
 from messages.service import (
     Busy,
     Outbox,
+    Refused,
     Send,
     Service,
     State,
@@ -71,14 +72,37 @@ def test_a_format_1_outbox_opens_and_carries_on(path, open_db, service):
 
 
 @pytest.mark.parametrize(("name", "opener"), [("service", service_on), ("outbox", outbox_on)])
-def test_a_new_database_has_the_tables_of_format_1(open_db, name, opener):
+def test_a_migrated_database_keeps_its_rows_and_has_the_tables_of_a_new_one(open_db, name, opener):
     def schema(db):
         rows = db.execute("SELECT sql FROM sqlite_master WHERE sql NOTNULL")
         return {"".join(sql.split()) for (sql,) in rows}
 
     opener(new := open_db())
     (old := open_db()).executescript(format_1(name))
+    tables = [name for (name,) in old.execute("SELECT name FROM sqlite_master WHERE type='table'")]
+    before = {table: old.execute(f"SELECT * FROM {table}").fetchall() for table in tables}
+    opener(old)
     assert schema(new) == schema(old)
+    for table, rows in before.items():
+        after = old.execute(f"SELECT * FROM {table}")
+        assert [now[: len(then)] for then, now in zip(rows, after, strict=True)] == rows
+
+
+def test_an_old_sqlite_is_named_as_the_cause(open_db, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 22, 0))
+    with pytest.raises(StoreError, match=r"SQLite 3\.24 or later"):
+        service_on(open_db())
+
+
+def test_calls_in_one_transaction_commit_together_and_a_refused_one_leaves_nothing(world, service):
+    with pytest.raises(KeyError), service.transaction():
+        world.send()
+        raise KeyError
+    with service.transaction():
+        code = world.send()
+        with pytest.raises(Refused):
+            world.send(folds=(code, "zzz"))
+    assert [(m.id, m.folded_into) for m in service.history("bo", "pair")] == [("000", None)]
 
 
 @pytest.mark.parametrize(
@@ -87,8 +111,8 @@ def test_a_new_database_has_the_tables_of_format_1(open_db, name, opener):
         (service_on, "CREATE TABLE recipes (name)", "not a driftpost service"),
         (service_on, format_1("outbox"), "not a driftpost service"),
         (outbox_on, format_1("service"), "not a driftpost outbox"),
-        (service_on, format_1("service") + "PRAGMA user_version = 2", "version 2"),
-        (outbox_on, format_1("outbox") + "PRAGMA user_version = 2", "version 2"),
+        (service_on, format_1("service") + "PRAGMA user_version = 3", "version 3"),
+        (outbox_on, format_1("outbox") + "PRAGMA user_version = 3", "version 3"),
     ],
     ids=["foreign", "outbox as service", "service as outbox", "newer service", "newer outbox"],
 )

@@ -1,0 +1,1 @@
+"""The service protocol over HTTP: the server, its client and the `dm` command."""

@@ -1,0 +1,178 @@
+"""A `Service` behind HTTP, on Starlette and uvicorn.
+
+Requests run on the event loop's thread. Writes that arrive together share one transaction, and so
+one flush to disk, and are answered after its commit. The transport is the feed itself, so the same
+transaction completes the handoffs that they cause.
+"""
+
+import asyncio
+import logging
+import socket
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from urllib.parse import unquote
+
+import orjson
+import uvicorn
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route, Router
+from starlette.types import Receive, Scope, Send
+
+from messages.dm.routes import ROUTES, Call, Handler
+from messages.dm.wire import Json, error_to_json
+from messages.service import Busy, Refused, Service, StoreError, checks
+from messages.service.errors import invalid, not_found, read_only_view, too_large
+
+REQUEST_MAX_BYTES = 512 * 1024  # JSON can take six bytes for each byte of a message's body.
+REQUEST_TIMEOUT_S = 10
+WAIT_MAX_MS = 60_000
+CONNECTIONS_MAX = 1_000
+_METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
+_EXTRA_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
+
+
+class App:
+    """The ASGI application."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._long_polls: defaultdict[str, set[asyncio.Event]] = defaultdict(set)  # by account
+        self._writes: dict[asyncio.Future[Json], Callable[[], Json]] = {}  # for the next commit
+        self._closing = False
+        table = {**ROUTES, "/{unknown:path}": {}}
+        self._router = Router(
+            [Route(path, partial(self._respond, table[path]), methods=_METHODS) for path in table]
+        )
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        # Route on the path as it was sent, so that a name may contain an escaped slash.
+        await self._router({**scope, "path": scope["raw_path"].decode("latin-1")}, receive, send)
+
+    def complete_handoffs(self) -> None:
+        """Complete the handoffs, and wake the long polls of the accounts that they were for."""
+        for account in self._service.complete_handoffs():
+            for event in self._long_polls.get(account, ()):
+                event.set()
+
+    def end_long_polls(self) -> None:
+        self._closing = True
+        for event in set().union(*self._long_polls.values()):
+            event.set()
+
+    async def _respond(self, handlers: Mapping[str, Handler], request: Request) -> Response:
+        try:
+            status, body = 200, await self._answer(handlers, request)
+        except Refused as error:
+            status, body = error.status, error_to_json(error.status, error.code, error.detail)
+        except Busy:
+            status, body = 503, error_to_json(503, "busy", "the service is busy")
+        except StoreError as error:
+            logging.getLogger("uvicorn.error").error("%s", error)
+            status, body = 500, error_to_json(500, "store_error", "the database cannot be used")
+        headers = {"Cache-Control": "no-store", **_EXTRA_HEADERS.get(status, {})}
+        return Response(orjson.dumps(body), status, headers, "application/json")
+
+    async def _answer(self, handlers: Mapping[str, Handler], request: Request) -> Json:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        token = token.strip() if scheme.lower() == "bearer" else ""
+        account = self._service.authenticate(token)
+        if not handlers:
+            raise not_found("route")
+        if (handler := handlers.get(request.method)) is None:
+            raise Refused(405, "method_not_allowed", f"this route takes {' or '.join(handlers)}")
+        query = request.query_params
+        if "viewing" in query and (request.method != "GET" or handler is Call.feed):
+            raise read_only_view()
+        path = {name: unquote(value) for name, value in request.path_params.items()}
+        body = await _read_json(request) if request.method == "POST" else {}
+        call = Call(self._service, account, path, query, body, query.get("viewing"))
+        if handler is Call.feed:
+            return await self._long_poll(call, token)
+        if request.method == "GET":
+            with self._service.transaction(write=False):
+                return handler(call)
+        if not self._writes:
+            asyncio.get_running_loop().call_soon(self._commit_writes)
+        self._writes[answer := asyncio.Future[Json]()] = partial(handler, call)
+        return await answer
+
+    def _commit_writes(self) -> None:
+        writes, self._writes, answers = self._writes, {}, {}
+        try:
+            with self._service.transaction():
+                for future, write in writes.items():
+                    try:
+                        with self._service.transaction():
+                            answers[future] = partial(future.set_result, write())
+                    except Refused as error:
+                        answers[future] = partial(future.set_exception, error)
+                self.complete_handoffs()  # The long polls run only after the commit.
+        except Exception as error:
+            answers = {future: partial(future.set_exception, error) for future in writes}
+        for future, answer in answers.items():
+            if not future.cancelled():
+                answer()
+
+    async def _long_poll(self, call: Call, token: str) -> Json:
+        wait_ms = checks.integer(call.number("wait_ms", 0), "wait_ms", 0, WAIT_MAX_MS)
+        page, news = call.feed(), asyncio.Event()
+        self._long_polls[call.account].add(news)
+        try:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(wait_ms / 1000):
+                    while not (page["events"] or self._closing):
+                        await news.wait()
+                        news.clear()
+                        self._service.authenticate(token)  # It may have been revoked meanwhile.
+                        page = call.feed()
+        finally:
+            self._long_polls[call.account].remove(news)
+        return page
+
+
+async def _read_json(request: Request) -> Json:
+    data, declared = bytearray(), int(request.headers.get("content-length", 0))
+    try:
+        async with asyncio.timeout(REQUEST_TIMEOUT_S):
+            chunks = request.stream()
+            while max(declared, len(data)) <= REQUEST_MAX_BYTES:
+                if not (chunk := await anext(chunks)):
+                    break
+                data += chunk
+            else:
+                raise too_large(f"a request may be {REQUEST_MAX_BYTES} bytes at most")
+        body = orjson.loads(data.removeprefix(b"\xef\xbb\xbf"))
+    except (TimeoutError, ClientDisconnect):
+        raise Refused(408, "timeout", f"the request took over {REQUEST_TIMEOUT_S} s") from None
+    except orjson.JSONDecodeError as error:
+        raise invalid(f"the request is not JSON: {error}") from None
+    if not isinstance(body, dict):
+        raise invalid("the request must be a JSON object")
+    return body
+
+
+class Server(uvicorn.Server):
+    def __init__(self, service: Service) -> None:
+        self._service, self._app = service, App(service)
+        config = uvicorn.Config(self._app, lifespan="off", ws="none", log_level="warning")
+        config.limit_concurrency = CONNECTIONS_MAX
+        super().__init__(config)
+
+    async def on_tick(self, counter: int) -> bool:
+        if counter % 10 == 0:  # Once a second, look for handoffs that another program has left.
+            with suppress(Busy, StoreError):
+                if self._service.next_handoff_ms() is not None:
+                    self._app.complete_handoffs()
+        if should_exit := await super().on_tick(counter):
+            self._app.end_long_polls()
+        return should_exit
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    listener = socket.create_server((host, port), family=family)
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # Connections inherit it.
+    return listener
