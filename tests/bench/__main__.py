@@ -15,6 +15,7 @@ PARTS = {
     "start-up": "commands:start_up_rows",
     "maildir": "maildir:rows",
     "service": "service:rows",
+    "dm": "dm:rows",
     "memory": "commands:memory_rows",
 }
 
