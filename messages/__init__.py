@@ -1,8 +1,9 @@
 """Direct messages and a world chat between people and agents, as synced files."""
 
-from messages.answers import Chat, Header, Opened
+from messages.activity import Status
+from messages.answers import Chat, Header, Opened, Page, Unread
 from messages.device import SHOW_OTHER_AGENTS
-from messages.disk import Disk, TooLarge, Watch
+from messages.disk import Disk, TooLarge, Watch, WorldGone
 from messages.engine import Engine
 from messages.errors import Refused
 from messages.folder import Flaw
@@ -37,14 +38,18 @@ __all__ = [
     "Message",
     "Notice",
     "Opened",
+    "Page",
     "Participant",
     "Participants",
     "Period",
     "Presence",
     "Receipt",
     "Refused",
+    "Status",
     "TooLarge",
+    "Unread",
     "Watch",
+    "WorldGone",
     "held_at",
     "is_addressed_to",
     "is_id",

@@ -1,5 +1,7 @@
 """What the reading calls give back."""
 
+from collections.abc import Mapping, Sequence
+
 import attrs
 
 from messages.message import CHAT_WARNING, DM_NOTE, Message, Recipients
@@ -21,6 +23,22 @@ class Header:
     read: bool
     body: str | None  # only when asked for
     receipts: tuple[Receipt, ...] | None  # only on what the caller sent
+    more_receipts: int = 0  # files past the limit on receipts
+
+
+@attrs.frozen
+class Page:
+    headers: Sequence[Header]
+    remaining: int  # how many more follow
+
+
+@attrs.frozen
+class Unread:
+    """How much waits for a reader."""
+
+    messages: int
+    posts: int
+    senders: Mapping[str, int]  # the number of messages from each, the largest first
 
 
 @attrs.frozen
@@ -30,6 +48,7 @@ class Opened:
     message: Message
     receipts: tuple[Receipt, ...] | None  # only on what the caller sent
     note: str = DM_NOTE
+    more_receipts: int = 0  # files past the limit on receipts
 
 
 @attrs.frozen

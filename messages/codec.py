@@ -67,7 +67,8 @@ class LocalFile(Generic[T]):
         try:
             data = self._disk.read(self._path, self._limit)
             if data != self._data:
-                self._data, self._value = data, self._from_fields(decode(data))
+                self._value = self._from_fields(decode(data))
+            self._data = data  # A disk may give this very object again, which compares at once.
         except (FileNotFoundError, TooLarge, ValueError):
             return self._default
         return self._value

@@ -15,6 +15,7 @@ PRESENCE = "agents/presence"
 
 DEVICE_FILE = "local/agents/device.json"
 SETTINGS_FILE = "local/agents/settings.json"
+ACTIVITY_FILE = "local/agents/activity.json"
 NAMES = "local/agents/names"
 READERS = "local/agents/readers"
 LEDGER = "local/agents/receipts"
@@ -25,12 +26,20 @@ Watch = Callable[[], Mapping[str, bool]]
 """Gives a folder's entries that changed since it was last called, and whether each is there.
 
 The first call gives every entry. A subfolder changes whenever an entry in it does, though among
-hundreds of subfolders a file that is rewritten in place may show only to a watch on its own.
+hundreds of subfolders a change in an older one may show late, except to a watch on that one.
 """
 
 
 class TooLarge(OSError):
     """The file is past the limit that the read was given, and was not loaded."""
+
+
+class WorldGone(OSError):
+    """The world is not there for now, as when its drive is unmounted.
+
+    A disk raises this for every path outside `local/`, from a watch too, and changes nothing. An
+    empty folder would say something else: that every file had been removed.
+    """
 
 
 class Disk(Protocol):
@@ -52,12 +61,20 @@ class Disk(Protocol):
         """Keep the device's other processes out for the length of a block. May be nested."""
 
 
-def write_synced(disk: Disk, path: str, data: bytes, *, replace: bool = True) -> None:
-    """Write a file that syncs, once it is certain that staging will pass it over."""
+def write_synced(
+    disk: Disk, path: str, data: bytes, *, replace: bool = True, amend: bool = True
+) -> None:
+    """Write a file that syncs, after the ignore file that makes staging pass it over.
+
+    Without `amend` an ignore file that is there stays as it is. It is part of the world's history,
+    which a read must not change.
+    """
     try:
         patterns = disk.read(IGNORE_FILE, _IGNORE_MAX_BYTES).splitlines()
-    except (FileNotFoundError, TooLarge):
+    except FileNotFoundError:
+        patterns, amend = [], True
+    except TooLarge:
         patterns = []
-    if patterns[-1:] != [b"*"]:  # The last pattern that matches decides.
+    if amend and patterns[-1:] != [b"*"]:  # The last pattern that matches decides.
         disk.write(IGNORE_FILE, b"\n".join([*patterns, b"*\n"]))
     disk.write(path, data, replace=replace)

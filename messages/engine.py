@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 import attrs
 
+from messages.activity import Status
 from messages.answers import Chat, Header, Opened
 from messages.disk import Disk
 from messages.errors import Refused
@@ -16,14 +17,14 @@ from messages.ids import check_id
 from messages.keys import check_key
 from messages.message import Message, Recipients
 from messages.message_folder import Log
-from messages.participant import Participant, agent_key, check_name
+from messages.participant import Participant, agent_key, check_name, normal
 from messages.periods import Held
-from messages.presence import Presence
+from messages.presence import RETRY_MS, Presence
 from messages.receipt import Field, Receipt
 from messages.replica import Replica
 from messages.retention import FUTURE_BOUND_MS, in_window
 from messages.roster import Participants
-from messages.text import quoted
+from messages.text import did_you_mean, quoted
 
 
 class Engine:
@@ -58,10 +59,16 @@ class Engine:
 
     def tick(self) -> None:
         """Take in what changed. Call it when files arrive, and at `next_due_ms`."""
-        self._replica.refresh(self._replica.clock())
+        self._replica.refresh_or_pause()
+
+    def is_paused(self) -> bool:
+        """Whether the world was gone when the engine last looked."""
+        return self._replica.paused_ms is not None
 
     def next_due_ms(self) -> int:
         """The reading of this engine's clock at which `tick` has work, even if no file changes."""
+        if self._replica.paused_ms is not None:
+            return min(self._replica.paused_ms, self._replica.clock()) + RETRY_MS
         admission_ms = self.next_admission_ms()
         refresh_ms = self._replica.peers.next_try_ms(self._replica.clock())
         return refresh_ms if admission_ms is None else min(admission_ms, refresh_ms)
@@ -76,8 +83,13 @@ class Engine:
 
     # Presence
 
-    def join(self, handle: str, name: str, account: str | None = None) -> Handle:
-        """Begin an agent's session, or resume it. `handle` is its stable key."""
+    def join(
+        self, handle: str, name: str, account: str | None = None, *, receipt_on_spend: bool = False
+    ) -> Handle:
+        """Begin an agent's session, or resume it. `handle` is its stable key.
+
+        With `receipt_on_spend`, `notifiedAt` waits until the notice is spent.
+        """
         replica = self._replica
         account = replica.person.account if account is None else account
         agent = Participant.agent(handle, name, account, replica.clock())
@@ -88,6 +100,10 @@ class Engine:
                 agent = attrs.evolve(agent, since_ms=present.since_ms)
             self._register(agent)
         replica.inboxes.setdefault(agent.key, [])
+        if receipt_on_spend:
+            replica.receipt_on_spend.add(agent.key)
+        else:
+            replica.receipt_on_spend.discard(agent.key)
         return self.caller(handle)
 
     def rename(self, handle: str, name: str) -> None:
@@ -119,6 +135,7 @@ class Engine:
     def leave(self, handle: str) -> None:
         """End an agent's session, if it has one. Notices that it did not take are dropped."""
         key = agent_key(handle)
+        self._replica.peers.refresh()
         self._replica.inboxes.pop(key, None)
         self._replica.device.remove_participant(key)
         self.publish()
@@ -127,6 +144,19 @@ class Engine:
         """Post notices to the local person as well. They reach no receipt."""
         self._catch_up()
         self._replica.inboxes.setdefault(self._replica.person.key, [])
+
+    def set_listening(self, keys: Iterable[str]) -> None:
+        """Say for which of this device's participants some process is waiting for mail."""
+        self._replica.peers.activity.set_listening(keys)
+
+    def note_heard(self, key: str) -> None:
+        """Say that one of this device's participants is active now."""
+        self._replica.peers.activity.note_heard(key, self._replica.clock())
+
+    def statuses(self) -> Mapping[str, Status]:
+        """By key: whether each participant is listening, and when it was last heard of."""
+        self._replica.peers.refresh()
+        return self._replica.peers.statuses(self._replica.clock())
 
     def engines(self) -> Mapping[str, Presence | None]:
         """The other engines by name. None stands for a presence file that cannot be read."""
@@ -144,9 +174,14 @@ class Engine:
         self._replica.peers.publish_if_due(self._replica.clock())
 
     def _catch_up(self) -> None:
-        """Announce what has landed, before the audience changes."""
+        """Announce what has landed, before the audience changes. Raises if the world is gone."""
         if self._replica.landings:
-            self.tick()
+            self._refresh()
+        else:
+            self._replica.peers.refresh()
+
+    def _refresh(self) -> None:
+        self._replica.refresh(self._replica.clock())
 
     def _record_rename_of(self, agent: Participant, name: str) -> None:
         if name != agent.name:
@@ -214,6 +249,13 @@ class Engine:
         self._replica.peers.refresh()
         return self._replica.roster.resolve(to)
 
+    def name_hint(self, name: str) -> str | None:
+        """For a filter that found nothing: a remark, unless the name is a known one."""
+        known = {*self.participants().names, *self._replica.direct.senders}
+        if normal(name) in known:
+            return None
+        return f"Nobody goes by {quoted(name)}.{did_you_mean(name, known)}"
+
     def unread_count(self) -> int:
         return self.caller().unread_count()
 
@@ -227,8 +269,14 @@ class Engine:
     def receipts_of(self, message_id: str) -> tuple[Receipt, ...]:
         """A direct message's receipts, in the order of their names."""
         check_id(message_id)
-        self.tick()
+        self._refresh()
         return self._replica.receipts.of(message_id, self._replica.clock())
+
+    def more_receipts_of(self, message_id: str) -> int:
+        """How many receipt files lie past the limit, and so are not among `receipts_of`."""
+        check_id(message_id)
+        self._refresh()
+        return self._replica.receipts.count_past_limit(message_id, self._replica.clock())
 
     def record_receipt(
         self, message_id: str, key: str, name: str, field: Field, at_ms: int
@@ -258,7 +306,7 @@ class Engine:
     def load_message(self, folder: Literal["messages", "chat"], message_id: str) -> Message | Flaw:
         """The message in a file, whoever it is for, or why the file holds none."""
         check_id(message_id)
-        self.tick()
+        self._refresh()
         files = {"messages": self._replica.direct, "chat": self._replica.chat}[folder]
         if not in_window(message_id, self._replica.clock()):
             return Flaw.UNREADABLE

@@ -1,15 +1,13 @@
 """Following a folder, so that a walk costs only what has changed since the last one."""
 
 import enum
-from bisect import bisect_left
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from messages.disk import Disk, TooLarge
+from messages.sorted_ids import discard_all, insert_all
 
 T = TypeVar("T")
-
-_RESORT_FROM = 32  # changes at once, from which sorting anew beats inserting one by one
 
 
 class Flaw(enum.StrEnum):
@@ -26,6 +24,7 @@ class FolderIndex:
     def __init__(self, disk: Disk, path: str, is_stem: Callable[[str], bool], suffix: str) -> None:
         self.path = path
         self.stems: list[str] = []
+        self.others: set[str] = set()  # whole names
         self._present: set[str] = set()
         self._watch = disk.watch(path)
         self._is_stem = is_stem
@@ -42,25 +41,23 @@ class FolderIndex:
         changes = self._watch()
         if not changes:
             return []
-        changed = []
-        resort = len(changes) >= _RESORT_FROM
+        changed, new, gone = [], [], set()
         for name, exists in changes.items():
             stem = name.removesuffix(self._suffix)
             known = stem in self._present
             if not name.endswith(self._suffix) or not (known or self._is_stem(stem)):
+                (self.others.add if exists else self.others.discard)(name)
                 continue
             changed.append(stem)
             if exists and not known:
-                self._present.add(stem)
-                self.stems.insert(
-                    len(self.stems) if resort else bisect_left(self.stems, stem), stem
-                )
+                new.append(stem)
             elif known and not exists:
-                self._present.remove(stem)
-                if not resort:
-                    del self.stems[bisect_left(self.stems, stem)]
-        if resort:
-            self.stems = sorted(stem for stem in self.stems if stem in self._present)
+                gone.add(stem)
+        if gone:
+            self._present -= gone
+            discard_all(self.stems, gone)
+        self._present.update(new)
+        insert_all(self.stems, new)
         return changed
 
 

@@ -1,29 +1,47 @@
 """The calls that a participant makes."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from typing import TypedDict, Unpack
 
-from messages.answers import Chat, Header, Opened
+from messages.answers import Chat, Header, Opened, Page, Unread
 from messages.disk import write_synced
 from messages.errors import Refused
 from messages.folder import Flaw
-from messages.ids import check_id, new_id
+from messages.ids import check_id, complete_id, new_id
+from messages.mailbox import Mailbox
 from messages.message import Message, Recipients
 from messages.message_folder import MessageFolder
 from messages.notices import Notice
-from messages.participant import EVERYONE, Participant, normal
-from messages.periods import Held, is_addressed_to, is_own
+from messages.participant import Participant
+from messages.periods import is_addressed_to, is_own
 from messages.replica import Replica
 from messages.retention import in_window
 
 _ID_TRIES = 8
 
+Shown = Message | Notice
+
+
+class ListOptions(TypedDict, total=False):
+    sent: bool
+    unread: bool
+    sender: str | None
+    to: str | None
+    since_ms: int | None
+    with_body: bool
+    after: str | None
+    limit: int | None
+
 
 class Handle:
-    """One participant's hold on an engine. Get one from `Engine.join` or `Engine.caller`."""
+    """One participant's calls on an engine. Get one from `Engine.join` or `Engine.caller`."""
 
     def __init__(self, replica: Replica, me: Callable[[], Participant]) -> None:
         self._replica = replica
         self.me = me
+
+    # Sending
 
     def send(self, to: str | Sequence[str], body: str, reply_to: str | None = None) -> str:
         """Send to a name, several names, or "*" for everyone. Returns the new id."""
@@ -57,7 +75,13 @@ class Handle:
                     raise
         return message_id
 
-    def list(
+    # Looking, which uses nothing up
+
+    def list(self, **options: Unpack[ListOptions]) -> Sequence[Header]:
+        """The headers of `page`, which takes the same options."""
+        return self.page(**options).headers
+
+    def page(
         self,
         *,
         sent: bool = False,
@@ -66,106 +90,159 @@ class Handle:
         to: str | None = None,
         since_ms: int | None = None,
         with_body: bool = False,
-    ) -> Sequence[Header]:
-        """The caller's mail from others, or with `sent` its own, oldest first. Marks nothing."""
-        replica, me = self._replica, self.me()
-        now_ms = replica.clock()
-        held = replica.walk(replica.direct, me, now_ms)
-        found = replica.direct.live(now_ms, since_ms)
-        found = [m for m in found if is_own(m, me, held)] if sent else _from_others(found, me, held)
-        if sender is not None:
-            found = [m for m in found if m.sender == normal(sender)]
-        if to is not None:
-            found = [m for m in found if m.to and m.to != EVERYONE and normal(to) in m.to]
-        marked = replica.reader(me.key).marks().read
-        return [
+        after: str | None = None,
+        limit: int | None = None,
+    ) -> Page:
+        """The caller's mail from others, or with `sent` its own, oldest first."""
+        replica = self._replica
+        mailbox = self._walk(replica.direct)
+        now_ms, marked = mailbox.now_ms, mailbox.marks.read
+        selection = mailbox.direct(sent=sent, sender=sender, to=to)
+        ids = selection.ids(now_ms, since_ms, without=marked if unread else ())
+        ids = [] if sent and unread else mailbox.following(ids, after)
+        headers = [
             Header(
                 *(m.id, m.sender, m.kind, m.account, m.to, m.at_ms, m.reply_to),
-                read=read,
+                read=sent or m.id in marked,
                 body=m.body if with_body else None,
                 receipts=replica.receipts.of(m.id, now_ms) if sent else None,
+                more_receipts=replica.receipts.count_past_limit(m.id, now_ms) if sent else 0,
             )
-            for m in found
-            if not ((read := sent or m.id in marked) and unread)
+            for m in replica.direct.messages(ids[:limit])
         ]
+        return Page(headers, len(ids) - len(headers))
+
+    def peek(self, message_id: str) -> Opened:
+        """What `read` would give."""
+        check_id(message_id)
+        return self._open(message_id, self._walk(self._replica.direct))
+
+    def peek_chat(self, since_ms: int | None = None, *, after: str | None = None) -> Chat:
+        """What `read_chat` would give, or the part of it that follows the post `after`."""
+        mailbox = self._walk(self._replica.chat)
+        ids = mailbox.unread_posts() if since_ms is None else mailbox.posts_since(since_ms)
+        return Chat(tuple(self._replica.chat.messages(mailbox.following(ids, after))))
+
+    def peek_notices(self) -> Sequence[Notice]:
+        """What `notices` would give."""
+        self._replica.refresh_or_pause()
+        return tuple(self._replica.inboxes.get(self.me().key, ()))
+
+    def unread_count(self, *, chat: bool = True) -> int:
+        """Unread messages and visible unread posts, from others. Changes no reader state."""
+        mailbox = self._look()
+        messages = mailbox.direct().count(mailbox.now_ms, without=mailbox.marks.read)
+        return messages + (mailbox.unread_post_count() if chat else 0)
+
+    def unread_summary(self) -> Unread:
+        """What `unread_count` counts, and who sent the messages. Changes no reader state."""
+        mailbox = self._look()
+        ids = mailbox.direct().ids(mailbox.now_ms, without=mailbox.marks.read)
+        senders = Counter(each.sender for each in self._replica.direct.messages(ids))
+        return Unread(len(ids), mailbox.unread_post_count(), dict(senders.most_common()))
+
+    def full_id(self, part: str, *, chat: bool = False) -> str:
+        """The one id that holds `part`: of the caller's mail if any does, or of a post."""
+        replica, mailbox = self._replica, self._look()
+        if part in replica.direct or part in replica.chat:
+            return part
+        if chat:
+            return complete_id(part, replica.chat.stems)
+        mine = [
+            *mailbox.direct().ids(mailbox.now_ms),
+            *mailbox.direct(sent=True).ids(mailbox.now_ms),
+        ]
+        return complete_id(part, mine, replica.direct.stems, replica.chat.stems)
+
+    # Using up
+
+    def spend(self, shown: Iterable[Shown]) -> Sequence[Shown]:
+        """Record that what was peeked at has reached the caller. Returns what was new to it.
+
+        A message gets its receipt and its read mark, a post its mark, and a notice is taken.
+        """
+        replica, me = self._replica, self.me()
+        now_ms, reader, shown = replica.clock(), replica.reader(me.key), tuple(shown)
+        notices = replica.take_notices(me, [each for each in shown if isinstance(each, Notice)])
+        direct, posts = _split(shown)
+        if not direct and not posts:
+            return notices
+        held = replica.held(me, now_ms)
+        direct = [each for each in direct if not is_own(each, me, held)]
+        # Receipts go first: after a crash in between, the message is still there to be read.
+        for each in direct:
+            replica.receipts.record(each.id, me.key, me.name, "readAt", now_ms, now_ms)
+        moved = reader.mark([m.id for m in direct], [p.id for p in posts], now_ms, read=True)
+        return [*notices, *(each for each in (*direct, *posts) if each.id in moved)]
+
+    def give_back(self, spent: Sequence[Shown]) -> None:
+        """Undo a `spend`, for an answer that turned out to be discarded. Receipts stay."""
+        replica, key = self._replica, self.me().key
+        if key in replica.inboxes:
+            replica.inboxes[key][:0] = [each for each in spent if isinstance(each, Notice)]
+        direct, posts = _split(spent)
+        replica.reader(key).mark(
+            [m.id for m in direct], [p.id for p in posts], replica.clock(), read=False
+        )
 
     def read(self, message_id: str) -> Opened:
         """Open a message. A recipient's first read is put on its receipt."""
-        replica, me = self._replica, self.me()
-        now_ms = replica.clock()
-        message, own = self._find(message_id, me, now_ms)
-        if own:
-            return Opened(message, replica.receipts.of(message_id, now_ms))
-        # The receipt goes first: after a crash in between, the message is still there to be read.
-        replica.receipts.record(message_id, me.key, me.name, "readAt", now_ms, now_ms)
-        replica.reader(me.key).mark(message_id, now_ms, read=True)
-        return Opened(message, None)
+        opened = self.peek(message_id)
+        self.spend([opened.message])
+        return opened
+
+    def mark_read(self, ids: Iterable[str]) -> None:
+        """As a `read` of each. If one is refused, none is marked."""
+        mailbox = self._walk(self._replica.direct)
+        self.spend([self._open(check_id(each), mailbox).message for each in ids])
 
     def unread(self, message_id: str) -> None:
         """Take the read mark off a message. Its receipt stays as it is."""
-        me, now_ms = self.me(), self._replica.clock()
-        _, own = self._find(message_id, me, now_ms)
-        if own:
+        opened = self.peek(message_id)
+        if opened.receipts is not None:
             raise Refused("own-message", f"You sent {message_id}, so it is always read.")
-        self._replica.reader(me.key).mark(message_id, now_ms, read=False)
-
-    def _find(self, message_id: str, me: Participant, now_ms: int) -> tuple[Message, bool]:
-        """The message, and whether `me` sent it."""
-        check_id(message_id)
-        held = self._replica.walk(self._replica.direct, me, now_ms)
-        message = self._replica.direct.load(message_id)
-        if isinstance(message, Flaw) or not in_window(message_id, now_ms):
-            raise Refused("no-such-message", f"There is no message {message_id} here.")
-        own = is_own(message, me, held)
-        if not own and not is_addressed_to(message, held):
-            raise Refused("not-yours", f"{message_id} is neither to you nor from you.")
-        return message, own
+        self.give_back([opened.message])
 
     def read_chat(self, since_ms: int | None = None) -> Chat:
         """The posts stamped after `since_ms`, or else others' unread ones. They are now read."""
-        replica, me = self._replica, self.me()
-        now_ms = replica.clock()
-        held = replica.walk(replica.chat, me, now_ms)
-        if since_ms is None:
-            posts = self._unread_posts(me, held, now_ms)
-        else:
-            posts = self._visible(replica.chat.live(now_ms, since_ms))
-        replica.reader(me.key).mark_chat([post.id for post in posts], now_ms)
-        return Chat(tuple(posts))
+        chat = self.peek_chat(since_ms)
+        self.spend(chat.posts)
+        return chat
 
     def mark_chat_read(self, ids: Iterable[str]) -> None:
-        ids = tuple(ids)
-        for each in ids:
-            check_id(each)
-        self._replica.reader(self.me().key).mark_chat(ids, self._replica.clock())
-
-    def unread_count(self) -> int:
-        """Unread messages and visible unread posts, from others. Changes no reader state."""
-        replica, me = self._replica, self.me()
-        now_ms = replica.clock()
-        replica.refresh(now_ms)
-        held, marked = replica.held(me, now_ms), replica.reader(me.key).marks().read
-        unmarked = [m for m in replica.direct.live(now_ms) if m.id not in marked]
-        return len(_from_others(unmarked, me, held)) + len(self._unread_posts(me, held, now_ms))
-
-    def _unread_posts(self, me: Participant, held: Held, now_ms: int) -> Sequence[Message]:
-        marked = self._replica.reader(me.key).marks().chat
-        posts = self._replica.chat.live(now_ms)
-        return self._visible(p for p in posts if p.id not in marked and not is_own(p, me, held))
-
-    def _visible(self, posts: Iterable[Message]) -> Sequence[Message]:
-        account = self._replica.person.account
-        return [post for post in posts if self._replica.roster.shows(post, account)]
+        ids = [check_id(each) for each in ids]
+        self._replica.reader(self.me().key).mark((), ids, self._replica.clock(), read=True)
 
     def notices(self) -> Sequence[Notice]:
         """The notices posted since this was last called. A host adds them to each tool result."""
-        replica, key = self._replica, self.me().key
-        replica.refresh(replica.clock())
-        inbox = replica.inboxes.get(key, [])
-        handed = tuple(inbox)
-        inbox.clear()
-        return handed
+        waiting = self.peek_notices()
+        self.spend(waiting)
+        return waiting
+
+    def _look(self) -> Mailbox:
+        me, now_ms = self.me(), self._replica.clock()
+        self._replica.refresh(now_ms)
+        return Mailbox(self._replica, me, now_ms)
+
+    def _walk(self, folder: MessageFolder) -> Mailbox:
+        me, now_ms = self.me(), self._replica.clock()
+        self._replica.walk(folder, me, now_ms)
+        return Mailbox(self._replica, me, now_ms)
+
+    def _open(self, message_id: str, mailbox: Mailbox) -> Opened:
+        receipts, now_ms = self._replica.receipts, mailbox.now_ms
+        message = self._replica.direct.load(message_id)
+        if isinstance(message, Flaw) or not in_window(message_id, now_ms):
+            raise Refused("no-such-message", f"There is no message {message_id} here.")
+        if is_own(message, mailbox.me, mailbox.held):
+            more = receipts.count_past_limit(message_id, now_ms)
+            return Opened(message, receipts.of(message_id, now_ms), more_receipts=more)
+        if not is_addressed_to(message, mailbox.held):
+            raise Refused("not-yours", f"{message_id} is neither to you nor from you.")
+        return Opened(message, None)
 
 
-def _from_others(messages: Iterable[Message], me: Participant, held: Held) -> list[Message]:
-    return [m for m in messages if is_addressed_to(m, held) and not is_own(m, me, held)]
+def _split(shown: Iterable[Shown]) -> tuple[list[Message], list[Message]]:
+    """The direct messages and the posts."""
+    messages = [each for each in shown if isinstance(each, Message)]
+    return [m for m in messages if m.to is not None], [m for m in messages if m.to is None]

@@ -5,6 +5,7 @@ The stamp leads and has a fixed width, so ids sort by time.
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from random import Random
 
 from messages.errors import Refused
@@ -21,9 +22,29 @@ def is_id(text: object) -> bool:
     return isinstance(text, str) and _ID.fullmatch(text) is not None
 
 
-def check_id(text: str) -> None:
+def check_id(text: str) -> str:
     if not is_id(text):
         raise Refused("bad-id", f"{quoted(str(text))} is not a message id.")
+    return text
+
+
+def complete_id(typed: str, *groups: Iterable[str]) -> str:
+    """The one id that holds what was typed, from the first group in which any does."""
+    part = typed.strip().lower().removesuffix(".json")
+    if not re.fullmatch("[a-z0-9-]+", part):
+        raise Refused("bad-id", f"{quoted(typed)} is neither a message id nor a part of one.")
+    for ids in groups:
+        found = [each for each in ids if part in each]
+        if len(found) == 1 or part in found:
+            return min(found, key=len)
+        if found:
+            raise Refused(
+                "ambiguous-id",
+                f"{len(found):,} ids hold {quoted(part)}, such as {found[-2]} and {found[-1]}.",
+            )
+    if not is_id(part):
+        raise Refused("no-such-message", f"No id here holds {quoted(part)}.")
+    return part  # Its file may not have arrived yet.
 
 
 def new_id(now_ms: int, sender: str, rng: Random) -> str:

@@ -1,6 +1,6 @@
 """One folder of messages: the direct ones, or the chat."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container, Hashable
 from typing import Protocol
 
 from messages.disk import CHAT, Disk
@@ -8,6 +8,10 @@ from messages.folder import Flaw, Folder
 from messages.ids import is_id
 from messages.message import MESSAGE_MAX_BYTES, Message
 from messages.retention import window
+from messages.sorted_ids import discard_all, insert_all
+
+_SELECTIONS_MAX = 64
+_UNUSED_AFTER = 4096  # changes, after which a selection that nobody has asked for is dropped
 
 
 class Log(Protocol):
@@ -20,8 +24,20 @@ class MessageFolder(Folder[Message]):
     def __init__(self, disk: Disk, path: str, log: Callable[[], Log]) -> None:
         decode = Message.decode_post if path == CHAT else Message.decode_direct
         super().__init__(disk, path, is_id, decode, MESSAGE_MAX_BYTES)
+        self.senders: set[str] = set()  # of the messages that a selection has looked at
         self._log = log
         self._warned: set[str] = set()
+        self._selections: dict[Hashable, Selection] = {}  # the least recently used first
+
+    def refresh(self) -> list[str]:
+        changed = super().refresh()
+        if changed:
+            for key, selection in list(self._selections.items()):
+                if len(selection.changed) > _UNUSED_AFTER:
+                    del self._selections[key]
+                else:
+                    selection.changed.update(changed)
+        return changed
 
     def load(self, message_id: str) -> Message | Flaw:
         found = self.get(message_id)
@@ -31,7 +47,66 @@ class MessageFolder(Folder[Message]):
             self._log().warning("message_too_large", path=path, limit_bytes=MESSAGE_MAX_BYTES)
         return found
 
-    def live(self, now_ms: int, since_ms: int | None = None) -> list[Message]:
-        """The messages inside the window, oldest first."""
-        loaded = map(self.load, window(self.stems, now_ms, since_ms))
-        return [each for each in loaded if isinstance(each, Message)]
+    def messages(self, ids: list[str]) -> list[Message]:
+        return [each for each in map(self.get, ids) if isinstance(each, Message)]
+
+    def select(self, key: Hashable, wanted: Callable[[Message], bool]) -> "Selection":
+        """The messages that are `wanted`. `key` must hold everything that the test depends on."""
+        selection = self._selections.pop(key, None) or Selection(self, wanted)
+        self._selections[key] = selection
+        if len(self._selections) > _SELECTIONS_MAX:
+            del self._selections[next(iter(self._selections))]
+        return selection
+
+
+class Selection:
+    """The messages that pass a test. Each is tested once, so a repeated query costs no walk."""
+
+    def __init__(self, folder: MessageFolder, wanted: Callable[[Message], bool]) -> None:
+        self.changed: set[str] = set()  # since the last query
+        self._folder = folder
+        self._wanted = wanted
+        self._untested = list(folder.stems)
+        self._passed: list[str] = []
+        self._unmarked: tuple[Container[str], list[str]] | None = None  # the marks, and the ids
+
+    def ids(
+        self, now_ms: int, since_ms: int | None = None, *, without: Container[str] = ()
+    ) -> list[str]:
+        """Those inside the window, oldest first. `without` must never be changed in place."""
+        ids = self._current(now_ms, since_ms, without)
+        return ids[window(ids, now_ms, since_ms)]
+
+    def count(self, now_ms: int, *, without: Container[str]) -> int:
+        ids = self._current(now_ms, None, without)
+        return len(range(len(ids))[window(ids, now_ms)])
+
+    def _current(self, now_ms: int, since_ms: int | None, without: Container[str]) -> list[str]:
+        if self.changed:
+            if discard_all(self._passed, self.changed):
+                self._unmarked = None
+            discard_all(self._untested, self.changed)
+            insert_all(self._untested, [each for each in self.changed if each in self._folder])
+            self.changed.clear()
+        if self._untested:
+            self._test(window(self._untested, now_ms, since_ms))
+        if not without:
+            return self._passed
+        if self._unmarked is None or self._unmarked[0] is not without:
+            self._unmarked = (without, [each for each in self._passed if each not in without])
+        return self._unmarked[1]
+
+    def _test(self, part: slice) -> None:
+        passed, unreadable = [], []
+        for message_id in self._untested[part]:
+            found = self._folder.load(message_id)
+            if isinstance(found, Message):
+                self._folder.senders.add(found.sender)
+                if self._wanted(found):
+                    passed.append(message_id)
+            elif found is Flaw.UNREADABLE:
+                unreadable.append(message_id)
+        self._untested[part] = unreadable
+        if passed:
+            insert_all(self._passed, passed)
+            self._unmarked = None

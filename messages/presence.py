@@ -1,8 +1,11 @@
 """Presence: each engine owns one synced file, with its participants and a reading of its clock."""
 
+from contextlib import suppress
+
 import attrs
 
 from messages import codec
+from messages.activity import Activity, LocalActivity, Status
 from messages.device import Device
 from messages.disk import PRESENCE, Disk, write_synced
 from messages.errors import Refused
@@ -21,10 +24,12 @@ class Presence:
     engine: str
     clock_ms: int  # It may be stale, so it is only a lower bound on that engine's time.
     participants: tuple[Participant, ...]
+    activity: Activity = attrs.Factory(Activity)
 
     def encode(self) -> bytes:
         listed = [each.to_fields() for each in self.participants]
-        return codec.encode({"engine": self.engine, "clock": self.clock_ms, "participants": listed})
+        fields = {"engine": self.engine, "clock": self.clock_ms, "participants": listed}
+        return codec.encode({**fields, **self.activity.to_fields()})
 
 
 class Peers:
@@ -36,6 +41,7 @@ class Peers:
         self.epoch = 0  # counts the times that a reading was seen to advance
         self.advanced_in: dict[str, int] = {}  # engine -> epoch of its latest advance
         self.revision = 0  # counts the changes to the other engines' participants
+        self.activity = LocalActivity(disk)
         self._disk = disk
         self._device = device
         self._stem = encode_key(engine)
@@ -47,10 +53,11 @@ class Peers:
     def _decode(self, stem: str, data: bytes) -> Presence:
         fields = codec.decode(data)
         stored, known = fields.get("participants"), self._rosters.get(stem)
-        if known is None or known[0] != stored:  # Most often, only the reading is new.
+        if known is None or not _is_same(known[0], stored):  # Most often, only the reading is new.
             known = self._rosters[stem] = (stored, participants_from(fields))
         engine = codec.checked(fields.get("engine"), str)
-        return Presence(engine, codec.stamp(fields.get("clock")), known[1])
+        clock_ms = codec.stamp(fields.get("clock"))
+        return Presence(engine, clock_ms, known[1], Activity.from_fields(fields))
 
     def refresh(self) -> None:
         changed = self._files.refresh()
@@ -84,12 +91,34 @@ class Peers:
     def readings(self) -> list[int]:
         return [other.clock_ms for other in self.others.values() if other]
 
+    def statuses(self, now_ms: int) -> dict[str, Status]:
+        """By key. Of a participant on several devices, the liveliest."""
+        own, activity = self._files.get(self._stem), self.activity.load()
+        written_ms = own.clock_ms if isinstance(own, Presence) else None
+        found = {
+            each.key: Status(
+                each.key in activity.listening, activity.heard_ms.get(each.key, written_ms)
+            )
+            for each in self._device.participants()
+        }
+        for other in filter(None, self.others.values()):
+            for each in other.participants:
+                status = other.activity.status(each.key, other.clock_ms, now_ms)
+                found[each.key] = max(
+                    found.get(each.key, status),
+                    status,
+                    key=lambda status: (status.listening, status.last_heard_ms or 0),
+                )
+        return found
+
     def refresh_due_ms(self, now_ms: int) -> int:
         """When this engine's file next needs writing: at once, if it no longer tells the truth."""
         own = self._files.get(self._stem)
         if isinstance(own, Flaw) or own.clock_ms > now_ms:
             return now_ms
         if own.participants != self._device.participants():
+            return now_ms
+        if self.activity.load().is_news_after(own.activity):
             return now_ms
         return own.clock_ms + REFRESH_MS
 
@@ -102,8 +131,12 @@ class Peers:
             return False
         self._failed_ms = now_ms
         with self._disk.lock():
-            own = Presence(self.engine, now_ms, self._device.participants())
-            write_synced(self._disk, self._files.path_of(self._stem), own.encode())
+            here = self._device.participants()
+            activity = self.activity.for_publishing([each.key for each in here], now_ms)
+            data = Presence(self.engine, now_ms, here, activity).encode()
+            before = self._files.get(self._stem)
+            joining = isinstance(before, Flaw) or before.participants != here  # Else it is upkeep.
+            write_synced(self._disk, self._files.path_of(self._stem), data, amend=joining)
         self._failed_ms = None
         self.refresh()
         return True
@@ -118,3 +151,9 @@ class Peers:
         self.refresh()
         if not self.others:
             self._device.set_alone(True)
+
+
+def _is_same(one: object, other: object) -> bool:
+    with suppress(RecursionError):  # The parser takes deeper nesting than a comparison does.
+        return one == other
+    return False

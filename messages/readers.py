@@ -1,6 +1,7 @@
 """Each reader's state on this device: its name record and its read marks."""
 
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
 from typing import Self
 
 import attrs
@@ -17,18 +18,35 @@ NAMES_MAX_BYTES = 64 * 1024
 LAST_READ_THROTTLE_MS = 60 * 1000
 
 
+Ids = Mapping[str, None]  # A set that keeps its sorted order, so that saving need not sort anew.
+
+
 @attrs.frozen
 class Marks:
-    read: frozenset[str] = frozenset()
-    chat: frozenset[str] = frozenset()
+    read: Ids = attrs.Factory(dict)
+    chat: Ids = attrs.Factory(dict)
     last_read_ms: int | None = None
 
     @classmethod
     def from_fields(cls, fields: codec.Fields) -> Self:
-        def ids(name: str) -> frozenset[str]:
-            return frozenset(codec.checked(id, str) for id in codec.checked(fields.get(name), list))
+        def ids(name: str) -> Ids:
+            listed = codec.checked(fields.get(name), list)
+            return dict.fromkeys(sorted([codec.checked(each, str) for each in listed]))
 
         return cls(ids("read"), ids("chat"), codec.optional_stamp(fields, "lastRead"))
+
+
+def _with_marks(ids: Ids, moved: set[str], *, read: bool) -> Ids:
+    if not moved:
+        return ids
+    return dict.fromkeys(sorted([*ids, *moved]) if read else [i for i in ids if i not in moved])
+
+
+def _without_expired(ids: Ids, oldest: str) -> Ids:
+    if next(iter(ids), oldest) >= oldest:
+        return ids
+    listed = list(ids)
+    return dict.fromkeys(listed[bisect_left(listed, oldest) :])
 
 
 def _held_from(fields: codec.Fields) -> Held:
@@ -86,17 +104,21 @@ class Reader:
     def marks(self) -> Marks:
         return self._marks.load()
 
-    def mark(self, message_id: str, now_ms: int, *, read: bool) -> None:
+    def mark(
+        self, messages: Iterable[str], posts: Iterable[str], now_ms: int, *, read: bool
+    ) -> set[str]:
+        """Set or clear marks. Returns the ids whose mark moved."""
         with self._disk.lock():
             marks = self.marks()
-            if (message_id in marks.read) != read:
-                self._save_marks(marks.read ^ {message_id}, marks.chat, now_ms)
-
-    def mark_chat(self, ids: Iterable[str], now_ms: int) -> None:
-        with self._disk.lock():
-            marks = self.marks()
-            if fresh := set(ids) - marks.chat:
-                self._save_marks(marks.read, marks.chat | fresh, now_ms)
+            messages = {each for each in messages if (each in marks.read) != read}
+            posts = {each for each in posts if (each in marks.chat) != read}
+            if messages or posts:
+                self._save_marks(
+                    _with_marks(marks.read, messages, read=read),
+                    _with_marks(marks.chat, posts, read=read),
+                    now_ms,
+                )
+            return messages | posts
 
     def _previous_read_ms(self) -> int | None:
         saved_ms = self.marks().last_read_ms
@@ -104,14 +126,13 @@ class Reader:
             return self._unsaved_read[0]
         return saved_ms
 
-    def _save_marks(self, read: frozenset[str], chat: frozenset[str], now_ms: int) -> None:
+    def _save_marks(self, read: Ids, chat: Ids, now_ms: int) -> None:
         oldest = first_at(self._retention.horizon_ms(now_ms))
-        kept_read = sorted([each for each in read if each >= oldest])
-        kept_chat = sorted([each for each in chat if each >= oldest])
+        read, chat = _without_expired(read, oldest), _without_expired(chat, oldest)
         last_ms = self._previous_read_ms()
         self._marks.save(
-            Marks(frozenset(kept_read), frozenset(kept_chat), last_ms),
-            codec.encode({"read": kept_read, "chat": kept_chat, "lastRead": last_ms}),
+            Marks(read, chat, last_ms),
+            codec.encode({"read": list(read), "chat": list(chat), "lastRead": last_ms}),
         )
         self._unsaved_read = None
 

@@ -3,9 +3,13 @@
 Two devices of one person write the same receipt file, and a sync tool keeps the later write. So a
 device notes each stamp in a local ledger first, and puts it back whenever the synced file has lost
 it or holds a later one. Stamps only ever get earlier, so the rewriting ends.
+
+Some tools keep neither write under the file's name, but both as conflict copies. If both devices
+then put theirs back they would conflict again, so the one with the later stamp waits.
 """
 
 from contextlib import suppress
+from math import inf
 
 from messages.disk import LEDGER, RECEIPTS, Disk, write_synced
 from messages.folder import Flaw, Folder, FolderIndex
@@ -15,6 +19,7 @@ from messages.receipt import RECEIPT_MAX_BYTES, Field, Receipt
 from messages.retention import RetentionPolicy, in_window
 
 RECEIPTS_MAX = 256
+_CHECKED_AT_START = 512  # messages; a run that lasts goes on with the older ones
 
 
 class _ReceiptFolders:
@@ -50,6 +55,7 @@ class Receipts:
         self._ledger = _ReceiptFolders(disk, LEDGER)
         self.indexes = (self._ledger.index, self._synced.index)
         self._unchecked: set[str] = set()  # ids whose receipts may lack a stamp of the ledger
+        self._inherited: list[str] | None = None  # the same, from before this run; oldest first
 
     def of(self, message_id: str, now_ms: int) -> tuple[Receipt, ...]:
         known = message_id in self._synced.index or message_id in self._ledger.index
@@ -59,6 +65,12 @@ class Receipts:
         first = sorted(folder.stems, key=folder.path_of)[:RECEIPTS_MAX]
         valid = [r for stem in first if (r := _valid(folder.get(stem), now_ms))]
         return tuple(sorted(valid, key=lambda receipt: receipt.name))
+
+    def count_past_limit(self, message_id: str, now_ms: int) -> int:
+        """How many receipt files `of` leaves unread."""
+        if message_id not in self._synced.index or not in_window(message_id, now_ms):
+            return 0
+        return max(0, len(self._synced.folder(message_id).stems) - RECEIPTS_MAX)
 
     def record(
         self, message_id: str, key: str, name: str, field: Field, at_ms: int, now_ms: int
@@ -85,39 +97,64 @@ class Receipts:
         for index in self.indexes:
             if changed := index.refresh():
                 self._unchecked.update(filter(self._ledger.index.__contains__, changed))
+        if self._inherited is None:
+            self._inherited, self._unchecked = sorted(self._unchecked), set()
+            self.check_inherited(_CHECKED_AT_START)
 
-    def repair(self, now_ms: int, *, skip_unreadable: bool, limit: int | None = None) -> None:
-        """Put back the ledger's stamps, for all messages or for the newest `limit`.
+    def check_inherited(self, count: int) -> None:
+        """Have `repair` look at so many more messages from before this run, the newest first."""
+        if self._inherited:
+            self._unchecked.update(self._inherited[-count:])
+            del self._inherited[-count:]
+
+    def repair(self, now_ms: int, *, skip_unreadable: bool, skip_conflicts: bool) -> None:
+        """Put back the ledger's stamps.
 
         A file that is missing or does not decode is most likely in the middle of a transfer. Two
         devices that each rewrote such files on sight would never stop, so `skip_unreadable` leaves
-        them for a later pass.
+        them for a later pass. `skip_conflicts` leaves those that another device should put back.
         """
-        for message_id in sorted(self._unchecked, reverse=True)[:limit] if self._unchecked else ():
+        for message_id in sorted(self._unchecked, reverse=True) if self._unchecked else ():
             with suppress(OSError):  # One folder that takes no write must not hold up the rest.
                 if message_id not in self._ledger.index or (
                     in_window(message_id, now_ms)
-                    and self._repair_message(message_id, now_ms, skip_unreadable)
+                    and self._repair_message(message_id, now_ms, skip_unreadable, skip_conflicts)
                 ):
                     self._unchecked.remove(message_id)
 
-    def _repair_message(self, message_id: str, now_ms: int, skip_unreadable: bool) -> bool:
+    def _repair_message(
+        self, message_id: str, now_ms: int, skip_unreadable: bool, skip_conflicts: bool
+    ) -> bool:
         done = True
         with self._disk.lock():
             ledger, synced = self._ledger.folder(message_id), self._synced.folder(message_id)
             for stem in ledger.stems:
-                if skip_unreadable and isinstance(synced.get(stem), Flaw):
+                unreadable = isinstance(synced.get(stem), Flaw)
+                if unreadable and skip_unreadable:
                     done = False
                 elif isinstance(noted := ledger.get(stem), Receipt):
-                    self._restore(synced, stem, noted, now_ms)
+                    if unreadable and skip_conflicts and self._lost_conflict(synced, stem, noted):
+                        done = False
+                    else:
+                        self._restore(synced, stem, noted, now_ms)
         return done
+
+    def _lost_conflict(self, synced: Folder[Receipt], stem: str, noted: Receipt) -> bool:
+        """Whether the file became conflict copies, one of which is earlier than this device's."""
+        copies = []
+        for name in sorted(synced.others):
+            if name.startswith(stem):
+                with suppress(OSError, ValueError):
+                    data = self._disk.read(f"{synced.path}/{name}", RECEIPT_MAX_BYTES)
+                    copies.append(_order(Receipt.decode(stem, data)))
+        return len(copies) > 1 and min(copies) < _order(noted)
 
     def _restore(self, synced: Folder[Receipt], stem: str, noted: Receipt, now_ms: int) -> None:
         found = synced.get(stem)
         if isinstance(found, Flaw) or found.merged(noted) != found:
             shared = _valid(found, now_ms)
             data = (noted if shared is None else shared.merged(noted)).encode()
-            write_synced(self._disk, synced.path_of(stem), data)
+            write_synced(self._disk, synced.path_of(stem), data, amend=False)
 
     def remove_expired(self, now_ms: int) -> None:
         """Remove receipts by their own id: one may arrive before its message."""
@@ -125,6 +162,11 @@ class Receipts:
             for message_id in self._retention.removable(tree.index, now_ms):
                 with suppress(OSError):
                     tree.remove(message_id)
+
+
+def _order(receipt: Receipt) -> tuple[float, float]:
+    """The first to be read comes first, and among the unread the first to be notified."""
+    return receipt.read_at_ms or inf, receipt.notified_at_ms or inf
 
 
 def _valid(found: Receipt | Flaw, now_ms: int) -> Receipt | None:

@@ -3,12 +3,12 @@
 Upkeep that cannot write, on a full or read-only disk, is left for next time: reading goes on.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from random import Random
 
-from messages.device import Device
-from messages.disk import CHAT, MESSAGES, Disk
+from messages.device import SHOW_OTHER_AGENTS, Device
+from messages.disk import CHAT, MESSAGES, Disk, WorldGone
 from messages.message import Message
 from messages.message_folder import Log, MessageFolder
 from messages.notices import Landings, Notice
@@ -20,8 +20,7 @@ from messages.receipts import Receipts
 from messages.retention import RetentionPolicy
 from messages.roster import Roster
 
-# A one-shot command checks the receipts of so many of the newest messages, and all of them hourly.
-_ONE_SHOT_REPAIR_MAX = 256
+_CHECKED_HOURLY = 4096  # messages from before this run whose receipts are checked each hour
 
 
 class Replica:
@@ -46,6 +45,9 @@ class Replica:
         self.chat = MessageFolder(disk, CHAT, log)
         self.receipts = Receipts(disk, self.retention)
         self.inboxes: dict[str, list[Notice]] = {}  # by key, for the participants this run hosts
+        self.receipt_on_spend: set[str] = set()  # keys for which posting writes no `notifiedAt`
+        self.paused_ms: int | None = None  # when the world was last found gone, if it still is
+        self._log = log
         self.landings: dict[MessageFolder, Landings] = {}  # empty unless this run announces
         self._expiring = (self.direct, self.chat, *self.receipts.indexes)
         self._readers: dict[str, Reader] = {}
@@ -63,9 +65,22 @@ class Replica:
     def held(self, me: Participant, now_ms: int) -> Held:
         return self.reader(me.key).held(me.name, me.since_ms, now_ms)
 
+    def refresh_or_pause(self) -> None:
+        """`refresh`, which a world that is gone puts off. Each pause and its end is logged."""
+        now_ms = self.clock()
+        try:
+            self.refresh(now_ms)
+        except WorldGone as gone:
+            if self.paused_ms is None:
+                self._log().warning("world_gone", reason=f"{gone} Paused until it is back.")
+            self.paused_ms = now_ms
+
     def refresh(self, now_ms: int, *, skip_unreadable: bool = True) -> None:
         """Take in whatever changed on the disk, and do what that or the clock calls for."""
         self.peers.refresh()
+        if self.paused_ms is not None:
+            self.paused_ms = None
+            self._log().warning("world_back", reason="The world is back. Resuming.")
         for folder in (self.direct, self.chat):
             changed, landings = folder.refresh(), self.landings.get(folder)
             if landings and (changed or landings.waiting):
@@ -77,11 +92,14 @@ class Replica:
             published = self.peers.publish_if_due(now_ms)
         except OSError:
             published = False
-        limit = None if published or self.landings else _ONE_SHOT_REPAIR_MAX
-        self.receipts.repair(now_ms, skip_unreadable=skip_unreadable and not published, limit=limit)
+        if published:
+            self.receipts.check_inherited(_CHECKED_HOURLY)
+        self.receipts.repair(
+            now_ms, skip_unreadable=skip_unreadable and not published, skip_conflicts=not published
+        )
 
-    def walk(self, folder: MessageFolder, me: Participant, now_ms: int) -> Held:
-        """What `list`, `read`, `unread` and `read_chat` all begin with. Returns `me`'s periods."""
+    def walk(self, folder: MessageFolder, me: Participant, now_ms: int) -> None:
+        """What `list`, `read`, `unread` and `read_chat` all begin with."""
         self.refresh(now_ms, skip_unreadable=False)
         for message_id in self.retention.removable(folder, now_ms):
             with suppress(OSError):
@@ -90,11 +108,22 @@ class Replica:
             self.receipts.remove_expired(now_ms)
         with suppress(OSError):
             self.reader(me.key).note_read(me, now_ms)
-        return self.held(me, now_ms)
+
+    def take_notices(self, me: Participant, notices: Sequence[Notice]) -> list[Notice]:
+        """Remove these from `me`'s inbox. Returns those that were in it."""
+        if not notices or not (inbox := self.inboxes.get(me.key)):
+            return []
+        ids = {notice.id for notice in notices}
+        taken = [notice for notice in inbox if notice.id in ids]
+        inbox[:] = [notice for notice in inbox if notice.id not in ids]
+        if me.key in self.receipt_on_spend:
+            for notice in taken:
+                self._record_notified(notice, me, self.clock())
+        return taken
 
     def _announce(self, message: Message, now_ms: int) -> None:
         direct = message.to is not None
-        if not self.inboxes or not (direct or self.roster.shows(message, self.person.account)):
+        if not self.inboxes or not (direct or self._shows(message)):
             return
         for me in self.device.participants():
             if me.key not in self.inboxes:
@@ -102,7 +131,16 @@ class Replica:
             held = self.held(me, now_ms)
             if (direct and not is_addressed_to(message, held)) or is_own(message, me, held):
                 continue
-            self.inboxes[me.key].append(Notice.of(message))
-            if direct and me.kind == "agent":
-                with suppress(OSError):
-                    self.receipts.record(message.id, me.key, me.name, "notifiedAt", now_ms, now_ms)
+            self.inboxes[me.key].append(notice := Notice.of(message))
+            if me.key not in self.receipt_on_spend:
+                self._record_notified(notice, me, now_ms)
+
+    def _shows(self, post: Message) -> bool:
+        return self.device.settings()[SHOW_OTHER_AGENTS] or bool(
+            self.roster.without_other_agents([post], self.person.account)
+        )
+
+    def _record_notified(self, notice: Notice, me: Participant, now_ms: int) -> None:
+        if not notice.chat and me.kind == "agent":
+            with suppress(OSError):
+                self.receipts.record(notice.id, me.key, me.name, "notifiedAt", now_ms, now_ms)

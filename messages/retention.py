@@ -24,16 +24,16 @@ def in_window(message_id: str, now_ms: int) -> bool:
     return now_ms - RETENTION_MS <= stamp_of(message_id) <= now_ms + FUTURE_BOUND_MS
 
 
-def window(ids: list[str], now_ms: int, since_ms: int | None = None) -> list[str]:
-    """Those of the sorted `ids` that are inside the window, and stamped after `since_ms`."""
+def window(ids: list[str], now_ms: int, since_ms: int | None = None) -> slice:
+    """The part of the sorted `ids` that is inside the window, and stamped after `since_ms`."""
     start_ms, end_ms = now_ms - RETENTION_MS, now_ms + FUTURE_BOUND_MS
     if since_ms is not None:
         start_ms = max(start_ms, int(min(max(since_ms, 0), end_ms)) + 1)
-    return ids[bisect_left(ids, first_at(start_ms)) : bisect_left(ids, first_at(end_ms + 1))]
+    return slice(bisect_left(ids, first_at(start_ms)), bisect_left(ids, first_at(end_ms + 1)))
 
 
 class RetentionPolicy:
-    """The second clock."""
+    """Decides what may be removed, by this clock and the readings of the others."""
 
     def __init__(self, device: Device, peers: Peers) -> None:
         self._device = device

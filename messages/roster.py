@@ -5,12 +5,12 @@ from itertools import chain
 
 import attrs
 
-from messages.device import SHOW_OTHER_AGENTS, Device
+from messages.device import Device
 from messages.errors import Refused
 from messages.message import Message, Recipients
 from messages.participant import EVERYONE, Participant, normal
 from messages.presence import Peers
-from messages.text import quoted
+from messages.text import did_you_mean, quoted
 
 _NAMES_SHOWN_MAX = 50
 
@@ -62,23 +62,22 @@ class Roster:
                 raise _ambiguous(name, holders[name].values())
         return names
 
-    def shows(self, post: Message, account: str) -> bool:
-        """Whether the chat setting lets a post through, on a device where `account` signed in."""
-        if self._device.settings()[SHOW_OTHER_AGENTS]:
-            return True
-        holders = self._holders().get(post.sender, {}).values()
-        senders: list[tuple[str, str | None]] = [(each.kind, each.account) for each in holders]
-        if not senders or (post.kind, post.account) in senders:
-            senders = [(post.kind, post.account)]
-        return all(kind == "person" or whose in (account, None) for kind, whose in senders)
+    def without_other_agents(self, posts: Iterable[Message], account: str) -> list[Message]:
+        """The posts that are not by an agent of an account other than `account`."""
+        by_name = self._holders()
+
+        def is_shown(post: Message) -> bool:
+            holders = by_name.get(post.sender, {}).values()
+            senders: list[tuple[str, str | None]] = [(each.kind, each.account) for each in holders]
+            if not senders or (post.kind, post.account) in senders:
+                senders = [(post.kind, post.account)]
+            return all(kind == "person" or whose in (account, None) for kind, whose in senders)
+
+        return list(filter(is_shown, posts))
 
 
 def _unknown(name: str, present: list[str]) -> Refused:
-    def loosely(text: str) -> str:
-        return "".join(text.casefold().split())
-
-    near = [each for each in present if loosely(each) == loosely(name)]
-    hint = f" Did you mean {quoted(near[0])}?" if near else ""
+    hint = did_you_mean(name, present)
     listed = ", ".join(map(quoted, present[:_NAMES_SHOWN_MAX]))
     more = f" and {len(present) - _NAMES_SHOWN_MAX} more" * (len(present) > _NAMES_SHOWN_MAX)
     return Refused("unknown-name", f"Nobody goes by {quoted(name)}.{hint} Here: {listed}{more}.")
