@@ -8,7 +8,8 @@ A protocol's `draw(scenario, trace)` returns a `Drawing`, and the reports lay it
 3. Bars, bands and routine arrows take no rows. They stretch to wherever their moments fall, so
    give a mark too where their start or end needs words.
 4. Whatever names a `message` is lit when that message is chosen. The name is the one that the
-   protocol's narrator knows, and the page shows the narrator's `why` for it.
+   protocol's narrator knows, and the page shows the narrator's `why` for it. Its lines that are
+   indented by two spaces, one for each participant, are shown first as the answer.
 
 The reports add the steps, the violations, the hazards and the link's settings, escape and wrap all
 text, and cut a long run down. A protocol draws everything, with no coordinates and no markup.

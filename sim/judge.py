@@ -18,9 +18,10 @@ NO_EXCEPTION = "run.no-exception"
 DETERMINISTIC = "run.deterministic"
 
 _common = Catalogue()
+_rule = functools.partial(_common.rule, source="the simulator's own")
 
 
-@_common.rule(EXPECT, "A step answers, or is refused, as its scenario says.", on=Replied)
+@_rule(EXPECT, "A step answers, or is refused, as its scenario says.", on=Replied)
 def expect(scenario: Scenario, event: Replied) -> Answer:
     step, reply = event.step, event.reply
     if step.refused or reply.refusal:
@@ -45,7 +46,7 @@ def expect(scenario: Scenario, event: Replied) -> Answer:
     return Finding(text, message=odd, expected=flow(step.expect), seen=flow(value))
 
 
-@_common.rule(
+@_rule(
     NO_EXCEPTION,
     "Every call is answered or refused: nothing raises, exits or hangs.",
     on=Ended,
@@ -56,12 +57,12 @@ def no_exception(_: Scenario, event: Ended) -> Answer:
     return True
 
 
-@_common.rule("run.ends", "Left alone, the world comes to rest.", on=Ended)
+@_rule("run.ends", "Left alone, the world comes to rest.", on=Ended)
 def ends(_: Scenario, event: Ended) -> Answer:
     return Finding(f"The run was cut off. {event.runaway}") if event.runaway else True
 
 
-@_common.rule(DETERMINISTIC, "The same scenario and seed give the same trace.", on=DETERMINISTIC)
+@_rule(DETERMINISTIC, "The same scenario and seed give the same trace.", on=DETERMINISTIC)
 def deterministic(_: Scenario, digests: tuple[str, str]) -> Answer:
     first, second = digests
     return first == second or Finding("A second run differed.", expected=first, seen=second)

@@ -2,6 +2,7 @@
 
 import gc
 import traceback
+from collections.abc import Sequence
 
 import click
 
@@ -18,11 +19,11 @@ _sim = click.Group(
 click.version_option(package_name="driftpost", message="%(prog)s %(version)s")(_sim)
 
 
-def main() -> int:
+def main(words: Sequence[str] | None = None) -> int:
     # A trace is many small objects that all stay alive, so the collector's scans find nothing.
     gc.set_threshold(50_000)
     try:
-        return _sim.main(prog_name="sim", standalone_mode=False) or 0
+        return _sim.main(words, prog_name="sim", standalone_mode=False) or 0
     except click.Abort:
         return 130
     except click.ClickException as error:

@@ -7,6 +7,8 @@ from pathlib import PurePath
 
 import attrs
 
+from sim.checks import Check
+from sim.judge import checks_of
 from sim.kernel.trace import Event
 from sim.report.wording import leading_and_following, replay_command
 from sim.result import (
@@ -77,6 +79,17 @@ class Case:
     def following(self) -> list[Incident]:
         """The violations that are folded away behind the first."""
         return leading_and_following(self.violations)[1]
+
+    @property
+    def folded(self) -> list[Incident]:
+        """Those, and on a counterexample's page the hazards that it was not shrunk for."""
+        others = [
+            i for i in self.incidents[1:] if self.counterexample and i in self.outcome.hazards
+        ]
+        return [*self.following, *others]
+
+    def check(self, incident: Incident) -> Check:
+        return next(c for c in checks_of(self.outcome.scenario.protocol) if c.id == incident.check)
 
     def replay(self, incident: Incident | None = None) -> str:
         return replay_command(self.file, incident, self.seed_to_give, self.target)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from messages.text import printable
-from sim.checks import KINDS
 from sim.report import text
-from sim.report.overview import Coverage, Overview
+from sim.report.coverage import Coverage
+from sim.report.overview import Overview
 
 _FAILURES_MAX = 5
 _NAMES_MAX = 12
@@ -20,28 +20,31 @@ def _blocks(view: Overview) -> Iterator[str]:
     yield f"### {view.verdict.word}: {view.verdict.text}"
     yield f"Tested {_code(view.target.name)}, by the `{view.target.rules}` rules."
     for case in view.failures[:_FAILURES_MAX]:
-        for incident in case.violations[:1]:
-            yield _fenced(list(text.failure(case.file, incident, case.seed_to_give, case.target)))
+        if case.scripted and case.scripted.seeds > 1:
+            yield f"{case.scripted.seeds_failed:,} of {case.scripted.seeds:,} seeds failed:"
+        lines = text.failures(case.file, case.violations, case.seed_to_give, case.target)
+        yield _fenced(list(lines) or [f"{case.name} did not break again when it was run again."])
     if any(case.counterexample for case in view.failures):
         yield "The scenario files are in the report's folder."
-    if others := view.failures[_FAILURES_MAX:]:
-        yield f"Also failed: {_listed([case.name for case in others])}."
-    if survivors := [mutant.name for mutant, case in view.mutants if case is None]:
-        yield f"Survived: {_listed(survivors)}."
-    if caught := [
-        (each.name, each.counterexample.check) for each, _ in view.mutants if each.counterexample
-    ]:
-        rows = (f"| {_code(name)} | {_code(check)} |" for name, check in caught)
+    lists = {
+        "Also failed": [case.name for case in view.failures[_FAILURES_MAX:]],
+        "Skipped": [row.result.path for row in view.scenarios if not row.case],
+        "Survived": [row.result.name for row in view.mutants if row.result.fate == "survived"],
+        "Stale": [row.result.name for row in view.mutants if row.result.stale],
+    }
+    yield from (f"{heading}: {_listed(names)}." for heading, names in lists.items() if names)
+    found = ((row.result.name, row.result.counterexample) for row in view.mutants)
+    if rows := [f"| {_code(name)} | {_code(each.check)} |" for name, each in found if each]:
         yield "\n".join(["| Mutant | Caught by |", "|---|---|", *rows])
     for coverage in view.coverage:
         yield from _coverage(coverage)
     yield "To repeat:"
-    yield _fenced([printable(view.command, 20_000)])
+    yield _fenced([view.command])
 
 
 def _coverage(coverage: Coverage) -> Iterator[str]:
     rows = [f"| The {coverage.protocol} protocol | Reached | Times |", "|---|--:|--:|"]
-    for kind, done in zip(KINDS, ("judged", "met", "fired", "reached"), strict=True):
+    for kind, done in text.PARTICIPLES.items():
         if tallies := coverage.of(kind):
             share = f"{len(coverage.reached(kind))} of {len(tallies)}"
             times = sum(each.count for each in tallies)

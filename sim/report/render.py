@@ -7,7 +7,8 @@ from markupsafe import Markup, escape
 
 from messages.text import printable
 from sim.report.diagram.lettering import width
-from sim.report.wording import COMMAND_MAX, LINE_MAX, counted
+from sim.report.listing import step_listing
+from sim.report.wording import COMMAND_MAX, LINE_MAX, comparison, counted, origin, place
 from sim.scenario.values import time_text
 
 
@@ -27,9 +28,21 @@ def _environment() -> jinja2.Environment:
         keep_trailing_newline=True,
     )
     environment.filters.update(
-        counted=counted, time=time_text, thousands="{:,}".format, width=width, whole=_whole
+        counted=counted,
+        time=time_text,
+        thousands="{:,}".format,
+        width=width,
+        whole=_whole,
+        anchor=_anchor,
+        origin=origin,
+        comparison=comparison,
     )
+    environment.globals.update(place=place, step_listing=step_listing)
     return environment
+
+
+def _anchor(check: str) -> str:
+    return f"check-{check.replace('.', '-')}"
 
 
 def _whole(command: str) -> Markup:

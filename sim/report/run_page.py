@@ -1,19 +1,21 @@
 """All that the page of one run shows."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import attrs
 
-from sim.drawing import Arrow, Drawing, Fate, Kind, Mark, Message
-from sim.judge import checks_of
+from sim.drawing import Drawing, Message
 from sim.kernel.trace import Event
 from sim.replay import Chapter, chapters, until
 from sim.report.cases import Case
 from sim.report.diagram.columns import LANES_MAX, TRACKS_MAX
 from sim.report.diagram.layout import Sheet, layout
+from sim.report.diagram.legend import legend
 from sim.report.diagram.rows import Row, rows_of
 from sim.report.excerpt import excerpt
+from sim.report.listing import listing
 from sim.report.render import render
 from sim.report.wording import counted
 from sim.runner import mutant_named, planted
@@ -28,20 +30,14 @@ _MESSAGES_MAX = 120
 _WHY_LINES_MAX = 60
 _PAGE_WIDTHS = (1020, 366)
 _STANDALONE_WIDTH = 840
+_ANSWER = re.compile(r"  (?![\d.:d -]+  )\S")  # indented once, and not a time in a timeline
 
 
 @attrs.frozen
-class Told:
+class Explained:
     message: Message
     why: list[str]
-
-
-@attrs.frozen
-class Legend:
-    kinds: list[Kind]
-    fates: list[Fate]
-    boxes: list[tuple[str, str]]  # each style with its word
-    replies: bool
+    answers: list[str]  # what became of it for each participant, without the reasons
 
 
 def run_page(case: Case) -> str:
@@ -51,22 +47,20 @@ def run_page(case: Case) -> str:
     story, narrator = chapters(case.outcome, trace)
     rows = rows_of(drawing, case.outcome, trace)
     sheets = [layout(drawing, rows, width) for width in _PAGE_WIDTHS]
-    steps, told = _steps(story, rows), _told(case, drawing, rows, narrator)
+    steps, explained = _steps(story, rows), _explained(case, drawing, rows, narrator)
     return render(
         "run.html",
         case=case,
-        sentences={check.id: check.sentence for check in checks_of(scenario.protocol)},
-        mistake=" ".join(mutant_named(m)[1].mistake for m in case.target.mutants),
+        mutants=[mutant_named(name)[1] for name in case.target.mutants],
         drawing=drawing,
-        arrived=Fate.ARRIVED,
         sheets=sheets,
-        legend=_legend(sheets[0]),
+        legend=legend(sheets[0]),
         steps=steps,
-        told=told,
-        anchors={each.message.name: f"message-{n}" for n, each in enumerate(told, 1)},
-        left_out=list(_left_out(drawing, sheets[0], len(story) - len(steps), len(told))),
+        explained=explained,
+        anchors={each.message.name: f"message-{n}" for n, each in enumerate(explained, 1)},
+        left_out=list(_left_out(drawing, sheets[0], len(story) - len(steps), len(explained))),
         stopped_at=stopped_at,
-        source=case.source.splitlines(),
+        listing=listing(case),
     )
 
 
@@ -102,36 +96,27 @@ def _steps(story: list[Chapter], rows: Sequence[Row]) -> list[Chapter]:
     return [chapter for chapter in story if chapter.number in numbers]
 
 
-def _told(case: Case, drawing: Drawing, rows: Sequence[Row], narrator: Narrator) -> list[Told]:
+def _explained(
+    case: Case, drawing: Drawing, rows: Sequence[Row], narrator: Narrator
+) -> list[Explained]:
     """The messages at fault, then those in the diagram, then others while there is room."""
     incidents = (*case.outcome.violations, *case.outcome.hazards)
     known = {message.name: message for message in drawing.messages}
     known |= {name: Message(name, "") for name in narrator.messages() if name not in known}
     wanted = [*(i.finding.message for i in incidents), *(r.subject.message for r in rows), *known]
     chosen = set(islice((name for name in dict.fromkeys(wanted) if name in known), _MESSAGES_MAX))
-    told = []
+    explained = []
     for name, message in known.items():
         if name in chosen:
             why = list(narrator.why(name))
+            answers = [line.strip() for line in why if _ANSWER.match(line)][:_WHY_LINES_MAX]
             if (more := len(why) - _WHY_LINES_MAX) > 0:
-                why[_WHY_LINES_MAX:] = [f"({counted(more, 'more line')}: see sim replay --why)"]
-            told.append(Told(message, why))
-    return told
+                why[_WHY_LINES_MAX:] = [f"({counted(more, 'more line')} left out)"]
+            explained.append(Explained(message, why, list(dict.fromkeys(answers))))
+    return explained
 
 
-def _legend(sheet: Sheet) -> Legend:
-    subjects = [placed.row.subject for placed in sheet.rows]
-    kinds = {each.kind for each in subjects if isinstance(each, Mark) and not each.label}
-    arrows = [each for each in subjects if isinstance(each, Arrow)]
-    return Legend(
-        [kind for kind in Kind if kind in kinds],
-        [fate for fate in Fate if any(arrow.fate is fate for arrow in arrows)],
-        sorted({(box.style.split()[0], box.word) for box in sheet.boxes}),
-        any(arrow.weight == "reply" for arrow in arrows),
-    )
-
-
-def _left_out(drawing: Drawing, sheet: Sheet, steps: int, told: int) -> Iterator[str]:
+def _left_out(drawing: Drawing, sheet: Sheet, steps: int, explained: int) -> Iterator[str]:
     routine = sum(arrow.weight == "routine" for arrow in drawing.arrows)
     tracks = sum(max(0, len(lane.tracks) - TRACKS_MAX) for lane in drawing.lanes[:LANES_MAX])
     for count, noun, rest in (
@@ -140,7 +125,7 @@ def _left_out(drawing: Drawing, sheet: Sheet, steps: int, told: int) -> Iterator
         (len(drawing.lanes) - LANES_MAX, "lane", "(drawn at the right edge)"),
         (tracks, "participant", "(drawn on the lane's own line)"),
         (steps, "step", ""),
-        (len(drawing.messages) - told, "message", ""),
+        (len(drawing.messages) - explained, "message", ""),
     ):
         if count > 0:
             yield f"{counted(count, noun)} {rest}".strip()

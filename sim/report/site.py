@@ -25,6 +25,6 @@ def write_site(result: Result, folder: Path) -> Path:
     files["junit.xml"] = junit_xml(result)
     files["summary.md"] = summary(view)
     files["index.html"] = render("index.html", view=view)
-    inputs = [Path(each.path) for each in view.scenarios]
+    inputs = [Path(row.result.path) for row in view.scenarios]
     write_folder(folder, {name: text.encode() for name, text in files.items()}, inputs)
     return folder / "index.html"

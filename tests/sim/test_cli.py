@@ -4,12 +4,20 @@ import re
 import shlex
 import subprocess
 import sys
+import traceback
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
+from sim import runner
+from sim.cli import main
+from sim.fuzz.hunt import hunt
 from sim.judge import checks_of
 from sim.kernel.trace import digest
+from sim.mutant import Edit, Mutant
+from sim.report.text import mutants_lines
+from sim.result import MutantsResult
 from sim.scenario.load import load
 from sim.script import trace_of
 
@@ -66,6 +74,8 @@ def test_every_bad_file_is_named_before_any_is_run(sim, tmp_path, handover):
         "fuzz --time 5s --runs 5",
         "fuzz --protocol mail",
         "fuzz --hazard none",
+        "fuzz --impl a:b --exec c",
+        "fuzz --protocol service --exec c",
     ],
 )
 def test_bad_input_exits_2_without_a_traceback(sim, words):
@@ -129,3 +139,141 @@ def test_a_reader_that_goes_away_is_not_a_failed_rule():
     done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+@pytest.fixture
+def here(capsys, tmp_path, monkeypatch):
+    """Runs a command in this process, in an empty folder. Gives its exit code and its output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*words):
+        code = main([str(word) for word in words])
+        return code, "".join(capsys.readouterr())
+
+    return run
+
+
+@pytest.fixture
+def broken_codec(monkeypatch):
+    monkeypatch.setattr("messages.codec.orjson", None)
+
+
+@pytest.mark.parametrize("options", [["--mutant", "no-reach"], ["--mutant", "repeats-kept"]])
+def test_fuzz_prints_its_first_failure_on_one_screen_whatever_the_jobs(here, options):
+    code, told = here("fuzz", *options, "--jobs", 1)
+    assert code == 1
+    assert len(told.splitlines()) <= 40
+    assert told.count("sim replay") == 1
+    assert here("fuzz", *options, "--jobs", 2) == (code, told)
+    assert here(*shlex.split(told.splitlines()[-1])[3:]) == (code, told)
+
+
+def test_keep_going_makes_every_run_and_shrinks_every_rule(here):
+    words = ("fuzz", "--mutant", "no-reach", "--runs", 40, "--jobs", 1, "--json")
+    first, every = (json.loads(here(*words, *more)[1]) for more in ([], ["--keep-going"]))
+    assert (len(first["failures"]), every["runs"]) == (1, 40)
+    assert [each["rule"] for each in every["failures"]] == every["broken"]
+    assert every["broken"][0] == first["failures"][0]["rule"]
+    assert len(every["broken"]) > 1
+
+
+def test_an_exception_comes_with_the_librarys_traceback(here, broken_codec):
+    code, told = here("fuzz", "--jobs", 1)
+    assert code == 1
+    assert len(told.splitlines()) <= 40
+    assert re.search(r'File ".*messages/codec\.py", line \d+', told)
+    assert "AttributeError: 'NoneType'" in told
+    assert "trio" not in told
+
+
+def test_pdb_stops_where_the_library_raised(here, handover, broken_codec, monkeypatch):
+    stops = []
+    monkeypatch.setattr("pdb.post_mortem", lambda tb: stops.append(traceback.extract_tb(tb)[-1]))
+    assert here("replay", handover, "--pdb", "--trace", "trace.jsonl")[0] == 1
+    assert [Path(frame.filename).name for frame in stops] == ["codec.py"]
+
+
+def test_pdb_says_when_nothing_raised(here, handover):
+    code, told = here("replay", handover, "--pdb")
+    assert (code, "no Python code of the implementation raised" in told) == (0, True)
+
+
+def test_why_answers_for_what_a_finding_is_about_even_if_it_never_was_a_message(here, tmp_path):
+    (tmp_path / "a.yaml").write_text(
+        "engines: {east: {person: Ada}}\nsteps:\n  - {who: {by: Ada}, expect: [Ada, Cy]}"
+    )
+    command = re.search("sim (replay .* --why Cy)", here("run", "a.yaml")[1])[1]
+    code, told = here(*command.split())
+    assert (code, "BROKEN  expect at step 1" in told) == (1, True)
+    assert here("replay", "a.yaml", "--why", "Di")[0] == 2
+
+
+def test_results_name_what_was_tested_and_commands_carry_the_options(here, handover, tmp_path):
+    options = ["--rules", "spec", "--mutant", "no-reach", "--mutant", "no-throttle"]
+    code, told = here("run", handover, *options, "--report", "out")
+    result = json.loads((tmp_path / "out/results.json").read_text())
+    assert (code, result["rule_set"]) == (1, "spec")
+    assert result["implementation"].endswith("with the mutants no-reach, no-throttle")
+    for text in (told, *(p.read_text() for p in tmp_path.glob("out/[!.]*"))):
+        assert "with the mutants no-reach, no-throttle" in text
+        assert all(" ".join(options) in each for each in re.findall("sim (?:run|replay) .*", text))
+    replayed = json.loads(here("replay", handover, *options, "--json")[1])
+    assert replayed["scenarios"][0]["violations"] == result["scenarios"][0]["violations"]
+
+
+def test_a_skipped_scenario_is_counted_and_is_no_pass(here, scenarios_folder, tmp_path):
+    path = scenarios_folder / "service/group.yaml"
+    code, told = here("run", path, "--exec", "unused", "--report", "out")
+    assert (code, told[:4]) == (0, "skip")
+    assert "No scenario ran. 1 skipped." in told
+    [row] = json.loads((tmp_path / "out/results.json").read_text())["scenarios"]
+    assert (row["ok"], "service protocol" in row["skipped"]) == (None, True)
+    assert f'<skipped message="{row["skipped"][:10]}' in (tmp_path / "out/junit.xml").read_text()
+    front = (tmp_path / "out/index.html").read_text()
+    assert (">Skipped<" in front, "Passed" in front, "Held" in front) == (True, False, False)
+    assert "Skipped: " in here("replay", path, "--exec", "unused")[1]
+
+
+@pytest.fixture
+def hunted(monkeypatch):
+    """What `sim mutants` prints of a mutant with these edits, which `run.ends` should catch."""
+
+    def run(edits):
+        mutants = {"odd": ("files", Mutant("odd", "Odd.", edits, ("run.ends",)))}
+        monkeypatch.setattr(runner, "all_mutants", lambda: mutants)
+        result = MutantsResult([hunt("odd", 0, 40)], "sim mutants")
+        assert not result.ok
+        return "\n".join(mutants_lines(result))
+
+    return run
+
+
+def test_a_mutant_that_no_longer_applies_is_stale(hunted):
+    assert re.search("STALE .* no longer applies", hunted((Edit("messages.codec:gone", "a", "b"),)))
+
+
+def test_a_mutant_that_merely_raises_is_stale(hunted, broken_codec):
+    assert re.search("STALE .* merely raises", hunted(()))
+
+
+def test_a_mutant_is_caught_only_by_its_own_rules(hunted):
+    edits = runner.mutant_named("no-reach")[1].edits
+    assert re.search("SURVIVED .* It broke only", hunted(edits))
+
+
+def test_mutants_can_be_listed_and_sim_has_a_version(here):
+    code, listed = here("mutants", "--list")
+    assert code == 0
+    assert all(f" {name} " in listed for name in runner.all_mutants())
+    assert here("--version") == (0, f"sim {version('driftpost')}\n")
+
+
+def test_rules_gives_each_rules_set_and_source(here):
+    listed = here("rules", "--protocol", "files")[1]
+    only_spec = here("rules", "--protocol", "files", "--rules", "spec")[1]
+    for check in checks_of("files"):
+        if check.kind == "rule":
+            assert re.search(
+                rf"  {check.id} .*\[{check.rules}.*{re.escape(check.source)}\]", listed
+            )
+            assert (f"  {check.id} " in only_spec) == (check.rules == "spec")

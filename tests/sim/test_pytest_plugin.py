@@ -64,6 +64,16 @@ def test_a_project_keeps_its_own_sim_and_messages_and_still_runs_scenarios(proje
     assert "wrong.yaml:3  expect" in told
 
 
+def test_the_options_choose_what_is_tested_and_what_cannot_run_is_skipped(
+    project, scenarios_folder
+):
+    files = {"a.yaml": (scenarios_folder / "files/rename-handover.yaml").read_text()}
+    told = project(files, "--sim-mutant", "no-reach", "--sim-rules", "spec")
+    assert "sim replay a.yaml --rules spec --mutant no-reach" in told
+    files = {"a.yaml": (scenarios_folder / "service/group.yaml").read_text()}
+    assert project(files, "--sim-exec", "unused").splitlines()[-1].startswith("1 skipped")
+
+
 def test_a_pytest_older_than_7_is_given_no_hook_that_it_would_refuse(monkeypatch):
     for name in ("version_tuple", "Parser", "Config"):
         monkeypatch.delattr(pytest, name)

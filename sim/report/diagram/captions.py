@@ -5,10 +5,10 @@ import re
 import attrs
 
 from messages.text import printable
-from sim.drawing import STATES, Arrow, Mark
+from sim.drawing import STATES, Arrow, Kind, Mark
 from sim.report.diagram.lettering import wrapped
 from sim.report.diagram.rows import INCIDENTS, Row
-from sim.report.wording import counted
+from sim.report.wording import counted, rounded
 from sim.scenario.values import MINUTE, SECOND, Duration
 
 
@@ -34,6 +34,7 @@ def captions(subject: Mark | Arrow, room: float, indent: float) -> list[Caption]
     else:
         word = f"{subject.kind.value}: " * (subject.kind in STATES)
         text, style = word + subject.text, "strong" * bool(subject.label)
+        text = rounded(text) if subject.kind is Kind.CLOCK else text
     lines = wrapped(printable(text, 160), room, indent)
     if not subject.message:
         return [Caption(style, line) for line in lines]
@@ -47,4 +48,4 @@ def pause_text(before: Row, row: Row) -> str:
     idle_ms = row.spot.moment.at_ms - before.spot.moment.at_ms
     if idle_ms < MINUTE:
         return f"{idle_ms / SECOND:g}s later" * (idle_ms >= SECOND)
-    return f"{Duration(round(idle_ms / SECOND) * SECOND)} later"
+    return rounded(f"{Duration(round(idle_ms / SECOND) * SECOND)} later")

@@ -7,12 +7,14 @@ import attrs
 from messages.text import printable
 from sim.drawing import Lane, Spot
 from sim.report.diagram.lettering import fitted, width, wrapped
+from sim.report.wording import rounded
 
 LANES_MAX = 12
 TRACKS_MAX = 6
 LINE = 15  # from one line of text to the next
 
 _NAME_LINES = 4  # a lane's name is cut only if it would fill more than these
+_STAIRCASE_LINES = 8  # The heading stays on a phone's screen, so past these each lane has one line.
 
 
 @attrs.frozen
@@ -68,7 +70,8 @@ class Columns:
             middle, room = (column.left + column.right) / 2, column.right - column.left - 8
             title = fitted(printable(lane.name), _NAME_LINES * room)
             lines = [(line, "strong centred") for line in wrapped(title, room)]
-            lines += [(line, "faint centred") for line in wrapped(printable(lane.note), room)]
+            note = printable(rounded(lane.note))
+            lines += [(line, "faint centred") for line in wrapped(note, room)]
             texts += [Text(middle, 20 + n * LINE, *line) for n, line in enumerate(lines)]
             bottom = max(bottom, texts[-1].y)
             tracks |= {x: fitted(printable(name), 72) for name, x in column.tracks.items()}
@@ -85,11 +88,14 @@ class Columns:
         for lane, column in zip(self._lanes, self.by_lane.values(), strict=True):
             x = column.spine + 6
             name = fitted(printable(lane.name), (right - x) / 2)
-            about = " · ".join(filter(None, [lane.note, ", ".join(column.tracks)]))
+            about = " · ".join(filter(None, [rounded(lane.note), ", ".join(column.tracks)]))
             stems.append((column.spine, y + 4))
             texts.append(Text(x, y + LINE, name, "strong"))
             indent = width(name) + 6
-            for line in wrapped(printable(about), right - x, indent):
+            lines = wrapped(printable(about), right - x, indent)
+            if len(lines) * len(self._lanes) > _STAIRCASE_LINES:
+                lines = [fitted(printable(about), right - x - indent)]
+            for line in lines:
                 y += LINE
                 texts.append(Text(x + indent, y, line, "faint"))
                 indent = 0

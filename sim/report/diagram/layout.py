@@ -69,15 +69,20 @@ class Sheet:
     flights: list[Flight]
     routine: list[Flight]
 
+    def depth(self, placed: Placed) -> str:
+        """How far down the sheet a row is, as a CSS percentage."""
+        return f"{(self.head.height + placed.y) / (self.head.height + self.height):.4%}"
+
 
 def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
     narrow = sheet_width < _NARROW_BELOW
     times = [time_text(row.spot.moment.at_ms) for row in rows]
-    gutter = width(str(rows[-1].step if rows else 0)) + max(map(width, ["0.000", *times])) + 44
+    step_width = width(str(rows[-1].step if rows else 0))
+    gutter = step_width + max(map(width, ["0.000", *times])) + 44
     columns = Columns(
         drawing.lanes,
-        6 if narrow else round(max(gutter, 104)),
-        sheet_width * (0.44 if narrow else 0.5),
+        round(step_width + 8 if narrow else max(gutter, 104)),
+        sheet_width * (0.4 if narrow else 0.5),
         narrow,
     )
     lead_width = min(_LEAD_MAX, max(width(printable(lane.name)) for lane in drawing.lanes))

@@ -15,6 +15,8 @@ from sim.scenario.events import Stepped
 ROWS_MAX = 600
 INCIDENTS = (Kind.VIOLATION, Kind.HAZARD)
 
+_SENTENCES_MAX = 8
+
 
 @attrs.frozen
 class Row:
@@ -22,12 +24,14 @@ class Row:
     subject: Mark | Arrow
     step: int
     skipped: int  # how many rows are left out just before it
+    check: str = ""  # the rule or the hazard, in a red or an amber row
 
 
 def rows_of(drawing: Drawing, outcome: Outcome, trace: Sequence[Event]) -> list[Row]:
     starts = [Moment(e.at_ms, index) for index, e in enumerate(trace) if type(e) is Stepped]
     subjects: list[Mark | Arrow] = [arrow for arrow in drawing.arrows if arrow.weight != "routine"]
-    subjects += [*drawing.marks, *_incident_marks(outcome, trace, starts)]
+    checks = dict(_incident_marks(outcome, trace, starts))
+    subjects += [*drawing.marks, *checks]
     subjects.sort(key=lambda each: (_spot(each).moment.at_ms, _spot(each).moment.event))
     foci = [at for at, s in enumerate(subjects) if isinstance(s, Mark) and s.kind in INCIDENTS]
     rows: list[Row] = []
@@ -37,7 +41,9 @@ def rows_of(drawing: Drawing, outcome: Outcome, trace: Sequence[Event]) -> list[
         if at in foci and not spot.lane and rows:  # A failed `expect` is where its call was.
             same_step = rows[-1].step == bisect_right(starts, spot.moment)
             spot = attrs.evolve(rows[-1].spot, moment=spot.moment) if same_step else spot
-        rows.append(Row(spot, subjects[at], bisect_right(starts, spot.moment), at - previous - 1))
+        subject, step = subjects[at], bisect_right(starts, spot.moment)
+        check = checks[subject] if at in foci and isinstance(subject, Mark) else ""
+        rows.append(Row(spot, subject, step, at - previous - 1, check))
         previous = at
     return rows
 
@@ -48,7 +54,7 @@ def _spot(subject: Mark | Arrow) -> Spot:
 
 def _incident_marks(
     outcome: Outcome, trace: Sequence[Event], starts: list[Moment]
-) -> Iterator[Mark]:
+) -> Iterator[tuple[Mark, str]]:
     def moment(incident: Incident) -> Moment:
         """After the last event of its step and its millisecond."""
         end = starts[incident.step].event if incident.step < len(starts) else len(trace)
@@ -58,5 +64,11 @@ def _incident_marks(
     for kind, incidents in zip(INCIDENTS, (outcome.violations, outcome.hazards), strict=True):
         for incident in incidents:
             finding = incident.finding
-            text = "\n".join([f"{kind.value.capitalize()}: {incident.check}", *sentences(incident)])
-            yield Mark(kind, Spot(moment(incident), finding.place or ""), text, finding.message)
+            text = "\n".join(
+                [
+                    f"{kind.value.capitalize()}: {incident.check}",
+                    *sentences(incident)[:_SENTENCES_MAX],
+                ]
+            )
+            spot = Spot(moment(incident), finding.place or "")
+            yield Mark(kind, spot, text, finding.message), incident.check

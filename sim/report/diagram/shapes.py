@@ -5,6 +5,7 @@ from math import atan2, copysign, degrees
 
 import attrs
 
+from messages.text import printable, quoted
 from sim.drawing import Arrow, Drawing, Fate, Moment
 from sim.report.diagram.columns import Columns
 from sim.report.diagram.scale import Scale
@@ -13,7 +14,7 @@ HUES = 6
 
 _BAR_STYLES = {  # each kind of bar: its class, and its words in the legend
     "held": ("bar", "name held"),
-    "recorded": ("recorded", "name held, by the engine's record"),
+    "recorded": ("recorded", "holds the name by its engine's record"),
     "away": ("away", "away"),
 }
 
@@ -28,6 +29,7 @@ class Box:
     text: str
     word: str  # in the legend
     letter: str = ""  # its side of a partition
+    name: str = ""  # the one that is held, quoted
 
 
 @attrs.frozen
@@ -64,7 +66,11 @@ def bar_boxes(
         size /= 2 if top < bottoms.get((x, bar.kind), 0) else 1
         bottoms[x, bar.kind] = max(bottom, bottoms.get((x, bar.kind), 0))
         style, word = _BAR_STYLES[bar.kind]
-        bars.append(Box(x - size / 2, top, size, bottom - top, f"{style} {hue}", bar.text, word))
+        name = quoted(printable(bar.label, 24)) if bar.kind == "held" else ""
+        box = Box(
+            x - size / 2, top, size, bottom - top, f"{style} {hue}", bar.text, word, name=name
+        )
+        bars.append(box)
         if bar.reach_ms and (bar.since or bar.until):
             since = bar.since and Moment(bar.since.at_ms - bar.reach_ms, 0)
             until = bar.until and Moment(bar.until.at_ms + bar.reach_ms)
@@ -73,7 +79,7 @@ def bar_boxes(
             for y, to in ((first, top), (bottom, last)):
                 if to > y:
                     left, style = x - size / 2, f"reach {hue}"
-                    reaches.append(Box(left, y, size, to - y, style, bar.text, "its reach"))
+                    reaches.append(Box(left, y, size, to - y, style, bar.text, "a name's reach"))
     return reaches + bars
 
 
@@ -88,7 +94,8 @@ def band_boxes(drawing: Drawing, columns: Columns, scale: Scale) -> Iterator[Box
             if name in band.lanes:
                 size, letter = column.right - column.left, letters.get(name, "")
                 style = f"side hue{hues[letter]}" if letter else band.kind
-                yield Box(column.left, top, size, bottom - top, style, band.text, band.word, letter)
+                word = band.word + ": lanes with one letter reach each other" * bool(letter)
+                yield Box(column.left, top, size, bottom - top, style, band.text, word, letter)
         if band.kind == "cut":
             sides = [letters.get(lane.name, lane.name in band.lanes) for lane in drawing.lanes]
             for count, column in enumerate(list(columns.by_lane.values())[:-1], 1):

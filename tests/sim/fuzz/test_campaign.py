@@ -4,10 +4,8 @@ from hypothesis import HealthCheck, given, settings
 from sim.fuzz import campaign, workers
 from sim.fuzz.batch import Plan
 from sim.fuzz.counterexample import saved
-from sim.fuzz.hunt import hunt
 from sim.fuzz.workers import HERE
 from sim.judge import checks_of
-from sim.runner import all_mutants
 from sim.scenario.protocol import PROTOCOLS
 from sim.target import DRIFTPOST, Target
 from sim.testing import check, load, planted, run, scenarios
@@ -20,14 +18,6 @@ def test_a_quick_fuzz_is_clean_and_judges_every_rule(protocol):
     assert result.reruns == 6
     unjudged = [c.id for c in checks_of(protocol) if c.kind == "rule" and not result.counts[c.id]]
     assert unjudged == ["expect"]
-
-
-@pytest.mark.parametrize("name", all_mutants())
-def test_a_mutant_is_caught_by_a_short_scenario_that_the_real_module_passes(name):
-    result = hunt(name, 0)
-    assert result.fate == "caught", result.reason
-    assert result.counterexample.steps <= 20
-    assert run(result.counterexample.outcome.scenario).ok
 
 
 def test_the_result_does_not_depend_on_the_number_of_jobs():

@@ -8,7 +8,7 @@ from urllib.parse import urldefrag
 
 import attrs
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from sim.fuzz.batch import Plan
 from sim.report.site import write_site
@@ -17,9 +17,10 @@ from tests.sim.report.sample import FOLDER, ROOT, result_of
 
 FILES = "scenarios/files/{}.yaml".format
 HANDOVER = "good/run-rename-handover.html"
+FAILED = "bad/run-rename-handover.html"
 PAGES = [
     *("good/index.html", HANDOVER, "good/run-partition.html"),
-    *("bad/index.html", "bad/run-rename-handover.html"),
+    *("bad/index.html", FAILED),
     *("odd/index.html", "odd/run-six.html", "odd/run-crowd.html", "odd/run-hostile.html"),
 ]
 
@@ -44,6 +45,22 @@ MISPLACED_LABELS = """() => {
   if (document.documentElement.scrollWidth > innerWidth) faults.push("the page scrolls sideways");
   return faults;
 }"""
+
+BROKEN_FLAGS = """(box) => {
+  const broken = [], texts = document.createTreeWalker(box, NodeFilter.SHOW_TEXT);
+  while (texts.nextNode())
+    for (const flag of texts.currentNode.data.matchAll(/--\\S+/g)) {
+      const range = new Range();
+      range.setStart(texts.currentNode, flag.index);
+      range.setEnd(texts.currentNode, flag.index + flag[0].length);
+      if (range.getClientRects().length > 1) broken.push(flag[0]);
+    }
+  return broken;
+}"""
+
+COLOURS = """(within) => [...document.querySelectorAll(
+  `${within} :is(.bar, .recorded, .away, .reach, .side, .down, .wall, .arrow:not(.routine))`
+)].map(getComputedStyle).map((s) => [s.fill, s.fillOpacity, s.stroke, s.strokeWidth].join())"""
 
 
 def crowd():
@@ -197,3 +214,96 @@ def test_the_page_follows_the_systems_light_or_dark(visit):
     for scheme, paper in (("light", "rgb(255, 255, 255)"), ("dark", "rgb(15, 19, 26)")):
         page.emulate_media(color_scheme=scheme)
         assert page.evaluate("getComputedStyle(document.body).backgroundColor") == paper
+
+
+def on_screen(locator, frame=None):
+    """Whether it lies wholly within the window, or within another element."""
+    box = locator.bounding_box()
+    outer = frame.bounding_box() if frame else {"y": 0, "height": 900}
+    return outer["y"] <= box["y"] and box["y"] + box["height"] <= outer["y"] + outer["height"]
+
+
+@pytest.mark.parametrize("width", [1280, 400])
+def test_a_violations_card_leads_to_its_red_row_and_its_marked_line(visit, width):
+    page = visit(FAILED, width)
+    card = page.locator("#check-expect")
+    assert "A step answers, or is refused, as its scenario says." in card.inner_text()
+    card.get_by_role("link", name="Its row in the diagram").click()
+    assert on_screen(page.locator(".caption:visible", has_text="seen: [before]"))
+    card.get_by_role("link", name=f"{FILES('rename-handover')}:19").click()
+    assert on_screen(page.locator(":target"))
+    assert page.inner_text(".marked:target").strip() == "- list: {by: a}"
+
+
+def test_a_link_to_a_folded_violation_unfolds_it(visit):
+    page = visit("bad/index.html")
+    page.locator("p", has_text="Also broken").get_by_role("link").first.click()
+    assert page.is_visible("details .card:target")
+
+
+def test_the_keyboard_copies_a_command_and_no_line_breaks_inside_a_flag(visit):
+    page = visit(FAILED, 400, permissions=["clipboard-read", "clipboard-write"])
+    box = page.locator("#check-expect .command")
+    page.locator("#check-expect").get_by_role("link", name="YAML", exact=True).focus()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(box.get_by_role("button")).to_have_text("Copied")
+    command = f"sim replay {FILES('rename-handover')} --mutant no-reach --why during"
+    assert page.evaluate("navigator.clipboard.readText()") == command
+    for width in range(320, 700, 12):
+        page.set_viewport_size({"width": width, "height": 900})
+        assert box.evaluate(BROKEN_FLAGS) == [], width
+
+
+def test_a_long_table_is_grouped_by_topic_and_can_be_filtered(visit):
+    page = visit("good/index.html")
+    table = page.locator(".filtered", has_text="Filter the rules")
+    assert {"announce", "rename", "receipt"} <= set(table.locator(".topic").all_inner_texts())
+    table.get_by_role("searchbox").fill("RENAME.reach")
+    assert table.locator("td.id:visible").all_inner_texts() == ["rename.reach"]
+    assert table.locator(".topic:visible").all_inner_texts() == ["rename"]
+
+
+def test_on_a_phone_the_diagram_has_step_numbers_and_keeps_its_lane_names(visit):
+    page = visit(HANDOVER, 400)
+    page.locator('.narrow a[href="#step-13"]').scroll_into_view_if_needed()
+    page.mouse.wheel(0, 300)
+    page.wait_for_function("document.querySelector('.narrow').getBoundingClientRect().top < -100")
+    assert on_screen(page.locator(".narrow .head text", has_text="east"))
+
+
+@pytest.mark.parametrize("width", [1280, 400])
+def test_the_panel_opens_at_its_top_with_the_answer_in_sight(visit, width):
+    page = visit(HANDOVER, width)
+    page.locator(".choices a", has_text="before").click()
+    page.evaluate("document.getElementById('why').scrollTop = 999")
+    page.locator(".choices a", has_text="during").dispatch_event("click")
+    assert page.evaluate("document.getElementById('why').scrollTop") == 0
+    assert on_screen(page.locator("#why li", has_text="b: gets it"), page.locator("#why"))
+
+
+def test_the_choice_is_in_the_address_and_closing_gives_the_focus_back(visit):
+    page = visit(HANDOVER)
+    page.locator(".choices a", has_text="during").click()
+    page.reload()
+    assert page.inner_text("#why h3").startswith("during")
+    page.get_by_role("button", name="Close").click()
+    assert page.inner_text(":focus") == "during"
+    assert "#" not in page.url
+
+
+def test_following_another_message_does_not_fade_a_violation(visit):
+    page = visit(FAILED)
+    page.locator(".choices a", has_text="before").click()
+    opacities = page.locator(".wide .caption").evaluate_all(
+        "(all) => all.map((each) => [each.textContent, getComputedStyle(each).opacity])"
+    )
+    assert {opacity for text, opacity in opacities if text.startswith("Violation")} == {"1"}
+    assert "0.25" in dict(opacities).values()
+
+
+@pytest.mark.parametrize("name", [HANDOVER, "good/run-partition.html", "odd/run-six.html"])
+def test_the_legend_has_exactly_the_colours_that_are_drawn(visit, name):
+    page = visit(name)
+    drawn, explained = (page.evaluate(COLOURS, within) for within in (".wide", ".legend"))
+    assert set(drawn) == set(explained) != set()

@@ -46,6 +46,12 @@ def test_junit_has_a_test_for_each_scenario_and_tells_how_to_replay_a_failure():
     assert f"sim replay {HANDOVER} --mutant no-reach --why during" in failures[HANDOVER]
 
 
+def test_junit_gives_every_suite_and_test_a_time(mutants):
+    root = ElementTree.fromstring(junit_xml(mutants).encode())
+    timed = [each for each in root.iter() if each.tag.startswith("test")]
+    assert [float(each.get("time")) for each in timed] == [0] * 4
+
+
 def test_a_surviving_mutant_fails_in_every_format(mutants, tmp_path):
     assert failures_in(mutants) == {"no-reach": None, "sly": "Nobody notices.\n"}
     front = write_site(mutants, tmp_path).read_text("utf-8")
@@ -98,7 +104,7 @@ def test_scenarios_with_one_file_name_get_a_page_each(result_from):
 def test_the_front_page_gives_the_least_and_the_most_that_was_assumed():
     (coverage,) = overview(result_of(CLOCK, "scenarios/files/partition.yaml")).coverage
     wanted = {"Engines": "2 to 3", "Clock skew": "up to 450ms", "Link delay": "10ms to 900ms"}
-    assert wanted.items() <= coverage.settings.items()
+    assert wanted.items() <= coverage.assumed.settings.items()
 
 
 def test_the_same_results_give_the_same_bytes_in_another_process(sim, tmp_path, scenarios_folder):
@@ -129,8 +135,10 @@ def test_a_report_keeps_the_scenario_that_it_was_asked_to_run(sim, mutants, tmp_
 def test_a_mutants_report_speaks_of_the_generated_runs_and_names_each_catch(mutants):
     view = overview(mutants)
     (coverage,) = view.coverage
-    assert coverage.settings["Engines"] == str(len(Plan("files", 0).scenario(0).setup.engines))
-    assert "among the 2,003 runs" in coverage.basis
+    assert coverage.assumed.settings["Engines"] == str(
+        len(Plan("files", 0).scenario(0).setup.engines)
+    )
+    assert "among the 2,003 runs" in coverage.assumed.basis
     assert "| `no-reach` | `rename.reach` |" in summary(view)
 
 

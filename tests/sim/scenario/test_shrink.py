@@ -1,7 +1,9 @@
-from sim.runner import planted, run
+from sim.runner import run
 from sim.scenario.load import loads
+from sim.scenario.model import expanded
 from sim.scenario.save import dumps
 from sim.scenario.shrink import shrink
+from sim.scenario.values import DAY
 
 NOISY = """
 seed: 77
@@ -23,14 +25,15 @@ steps:
 
 def test_steps_engines_faults_and_durations_are_all_cut_down():
     def shows(scenario):
-        return run(scenario).incident("retention.swept")
+        """A send is accepted, and eight days pass."""
+        steps = list(expanded(scenario.steps))
+        waited_ms = sum(step.verb.time for step in steps if step.verb.word == "wait")
+        sent = any(step.verb.word == "send" for step in steps)
+        return sent and waited_ms >= 8 * DAY and run(scenario).ok
 
-    with planted("receipts-outlive-messages"):
-        noisy = loads(
-            NOISY.replace("to: Ada", "to: smith").replace("  - repeat", "  - settle\n  - repeat")
-        )
-        small = shrink(noisy, shows)
-        assert shows(small)
+    noisy = NOISY.replace("to: Ada", "to: smith").replace("  - repeat", "  - settle\n  - repeat")
+    small = shrink(loads(noisy), shows)
+    assert shows(small)
     assert "link" not in dumps(small)
     assert "skew" not in dumps(small)
     assert [step.verb.word for step in small.steps] == ["join", "settle", "send", "wait"]

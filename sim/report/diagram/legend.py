@@ -1,0 +1,60 @@
+"""A sheet's legend. It is made from what was drawn, in the very styles that drew it."""
+
+from collections import defaultdict
+
+import attrs
+
+from sim.drawing import Arrow, Fate, Kind, Mark
+from sim.report.diagram.layout import Sheet
+
+_NAMES_MAX = 3
+
+
+@attrs.frozen
+class Legend:
+    boxes: dict[str, list[str]]  # each meaning, with the styles that stand for it
+    arrows: dict[str, Arrow]  # each meaning, with an arrow that has it
+    kinds: list[Kind]
+    has_sends: bool
+
+
+def legend(sheet: Sheet) -> Legend:
+    subjects = [each.row.subject for each in sheet.rows if not each.pill]
+    kinds = {each.kind for each in subjects if isinstance(each, Mark)}
+    arrows = sorted((each.arrow for each in sheet.flights), key=_order)
+    return Legend(
+        _boxes(sheet),
+        {_meaning(arrow): arrow for arrow in arrows},
+        [kind for kind in Kind if kind in kinds],
+        any(each.pill and each.pill.style == "mail" for each in sheet.rows),
+    )
+
+
+def _boxes(sheet: Sheet) -> dict[str, list[str]]:
+    names: defaultdict[str, dict[str, None]] = defaultdict(dict)  # on the bars of each colour
+    for box in sheet.boxes:
+        if box.name:
+            names[box.style][box.name] = None
+    styles: defaultdict[str, set[str]] = defaultdict(set)
+    for style, held in names.items():
+        styles[_holds(list(held))].add(style)
+    for box in sheet.boxes:
+        if not box.name:
+            styles[box.word].add(box.style)
+    return {meaning: sorted(each) for meaning, each in styles.items()}
+
+
+def _holds(names: list[str]) -> str:
+    return (
+        "holds " + " or ".join(names[:_NAMES_MAX]) + " or another name" * bool(names[_NAMES_MAX:])
+    )
+
+
+def _order(arrow: Arrow) -> tuple[str, int]:
+    return arrow.weight, list(Fate).index(arrow.fate)
+
+
+def _meaning(arrow: Arrow) -> str:
+    if arrow.weight == "main":
+        return arrow.fate.value
+    return "receipt or answer" + f", {arrow.fate.value}" * (arrow.fate is not Fate.ARRIVED)
