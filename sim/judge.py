@@ -135,6 +135,7 @@ class _Checker:
         self.counts: Counter[str] = Counter()
         self.calls = 0
         self._scenario = scenario
+        self._rules = rules
         self._topics = _topics_of(scenario.protocol, rules)
         self._truth = protocol_named(scenario.protocol).truth(scenario, self.look)
         self._stepped = Stepped(START_MS, 0, None)
@@ -166,7 +167,7 @@ class _Checker:
 
     def _note(self, check: Check, answer: Answer) -> None:
         self.counts[check.id] += 1
-        if isinstance(answer, Finding):
+        if isinstance(answer, Finding) and answer.rules in ("spec", self._rules):
             found = self.violations if check.kind == "rule" else self.hazards
             if check.id not in found:
                 found[check.id] = self.incident(check.id, answer)

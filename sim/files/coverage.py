@@ -3,263 +3,354 @@
 A rule that holds over runs which never got near its edge proves little, so these are counted.
 """
 
-from sim.checks import Answer, Catalogue
-from sim.files.events import Boot, Denied, Jumped, Removed, Stopped, Touched, Wrote
-from sim.files.stored import MESSAGE_BYTES, RECEIPT_BYTES, RECORD_BYTES, place_of
-from sim.files.truth.follow import Change, Landing, Truth
-from sim.files.truth.replica import RECEIPTS_READ, WEEK, before, receipt_path
-from sim.files.truth.scene import CRASHED, LANDING, RETURNED, Scene
-from sim.files.verbs.calls import Chat, List, Read, Receipts, Send
-from sim.files.verbs.sessions import Forget, Frame, Join, Rename
+from collections.abc import Callable
+from typing import Any
+
+from sim.checks import Catalogue, Topic
+from sim.files import spec
+from sim.files.events import Damaged, Denied, Jumped, Removed, Stopped, Touched, Wrote, WroteLocal
+from sim.files.history.context import ADMITTED, CRASHED, CallContext, FileChange
+from sim.files.history.device import Stamp
+from sim.files.history.expect import EITHER, NO, YES
+from sim.files.history.facts import Facts
+from sim.files.places import MAIL, place_of, stamp_of
+from sim.files.port.requests import (
+    Forget,
+    Frame,
+    Join,
+    List,
+    Read,
+    ReadChat,
+    ReceiptsOf,
+    Rename,
+    Send,
+    Start,
+)
 from sim.kernel.traffic import Landed, Lost, Stalled
-from sim.scenario.values import DAY, MINUTE, SECOND
+from sim.scenario.values import SECOND
 
 checks = Catalogue()
-fault, situation = checks.fault, checks.situation
+
+Test = Callable[[Facts, Any], object]
+_WHOLE = (Landed, "whole")
 
 
-@fault("link.loss", "A transfer was lost.", on=Lost)
-def loss(_: Truth, lost: Lost) -> Answer:
-    return not lost.cut
+def _fault(id: str, sentence: str, on: Topic, test: Test = lambda _, __: True) -> None:
+    checks.fault(id, sentence, on=on)(lambda facts, subject: bool(test(facts, subject)))
 
 
-@fault("link.cut-in-flight", "A route was cut with a file on its way.", on=Lost)
-def cut_in_flight(_: Truth, lost: Lost) -> Answer:
-    return lost.cut
+def _situation(id: str, sentence: str, on: Topic, test: Test = lambda _, __: True) -> None:
+    checks.situation(id, sentence, on=on)(lambda facts, subject: bool(test(facts, subject)))
 
 
-@fault("link.partition", "A partition or a one-way cut kept a file from a replica.", on=Stalled)
-def partition(_: Truth, stalled: Stalled) -> Answer:
-    return not stalled.held
+def _is_reordered(facts: Facts, landed: Landed) -> bool:
+    place, run = place_of(landed.path), facts.devices[landed.replica].run
+    latest = next(reversed(run.landed), "") if run and place.area in MAIL else ""
+    return latest[:13] > place.id[:13] and bool(landed.data)
 
 
-@fault("link.hold", "One file was held back from a replica.", on=Stalled)
-def hold(_: Truth, stalled: Stalled) -> Answer:
-    return stalled.held
+def _disk_fault(fault: str) -> Test:
+    return lambda _, subject: subject[0].device.fault == fault
 
 
-@fault("link.delay", "A file took over a second to arrive.", on=(Landed, "whole"))
-def delay(_: Truth, landed: Landed) -> Answer:
-    return landed.at_ms - landed.sent_ms > SECOND
-
-
-@fault("link.reorder", "A message landed after one with a later stamp.", on=LANDING)
-def reorder(_: Truth, landing: Landing) -> Answer:
-    ids = landing.scene.site.replica.ids["chat" if landing.mail.to is None else "messages"]
-    return int(ids[-1][:13]) > landing.mail.stamp_ms
-
-
-def _always(_: Truth, __: object) -> Answer:
-    return True
-
-
-fault("link.duplicate", "A file landed a second time.", on=(Landed, "again"))(_always)
-fault("link.torn", "A file landed empty or half-written.", on=(Landed, "torn"))(_always)
-fault("link.copy", "A conflict or temporary copy appeared.", on=(Landed, "copy"))(_always)
-fault("link.restore", "A removed file came back.", on=(Landed, "restored"))(_always)
-fault("link.in-call", "A file landed in the middle of a call.", on=(Landed, "in call"))(_always)
-fault("link.gap", "A file was absent while it was replaced.", on=(Landed, "gap"))(_always)
-fault("link.upset", "The earlier of two colliding writes won.", on=(Landed, "upset"))(_always)
-fault("disk.read-only", "A read-only disk refused a write.", on=Denied)(_always)
-fault("engine.crash", "An engine run was ended.", on=Stopped)(_always)
-fault("engine.crash-in-call", "A crash fell inside a call.", on=CRASHED)(_always)
-fault("clock.jump", "A wall clock was stepped.", on=Jumped)(_always)
-
-
-@fault("clock.skew", "A message was sent on a clock that is not true.", on=Send)
-def skew(_: Truth, scene: Scene) -> Answer:
-    return scene.site.offset_ms != 0
-
-
-@fault("file.planted", "A synced file was written by hand.", on=Touched)
-def planted(_: Truth, touched: Touched) -> Answer:
-    return touched.data is not None and not touched.path.startswith("local/")
-
-
-@fault("file.deleted", "A synced file was removed by hand.", on=Touched)
-def deleted(_: Truth, touched: Touched) -> Answer:
-    return touched.data is None
-
-
-@fault("file.damaged", "A reader's local record was damaged.", on=Touched)
-def damaged(_: Truth, touched: Touched) -> Answer:
-    return touched.path.startswith("local/")
-
-
-@situation(
-    "receipt-overtakes-message", "A receipt arrived before its message.", on=(Landed, "whole")
+_fault("link.loss", "A transfer was lost.", Lost, lambda _, lost: not lost.cut)
+_fault(
+    "link.cut-in-flight", "A route was cut with a file on its way.", Lost, lambda _, lost: lost.cut
 )
-def overtakes(truth: Truth, landed: Landed) -> Answer:
-    place, run = place_of(landed.path), truth.sites[landed.replica].run
-    return place.area == "receipts" and bool(landed.data) and place.id not in run.landed
-
-
-@situation(
-    "receipt-collision", "A stamp lost to another write was put back.", on=(Wrote, "receipts")
+_fault(
+    "link.partition",
+    "A partition or a cut kept a file from a replica.",
+    Stalled,
+    lambda _, e: not e.held,
 )
-def collision(_: Truth, change: Change) -> Answer:
-    return not change.scene.claimed and change.scene.site.replica.stub(change.path) is not None
-
-
-@situation(
-    "read-on-two-devices", "One person read one message on two devices.", on=(RETURNED, Read)
+_fault("link.hold", "One file was held back from a replica.", Stalled, lambda _, e: e.held)
+_fault(
+    "link.delay",
+    "A file took over a second to arrive.",
+    _WHOLE,
+    lambda _, e: e.at_ms - e.sent_ms > SECOND,
 )
-def two_devices(truth: Truth, scene: Scene) -> Answer:
-    claims = (site.claims.get(scene.target, ()) for site in truth.sites.values())
-    return bool(scene.claimed) and sum(scene.me.key in each for each in claims) > 1
+_fault("link.reorder", "A message landed after one with a later stamp.", _WHOLE, _is_reordered)
+_fault("link.duplicate", "A file landed a second time.", (Landed, "again"))
+_fault("link.torn", "A file landed empty or half-written.", (Landed, "torn"))
+_fault("link.copy", "A conflict or temporary copy appeared.", (Landed, "copy"))
+_fault("link.restore", "A removed file came back.", (Landed, "restored"))
+_fault("link.in-call", "A file landed in the middle of a call.", (Landed, "in call"))
+_fault("link.gap", "A file was absent while it was replaced.", (Landed, "gap"))
+_fault("link.upset", "The earlier of two colliding writes won.", (Landed, "upset"))
+_fault("disk.read-only", "A read-only disk refused a write.", Denied, _disk_fault("readOnly"))
+_fault("disk.unreadable", "A read of a synced file failed.", Denied, _disk_fault("unreadable"))
+_fault("disk.gone", "An engine found its world gone.", Denied, _disk_fault("gone"))
+_fault("engine.crash", "An engine run was ended.", Stopped)
+_fault("engine.crash-in-call", "A crash fell inside a call.", CRASHED)
+_fault(
+    "engine.second-process",
+    "A second process started on a device.",
+    Start,
+    lambda _, call: call.request.one_shot,
+)
+_fault(
+    "engine.other-person",
+    "Another person signed in on a device.",
+    Start,
+    lambda _, call: sum(who.kind == "person" for who in call.device.readers) > 1,
+)
+_fault(
+    "engine.empty-replica",
+    "A new device started before any file had reached it.",
+    Start,
+    lambda facts, call: (
+        facts.origins
+        and call.device.crashed_ms is None
+        and not call.device.missed
+        and not call.request.one_shot
+    ),
+)
+_fault(
+    "answer.unseen",
+    "An answer could not be handed over.",
+    [Read, ReadChat],
+    lambda _, call: call.answered and call.request.unseen,
+)
+_fault("clock.jump", "A wall clock was stepped.", Jumped)
+_fault(
+    "clock.skew",
+    "A message was sent on a clock that is not true.",
+    Send,
+    lambda _, call: call.device.offset_ms,
+)
+_fault(
+    "clock.shared",
+    "An engine started on another's machine, with its clock.",
+    Start,
+    lambda _, call: call.device.machine != call.device.name,
+)
+_fault(
+    "file.planted", "A synced file was written by hand.", Touched, lambda _, e: e.data is not None
+)
+_fault("file.deleted", "A synced file was removed by hand.", Touched, lambda _, e: e.data is None)
+_fault("file.damaged", "A reader's local record was damaged.", Damaged)
 
 
-@situation("crash-before-mark", "A crash fell between a receipt and its read mark.", on=CRASHED)
-def crash_before_mark(_: Truth, scene: Scene) -> Answer:
-    writes = [op.path for op in scene.call.ops if type(op) is Wrote]
-    return type(scene.verb) is Read and writes[-1:] == [receipt_path(scene.target, scene.me.key)]
+def _overtakes(facts: Facts, landed: Landed) -> bool:
+    place, device = place_of(landed.path), facts.devices[landed.replica]
+    return place.area == "receipts" and bool(landed.data) and place.id not in device.arrived_ms
 
 
-@situation("crash-in-rename", "A crash fell between the writes of a rename.", on=CRASHED)
-def crash_in_rename(_: Truth, scene: Scene) -> Answer:
-    return type(scene.verb) in (Rename, Frame) and any(type(op) is Wrote for op in scene.call.ops)
+def _is_put_back(facts: Facts, change: FileChange) -> bool:
+    old, new = (
+        facts.decoder.receipt(d or b"")
+        for d in (change.context.device.replica.files.get(change.path), change.data)
+    )
+    return bool(
+        old and new and new.read_at_ms and old.read_at_ms and new.read_at_ms < old.read_at_ms
+    )
 
 
-def _gaps_ms(scene: Scene) -> list[float]:
-    """How far outside the caller's periods the mail to their names is stamped."""
+def _is_read_elsewhere(facts: Facts, call: CallContext[Read]) -> bool:
+    stamp = Stamp(call.request.id, call.call.who, "readAt")
+    return call.answered and any(
+        stamp in d.promised for d in facts.devices.values() if d is not call.device
+    )
+
+
+def _is_mark_cut_off(_: Facts, call: CallContext[Any]) -> bool:
+    last = call.call.ops[-1] if call.call.ops else None
+    return (
+        type(call.request) is Read
+        and type(last) is Wrote
+        and place_of(last.path).area == "receipts"
+    )
+
+
+def _outside_ms(call: CallContext[List]) -> list[float]:
+    """How far outside the caller's latest periods the mail to their names is stamped."""
+    spans = call.reader.names.spans(call.now_ms)[-4:]
     return [
-        max(hold.since_ms - mail.stamp_ms, mail.stamp_ms - hold.until_ms)
-        for mail in scene.live()[-8:]
-        if isinstance(mail.to, tuple)
-        for hold in scene.holds[-4:]
-        if hold.name in mail.to
+        max(span.since_ms - entry.mail.stamp_ms, entry.mail.stamp_ms - span.until_ms)
+        for entry in call.messages.values()
+        for span in spans
+        if span.name in entry.mail.names
     ]
 
 
-@situation("send-near-handover", "Mail was a reader's by the one-second reach alone.", on=List)
-def near_handover(_: Truth, scene: Scene) -> Answer:
-    return any(0 < gap_ms <= SECOND for gap_ms in _gaps_ms(scene))
+def _has_age(age_ms: int) -> Test:
+    def test(_: Facts, call: CallContext[Any]) -> bool:
+        folder = call.device.replica.mail["messages" if type(call.request) is List else "chat"]
+        return any(call.now_ms - mail.stamp_ms == age_ms for mail in folder.values())
+
+    return test
 
 
-@situation("reach-edge", "Mail was stamped exactly a second outside a period.", on=List)
-def reach_edge(_: Truth, scene: Scene) -> Answer:
-    return SECOND in _gaps_ms(scene)
-
-
-@situation(
-    "found-under-new-name", "A reader turned up under an unrecorded name.", on=(Wrote, "names")
-)
-def found_under_new_name(_: Truth, change: Change) -> Answer:
-    return change.scene.walks is not None
-
-
-@situation("agent-returns", "An agent came back after leaving.", on=(RETURNED, Join))
-def returns(truth: Truth, scene: Scene) -> Answer:
-    return scene.touched in truth.history.returned
-
-
-@situation("name-record-full", "A name record came within a period of 64 KB.", on=(Wrote, "names"))
-def record_full(_: Truth, change: Change) -> Answer:
-    return len(change.data or b"") > RECORD_BYTES - 330
-
-
-@situation("ambiguous-name", "A send was refused for a name with two holders.", on=Send)
-def ambiguous(_: Truth, scene: Scene) -> Answer:
-    return scene.call.refusal == "ambiguous-name"
-
-
-@situation("clock-behind", "A send was refused for a clock a week behind.", on=Send)
-def clock_behind(_: Truth, scene: Scene) -> Answer:
-    return scene.call.refusal == "clock-behind"
-
-
-@situation("size-edge", "A message of exactly 64 KB was sent.", on=(Wrote, "messages"))
-def size_edge(_: Truth, change: Change) -> Answer:
-    return len(change.data or b"") == MESSAGE_BYTES
-
-
-@situation("receipt-size-edge", "A receipt of exactly 1 KB was shown.", on=(RETURNED, Receipts))
-def receipt_size_edge(_: Truth, scene: Scene) -> Answer:
-    paths = (receipt_path(scene.target, receipt.key) for receipt in scene.call.answer or ())
-    return any(len(scene.site.replica.files.get(path, b"")) == RECEIPT_BYTES for path in paths)
-
-
-@situation("receipts-cap", "A message had more receipts than are read.", on=Receipts)
-def receipts_cap(_: Truth, scene: Scene) -> Answer:
-    return len(scene.site.replica.folders["receipts"].get(scene.target, ())) > RECEIPTS_READ
-
-
-@situation("age-edge", "A walk met a message exactly seven days old.", on=[List, Chat])
-def age_edge(_: Truth, scene: Scene) -> Answer:
-    return bool(scene.live()) and scene.now_ms - scene.live()[0].stamp_ms == WEEK
-
-
-@situation("future-edge", "A walk met a message exactly a day ahead.", on=[List, Chat])
-def future_edge(_: Truth, scene: Scene) -> Answer:
-    return bool(scene.live()) and scene.live()[-1].stamp_ms - scene.now_ms == DAY
-
-
-@situation(
-    "throttle-edge", "A read came exactly a minute after the saved one.", on=(Wrote, "readers")
-)
-def throttle_edge(_: Truth, change: Change) -> Answer:
-    scene = change.scene
-    return b'"lastRead":%d' % (scene.now_ms - MINUTE) in scene.site.replica.files.get(
-        change.path, b""
+def _is_torn_message(facts: Facts, landed: Landed) -> bool:
+    device = facts.devices[landed.replica]
+    was_read = (
+        device.run is not None
+        and landed.path in device.run.loaded
+        and landed.path.startswith(spec.MESSAGES)
     )
+    return was_read and len(device.replica.files[landed.path]) < len(landed.data or b"")
 
 
-@situation("removal-withheld", "A walk hid a file that no second clock let it remove.", on=List)
-def withheld(_: Truth, scene: Scene) -> Answer:
-    ids = scene.site.replica.ids["messages"]
-    return bool(ids) and before(ids, scene.now_ms - WEEK) > len(scene.doomed["messages"])
-
-
-@situation(
-    "ahead-removed", "The clocks agreed to remove a file from the future.", on=(Removed, "messages")
-)
-def ahead_removed(_: Truth, change: Change) -> Answer:
-    return int(change.place.id[:13]) > change.scene.now_ms and not change.scene.site.alone
-
-
-@situation(
-    "alone-again", "Forgetting the last other engine left a device alone.", on=(RETURNED, Forget)
-)
-def alone_again(_: Truth, scene: Scene) -> Answer:
-    return scene.answered and scene.site.alone
-
-
-@situation("clock-admits", "A hidden arrival was admitted as time passed.", on=LANDING)
-def admits(_: Truth, landing: Landing) -> Answer:
-    return landing.waited and bool(landing.audience)
-
-
-@situation(
-    "announced-file-restored", "A message came back after its notice.", on=(Landed, "restored")
-)
-def restored(truth: Truth, landed: Landed) -> Answer:
-    site, place = truth.sites[landed.replica], place_of(landed.path)
-    return place.area == "messages" and place.id in site.claims
-
-
-@situation("torn-then-whole", "A message was seen half-written, then whole.", on=(Landed, "whole"))
-def torn_then_whole(truth: Truth, landed: Landed) -> Answer:
-    site = truth.sites[landed.replica]
-    old = site.replica.files.get(landed.path)
-    seen = (
-        old is not None
-        and landed.path in site.run.loaded
-        and place_of(landed.path).area == "messages"
-    )
-    return seen and len(old or b"") < len(landed.data or b"")
-
-
-@situation("restart-with-mail", "A run began with messages that came while it was down.", on=Boot)
-def restart_with_mail(_: Truth, scene: Scene) -> Answer:
-    return bool(scene.site.missed)
-
-
-@situation("post-hidden", "The chat setting hid a post.", on=Chat)
-def post_hidden(_: Truth, scene: Scene) -> Answer:
-    return not scene.site.shows_agents and not all(map(scene.site.shows, scene.live()))
-
-
-@situation("late-post", "A post was read after one with a later stamp.", on=Chat)
-def late_post(_: Truth, scene: Scene) -> Answer:
-    posts, marked = scene.call.answer.posts if scene.answered else [], scene.reader.chat
+def _is_late_post(_: Facts, call: CallContext[ReadChat]) -> bool:
+    posts, marked = call.answer.posts if call.answered else (), call.reader.chat_marks
     return bool(posts and marked) and posts[0].id not in marked and posts[0].id < max(marked)
+
+
+_situation("receipt-overtakes-message", "A receipt arrived before its message.", _WHOLE, _overtakes)
+_situation(
+    "receipt-collision",
+    "A stamp that lost to a later one was put back.",
+    (Wrote, "receipts"),
+    _is_put_back,
+)
+_situation(
+    "read-on-two-devices", "One person read one message on two devices.", Read, _is_read_elsewhere
+)
+_situation(
+    "crash-before-mark",
+    "A crash fell between a receipt and its read mark.",
+    CRASHED,
+    _is_mark_cut_off,
+)
+_situation(
+    "crash-in-rename",
+    "A crash fell between the writes of a rename.",
+    CRASHED,
+    lambda _, call: (
+        type(call.request) in (Rename, Frame) and WroteLocal in map(type, call.call.ops)
+    ),
+)
+_situation(
+    "send-near-handover",
+    "Mail was a reader's by the one-second reach alone.",
+    List,
+    lambda _, call: any(0 < each <= spec.REACH_MS for each in _outside_ms(call)),
+)
+_situation(
+    "reach-edge",
+    "Mail was stamped exactly a second outside a period.",
+    List,
+    lambda _, call: spec.REACH_MS in _outside_ms(call),
+)
+_situation(
+    "agent-returns",
+    "An agent came back under a name that its record does not hold.",
+    Join,
+    lambda _, call: call.answered and not call.reader.names.is_settled,
+)
+_situation(
+    "name-record-full",
+    "A name record came within a period of 64 KB.",
+    WroteLocal,
+    lambda _, s: (
+        s[1].size_bytes > spec.NAME_RECORD_MAX_BYTES - 330 and s[1].path.startswith(spec.NAMES)
+    ),
+)
+_situation(
+    "ambiguous-name",
+    "A send was refused for a name with two holders.",
+    Send,
+    lambda _, call: call.call.refusal == "ambiguous-name",
+)
+_situation(
+    "clock-behind",
+    "A send was refused for a clock a week behind.",
+    Send,
+    lambda _, call: call.call.refusal == "clock-behind",
+)
+_situation(
+    "undelivered",
+    "A sender was shown a message as undelivered.",
+    List,
+    lambda _, call: call.request.sent and any(each.undelivered for each in call.answer or ()),
+)
+_situation(
+    "size-edge",
+    "A message of exactly 64 KB was sent.",
+    (Wrote, "messages"),
+    lambda _, change: len(change.data) == spec.MESSAGE_MAX_BYTES,
+)
+_situation(
+    "receipt-size-edge",
+    "Receipts were read with one of exactly 1 KB among them.",
+    ReceiptsOf,
+    lambda _, call: (
+        spec.RECEIPT_MAX_BYTES
+        in map(len, call.device.replica.receipts.get(call.request.id, {}).values())
+    ),
+)
+_situation(
+    "receipts-cap",
+    "A message had more receipts than are read.",
+    ReceiptsOf,
+    lambda _, call: len(call.device.replica.receipts.get(call.request.id, ())) > spec.RECEIPTS_MAX,
+)
+_situation(
+    "age-edge",
+    "A read met a message exactly seven days old.",
+    [List, ReadChat],
+    _has_age(spec.RETENTION_MS),
+)
+_situation(
+    "future-edge",
+    "A read met a message exactly a day ahead.",
+    [List, ReadChat],
+    _has_age(-spec.FUTURE_BOUND_MS),
+)
+_situation(
+    "throttle-edge",
+    "A reader's file was written exactly a minute after the last time.",
+    WroteLocal,
+    lambda _, s: s[0].run.saved.get(s[1].path, (0, 0))[0] == s[0].now_ms - spec.THROTTLE_MS,
+)
+_situation(
+    "removal-withheld",
+    "A read hid an expired file and left it in place.",
+    List,
+    lambda _, call: (
+        call.answered
+        and any(e.present == NO and e.mail.valid == YES for e in call.messages.values())
+    ),
+)
+_situation(
+    "ahead-removed",
+    "Several clocks agreed to remove a file from the future.",
+    (Removed, "messages"),
+    lambda facts, change: stamp_of(change.place.id) > change.context.now_ms and not facts.is_alone,
+)
+_situation(
+    "engine-forgotten",
+    "One engine took another off the roster.",
+    Forget,
+    lambda _, call: call.answered,
+)
+_situation("clock-admits", "A hidden arrival was admitted by the clock.", ADMITTED)
+_situation(
+    "announced-file-restored",
+    "A message came back after its notice.",
+    (Landed, "restored"),
+    lambda facts, e: (
+        (run := facts.devices[e.replica].run)
+        and place_of(e.path).id in {id for _, id in run.handed}
+    ),
+)
+_situation(
+    "torn-then-whole",
+    "A message was read half-written, and then landed whole.",
+    _WHOLE,
+    _is_torn_message,
+)
+_situation(
+    "restart-with-mail",
+    "A run began with messages that came while it was down.",
+    Start,
+    lambda _, call: call.device.missed,
+)
+_situation(
+    "post-hidden",
+    "The chat setting hid a post.",
+    ReadChat,
+    lambda _, call: any(e.addressed < EITHER < e.present for e in call.posts.values()),
+)
+_situation("late-post", "A post was read after one with a later stamp.", ReadChat, _is_late_post)

@@ -1,21 +1,21 @@
-"""What the files protocol puts in a trace, beside the link's own events."""
+"""What the files protocol puts in a trace, beside the link's own events. All of it is plain data."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import attrs
 
-from sim.kernel.trace import START_MS, Event
+from sim.files.port.answers import Participant, Roster
+from sim.files.port.host import DiskFault
+from sim.files.port.requests import Request
+from sim.kernel.trace import Event
 from sim.kernel.traffic import Landed
 
-Labels = tuple[str, ...]
 
-NO_ID = f"{START_MS}-never-sent-000000"
-"""What a label stands for when its send was refused, or crashed before writing."""
+class Who(NamedTuple):
+    """A participant as the script knows it, whatever key an implementation gives it."""
 
-
-class Caller(NamedTuple):
-    engine: str
-    handle: str | None  # None: the engine's person
+    kind: Literal["person", "agent", "caller"]  # A caller is one that the roster does not name.
+    handle: str  # for a person, the account
 
 
 @attrs.define
@@ -25,13 +25,21 @@ class Wrote:
 
 
 @attrs.define
+class WroteLocal:
+    """What a local file holds is the implementation's own business, and is not in the trace."""
+
+    path: str
+    size_bytes: int
+
+
+@attrs.define
 class Removed:
     path: str
 
 
 @attrs.define
 class Loaded:
-    """The module read a message or a receipt. A read refused for its size loads nothing."""
+    """The bytes of a message or a receipt were read."""
 
     path: str
     size_bytes: int
@@ -44,44 +52,36 @@ class Warned:
 
 @attrs.define
 class Denied:
-    """A write or a removal that the disk did not take."""
+    """The disk failed an operation."""
 
     path: str
 
 
-Op = Wrote | Removed | Loaded | Warned | Denied | Landed
+Op = Wrote | WroteLocal | Removed | Loaded | Warned | Denied | Landed
+
+
+@attrs.define
+class Began(Event):
+    own_roster: bool  # The implementation keeps its own, which may lag.
 
 
 @attrs.define
 class Call(Event):
-    """One entry into the module, with all that happened on the disk until it came back."""
+    """One request, with all that happened on the disk until it was answered."""
 
     engine: str
     clock_ms: int
-    verb: Any  # a step's verb, or one of the three below
-    handle: str | None  # the caller's; None for the person, and for the engine itself
+    request: Request
+    who: Who
     ops: list[Op]
     answer: Any = None
-    refusal: str | None = None
+    refusal: str | None = None  # its code
     reason: str = ""
     crashed: bool = False
-
-
-@attrs.frozen
-class Boot:
-    """An engine run begins."""
-
-    person: str
-
-
-@attrs.frozen
-class Tick:
-    """The engine hears of arrivals, or its timer fires."""
-
-
-@attrs.frozen
-class Collect:
-    """The host takes an agent's notices, to hand over with the result of a tool call."""
+    one_shot: bool = False  # a second process made it
+    label: str | None = None  # for the file that it writes
+    me: Participant | None = None  # asked after a participant's first call of a run
+    roster: Roster | None = None  # asked after a send, if the implementation keeps its own
 
 
 @attrs.define
@@ -92,18 +92,18 @@ class Stopped(Event):
 @attrs.define
 class Mounted(Event):
     engine: str
-    read_only: bool
+    fault: DiskFault | None
 
 
 @attrs.define
 class Jumped(Event):
-    engine: str
+    machine: str
     by_ms: int
 
 
 @attrs.define
 class Touched(Event):
-    """Someone wrote or removed a file by hand."""
+    """Someone wrote or removed a synced file by hand."""
 
     engine: str
     path: str
@@ -112,8 +112,16 @@ class Touched(Event):
 
 
 @attrs.define
-class Staged(Event):
-    """These files of a replica were taken into the world's history."""
+class Damaged(Event):
+    """A reader's local record was cut in half, or padded past its limit."""
 
     engine: str
-    paths: tuple[str, ...]
+    who: Who
+    record: Literal["names", "readers"]
+
+
+@attrs.define
+class Staged(Event):
+    """A replica was staged for the world's history."""
+
+    engine: str

@@ -1,55 +1,78 @@
-"""Sentences on why a message is, or is not, a reader's. Failures and `--why` share them."""
+"""Sentences about what happened, which findings and stories share."""
 
+from collections.abc import Iterable
 from math import inf
 
-from messages.text import printable, quoted
-from sim.files.stored import Hold, Mail, Stub
-from sim.files.truth.history import History
-from sim.scenario.values import SECOND, Offset, time_text
+from sim.files.history.device import DeviceModel, Reader
+from sim.files.history.expect import SAFE_YES
+from sim.files.history.facts import Facts
+from sim.files.history.formats import Mail, ReceiptFile
+from sim.files.history.periods import Span
+from sim.files.port.answers import Receipt
+from sim.files.spec import FUTURE_BOUND_MS, REACH_MS, RETENTION_MS
+from sim.scenario.values import Offset, time_text
+from sim.text import printable, quoted
+
+_SPANS_TOLD = 4
 
 
 def clock_text(offset_ms: int) -> str:
     return f"clock {Offset(offset_ms)}" if offset_ms else "clock true"
 
 
-def stamps_text(stub: Stub) -> str:
-    stamps = {"notified": stub.notified, "read": stub.read}
-    return ", ".join(f"{field} {time_text(ms)}" for field, ms in stamps.items() if ms is not None)
+def stamps_text(receipt: Receipt | ReceiptFile) -> str:
+    stamps = {"notified": receipt.notified_at_ms, "read": receipt.read_at_ms}
+    told = [f"{field} {time_text(ms)}" for field, ms in stamps.items() if ms is not None]
+    return ", ".join(told) or "no stamp"
 
 
-def went_to(history: History, mail: Mail) -> str:
-    names = mail.to if isinstance(mail.to, tuple) else ()
-    to = " and ".join(map(quoted, names)) or ("everyone" if mail.to else "the chat")
-    origin = history.origins.get(mail.id)
+def receipt_text(receipt: Receipt | ReceiptFile | None) -> str:
+    return f"{quoted(receipt.name)} {stamps_text(receipt)}" if receipt else "no receipt"
+
+
+def names_text(names: Iterable[str]) -> str:
+    return " and ".join(map(quoted, names))
+
+
+def recipients_text(mail: Mail) -> str:
+    return "the chat" if mail.is_post else names_text(mail.names) or "everyone"
+
+
+def outside_text(stamp_ms: int, clock_ms: int) -> str | None:
+    """Why a clock hides a stamp, if it does."""
+    if clock_ms - stamp_ms > RETENTION_MS:
+        return "over seven days old"
+    return "over a day ahead" if stamp_ms - clock_ms > FUTURE_BOUND_MS else None
+
+
+def went_to(facts: Facts, mail: Mail) -> str:
+    origin = facts.origins.get(mail.id)
     by = f"by {printable(origin.engine)} ({clock_text(origin.offset_ms)})" if origin else "by hand"
-    stamped = f"stamped {time_text(mail.stamp_ms)} {by}"
-    return f"{history.called(mail.id)} went from {quoted(mail.sender)} to {to}, {stamped}."
+    route = f"from {quoted(mail.sender)} to {recipients_text(mail)}"
+    return f"{facts.labels.called(mail.id)} went {route}, stamped {time_text(mail.stamp_ms)} {by}."
 
 
-def span(hold: Hold, reach_ms: int = 0) -> str:
-    since = "the start" if hold.since_ms == -inf else time_text(int(hold.since_ms) - reach_ms)
-    until = "" if hold.until_ms == inf else f" to {time_text(int(hold.until_ms) + reach_ms)}"
+def span_text(span: Span, reach_ms: int = 0) -> str:
+    since = "the start" if span.since_ms == -inf else time_text(int(span.since_ms) - reach_ms)
+    until = "" if span.until_ms == inf else f" to {time_text(int(span.until_ms) + reach_ms)}"
     return f"from {since}{until}"
 
 
 def held(
-    who: str, engine: str, holds: list[Hold], names: tuple[str, ...], reach: bool
+    who: str, device: DeviceModel, reader: Reader, names: tuple[str, ...], now_ms: int
 ) -> list[str]:
-    """When a reader held any of the names, by its engine's clock."""
-    lines = []
-    for hold in [each for each in holds if each.name in names][-4:]:
-        line = f"{who} held {quoted(hold.name)} {span(hold)} on {printable(engine)}"
-        bounded = (hold.since_ms, hold.until_ms) != (-inf, inf)
+    """When any of the names was a reader's, by the specification and its engine's clock."""
+    spans = [s for s in reader.names.spans(now_ms) if s.name in names and s.expect >= SAFE_YES]
+    lines, engine = [], printable(device.name)
+    for span in list(dict.fromkeys(each.at_most(SAFE_YES) for each in spans))[-_SPANS_TOLD:]:
+        line = f"By {engine}'s clock, {quoted(span.name)} counts as {who}'s {span_text(span)}"
+        bounded = (span.since_ms, span.until_ms) != (-inf, inf)
         lines.append(
-            f"{line}, so its reach ran {span(hold, SECOND)}." if reach and bounded else f"{line}."
+            f"{line}, and so for stamps {span_text(span, REACH_MS)}." if bounded else f"{line}."
         )
-    return lines or [f"{who} never held {' or '.join(map(quoted, names))} on {printable(engine)}."]
+    return lines or [f"{who} has no period under {' or '.join(map(quoted, names))} on {engine}."]
 
 
-def addressing(history: History, mail: Mail, who: str, engine: str, holds: list[Hold]) -> str:
-    lines = [went_to(history, mail)]
-    if isinstance(mail.to, tuple):
-        lines += held(who, engine, holds, mail.to, reach=True)
-    if mail.sender not in (mail.to or ()) and any(hold.name == mail.sender for hold in holds):
-        lines += held(who, engine, holds, (mail.sender,), reach=False)
-    return "\n".join(lines)
+def addressing(facts: Facts, device: DeviceModel, reader: Reader, who: str, mail: Mail) -> str:
+    lines = held(who, device, reader, mail.names, facts.clock_of(device)) if mail.names else []
+    return "\n".join([went_to(facts, mail), *lines])

@@ -1,106 +1,144 @@
-"""What the specification allows, and people do not expect. Each is judged against true time."""
+"""Surprises that a sentence of the specification demands. Each is judged against true time."""
 
-from messages.text import printable, quoted
+from collections.abc import Callable
+from typing import Any, Literal
+
 from sim.checks import Answer, Catalogue, Finding
-from sim.files.events import Stopped, Wrote
-from sim.files.explain import clock_text
-from sim.files.rules.names import explained
-from sim.files.stored import Mail, nfc
-from sim.files.truth.follow import Change, Truth
-from sim.files.truth.replica import WEEK, before, in_window
-from sim.files.truth.scene import RETURNED, Scene
-from sim.files.truth.surprise import SURPRISE, Surprise
-from sim.files.verbs.calls import Chat, List, Send
-from sim.files.verbs.sessions import Join
-from sim.scenario.values import DAY, time_text
+from sim.files import spec
+from sim.files.events import Stopped
+from sim.files.explain import clock_text, outside_text, went_to
+from sim.files.history.context import CallContext, Entry
+from sim.files.history.device import Stamp
+from sim.files.history.expect import EITHER, NO, NOT, YES
+from sim.files.history.facts import Facts, Origin
+from sim.files.port import requests
+from sim.files.rules.common import explained, ids_in
+from sim.scenario.values import time_text
+from sim.text import printable
 
 checks = Catalogue()
 
+Cause = Literal["skew", "stale", "returned", "inherited"]
 
-def _surprised(_: Truth, surprise: Surprise) -> Answer:
-    scene, mail = surprise.scene, surprise.mail
-    sent = time_text(scene.history.origins[mail.id].at_ms)
-    got, held = ("gets", "did not hold") if surprise.listed else ("misses", "held")
-    text = (
-        f"{scene.who} {got} {scene.name(mail.id)}, though at {sent} true time it {held} the name."
+
+def _cause(call: CallContext[requests.List], origin: Origin, is_listed: bool) -> Cause | None:
+    """Why a reader gets mail that was meant for another, or misses mail that was meant for it."""
+    reader, mail = call.reader, origin.mail
+    tenures = [each for each in reader.tenures if each.name in origin.meant]
+    if not tenures or is_listed == (reader.who in origin.meant.values()):
+        return None
+    outside_ms = min(max(t.since_ms - origin.at_ms, origin.at_ms - t.until_ms) for t in tenures)
+    is_skewed = abs(origin.offset_ms - call.device.offset_ms) > spec.REACH_MS
+    is_skewed |= call.device.clock_jumped or mail.at_ms != mail.stamp_ms
+    if not is_listed:
+        return "stale" if outside_ms > 0 else "skew" if is_skewed else None
+    if outside_ms <= 0:
+        return None if _meant_holds_it(call.facts, origin) else "stale"
+    if outside_ms <= spec.REACH_MS:
+        return None
+    if reader.who.kind == "person":
+        return "inherited"
+    has_returned = any(
+        a.until_ms < b.since_ms for a, b in zip(reader.tenures, reader.tenures[1:], strict=False)
     )
-    return explained(scene, text, mail)
+    return "skew" if is_skewed else "returned" if has_returned else None
+
+
+def _meant_holds_it(facts: Facts, origin: Origin) -> bool:
+    """Whether each holder that the sender meant really had its name at the time."""
+    return all(
+        any(
+            each.name == name and each.since_ms <= origin.at_ms < each.until_ms
+            for device in facts.devices.values()
+            if who in device.readers
+            for each in device.readers[who].tenures
+        )
+        for name, who in origin.meant.items()
+    )
+
+
+def _misdelivery(cause: Cause) -> Callable[[Facts, CallContext[requests.List]], Answer]:
+    def look(facts: Facts, call: CallContext[requests.List]) -> Answer:
+        if not call.answered or call.request.sent or call.request.is_filtered():
+            return None
+        listed = ids_in(call.answer)
+        for id, entry in call.messages.items():
+            origin = facts.origins.get(id)
+            if origin and origin.meant and entry.present == YES and entry.own < EITHER:
+                if _cause(call, origin, id in listed) == cause:
+                    return _told(call, entry, origin, id in listed)
+        return None
+
+    return look
+
+
+def _told(
+    call: CallContext[requests.List], entry: Entry, origin: Origin, is_listed: bool
+) -> Finding:
+    who, name, sent = call.who, call.name(entry.mail.id), time_text(origin.at_ms)
+    tenures = [each for each in call.reader.tenures if each.name in origin.meant]
+    had_it = any(each.since_ms <= origin.at_ms <= each.until_ms for each in tenures)
+    got = (
+        f"gets {name}, which was meant for another"
+        if is_listed
+        else f"misses {name}, which was meant for it"
+    )
+    truth = f"It was sent at {sent} by true time, when {who} really {'went' if had_it else 'did not go'} by that name."
+    return explained(call, f"{who} {got}.\n{truth}", entry.mail)
 
 
 checks.hazard(
     "skew.wrong-holder",
-    "Skew beyond a second gives a message to the wrong holder of a name, or to none.",
-    on=(SURPRISE, "skew"),
-)(_surprised)
+    "Clocks that differ by over a second give a message to the wrong holder of a name, or to none.",
+    on=requests.List,
+    source=f"{spec.ON_NAMES}: a period reaches only one second past its ends",
+)(_misdelivery("skew"))
 
 checks.hazard(
-    "clock.misplaced-period",
-    "A join or a rename made on a wrong clock misplaces the name period.",
-    on=(SURPRISE, "misplaced"),
-)(_surprised)
+    "roster.stale",
+    "A sender whose roster is out of date reaches a name's next holder, or nobody.",
+    on=requests.List,
+    source=f"{spec.ON_NAMES}: a message is for whoever held the name when it was sent",
+)(_misdelivery("stale"))
 
 checks.hazard(
     "name.returning-agent",
-    "A returning agent lists mail that was sent to its name while it was away.",
-    on=(SURPRISE, "returned"),
-)(_surprised)
+    "A returning agent lists mail that was sent to its name's holder while it was away.",
+    on=requests.List,
+    source=f"{spec.ON_NAMES}: an agent that leaves keeps its period open",
+)(_misdelivery("returned"))
 
 checks.hazard(
     "name.person-inherits",
-    "A person who takes a display name inherits a namesake's mail.",
-    on=(SURPRISE, "inherited"),
-)(_surprised)
-
-
-@checks.hazard(
-    "name.taken-for-own",
-    "A reader takes a namesake's message for its own.",
-    on=(SURPRISE, "own"),
-)
-def taken_for_own(_: Truth, surprise: Surprise) -> Answer:
-    scene, mail = surprise.scene, surprise.mail
-    sender = printable(scene.history.origins[mail.id].sender.key)
-    return explained(
-        scene, f"{scene.who} takes {scene.name(mail.id)}, from {sender}, for its own.", mail
-    )
-
-
-@checks.hazard(
-    "roster.stale",
-    "A sender with a stale roster addresses a name that was given up.",
-    on=(RETURNED, Send),
-)
-def stale_roster(truth: Truth, scene: Scene) -> Answer:
-    for name in _addressed(scene):
-        holders = scene.site.holders(name)
-        tenures = [t for seat in holders for t in truth.history.tenures[seat.key][-8:]]
-        if tenures and not any(t.name == name and t.until_ms > scene.call.at_ms for t in tenures):
-            text = f"{scene.who} sent {scene.name(scene.call.answer)} to {quoted(name)}"
-            return scene.finding(f"{text}, whose holder had given it up.", scene.call.answer)
-    return None
-
-
-def _addressed(scene: Scene) -> list[str]:
-    to = scene.verb.to
-    return (
-        []
-        if scene.call.refusal or to == "*"
-        else [nfc(n) for n in ([to] if isinstance(to, str) else to)]
-    )
+    "A person who takes a display name lists mail that was meant for a namesake.",
+    on=requests.List,
+    source=f"{spec.ON_NAMES}: a display name is held from the start",
+)(_misdelivery("inherited"))
 
 
 @checks.hazard(
     "announce.landed-while-down",
     "A message that lands while an engine is down is never announced, though it is listed unread.",
-    on=(RETURNED, Join),
+    on=requests.Join,
+    source=f"{spec.ON_NOTICES}: what a run finds at its start is no arrival",
 )
-def landed_while_down(_: Truth, scene: Scene) -> Answer:
-    site = scene.site
-    for message_id in sorted(site.missed) if scene.me.key in site.seats else ():
-        mail = site.replica.find("messages", message_id, scene.now_ms)
-        if mail and scene.me in site.audience(mail):
-            text = f"{scene.name(message_id)} landed while the engine was down"
-            return scene.finding(f"{text}, so {scene.who} is not told of it.", message_id)
+def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Answer:
+    device = call.device
+    was_in_session = (
+        call.answered
+        and device.crashed_ms is not None
+        and call.reader.tenures[-1].since_ms <= device.crashed_ms
+    )
+    for id in sorted(device.missed) if was_in_session else ():
+        entry = call.message(id)
+        if (
+            min(entry.incoming, NOT[entry.read]) > EITHER
+            and Stamp(id, call.call.who, "notifiedAt") not in device.stamped
+        ):
+            return call.finding(
+                f"{call.name(id)} landed while the engine was down, so {call.who} is not told of it.",
+                id,
+            )
     return None
 
 
@@ -108,84 +146,61 @@ def landed_while_down(_: Truth, scene: Scene) -> Answer:
     "announce.lost-in-crash",
     "A crash after `notifiedAt` loses a notice that the receipt claims.",
     on=Stopped,
+    source=f"{spec.ON_RECEIPTS}: the stamp is written when the notice is posted, not when it is taken",
 )
-def lost_in_crash(truth: Truth, stopped: Stopped) -> Answer:
-    site = truth.sites[stopped.engine]
-    for key, owed in site.run.owed.items():
-        for mail in owed:
-            if key.startswith("agent-") and key in site.claims.get(mail.id, ()):
-                called = truth.history.called(mail.id)
-                text = (
-                    f"{printable(key)} never got the notice of {called} that its receipt records."
-                )
-                return Finding(text, site.name, called)
-    return None
-
-
-@checks.hazard(
-    "roster.gone-engine",
-    "An engine that is gone keeps its names, and may hold up removals, until it is forgotten.",
-    on=[(RETURNED, Send), List],
-)
-def gone_engine(truth: Truth, scene: Scene) -> Answer:
-    site = scene.site
-    for engine, since_ms in truth.history.down_since_ms.items():
-        card = site.run.peers.cards.get(engine)
-        if card is None or scene.call.at_ms - since_ms < DAY:
-            continue
-        gone = f"{printable(engine)} has been down since {time_text(since_ms)}"
-        if type(scene.verb) is Send:
-            if any(seat.name in _addressed(scene) for seat in card.seats):
-                return scene.finding(f"{gone}, and its names still take mail.", scene.call.answer)
-            continue
-        ids = site.replica.ids["messages"]
-        outside = (
-            ids[: before(ids, scene.now_ms - WEEK)] + ids[before(ids, scene.now_ms + DAY + 1) :]
-        )
-        for each in outside:
-            if each not in scene.doomed["messages"] and not in_window(each, scene.call.at_ms):
-                return scene.finding(f"{gone}, and {scene.name(each)} cannot be removed.", each)
+def lost_in_crash(facts: Facts, stopped: Stopped) -> Answer:
+    device = facts.devices[stopped.engine]
+    for who, owed in device.run.owed.items() if device.run else ():
+        for id in owed:
+            if owed[id] > EITHER and Stamp(id, who, "notifiedAt") in device.stamped:
+                called = facts.labels.called(id)
+                text = f"{printable(who.handle)} never got the notice of {called} that its receipt records."
+                return Finding(text, device.name, called)
     return None
 
 
 @checks.hazard(
     "since.misses-late",
     "Polling with `since` misses a late arrival.",
-    on=[List, Chat],
+    on=[requests.List, requests.ReadChat],
+    source=f"{spec.ON_CALLS}: `since` goes by the stamp, not by the arrival",
 )
-def misses_late(truth: Truth, scene: Scene) -> Answer:
-    if not scene.since_ms or not scene.walks or getattr(scene.verb, "sent", False):
+def misses_late(_: Facts, call: CallContext[Any]) -> Answer:
+    since_ms = call.request.since_ms
+    if not (call.answered and since_ms) or getattr(call.request, "sent", False):
         return None
-    order = scene.site.run.landed
-    polled = order.get(truth.history.id_of(scene.verb.since))
-    for each in reversed(order) if polled is not None else ():
-        if order[each] <= (polled or 0):
-            break
-        mail = scene.site.replica.find(scene.walks, each, scene.now_ms)
-        if mail and mail.stamp_ms <= scene.since_ms and _is_news(scene, mail):
-            text = (
-                f"{scene.name(each)} landed after {printable(scene.verb.since)} with no later stamp"
-            )
-            return scene.finding(f"{text}, so {scene.who}'s poll does not find it.", each)
+    entries, polled = call.messages if type(call.request) is requests.List else call.posts, None
+    for id in call.run.landed:
+        entry = entries.get(id)
+        if (
+            entry
+            and polled
+            and entry.mail.stamp_ms <= since_ms
+            and min(entry.incoming, NOT[entry.read]) > EITHER
+        ):
+            text = f"{call.name(id)} landed after {call.name(polled)} with no later stamp"
+            return call.finding(f"{text}, so {call.who}'s poll does not find it.", id)
+        polled = id if entry and entry.mail.stamp_ms == since_ms else polled
     return None
-
-
-def _is_news(scene: Scene, mail: Mail) -> bool:
-    if mail.to is None:
-        return mail.id not in scene.reader.chat and not scene.is_own(mail)
-    return mail.id not in scene.reader.read and scene.is_for_me(mail)
 
 
 @checks.hazard(
     "clock.sender-outside-window",
-    "A sender whose clock is outside the window cannot tell, and what it sends is hidden or lost.",
-    on=[(Wrote, "messages"), (Wrote, "chat")],
+    "A message is hidden from a recipient whose clock puts its stamp outside the window.",
+    on=[requests.List, requests.ReadChat],
+    source=f"{spec.ON_NOTICES}: a file stamped over a day ahead is no message; and {spec.ON_FILES}",
 )
-def sender_outside_window(_: Truth, change: Change) -> Answer:
-    scene, message_id = change.scene, change.place.id
-    if in_window(message_id, scene.call.at_ms):
+def outside_window(facts: Facts, call: CallContext[Any]) -> Answer:
+    if not call.answered or getattr(call.request, "sent", False):
         return None
-    text = (
-        f"{scene.who} sent with a {clock_text(scene.site.offset_ms)}: a true clock hides the file."
-    )
-    return scene.finding(text, getattr(scene.verb, "as_", None) or message_id)
+    for id, entry in (call.messages if type(call.request) is requests.List else call.posts).items():
+        origin = facts.origins.get(id) if entry.present == NO else None
+        is_recent = (
+            origin and facts.now_ms - origin.at_ms < spec.RETENTION_MS - spec.FUTURE_BOUND_MS
+        )
+        outside = outside_text(entry.mail.stamp_ms, call.now_ms) if is_recent else None
+        if outside and min(entry.addressed, NOT[entry.own], NOT[entry.read]) > EITHER:
+            where = f"{printable(call.device.name)} ({clock_text(call.device.offset_ms)})"
+            text = f"{call.who} does not see {call.name(id)}, which is {outside} on {where}."
+            return call.finding(f"{text}\n{went_to(facts, entry.mail)}", id)
+    return None

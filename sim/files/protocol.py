@@ -1,30 +1,81 @@
 """The files protocol, as the shared machinery sees it."""
 
-from sim.files import coverage, hazards
-from sim.files.cast import Cast
+from collections.abc import Iterator
+from functools import partial
+
+import attrs
+
+from sim.files import coverage, hazards, spec
+from sim.files.actors.world import World
+from sim.files.history.follow import History
 from sim.files.mutants import MUTANTS
+from sim.files.port.driftpost import DRIFTPOST
+from sim.files.port.loading import implementation_of
+from sim.files.port.requests import EVERYTHING, FEATURES
 from sim.files.rules import RULES
+from sim.files.scope import ScriptScope
 from sim.files.setup import Setup
-from sim.files.truth.follow import Truth
-from sim.files.verbs import calls, faults, hands, lookups, sessions
-from sim.files.world import World
+from sim.files.verbs import VERBS
+from sim.files.verbs.base import FilesVerb, needed_for_names
+from sim.scenario.model import Scenario, expanded
 from sim.scenario.protocol import Protocol, late
+from sim.target import Target
+
+_generate = late("sim.files.generate", "generate")
+
+
+def _needs(scenario: Scenario) -> Iterator[str]:
+    setup, scope = scenario.setup, ScriptScope(scenario.setup)
+    yield from setup.needs
+    yield from needed_for_names(*(each.person for each in setup.engines.values()))
+    is_clock_far_off = False
+    for step in expanded(scenario.steps):
+        scope.admit(step)
+        if isinstance(step.verb, FilesVerb):
+            yield from step.verb.needs()
+        # By the bare text such a clock removes everyone's mail, so answers from then on differ.
+        is_clock_far_off |= len(setup.engines) > 1 and any(
+            abs(scope.offset_ms(engine)) > spec.FUTURE_BOUND_MS for engine in setup.engines
+        )
+        if is_clock_far_off and (step.expect is not None or step.refused):
+            yield "secondClock"
+
+
+def _unsupported(supports: frozenset[str], scenario: Scenario) -> str | None:
+    missing = [each for each in dict.fromkeys(_needs(scenario)) if each not in supports]
+    told = [f"{each} ({FEATURES[each]})" if each in FEATURES else each for each in missing]
+    return f"It needs {', '.join(told)}." if told else None
+
+
+def _against(target: Target) -> Protocol:
+    implementation = implementation_of(target)
+    # To ask for the `safe` rules is to claim their promise about clocks.
+    supports = implementation.supports | ({"secondClock"} if target.rules == "safe" else set())
+    return attrs.evolve(
+        PROTOCOL,
+        world=partial(World, implementation),
+        generate=lambda dice: _generate(dice, supports),
+        unsupported=partial(_unsupported, supports),
+    )
+
 
 PROTOCOL = Protocol(
     name="files",
     setup=Setup,
-    verbs=(*sessions.VERBS, *calls.VERBS, *lookups.VERBS, *faults.VERBS, *hands.VERBS),
+    verbs=VERBS,
     refusals=(
         *("unknown-name", "ambiguous-name", "no-recipients", "too-large", "clock-behind"),
         *("no-such-message", "not-yours", "own-message", "bad-id", "bad-name", "unknown-engine"),
         *("bad-receipt", "disk"),
     ),
-    cast=Cast,
-    world=World,
-    truth=Truth,
+    cast=ScriptScope,
+    world=partial(World, DRIFTPOST),
+    truth=History,
     checks=(*RULES, *hazards.checks, *coverage.checks),
-    narrator=late("sim.files.narrator", "Narrator"),
-    draw=late("sim.files.drawing", "draw"),
-    generate=late("sim.files.generate", "generate"),
+    narrator=late("sim.files.story.narrator", "Narrator"),
+    draw=late("sim.files.story.drawing", "draw"),
+    generate=lambda dice: _generate(dice, EVERYTHING),
     mutants=MUTANTS,
+    against=_against,
+    former_hazards=("name.taken-for-own", "roster.gone-engine", "clock.misplaced-period"),
 )

@@ -1,10 +1,11 @@
 """The kernel, which owns time and order.
 
 1. There is one heap of events in whole milliseconds. The seed breaks ties.
-2. Every actor is a Trio task, and exactly one task is runnable at any moment. So Trio's own
-   scheduler never has a choice to make, and a run follows from its seed alone.
-3. The running task pops the next event itself. It runs a plain callback or its own job in place.
-   For another actor's job it wakes, starts or cancels that task, and parks.
+2. Every actor is a Trio task that loops on `await kernel.receive(self)`, and exactly one task is
+   runnable at any moment. So Trio's own scheduler never has a choice to make, and a run follows
+   from its seed alone.
+3. The task that awaits pops the next event itself. If that is its own it carries on at once.
+   Otherwise it wakes, starts or cancels the task whose turn it is, and parks.
 4. The task that opens the kernel is the script. Its turn comes last in its millisecond, so it
    finds the world at rest.
 """
@@ -21,6 +22,7 @@ from trio.lowlevel import Abort, Task, current_task, reschedule, wait_task_resch
 from sim.kernel.trace import START_MS, Event
 
 _FIRST, _LAST = -1.0, 2.0  # Other ties are drawn from between 0 and 1.
+_CANCEL = object()  # the event that stands for an actor's cancellation
 
 Job = Callable[..., object]
 
@@ -30,15 +32,19 @@ class Runaway(Exception):
 
 
 class Actor:
-    """A task that runs the jobs scheduled for it. It starts with its first job."""
-
-    __slots__ = ("name", "scope", "stopped", "task")
+    """A task with a mailbox. It starts with its first event."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.stopped = False
         self.task: Task | None = None
         self.scope: trio.CancelScope | None = None
+
+    async def run(self, kernel: "Kernel") -> None:
+        """Unless overridden, run each job that `Kernel.after` schedules."""
+        while True:
+            job, args = await kernel.receive(self)
+            job(*args)
 
 
 class Kernel:
@@ -47,36 +53,46 @@ class Kernel:
         self.script_resumes_ms = START_MS
         self.events_left = 2**62  # before the run is cut off
         self.trace = trace
-        self._seed = seed
+        self.seed = seed
         self._nursery = nursery
-        self._heap: list[tuple[int, float, Actor | None, Job, tuple[Any, ...], bool]] = []
+        self._heap: list[tuple[int, float, Actor | None, Any, bool]] = []
         self._tie = self.stream("ties").random
         self._awaited = 0
         self._settling = False
         self._script = Actor("script")
         self._script.task = current_task()
-        self._job: Job = _nothing
-        self._args: tuple[Any, ...] = ()
+        self._event: Any = None  # for the actor whose turn it is
+        self._starting = False  # whether that actor has yet to receive its first event
 
     def stream(self, name: str) -> Random:
         """Randomness for one purpose, which draws for other purposes do not disturb."""
-        return Random(f"{self._seed}/{name}")
+        return Random(f"{self.seed}/{name}")
+
+    def send(self, actor: Actor, event: object, delay_ms: int = 0, awaited: bool = True) -> None:
+        """Put an event in an actor's mailbox. `settle` waits only for those that are `awaited`."""
+        self._awaited += awaited
+        heappush(self._heap, (self.now_ms + delay_ms, self._tie(), actor, event, awaited))
 
     def after(
         self, delay_ms: int, actor: Actor | None, job: Job, *args: object, awaited: bool = True
     ) -> None:
-        """Schedule `job(*args)` in the actor's task, or with no actor as a plain callback.
-
-        `settle` does not wait for a job that is not `awaited`.
-        """
+        """Schedule `job(*args)` in a plain actor's task, or with no actor as a callback."""
         self._awaited += awaited
-        heappush(self._heap, (self.now_ms + delay_ms, self._tie(), actor, job, args, awaited))
+        heappush(self._heap, (self.now_ms + delay_ms, self._tie(), actor, (job, args), awaited))
+
+    async def receive(self, actor: Actor) -> Any:
+        """For an actor: wait for its next event."""
+        if self._starting:
+            self._starting = False
+        elif not self._pass_turn(actor):
+            await wait_task_rescheduled(_abort)
+        return self._event
 
     def stop(self, actor: Actor) -> None:
-        """Cancel an actor's task before anything else happens. Its jobs are dropped."""
+        """Cancel an actor's task before anything else happens. Its events are dropped."""
         actor.stopped = True
         if actor.scope is not None:
-            heappush(self._heap, (self.now_ms, _FIRST - self._tie(), actor, _cancel, (), False))
+            heappush(self._heap, (self.now_ms, _FIRST - self._tie(), actor, _CANCEL, False))
 
     async def sleep(self, duration_ms: int) -> None:
         """For the script: let time pass. With 0, finish what is due now."""
@@ -85,7 +101,7 @@ class Kernel:
             await wait_task_rescheduled(_abort)
 
     async def settle(self) -> None:
-        """For the script: run until no awaited job is left."""
+        """For the script: run until no awaited event is left."""
         while self._awaited:
             self._settling = True
             if not self._pass_turn(self._script):
@@ -93,7 +109,7 @@ class Kernel:
 
     def _resume_script(self, at_ms: int) -> None:
         self.script_resumes_ms = at_ms
-        heappush(self._heap, (at_ms, _LAST, self._script, _nothing, (), False))
+        heappush(self._heap, (at_ms, _LAST, self._script, None, False))
 
     def _pass_turn(self, me: Actor | None) -> bool:
         """Run events up to some task's turn. True if it is `me`'s; otherwise `me` must park."""
@@ -105,30 +121,28 @@ class Kernel:
             self.events_left -= 1
             if self.events_left < 0:
                 raise Runaway("Events keep causing events.")
-            self.now_ms, _, actor, job, args, awaited = heappop(heap)
+            self.now_ms, _, actor, event, awaited = heappop(heap)
             self._awaited -= awaited
             if actor is None:
-                job(*args)
+                event[0](*event[1])
             elif not actor.stopped:
-                self._job, self._args = job, args
+                self._event = event
                 if actor is me:
                     return True
                 if actor.task is None:
+                    self._starting = True
                     self._nursery.start_soon(self._serve, actor, name=actor.name)
                 else:
                     reschedule(actor.task)
                 return False
-            elif job is _cancel and actor.scope is not None:
+            elif event is _CANCEL and actor.scope is not None:
                 actor.scope.cancel()
                 return False
 
     async def _serve(self, actor: Actor) -> None:
         actor.task = current_task()
         with trio.CancelScope() as actor.scope:
-            while True:
-                self._job(*self._args)
-                if not self._pass_turn(actor):
-                    await wait_task_rescheduled(_abort)
+            await actor.run(self)
         self._pass_turn(None)
 
 
@@ -138,14 +152,6 @@ async def open_kernel(seed: int, trace: list[Event]) -> AsyncIterator[Kernel]:
     async with trio.open_nursery() as nursery:
         yield Kernel(seed, nursery, trace)
         nursery.cancel_scope.cancel()
-
-
-def _nothing() -> None:
-    """The job of the script, which goes on from where it waited."""
-
-
-def _cancel() -> None:
-    """The job that stands for an actor's cancellation."""
 
 
 def _abort(_raise_cancel: object) -> Abort:

@@ -1,19 +1,24 @@
 """A machine's wall clock."""
 
-from sim.kernel.agenda import Kernel
+from typing import Protocol
+
 from sim.kernel.trace import START_MS
 
 _MILLION = 1_000_000
 
 
+class TrueTime(Protocol):
+    now_ms: int
+
+
 class Clock:
-    def __init__(self, kernel: Kernel, skew_ms: int = 0, drift_ppm: int = 0) -> None:
-        self._kernel = kernel
+    def __init__(self, time: TrueTime, skew_ms: int = 0, drift_ppm: int = 0) -> None:
+        self._time = time
         self._origin_ms = START_MS + skew_ms
         self._rate = _MILLION + drift_ppm
 
     def read(self) -> int:
-        return self._origin_ms + (self._kernel.now_ms - START_MS) * self._rate // _MILLION
+        return self._origin_ms + (self._time.now_ms - START_MS) * self._rate // _MILLION
 
     def elapsed_over(self, true_ms: int) -> int:
         return true_ms * self._rate // _MILLION

@@ -1,25 +1,55 @@
-"""A replica's files, in memory."""
+"""The library's `Disk` contract in memory, for examples and tests."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import AbstractContextManager, nullcontext
 
 from messages.disk import TooLarge, Watch
+from sim.kernel.files import FileTree
 
 _NO_LOCK = nullcontext()
 _NOTHING: Mapping[str, bool] = {}
 
 
-class Crash(BaseException):
-    """The machine stopped. No handler for ordinary errors may catch this."""
-
-
-class MemoryDisk:
-    """The `messages.Disk` contract over a dictionary. Folders exist while they hold something."""
+class WatchedDisk:
+    """The watches and the lock of a `Disk` that is told of each path that changes."""
 
     def __init__(self) -> None:
-        self.files: dict[str, bytes] = {}
-        self._entries: dict[str, dict[str, bool]] = {}
-        self._watchers: dict[str, list[dict[str, bool]]] = {}
+        self._watchers: dict[str, list[dict[str, None]]] = {}
+
+    def names(self, folder: str) -> Collection[str]:
+        raise NotImplementedError
+
+    def watch(self, folder: str) -> Watch:
+        pending: dict[str, None] = {"": None}  # The empty name stands for every entry.
+        self._watchers.setdefault(folder, []).append(pending)
+
+        def changes() -> Mapping[str, bool]:
+            if not pending:
+                return _NOTHING
+            present = self.names(folder)
+            taken = {name: name in present for name in (present if "" in pending else pending)}
+            pending.clear()
+            return taken
+
+        return changes
+
+    def lock(self) -> AbstractContextManager[object]:
+        return _NO_LOCK
+
+    def tell_watchers(self, path: str) -> None:
+        while path:
+            path, _, name = path.rpartition("/")
+            for pending in self._watchers.get(path, ()):
+                pending[name] = None
+
+    def forget_watchers(self) -> None:
+        self._watchers.clear()
+
+
+class MemoryDisk(FileTree, WatchedDisk):
+    def __init__(self) -> None:
+        FileTree.__init__(self)
+        WatchedDisk.__init__(self)
 
     def read(self, path: str, limit: int | None) -> bytes:
         data = self.files.get(path)
@@ -38,45 +68,7 @@ class MemoryDisk:
         if path in self.files:
             self.put(path, None)
 
-    def watch(self, folder: str) -> Watch:
-        pending = dict(self._entries.get(folder, ()))
-        self._watchers.setdefault(folder, []).append(pending)
-
-        def changes() -> Mapping[str, bool]:
-            if not pending:
-                return _NOTHING
-            taken = pending.copy()
-            pending.clear()
-            return taken
-
-        return changes
-
-    def lock(self) -> AbstractContextManager[object]:
-        return _NO_LOCK
-
     def put(self, path: str, data: bytes | None) -> None:
         """Set or remove a file, and tell the watchers."""
         self.store(path, data)
         self.tell_watchers(path)
-
-    def store(self, path: str, data: bytes | None) -> None:
-        if data is None:
-            self.files.pop(path, None)
-        else:
-            self.files[path] = data
-
-    def tell_watchers(self, path: str) -> None:
-        exists = path in self.files
-        while path:
-            path, _, name = path.rpartition("/")
-            entries = self._entries.setdefault(path, {})
-            if exists:
-                entries[name] = True
-            else:
-                entries.pop(name, None)
-            for pending in self._watchers.get(path, ()):
-                pending[name] = exists
-            exists = bool(entries)
-
-    def forget_watchers(self) -> None:
-        self._watchers.clear()

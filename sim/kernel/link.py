@@ -55,15 +55,33 @@ class _Transfer(NamedTuple):
 _NEVER = _Version(0, None, "", 0, 0)
 
 
-class Link:
+class _Arrival(NamedTuple):
+    target: str
+    transfer: int
+
+
+class _Retry(NamedTuple):
+    """A transfer was lost, and it is time to make it again."""
+
+    target: str
+    path: str
+    source: str
+    sent_ms: int
+    tearable: bool
+
+
+_FRESH = "files have changed"
+
+
+class Link(Actor):
     def __init__(
         self, kernel: Kernel, names: Iterable[str], land: Callable[[Landed], None]
     ) -> None:
+        super().__init__("link")
         self.faults = Faults()
         self.last_arrival_ms = 0
         self.rewrites: Counter[tuple[str, bool]] = Counter()  # The script clears it at each step.
         self._kernel = kernel
-        self._actor = Actor("link")
         self._land = land
         self._versions: dict[str, dict[str, _Version]] = {name: {} for name in names}
         self._streams: dict[str, Random] = {}
@@ -72,8 +90,19 @@ class Link:
         self._fresh: dict[tuple[str, str], None] = {}  # (writer, path), not offered yet
         self._cuts: set[tuple[str, str]] = set()  # (source, target)
         self._holds: set[tuple[str, str]] = set()  # (target, path)
+        self.absent: set[str] = set()  # replicas that have not been set up to sync yet
         self._stalled: dict[str, dict[str, None]] = {}  # path -> targets
         self._in_flight: dict[str, dict[int, _Transfer]] = {name: {} for name in self._versions}
+
+    async def run(self, kernel: Kernel) -> None:
+        while True:
+            event = await kernel.receive(self)
+            if type(event) is _Arrival:
+                self._arrive(*event)
+            elif type(event) is _Retry:
+                self._retry(*event)
+            else:
+                self._offer()
 
     def wrote(
         self,
@@ -96,21 +125,16 @@ class Link:
         if self.rewrites[path, routine] > (_ROUTINE_REWRITES_MAX if routine else _REWRITES_MAX):
             raise Runaway(f"{path} is rewritten again and again.")
         if not self._fresh:
-            self._kernel.after(0, self._actor, self._offer)
+            self._kernel.send(self, _FRESH)
         self._fresh[writer, path] = None
-
-    def sync_at_once(self) -> None:
-        """Carry every fresh change everywhere, in no time and without fault."""
-        fresh, self._fresh = self._fresh, {}
-        for writer, path in fresh:
-            version = self._versions[writer][path]
-            for target, versions in self._versions.items():
-                if versions.get(path, _NEVER).number < version.number:
-                    versions[path] = version
-                    self._deliver(target, path, version.data, "whole", writer, self._kernel.now_ms)
 
     def set_faults(self, faults: Faults) -> None:
         self.faults = faults
+        self._retry_stalled()
+
+    def connect(self, replica: str) -> None:
+        """An `absent` replica begins to sync."""
+        self.absent.discard(replica)
         self._retry_stalled()
 
     def cut(self, source: str, target: str) -> None:
@@ -131,7 +155,7 @@ class Link:
 
     def redeliver(self, path: str, target: str) -> None:
         """Land a file on a replica again. A removed one comes back as a new write."""
-        if (target, path) in self._holds:
+        if (target, path) in self._holds or target in self.absent:
             return
         now_ms, own = self._kernel.now_ms, self._versions[target].get(path)
         version = own or max(
@@ -157,6 +181,8 @@ class Link:
                 self._fetch(target, path, writer)
 
     def _is_open(self, source: str, target: str, path: str) -> bool:
+        if self.absent and (source in self.absent or target in self.absent):
+            return False
         return (source, target) not in self._cuts and (target, path) not in self._holds
 
     def _fetch(self, target: str, path: str, source: str, *, tearable: bool = True) -> None:
@@ -172,8 +198,8 @@ class Link:
         rng = self._stream(target)
         if self.faults.loss and rng.random() < self.faults.loss:
             delay_ms, awaited = self._delay_ms(rng) + _RETRY_MS, self._awaits(target, path, version)
-            args = (target, path, source, self._kernel.now_ms, tearable)
-            self._kernel.after(delay_ms, self._actor, self._retry, *args, awaited=awaited)
+            retry = _Retry(target, path, source, self._kernel.now_ms, tearable)
+            self._kernel.send(self, retry, delay_ms, awaited)
             self.last_arrival_ms = max(self.last_arrival_ms, self._kernel.now_ms + delay_ms)
             return
         mishap: How | None = None
@@ -220,7 +246,7 @@ class Link:
         )
         delay_ms = self._delay_ms(self._stream(target))
         awaited = self._awaits(target, path, version)
-        kernel.after(delay_ms, None, self._arrive, target, self._count, awaited=awaited)
+        kernel.send(self, _Arrival(target, self._count), delay_ms, awaited)
         self.last_arrival_ms = max(self.last_arrival_ms, kernel.now_ms + delay_ms)
 
     def _arrive(self, target: str, transfer: int) -> None:

@@ -1,29 +1,33 @@
 """The scenario that is being written, and what its writer can tell about it so far."""
 
 from collections.abc import Callable
-from typing import TypedDict
+from typing import Any, TypedDict
 
 import attrs
 
-from sim.files.cast import Cast
+from sim.files import spec
+from sim.files.names import is_plain_name
+from sim.files.port.requests import EVERYTHING
+from sim.files.scope import ScriptScope
 from sim.files.setup import EngineSetup, Setup
-from sim.files.verbs.calls import Chat, List, Post, Read, Send
+from sim.files.verbs.base import FLAG_FEATURES, FilesVerb
 from sim.scenario.dice import Dice
-from sim.scenario.model import Step, Verb, Wait
-from sim.scenario.values import DAY, HOUR, Drift, Duration, Offset
+from sim.scenario.model import BadScenario, Step, Verb, Wait, expanded
+from sim.scenario.values import DAY, HOUR, SECOND, Drift, Duration, Offset
 
+PEOPLE = (("Ada", None), ("Bo", None), ("Ada", None), ("Cy", "acme"), ("Ada", "acme"))
 _ENGINES = ("east", "west", "north", "south", "Bay", "con")
-_PEOPLE = (("Ada", None), ("Bo", None), ("Ada", None), ("Cy", "acme"), ("Ada", "acme"))
 _ODD_PEOPLE = ("\u674e" * 22, "Ada\u00a0King", "\u00e9" + "x" * 63)
 _ODD_NAMES = (
     *("Ada", "Scout", "big helper", "Jos\u00e9", "Jose\u0301", "\u674e", "a", 'say "hi"'),
     "the long-winded surveyor of the eastern wall and all its gates..",
 )
+_PAST_THE_WINDOW_MS = (2 * spec.FUTURE_BOUND_MS, spec.RETENTION_MS + DAY)
 _SKEWS_MS = (
     (0,),
     (0, 400, -450, 100),
-    (0, 0, 1000, -1001, 1500, -5000),
-    (0, 0, 0, 2 * HOUR, 2 * DAY, -2 * DAY, 8 * DAY, -8 * DAY),
+    (0, 0, spec.REACH_MS, -spec.REACH_MS - 1, spec.REACH_MS + 500, -5 * SECOND),
+    (0, 0, 0, 2 * HOUR, *_PAST_THE_WINDOW_MS, *(-each for each in _PAST_THE_WINDOW_MS)),
 )
 
 
@@ -33,7 +37,7 @@ class Interference(TypedDict, total=False):
 
 
 @attrs.frozen
-class Letter:
+class Labelled:
     """A labelled file, as its step meant it."""
 
     label: str
@@ -41,33 +45,67 @@ class Letter:
     to: tuple[str, ...] | None  # empty for everyone; None for the chat
 
 
+Move = Callable[["Author"], None]
+Moves = dict[Move, int]
+"""Each move adds a few steps, or none if it cannot come here. The number is its weight."""
+
+
 class Author:
-    def __init__(self, dice: Dice) -> None:
+    def __init__(self, dice: Dice, supports: frozenset[str]) -> None:
         self.dice = dice
+        self.supports = supports
         self.setup = _setup(dice)
-        self.cast = Cast(self.setup)
+        self.scope = ScriptScope(self.setup)
         self.steps: list[Step] = []
-        self.letters: list[Letter] = []
+        self.files: list[Labelled] = []
+        odd = [dice.pick(_ODD_NAMES) for _ in range(dice.pick((0, 0, 1, 3)))]
         self.pool = ["scout", "smith", "mason"][: dice.between(2, 3)]
-        self.pool += [dice.pick(_ODD_NAMES) for _ in range(dice.pick((0, 0, 1, 3)))]
+        self.pool += odd if "nameChecks" in supports else filter(is_plain_name, odd)
         self.people: dict[str, str] = {}  # how `by` names each -> engine
+        self.names: dict[str, str] = {}  # what each person and agent now goes by
+        self.accounts: dict[str, str] = {}
         for name, engine in self.setup.engines.items():
-            shared = sum(other.person == engine.person for other in self.setup.engines.values()) > 1
-            self.people[f"{engine.person}@{name}" if shared else engine.person] = name
-        self.names = {by: by.partition("@")[0] for by in self.people}  # what each now goes by
-        self.accounts = {by: self.account_of(engine) for by, engine in self.people.items()}
+            self.note_person(name, engine.person, engine.signed_in())
         self.homes: dict[str, str] = {}  # by handle, the engine that it last joined
-        self.racing = False  # whether calls find files landed that the engine has not heard of
+        self.racing = False  # whether files land just as calls are made
         self._crash_odds = dice.pick((0, 0, 30, 8))
         self._arrival_odds = dice.pick((0, 0, 10, 3))
+        odds = {"explicit": 4, "one_shot": dice.pick((0, 0, 20, 5)), "unseen": dice.pick((0, 0, 8))}
+        self._flag_odds = {f: n for f, n in odds.items() if n and FLAG_FEATURES[f] in supports}
 
-    def add(self, *verbs: Verb) -> None:
+    def note_person(self, engine: str, name: str, account: str) -> None:
+        """Someone has signed in, which can change how `by` names the other people."""
+        known = {e: (self.names.pop(by), self.accounts.pop(by)) for by, e in self.people.items()}
+        self.people = {}
+        for each, (its_name, its_account) in (known | {engine: (name, account)}).items():
+            by = self.scope.person_on(each)
+            self.people[by], self.names[by], self.accounts[by] = each, its_name, its_account
+
+    def attempt(self, move: Move) -> None:
+        """A move stops short at a step that cannot come here, or that is not supported."""
+        try:
+            move(self)
+        except BadScenario:
+            self.files = [each for each in self.files if each.label in self.scope.labels]
+
+    def add(self, *verbs: Any) -> None:
         for verb in verbs:
-            if isinstance(verb, Send | Post | List | Read | Chat) and self.dice.one_in(4):
-                verb = attrs.evolve(verb, explicit=True)
+            if verb.is_call:
+                verb = self._flagged(verb)
             step = Step(verb)
-            self.cast.admit(step)
+            for each in expanded([step]):
+                if self.supports is not EVERYTHING and isinstance(each.verb, FilesVerb):
+                    if not self.supports.issuperset(each.verb.needs()):
+                        raise BadScenario("not supported")
+                self.scope.admit(each)
             self.steps.append(step)
+
+    def _flagged(self, verb: Verb) -> Verb:
+        odds = self._flag_odds
+        flags = {
+            flag: True for flag in odds if hasattr(verb, flag) and self.dice.one_in(odds[flag])
+        }
+        return attrs.evolve(verb, **flags) if flags else verb  # type: ignore[misc]
 
     def wait_about(self, duration_ms: int) -> None:
         self.add(Wait(Duration(self.about(duration_ms))))
@@ -84,44 +122,46 @@ class Author:
             found["arrive_at"] = self.dice.pick((0, 0, 1, 2, 3, 4))
         return found
 
-    def account_of(self, engine: str) -> str:
-        return self.setup.engines[engine].signed_in()
+    def account_on(self, engine: str) -> str:
+        return self.accounts[self.scope.person_on(engine)]
 
     def running(self) -> list[str]:
-        return [name for name in self.setup.engines if name not in self.cast.down]
+        return [name for name in self.setup.engines if name not in self.scope.down]
 
     def any_engine(self) -> str:
         return self.dice.pick(list(self.setup.engines))
 
     def engine_of(self, by: str) -> str:
-        return self.cast.caller(by).engine
+        return self.scope.caller(by).engine
 
     def agents(self) -> list[str]:
         """Those that can make a call now."""
-        return [each for each, engine in self.cast.agents.items() if engine not in self.cast.down]
+        return [each for each, engine in self.scope.agents.items() if engine not in self.scope.down]
 
     def callers(self) -> list[str]:
-        everyone = self.people | self.cast.agents | self.cast.unnamed
-        return [each for each, engine in everyone.items() if engine not in self.cast.down]
+        everyone = self.people | self.scope.agents | self.scope.unnamed
+        return [each for each, engine in everyone.items() if engine not in self.scope.down]
 
     def caller(self) -> str:
-        return self.dice.pick(self.callers())
+        if not (callers := self.callers()):
+            raise BadScenario("every engine is down")
+        return self.dice.pick(callers)
 
-    def readers_of(self, letter: Letter) -> list[str]:
-        """The callers that a letter was most likely for; failing that, everyone."""
+    def readers_of(self, file: Labelled) -> list[str]:
+        """The callers that a message was most likely for; failing that, everyone."""
         callers = self.callers()
-        return [by for by in callers if self.names.get(by) in (letter.to or ())] or callers
+        return [by for by in callers if self.names.get(by) in (file.to or ())] or callers
 
     def name_in_use(self) -> str:
         return self.dice.pick(list(self.names.values()))
 
     def label(self, by: str | None, to: tuple[str, ...] | None) -> str:
-        self.letters.append(Letter(f"m{len(self.letters) + 1}", by, to))
-        return self.letters[-1].label
+        self.files.append(Labelled(f"m{len(self.files) + 1}", by, to))
+        return self.files[-1].label
 
-    def letter(self, *, direct: bool | None = None) -> Letter | None:
+    def file(self, *, direct: bool | None = None) -> Labelled | None:
         """A recent one more often than not, and now and then one of the wrong sort."""
-        fitting = self.letters
+        fitting = self.files
         if direct is not None and not self.dice.one_in(20):
             fitting = [each for each in fitting if (each.to is not None) == direct]
         if not fitting:
@@ -130,19 +170,20 @@ class Author:
 
     def on_clock_of(self, engine: str, offset_ms: int) -> Offset:
         """A stamp for `plant` that lies `offset_ms` from that engine's clock, drift aside."""
-        return Offset(self.cast.offsets_ms[engine] + offset_ms)
-
-
-Moves = dict[Callable[[Author], None], int]
-"""Each move adds a few steps, or none if it cannot come here. The number is its weight."""
+        return Offset(self.scope.offset_ms(engine) + offset_ms)
 
 
 def _setup(dice: Dice) -> Setup:
     skews_ms = _SKEWS_MS[dice.pick((0, 0, 0, 1, 1, 2, 3))]
     engines: dict[str, EngineSetup] = {}
     for name in _ENGINES[: dice.pick((1, 1, 2, 2, 2, 2, 2, 2, 3, 3, 3, 3, 4, 5, 6))]:
+        person = (dice.pick(_ODD_PEOPLE), None) if dice.one_in(40) else dice.pick(PEOPLE)
         drift = Drift(dice.pick((0, 0, 0, 50, -2000)) if len(skews_ms) > 1 else 0)
-        late = bool(engines) and dice.one_in(12)
-        person = (dice.pick(_ODD_PEOPLE), None) if dice.one_in(40) else dice.pick(_PEOPLE)
-        engines[name] = EngineSetup(*person, Offset(dice.pick(skews_ms)), drift, late)
+        start = dice.pick(("late", "empty")) if engines and dice.one_in(10) else None
+        late, empty = start == "late", start == "empty"
+        if engines and dice.one_in(12):
+            host = dice.pick([each for each in engines if engines[each].machine is None])
+            engines[name] = EngineSetup(*person, late=late, empty=empty, machine=host)
+        else:
+            engines[name] = EngineSetup(*person, Offset(dice.pick(skews_ms)), drift, late, empty)
     return Setup(engines)

@@ -5,22 +5,22 @@ from itertools import permutations
 import attrs
 import orjson
 
+from sim.files import spec
 from sim.files.generate import junk, traffic
 from sim.files.generate.author import Author, Moves
 from sim.files.generate.faults import faulty_link, forget
-from sim.files.stored import MESSAGE_BYTES, RECORD_BYTES, nfc
+from sim.files.names import NAME_MAX_CHARS, nfc
 from sim.files.verbs import faults
-from sim.files.verbs.calls import Chat, List, Post, Read, Receipts, Send
-from sim.files.verbs.hands import Damage
+from sim.files.verbs.calls import Chat, List, Post, Read, Receipts, Send, Unread
 from sim.files.verbs.lookups import Held, Names
 from sim.files.verbs.sessions import Join, Leave, Rename, Setting
 from sim.kernel.trace import START_MS
-from sim.scenario.model import Settle
+from sim.scenario.model import Repeat, Settle, Step
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Offset, Repeated
 
 _RACERS = (
-    *(traffic.send, traffic.post, traffic.read, traffic.glance, traffic.look_up, traffic.look_up),
-    *(traffic.join, traffic.rename, traffic.setting, traffic.watch, traffic.receipts, forget),
+    *(traffic.send, traffic.post, traffic.look_up, *traffic.PLAIN_CALLS.values()),
+    *(traffic.join, traffic.rename, traffic.setting, traffic.watch, forget),
 )
 
 
@@ -42,7 +42,7 @@ def handover(author: Author) -> None:
     old = author.dice.pick(agents)
     new = author.dice.pick([each for each in agents if each != old])
     name, sender = author.names[old], author.dice.pick((author.caller(), new))
-    gap_ms = author.dice.pick((SECOND, SECOND, 1))
+    gap_ms = author.dice.pick((spec.REACH_MS, spec.REACH_MS, 1))
     if author.dice.one_in(2):
         _send(author, author.dice.pick((sender, old)), name)
         author.wait_about(gap_ms)
@@ -58,7 +58,7 @@ def held_at_the_edge(author: Author) -> None:
         who = author.dice.pick(agents)
         old, new = author.names[who], traffic.fresh_name(author)
         _rename(author, who, new)
-        name, edge_ms = author.dice.pick(((old, SECOND), (new, -SECOND)))
+        name, edge_ms = author.dice.pick(((old, spec.REACH_MS), (new, -spec.REACH_MS)))
         author.add(Held(who, name, Offset(author.about(edge_ms))))
 
 
@@ -80,14 +80,14 @@ def race(author: Author) -> None:
         elif isinstance(move, Send | Post):
             author.add(attrs.evolve(move, as_=author.label(by, () if type(move) is Send else None)))
         author.racing = True
-        author.dice.pick(_RACERS)(author)
+        author.attempt(author.dice.pick(_RACERS))
         author.racing = False
 
 
 def a_minute_apart(author: Author) -> None:
     by = author.caller()
     author.add(List(by))
-    author.wait_about(MINUTE)
+    author.wait_about(spec.THROTTLE_MS)
     author.add(List(by))
 
 
@@ -95,61 +95,72 @@ def a_week_old(author: Author) -> None:
     by = author.caller()
     if author.dice.one_in(3):
         author.add(Post(by, as_=author.label(by, None)), Chat(by, "0"))
-        author.wait_about(7 * DAY)
+        author.wait_about(spec.RETENTION_MS)
         author.add(Chat(by, "0"))
         return
     reader = author.caller()
     author.add(Read(reader, _send(author, by, "*")))
     if reader in author.agents() and author.dice.one_in(2):
         _rename(author, reader, traffic.fresh_name(author))
-    author.wait_about(7 * DAY + author.dice.pick((0, 0, SECOND)))
+    author.wait_about(spec.RETENTION_MS + author.dice.pick((0, 0, spec.REACH_MS)))
     if reader in author.agents() and author.dice.one_in(2):
         _rename(author, reader, traffic.fresh_name(author))
-    author.add(List(reader), Read(reader, author.letters[-1].label))
+    author.add(List(reader), Read(reader, author.files[-1].label))
 
 
 def at_the_window(author: Author) -> None:
     by = author.caller()
-    offset_ms = author.about(author.dice.pick((DAY, -7 * DAY)))
+    offset_ms = author.about(author.dice.pick((spec.FUTURE_BOUND_MS, -spec.RETENTION_MS)))
     label = junk.plant_message(author, author.engine_of(by), offset_ms)
     author.add(
-        Chat(by) if author.letters[-1].to is None else author.dice.pick((List(by), Read(by, label)))
+        Chat(by) if author.files[-1].to is None else author.dice.pick((List(by), Read(by, label)))
     )
 
 
 def from_the_future(author: Author) -> None:
-    """A file far ahead, and then the hours in which the other clocks may vouch against it."""
-    by = author.caller()
-    engine = author.engine_of(by)
-    ghost_ms = (
-        author.about(author.dice.pick((2 * HOUR, -2 * HOUR))) if author.dice.one_in(2) else None
+    """A file far ahead, and then the hours in which the other clocks may speak against it."""
+    by, dice = author.caller(), author.dice
+    ahead_ms = dice.pick((30 * DAY, 30 * DAY, spec.FUTURE_BOUND_MS + HOUR // 2))
+    junk.plant_message(author, author.engine_of(by), ahead_ms)
+    author.wait_about(dice.pick((2 * HOUR, 4 * HOUR, MINUTE)))
+    author.add(Chat(by) if author.files[-1].to is None else List(by))
+
+
+def one_wrong_clock(author: Author) -> None:
+    """Mail is about, a clock goes far wrong, and its engine reads and sends."""
+    dice, by = author.dice, author.caller()
+    _send(author, author.caller(), "*")
+    traffic.maybe_settle(author)
+    size_ms = dice.pick(
+        (spec.RETENTION_MS + DAY, -2 * spec.FUTURE_BOUND_MS, -author.about(spec.RETENTION_MS + 1))
     )
-    if ghost_ms is not None:
-        junk.plant_presence(author, engine, "ghost", ghost_ms - author.dice.below(2))
-    junk.plant_message(author, engine, author.dice.pick((30 * DAY, DAY + HOUR // 2)))
-    if ghost_ms is None or len(author.setup.engines) > 1:
-        author.wait_about(author.dice.pick((2 * HOUR, MINUTE)))
-    if ghost_ms is not None:
-        junk.plant_presence(author, engine, "ghost", ghost_ms)
-    author.add(Chat(by) if author.letters[-1].to is None else List(by))
-
-
-def a_week_behind(author: Author) -> None:
-    by = author.caller()
-    for ghost in ("ghost", "wraith")[: author.dice.pick((2, 2, 1))]:
-        junk.plant_presence(author, author.engine_of(by), ghost, author.about(7 * DAY + 1))
+    author.add(faults.Clock(author.engine_of(by), Offset(size_ms)))
+    if dice.one_in(2):
+        author.wait_about(dice.pick((SECOND, 2 * HOUR)))
+    author.add(List(by))
     _send(author, by, "*")
+    if dice.one_in(2):
+        author.add(faults.Clock(author.engine_of(by), Offset(-size_ms)))
+
+
+def question_and_answer(author: Author) -> None:
+    asker, answerer = author.caller(), author.caller()
+    question = _send(author, asker, "*")
+    author.add(Settle(), Send(answerer, "*", question, as_=author.label(answerer, ())))
 
 
 def largest_message(author: Author) -> None:
+    """A small message first, which shows the rules how many bytes its other fields take."""
     by = author.caller()
     if by in author.names:
         kind = "person" if by in author.people else "agent"
         fields = {"from": nfc(author.names[by]), "kind": kind, "account": author.accounts[by]}
-        room = MESSAGE_BYTES - len(orjson.dumps({**fields, "to": "*", "at": START_MS, "body": ""}))
+        room = spec.MESSAGE_MAX_BYTES - len(
+            orjson.dumps({**fields, "to": "*", "at": START_MS, "body": ""})
+        )
         unit, size = author.dice.pick((("x", 1), ("x", 1), ("\u00e9", 2), ("\n", 2)))
-        body = Repeated(unit, author.about(room // size))
-        author.add(Send(by, "*", body=body, as_=author.label(by, ())))
+        for body in ("x", Repeated(unit, author.about(room // size))):
+            author.add(Send(by, "*", body=body, as_=author.label(by, ())))
 
 
 def read_twice(author: Author) -> None:
@@ -180,19 +191,37 @@ def overtaken(author: Author) -> None:
             author.add(faults.Hold(label, author.engine_of(reader)))
         author.wait_about(SECOND)
     author.add(Chat(reader) if chat else List(reader), faults.Heal(), Settle())
-    author.add(Chat(reader) if chat else Receipts(reader, author.letters[-2].label))
+    author.add(Chat(reader) if chat else Receipts(reader, author.files[-2].label))
 
 
 def full_record(author: Author) -> None:
-    """A rename that takes a name record to its limit."""
-    if agents := author.agents():
-        who, name = author.dice.pick(agents), traffic.fresh_name(author)
-        growth = (
-            len(orjson.dumps([{"until": START_MS}, {"name": nfc(name), "since": START_MS}])) - 3
-        )
-        author.add(Damage(who, "names", author.about(RECORD_BYTES - growth)))
-        _rename(author, who, name)
-        author.add(Names(who))
+    """Enough renames, between the longest names, to take a name record to its limit."""
+    if len(author.setup.engines) == 1 and (agents := author.agents()) and author.dice.one_in(4):
+        who = author.dice.pick(agents)
+        names = [face * NAME_MAX_CHARS for face in "\U0001f600\U0001f601"]
+        times = spec.NAME_RECORD_MAX_BYTES // (2 * len(names[0].encode()) + 100) + 1
+        author.add(Repeat(times, tuple(Step(Rename(who, name)) for name in names)), Names(who))
+        author.names[who] = names[1]
+
+
+def cut_short(author: Author) -> None:
+    """Something is acknowledged, a crash falls inside the next call, and the reader looks again."""
+    dice, by = author.dice, author.caller()
+    if by not in author.names:
+        return
+    label, crash_at = _send(author, author.caller(), author.names[by]), dice.between(1, 5)
+    author.add(Settle())
+    if dice.one_in(2):
+        author.add(Read(by, label))
+    if dice.one_in(2):
+        author.wait_about(dice.pick((2 * spec.REACH_MS, spec.THROTTLE_MS)))
+    name, engine = traffic.fresh_name(author), author.engine_of(by)
+    call = dice.pick(
+        (Rename(by, name), Rename(by, name), Read(by, label), Unread(by, label), List(by))
+    )
+    author.add(attrs.evolve(call, crash_at=crash_at))
+    author.names[by] = name if type(call) is Rename else author.names[by]
+    author.add(faults.Start(engine), List(by))
 
 
 def outage(author: Author) -> None:
@@ -220,13 +249,13 @@ def comeback(author: Author) -> None:
             author.add(verb)
             author.wait_about(5 * SECOND)
     heir = author.caller()
-    if heir not in author.cast.unnamed:
+    if heir not in author.scope.unnamed:
         _rename(author, heir, author.dice.pick((name, *author.pool)))
         _send(author, author.caller(), author.names[heir])
     author.wait_about(5 * SECOND)
     author.names[handle] = author.dice.pick((name, *author.pool))
     author.add(Join(handle, engine, author.names[handle]), List(handle))
-    author.accounts[handle] = author.account_of(engine)
+    author.accounts[handle] = author.account_on(engine)
 
 
 def hidden_agent(author: Author) -> None:
@@ -250,7 +279,9 @@ MOVES: Moves = {
     a_week_old: 10,
     at_the_window: 12,
     from_the_future: 10,
-    a_week_behind: 2,
+    one_wrong_clock: 6,
+    question_and_answer: 6,
+    cut_short: 12,
     largest_message: 6,
     read_twice: 15,
     overtaken: 10,

@@ -1,14 +1,21 @@
 """What goes wrong with the link, the machines and their clocks."""
 
+from sim.files import spec
 from sim.files.generate import traffic
-from sim.files.generate.author import Author, Moves
-from sim.files.verbs import faults, hands, sessions
+from sim.files.generate.author import PEOPLE, Author, Moves
+from sim.files.setup import account_of
+from sim.files.verbs import faults, manual_edits, sessions
+from sim.files.verbs.calls import Read
 from sim.scenario.dice import Dice
 from sim.scenario.model import Link
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Chance, Duration, Offset, Span
 
 _DELAYS_MS = ((10, 10), (10, 10), (0, 50), (20, 900), (500, 3000), (SECOND, 10 * MINUTE))
-_JUMPS_MS = (5 * SECOND, SECOND, MINUTE, HOUR, 3 * HOUR, DAY, 2 * DAY, 7 * DAY, 8 * DAY, 8 * DAY)
+_JUMPS_MS = (
+    *(5 * SECOND, spec.REACH_MS, spec.THROTTLE_MS, HOUR, 3 * HOUR),
+    *(spec.FUTURE_BOUND_MS, 2 * spec.FUTURE_BOUND_MS, spec.RETENTION_MS),
+    *[spec.RETENTION_MS + DAY] * 2,
+)
 
 
 def link_settings(dice: Dice) -> Link:
@@ -39,8 +46,8 @@ def partition(author: Author) -> None:
 
 
 def hold(author: Author) -> None:
-    if author.letters:
-        author.add(faults.Hold(author.letters[-1].label, author.any_engine()))
+    if author.files:
+        author.add(faults.Hold(author.files[-1].label, author.any_engine()))
 
 
 def heal(author: Author) -> None:
@@ -48,15 +55,15 @@ def heal(author: Author) -> None:
 
 
 def redeliver(author: Author) -> None:
-    if letter := author.letter():
+    if file := author.file():
         if author.dice.one_in(2):
-            author.add(hands.Delete(author.any_engine(), letter.label))
-        author.add(faults.Redeliver(letter.label, author.any_engine()))
+            author.add(manual_edits.Delete(author.any_engine(), file.label))
+        author.add(faults.Redeliver(file.label, author.any_engine()))
 
 
 def delete(author: Author) -> None:
-    if letter := author.letter():
-        author.add(hands.Delete(author.any_engine(), letter.label))
+    if file := author.file():
+        author.add(manual_edits.Delete(author.any_engine(), file.label))
 
 
 def crash(author: Author) -> None:
@@ -64,15 +71,20 @@ def crash(author: Author) -> None:
 
 
 def start(author: Author) -> None:
-    engine = author.dice.pick(sorted(author.cast.down))
-    if author.dice.one_in(10):
-        author.add(faults.Start(engine, author.dice.between(1, 4)))
-    author.add(faults.Start(engine))
+    dice, engine = author.dice, author.dice.pick(sorted(author.scope.down))
+    if dice.one_in(10):
+        author.add(faults.Start(engine, dice.between(1, 4)))
+    person, account = dice.pick(PEOPLE)
+    if dice.one_in(8):
+        author.add(faults.Start(engine, None, person, account))
+        author.note_person(engine, person, account_of(person, account))
+    else:
+        author.add(faults.Start(engine))
 
 
 def jump(author: Author) -> None:
     dice, engine = author.dice, author.any_engine()
-    wrong_ms = author.cast.offsets_ms[engine]
+    wrong_ms = author.scope.offset_ms(engine)
     if wrong_ms and not dice.one_in(3):
         author.add(faults.Clock(engine, Offset(-wrong_ms)))
     else:
@@ -82,24 +94,32 @@ def jump(author: Author) -> None:
 
 def forget(author: Author) -> None:
     engine = author.dice.pick(author.running())
-    other = author.dice.pick(sorted(author.cast.down)) if author.cast.down else author.any_engine()
+    other = (
+        author.dice.pick(sorted(author.scope.down)) if author.scope.down else author.any_engine()
+    )
     author.add(sessions.Forget(engine, other, **author.interference()))
 
 
-def read_only(author: Author) -> None:
-    """For a few moves, an engine cannot write to the world."""
+def failing_disk(author: Author) -> None:
+    """For a few moves, an engine cannot write to the world, or read it, or find it."""
     dice, engine = author.dice, author.dice.pick(author.running())
-    author.add(faults.Disk(engine, read_only=True))
+    author.add(faults.Disk(engine, **{dice.pick(("read_only", "unreadable", "gone")): True}))
+    moves = (
+        traffic.idle,
+        traffic.send,
+        traffic.send,
+        traffic.PLAIN_CALLS[Read],
+        traffic.list_,
+        traffic.chat,
+    )
     for _ in range(dice.between(1, 4)):
-        dice.pick((traffic.idle, traffic.send, traffic.read, traffic.list_, traffic.chat))(author)
-        if engine in author.cast.down:
-            return
-    author.add(faults.Disk(engine, read_only=False))
+        author.attempt(dice.pick(moves))
+    author.add(faults.Disk(engine))
     author.wait_about(dice.pick((SECOND, MINUTE)))
 
 
 def commit(author: Author) -> None:
-    author.add(hands.Commit(author.any_engine()))
+    author.add(manual_edits.Commit(author.any_engine()))
 
 
 MOVES: Moves = {
@@ -113,5 +133,5 @@ MOVES: Moves = {
     jump: 25,
     forget: 10,
     commit: 2,
-    read_only: 8,
+    failing_disk: 15,
 }

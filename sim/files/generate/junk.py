@@ -2,10 +2,10 @@
 
 import json
 
+from sim.files import spec
 from sim.files.generate.author import Author, Moves
-from sim.files.stored import MESSAGE_BYTES, RECEIPT_BYTES, RECORD_BYTES, file_name
-from sim.files.verbs.calls import List, Receipts, Send
-from sim.files.verbs.hands import Crowd, Damage, Delete, Plant
+from sim.files.verbs.calls import List, Receipts
+from sim.files.verbs.manual_edits import Crowd, Damage, Delete, Plant
 from sim.kernel.trace import START_MS
 from sim.scenario.model import Verb
 from sim.scenario.values import DAY, HOUR
@@ -40,7 +40,7 @@ _RECEIPT_FLAWS: tuple[tuple[str, object], ...] = (
     *(("readAt", value) for value in (True, "soon", _ABSENT, None, 0)),
     *(("notifiedAt", value) for value in (False, START_MS, START_MS + 400 * DAY)),
 )
-_SEAT_FLAWS: tuple[tuple[str, object], ...] = (("name", "*"), ("kind", "robot"), ("since", "x"))
+_GHOST_FLAWS: tuple[tuple[str, object], ...] = (("name", "*"), ("kind", "robot"), ("since", "x"))
 _FILE_NAMES = (
     "notes.json",
     f"{START_MS}-x-abc123",
@@ -50,8 +50,12 @@ _FILE_NAMES = (
     f"{START_MS // 10}-x-abc123.json",
     f"{START_MS}-x-abc123-laptop.json",
     f"{START_MS}-x-ray-abc123.json",
+    f"{START_MS}-surveyor-of-the-eastern-region-abc123.json",
 )
-_WINDOW_EDGES_MS = (DAY, -7 * DAY, DAY + HOUR, 2 * DAY, 30 * DAY, -8 * DAY, -DAY)
+_WINDOW_EDGES_MS = (
+    *(spec.FUTURE_BOUND_MS + each for each in (0, HOUR, DAY, 30 * DAY)),
+    *(-spec.RETENTION_MS, -spec.RETENTION_MS - DAY, -DAY),
+)
 
 
 def text_of(fields: dict[str, object]) -> str:
@@ -78,14 +82,19 @@ def plant_message(author: Author, engine: str, offset_ms: int = 0, *, flawed: bo
     if to is not None:
         fields["to"] = to or "*"
     flaw = dice.pick(("field", "field", "field", "name", "size")) if flawed else None
+    name = (
+        dice.pick(_FILE_NAMES).replace("abc", f"{len(author.files):03}") if flaw == "name" else None
+    )
+    if name and "surveyor" in name:  # another writer, whose slugs are longer than driftpost's
+        fields["from"] = "Surveyor of the eastern region"
     label = author.label(None, to)
     plant = Plant(
         engine,
         _flawed(author, fields, _MESSAGE_FLAWS) if flaw == "field" else text_of(fields),
         "chat" if to is None else "messages",
         author.on_clock_of(engine, offset_ms),
-        dice.pick(_FILE_NAMES) if flaw == "name" else None,
-        size=author.about(MESSAGE_BYTES) if flaw == "size" else 0,
+        name,
+        size=author.about(spec.MESSAGE_MAX_BYTES) if flaw == "size" else 0,
         as_=label,
     )
     author.add(plant)
@@ -118,74 +127,65 @@ def _reader_key(author: Author, by: str) -> str:
 
 
 def receipt(author: Author) -> None:
-    dice, letter = author.dice, author.letter(direct=True)
-    if letter is None:
+    dice, file = author.dice, author.file(direct=True)
+    if file is None:
         return
     by = author.caller()
-    engine, key = author.engine_of(by), _reader_key(author, dice.pick(author.readers_of(letter)))
-    name, fields = file_name(key), dict[str, object](key=key, name="forger", readAt="$stamp")
+    engine, key = author.engine_of(by), _reader_key(author, dice.pick(author.readers_of(file)))
+    name, fields = (
+        f"{key}.json".replace("/", "-"),
+        dict[str, object](key=key, name="forger", readAt="$stamp"),
+    )
     if dice.one_in(4):
-        author.add(Delete(engine, letter.label, "receipts", name))
+        author.add(Delete(engine, file.label, "receipts", name))
         return
     flaw = dice.pick(("time", "time", "field", "field", "name", "size"))
     if flaw == "name":
         name = dice.pick((f".syncthing.{name}.tmp", name.upper(), f"%61{name}", name[:-5]))
     text = _flawed(author, fields, _RECEIPT_FLAWS) if flaw == "field" else text_of(fields)
-    offset_ms = author.about(dice.pick((DAY, DAY, HOUR, -HOUR))) if flaw == "time" else 0
-    size = author.about(RECEIPT_BYTES) if flaw == "size" else 0
+    offset_ms = (
+        author.about(dice.pick((*[spec.FUTURE_BOUND_MS] * 2, HOUR, -HOUR))) if flaw == "time" else 0
+    )
+    size = author.about(spec.RECEIPT_MAX_BYTES) if flaw == "size" else 0
     stamp = author.on_clock_of(engine, offset_ms)
     author.add(
-        Plant(engine, text, "receipts", stamp, name, letter.label, size), Receipts(by, letter.label)
+        Plant(engine, text, "receipts", stamp, name, file.label, size), Receipts(by, file.label)
     )
 
 
 def crowd(author: Author) -> None:
     # It is slow in proportion to the engines that it reaches.
-    if len(author.setup.engines) <= 2 and (letter := author.letter(direct=True)):
+    if len(author.setup.engines) <= 2 and (file := author.file(direct=True)):
         by = author.caller()
         author.add(
-            Crowd(author.engine_of(by), letter.label, author.about(256)), Receipts(by, letter.label)
+            Crowd(author.engine_of(by), file.label, author.about(spec.RECEIPTS_MAX)),
+            Receipts(by, file.label),
         )
 
 
-def plant_presence(
-    author: Author, engine: str, ghost: str, offset_ms: int, flawed: bool = False
-) -> None:
-    """The file of an engine that is not in the scenario, with a reading `offset_ms` from ours."""
-    seat: dict[str, object] = {
-        "key": f"agent-{ghost}",
-        "name": ghost,
+def presence(author: Author) -> None:
+    """Remove a presence file, or plant one for an engine that is not in the scenario."""
+    dice, engine = author.dice, author.any_engine()
+    if dice.one_in(2):
+        author.add(Delete(engine, None, "presence", f"{author.any_engine()}.json"))
+        return
+    ghost: dict[str, object] = {
+        "key": "agent-g",
+        "name": "ghost",
         "kind": "agent",
         "account": "zed",
     }
-    fields: dict[str, object] = {"engine": ghost, "clock": "$stamp", "participants": [seat]}
+    fields: dict[str, object] = {"engine": "ghost", "clock": "$stamp", "participants": [ghost]}
     flaws = (
         ("engine", "other"),
         ("clock", True),
-        *(("participants", [seat | dict([f])]) for f in _SEAT_FLAWS),
+        *(("participants", [ghost | {k: v}]) for k, v in _GHOST_FLAWS),
     )
-    text = _flawed(author, fields, flaws) if flawed else text_of(fields)
+    text = _flawed(author, fields, flaws) if dice.one_in(2) else text_of(fields)
+    stamp = author.on_clock_of(engine, dice.pick((0, -DAY, 8 * DAY)))
     author.add(
-        Plant(engine, text, "presence", author.on_clock_of(engine, offset_ms), f"{ghost}.json")
+        Plant(engine, text, "presence", stamp, dice.pick(("ghost.json", "ghost.json", ".json")))
     )
-
-
-def presence(author: Author) -> None:
-    dice, engine = author.dice, author.any_engine()
-    if dice.one_in(3):
-        author.add(Delete(engine, None, "presence", file_name(author.any_engine())))
-    else:
-        ghost = dice.pick(("ghost", "ghost", "ghost", ""))
-        plant_presence(author, engine, ghost, dice.pick((0, -DAY, 8 * DAY)), dice.one_in(2))
-
-
-def long_roster(author: Author) -> None:
-    """About as many names as a refusal lists."""
-    by, taken = author.caller(), len(set(author.names.values()))
-    names = [f"n{number}" for number in range(author.about(50) - taken)]
-    seats = [{"key": name, "name": name, "kind": "agent", "account": "zed"} for name in names]
-    text = text_of({"engine": "ghost", "clock": "$stamp", "participants": seats})
-    author.add(Plant(author.engine_of(by), text, "presence", name="ghost.json"), Send(by, "nobody"))
 
 
 def ignore_file(author: Author) -> None:
@@ -201,7 +201,11 @@ def damage(author: Author) -> None:
     if dice.one_in(4):
         author.add(Damage(who, "readers"))
     else:
-        author.add(Damage(who, "names", author.about(RECORD_BYTES) if dice.one_in(2) else None))
+        author.add(
+            Damage(
+                who, "names", author.about(spec.NAME_RECORD_MAX_BYTES) if dice.one_in(2) else None
+            )
+        )
 
 
 MOVES: Moves = {
@@ -210,8 +214,7 @@ MOVES: Moves = {
     slow_write: 5,
     receipt: 30,
     crowd: 2,
-    presence: 8,
-    long_roster: 2,
+    presence: 5,
     ignore_file: 4,
     damage: 8,
 }

@@ -1,15 +1,18 @@
 """What participants do."""
 
+from typing import Literal
+
 import attrs
 
-from sim.files.generate.author import Author, Moves
-from sim.files.stored import Field
-from sim.files.verbs import calls, lookups, sessions
-from sim.files.verbs.base import CallVerb
+from sim.files import spec
+from sim.files.generate.author import Author, Move, Moves
+from sim.files.verbs import VERBS, calls, lookups, sessions
+from sim.files.verbs.base import AboutMessage, CallVerb, ParticipantCall
 from sim.scenario.model import Settle, Wait
-from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Duration, Offset, Repeated, Text
+from sim.scenario.values import DAY, HOUR, MINUTE, Duration, Offset, Repeated, Text
 
-_HANDLES = ("a", "b", "c", "A/1")
+_HANDLES = ("a", "b", "A", "A/1")
+_ABOUT_THE_REACH_MS = range(spec.REACH_MS - 1, spec.REACH_MS + 2)
 _NO_NAMES = ("*", "", " ", "two\nlines", "x" * 65)
 _BODIES: tuple[Text, ...] = (
     "",
@@ -24,16 +27,16 @@ _BODIES: tuple[Text, ...] = (
 
 
 def join(author: Author) -> None:
-    dice, cast = author.dice, author.cast
-    if free := [each for each in _HANDLES if each not in cast.agents]:
+    dice, scope = author.dice, author.scope
+    if free := [each for each in _HANDLES if each not in scope.agents]:
         handle, engine = free[dice.below(min(2, len(free)))], dice.pick(author.running())
         home = author.homes.get(handle)
-        engine = home if home and home not in cast.down and not dice.one_in(4) else engine
+        engine = home if home and home not in scope.down and not dice.one_in(4) else engine
         name = fresh_name(author)
         account = dice.pick(("ada", "bo", "zed")) if dice.one_in(5) else None
         author.add(sessions.Join(handle, engine, name, account, **author.interference()))
         author.names[handle], author.homes[handle] = name, engine
-        author.accounts[handle] = account or author.account_of(engine)
+        author.accounts[handle] = account or author.account_on(engine)
         maybe_settle(author)
 
 
@@ -50,7 +53,7 @@ def maybe_settle(author: Author) -> None:
 def rename(author: Author) -> None:
     dice, agents = author.dice, author.agents()
     who = dice.pick(agents) if agents and not dice.one_in(5) else author.caller()
-    if who in author.cast.unnamed:
+    if who in author.scope.unnamed:
         return
     if dice.one_in(20):
         author.add(sessions.Rename(who, dice.pick(_NO_NAMES)))
@@ -74,7 +77,7 @@ def leave(author: Author) -> None:
 
 def connect(author: Author) -> None:
     key = author.dice.pick(("cron", "cron", "scout", "scout", "a", "a", "\u00e9" + "k" * 63))
-    if key not in author.cast.agents:
+    if key not in author.scope.agents:
         author.add(sessions.Connect(key, author.any_engine()))
 
 
@@ -95,10 +98,10 @@ def _recipients(author: Author) -> str | tuple[str, ...]:
 
 def send(author: Author) -> None:
     by, to = author.caller(), _recipients(author)
-    earlier = author.letter() if author.dice.one_in(6) else None
+    earlier = author.file() if author.dice.one_in(5) else None
     label = author.label(by, () if to == "*" else (to,) if isinstance(to, str) else to)
     reply_to = earlier.label if earlier else None
-    body, clash = _body(author), author.dice.one_in(30)
+    body, clash = _body(author), author.dice.one_in(30) and "freshIds" in author.supports
     author.add(
         calls.Send(by, to, reply_to, body=body, as_=label, clash=clash, **author.interference())
     )
@@ -114,8 +117,8 @@ def post(author: Author) -> None:
 
 
 def _since(author: Author, *, direct: bool) -> str:
-    letter = author.letter(direct=direct)
-    return letter.label if letter and not author.dice.one_in(4) else "0"
+    file = author.file(direct=direct)
+    return file.label if file and not author.dice.one_in(4) else "0"
 
 
 def list_(author: Author) -> None:
@@ -134,26 +137,20 @@ def list_(author: Author) -> None:
     )
 
 
-def _about_a_message(author: Author, verb: type[calls.AboutMessage]) -> None:
-    if letter := author.letter(direct=True):
-        by = (
-            author.caller()
-            if author.dice.one_in(4)
-            else author.dice.pick(author.readers_of(letter))
-        )
-        author.add(verb(by, letter.label, **author.interference()))
+def plain_call(verb: type[ParticipantCall]) -> Move:
+    """The move for a verb that has a `weight`."""
+
+    def move(author: Author) -> None:
+        if not issubclass(verb, AboutMessage):
+            author.add(verb(author.caller(), **author.interference()))
+        elif file := author.file(direct=True):
+            callers = author.callers() if author.dice.one_in(4) else author.readers_of(file)
+            author.add(verb(author.dice.pick(callers), file.label, **author.interference()))
+
+    return move
 
 
-def read(author: Author) -> None:
-    _about_a_message(author, calls.Read)
-
-
-def unread(author: Author) -> None:
-    _about_a_message(author, calls.Unread)
-
-
-def receipts(author: Author) -> None:
-    _about_a_message(author, calls.Receipts)
+PLAIN_CALLS = {v: plain_call(v) for v in VERBS if issubclass(v, ParticipantCall) and v.weight}
 
 
 def chat(author: Author) -> None:
@@ -162,34 +159,26 @@ def chat(author: Author) -> None:
 
 
 def mark_chat(author: Author) -> None:
-    if letter := author.letter(direct=False):
-        author.add(calls.MarkChat(author.caller(), (letter.label,), **author.interference()))
-
-
-def glance(author: Author) -> None:
-    verb = author.dice.pick((calls.UnreadCount, calls.UnreadCount, calls.Notices))
-    author.add(verb(author.caller(), **author.interference()))
+    if file := author.file(direct=False):
+        author.add(calls.MarkChat(author.caller(), (file.label,), **author.interference()))
 
 
 def look_up(author: Author) -> None:
-    dice, by, letter = author.dice, author.caller(), author.letter()
-    verbs: list[CallVerb] = [lookups.Who(by), lookups.Engines(by), lookups.Names(by)]
-    verbs.append(lookups.Resolve(by, _recipients(author)))
+    dice, by, file = author.dice, author.caller(), author.file()
+    verbs: list[CallVerb] = [lookups.Resolve(by, _recipients(author))]
     verbs.append(
-        lookups.Held(by, author.name_in_use(), Offset(author.about(dice.pick((0, -SECOND)))))
+        lookups.Held(by, author.name_in_use(), Offset(author.about(dice.pick((0, -spec.REACH_MS)))))
     )
-    if letter:
-        verbs += [lookups.Load(by, letter.label, "chat" if letter.to is None else "messages")] * 2
+    if file:
+        verbs += [lookups.Load(by, file.label, "chat" if file.to is None else "messages")] * 2
     author.add(attrs.evolve(dice.pick(verbs), **author.interference()))
 
 
 def stamp(author: Author) -> None:
-    if letter := author.letter(direct=True):
-        at = Offset(author.about(author.dice.pick((0, -HOUR, DAY))))
-        field: Field = author.dice.pick(("read", "notified"))
-        author.add(
-            lookups.Stamp(author.dice.pick(author.readers_of(letter)), letter.label, field, at)
-        )
+    if file := author.file(direct=True):
+        at = Offset(author.about(author.dice.pick((0, -HOUR, spec.FUTURE_BOUND_MS))))
+        field: Literal["read", "notified"] = "read" if author.dice.one_in(2) else "notified"
+        author.add(lookups.Stamp(author.dice.pick(author.readers_of(file)), file.label, field, at))
 
 
 def watch(author: Author) -> None:
@@ -206,22 +195,25 @@ def settle(author: Author) -> None:
 
 
 def pause(author: Author) -> None:
-    author.add(Wait(Duration(author.dice.pick((5000, 2000, 500, 5, 20, 999, 1000, 1001, 30_000)))))
+    author.add(
+        Wait(Duration(author.dice.pick((5000, 2000, 500, 5, 20, *_ABOUT_THE_REACH_MS, 30_000))))
+    )
 
 
 def idle(author: Author) -> None:
-    author.wait_about(author.dice.pick((MINUTE, HOUR, 2 * HOUR, DAY, 3 * DAY, 7 * DAY, 8 * DAY)))
+    author.wait_about(
+        author.dice.pick(
+            (MINUTE, HOUR, 2 * HOUR, DAY, 3 * DAY, spec.RETENTION_MS, spec.RETENTION_MS + DAY)
+        )
+    )
 
 
 MOVES: Moves = {
     send: 120,
     list_: 70,
     settle: 40,
-    read: 80,
-    unread: 20,
-    receipts: 20,
-    glance: 25,
-    look_up: 25,
+    **{move: verb.weight for verb, move in PLAIN_CALLS.items()},
+    look_up: 14,
     stamp: 8,
     watch: 8,
     post: 45,

@@ -1,12 +1,15 @@
-"""The rules of the files protocol, one subject to a file."""
+"""The rules of the files protocol, one subject to a file. Earlier ones are reported first."""
 
 from sim.files.rules import (
     announce,
+    delivery,
     disk,
     listing,
     marks,
     names,
+    promises,
     receipts,
+    refusals,
     retention,
     roster,
     sending,
@@ -14,6 +17,9 @@ from sim.files.rules import (
 
 RULES = tuple(
     rule
-    for subject in (sending, roster, names, listing, announce, receipts, marks, retention, disk)
+    for subject in (
+        *(promises, delivery, refusals, sending, roster, listing),
+        *(names, announce, receipts, marks, retention, disk),
+    )
     for rule in subject.checks
 )

@@ -1,143 +1,152 @@
 """Notices: who is told of what, and how often."""
 
-import unicodedata
+import re
 
-from sim.checks import Answer, Catalogue
-from sim.files.events import Collect
-from sim.files.explain import addressing
-from sim.files.stored import Mail
-from sim.files.truth.follow import Landing, Truth
-from sim.files.truth.scene import LANDING, Scene
-from sim.scenario.values import DAY, Duration
+from sim.checks import Answer, Catalogue, Finding, RuleSet
+from sim.files import spec
+from sim.files.history.context import ADMITTED, CallContext
+from sim.files.history.expect import NO, SAFE_NO, YES, broken_by
+from sim.files.history.facts import Facts
+from sim.files.history.formats import Mail
+from sim.files.port.requests import Notices, Request
+from sim.files.rules.common import between, explained, ids_in
+from sim.scenario.values import Duration
+from sim.text import printable
 
 checks = Catalogue()
 
-
-def _handed(scene: Scene) -> list[str]:
-    return [notice.id for notice in scene.call.answer or ()]
-
-
-def _owed(scene: Scene) -> list[Mail]:
-    return scene.site.run.owed.get(scene.me.key, [])
+_PLAIN = re.compile(r"[A-Za-z0-9 .]{1,40}")  # text that no notice has reason to escape or cut
+_HARMFUL = re.compile("[\x1b\r\u2028\u202e]")
+_NOTICE_MAX_CHARS = 1500
 
 
-def _why(scene: Scene, mail: Mail | None) -> str:
-    if mail is None:
-        return "It is no message on that replica."
-    holds = scene.reader.found_under(scene.me, scene.now_ms)
-    return addressing(scene.history, mail, scene.who, scene.site.name, holds)
+def _about(call: CallContext[Notices], text: str, id: str, rules: RuleSet) -> Finding:
+    mail = call.device.replica.find(id)
+    return explained(call, text, mail, rules) if mail else call.finding(text, id, rules=rules)
 
 
 @checks.rule(
-    "announce.once", "An agent is told of an id at most once in an engine run.", on=Collect
+    "announce.once",
+    "An agent is told of an id at most once in an engine run.",
+    on=Notices,
+    source=spec.ON_NOTICES,
 )
-def once(_: Truth, scene: Scene) -> Answer:
-    if not scene.call.answer:
-        return None
+def once(_: Facts, call: CallContext[Notices]) -> Answer:
     seen: set[str] = set()
-    for each in _handed(scene):
-        if each in seen or (scene.me.key, each) in scene.site.run.handed:
-            return scene.finding(f"{scene.who} was told of {scene.name(each)} again.", each)
-        seen.add(each)
-    return True
+    for each in call.answer or ():
+        if each.id in seen or (call.call.who, each.id) in call.run.handed:
+            return call.finding(f"{call.who} was told of {call.name(each.id)} again.", each.id)
+        seen.add(each.id)
+    return bool(seen)
 
 
-@checks.rule("announce.baseline", "What a run finds when it starts is not announced.", on=Collect)
-def baseline(_: Truth, scene: Scene) -> Answer:
-    found = scene.site.run.baseline
-    for each in _handed(scene) if found else ():
-        if each in found:
-            text = (
-                f"{scene.who} was told of {scene.name(each)}, which was there when the run began."
-            )
-            return scene.finding(text, each)
+@checks.rule(
+    "announce.baseline",
+    "The messages that a run finds when it starts are not announced.",
+    on=Notices,
+    source=spec.ON_NOTICES,
+)
+def baseline(_: Facts, call: CallContext[Notices]) -> Answer:
+    found = call.run.baseline
+    for id in (each.id for each in call.answer or ()):
+        if id in found and (rules := broken_by(found[id], True)):
+            text = f"{call.who} was told of {call.name(id)}, which was there when the run began."
+            return call.finding(text, id, rules=rules)
     return bool(found)
 
 
 @checks.rule(
     "announce.audience",
     "A notice goes only to an agent that the message was for when it landed.",
-    on=Collect,
+    on=Notices,
+    source=spec.ON_NOTICES,
 )
-def audience(_: Truth, scene: Scene) -> Answer:
-    if not scene.call.answer:
+def audience(_: Facts, call: CallContext[Notices]) -> Answer:
+    if not call.answer:
         return None
-    run, held = scene.site.run, scene.site.replica.mail
-    owed = {mail.id for mail in _owed(scene)}
-    for each in _handed(scene):
-        if not (each in owed or each in run.baseline or (scene.me.key, each) in run.handed):
-            why = _why(scene, held["messages"].get(each) or held["chat"].get(each))
-            text = f"{scene.who} was told of {scene.name(each)}, which was not owed to it."
-            return scene.finding(f"{text}\n{why}", each)
-    return True
+    run, who = call.run, call.call.who
+
+    def complain(id: str, _seen: bool, rules: RuleSet) -> Finding:
+        text = f"{call.who} was told of {call.name(id)}, which was not for it when it landed."
+        return _about(call, text, id, rules)
+
+    ids = (n.id for n in call.answer if n.id not in run.baseline and (who, n.id) not in run.handed)
+    return between(((run.may_be_owed(who, id), True, id) for id in ids), complain)
 
 
 @checks.rule(
     "announce.complete",
     "An agent's next tool call carries a notice of everything that has landed for it.",
-    on=Collect,
+    on=Notices,
+    source=spec.ON_NOTICES,
 )
-def complete(_: Truth, scene: Scene) -> Answer:
-    if scene.call.crashed or not _owed(scene):
+def complete(_: Facts, call: CallContext[Notices]) -> Answer:
+    who, run = call.call.who, call.run
+    if not (call.answered and (owed := run.owed.get(who))):
         return None
-    handed = set(_handed(scene))
-    for mail in _owed(scene):
-        if mail.id not in handed:
-            text = f"{scene.who} was not told of {scene.name(mail.id)}."
-            return scene.finding(f"{text}\n{_why(scene, mail)}", mail.id)
-    return True
+    handed = ids_in(call.answer)
+
+    def complain(id: str, _seen: bool, rules: RuleSet) -> Finding:
+        return _about(call, f"{call.who} was not told of {call.name(id)}.", id, rules)
+
+    missing = (id for id in owed if id not in handed and (who, id) not in run.handed)
+    return between(((owed[id], False, id) for id in missing), complain) or bool(handed)
 
 
-@checks.rule(
+@checks.safe_rule(
     "announce.prompt",
-    "A file that was too far ahead is announced at the moment when the clock admits it.",
-    on=LANDING,
+    "An engine wakes for a file that was too far ahead at the moment when its clock admits it.",
+    on=ADMITTED,
+    source=spec.DECIDED,
 )
-def prompt(_: Truth, landing: Landing) -> Answer:
-    scene, mail = landing.scene, landing.mail
-    if not landing.waited:
+def prompt(facts: Facts, subject: tuple[CallContext[Request], Mail]) -> Answer:
+    call, mail = subject
+    device, late_ms = call.device, call.now_ms - (mail.stamp_ms - spec.FUTURE_BOUND_MS)
+    if facts.now_ms in (device.disturbed_ms, device.arrived_ms[mail.id]) or device.disk_has_failed:
         return None
-    late_ms = scene.now_ms - (mail.stamp_ms - DAY)
-    text = f"The engine woke for {scene.name(mail.id)} {Duration(late_ms)} late."
-    return late_ms <= 1 or scene.finding(text, mail.id)  # A fast clock can skip one reading.
+    if mail.valid < YES or mail.id in call.run.baseline or call.run.landed[mail.id] > SAFE_NO:
+        return None
+    text = f"The engine woke for {call.name(mail.id)} {Duration(late_ms)} late."
+    return late_ms <= 1 or call.finding(text, mail.id)  # A fast clock can skip one reading.
 
 
 @checks.rule(
     "announce.note",
-    "A notice is one bounded line with the id, the sender, the first line and the right caution.",
-    on=Collect,
+    "A notice carries the message's id, sender and first line, and the note or the warning.",
+    on=Notices,
+    source=spec.ON_NOTICES,
 )
-def note(_: Truth, scene: Scene) -> Answer:
-    if not scene.call.answer:
-        return None
-    owed = {mail.id: mail for mail in _owed(scene)}
-    for notice in scene.call.answer:
-        if (mail := owed.get(notice.id)) is None:
+def note(_: Facts, call: CallContext[Notices]) -> Answer:
+    cautions, replica, judged = call.run.cautions, call.device.replica, False
+    for notice in call.answer or ():
+        mail = replica.find(notice.id)
+        if not (mail and cautions) or mail.valid == NO or mail.id in replica.was_missing:
             continue
-        first_line = mail.body[:300].replace("\r", "\n").split("\n")[0]
-        text, chat = str(notice), mail.to is None
-        if not (
-            notice.sender == _tamed(mail.sender)
-            and notice.first_line == _tamed(first_line)
-            and ("chat" if chat else "message") in notice.note
-            and text.startswith("Chat post" if chat else "Message")
-            and len(text.splitlines()) == 1
-            and text.count('"') == 4
-            and mail.id in text
-            and notice.note in text
-        ):
-            return scene.finding(
-                f"The notice of {scene.name(mail.id)} is wrong.", mail.id, seen=text
+        judged, (first_line, _newline, rest) = True, mail.body.partition("\n")
+        caution = cautions.chat_warning if mail.is_post else cautions.dm_note
+        texts = {"sender": mail.sender, "first line": first_line}
+        parts = {"id": mail.id, "caution": caution}
+        parts |= {part: text for part, text in texts.items() if _PLAIN.fullmatch(text)}
+        about, seen = f"The notice of {call.name(mail.id)}", printable(notice.text, 500)
+        for part, text in parts.items():
+            if text not in notice.text:
+                return call.finding(f"{about} lacks its {part}.", mail.id, printable(text), seen)
+        if _PLAIN.fullmatch(rest) and re.search(f"{re.escape(first_line)}.{{1,4}}{rest}", seen):
+            return call.finding(
+                f"{about} goes past the first line.", mail.id, seen=seen, rules="safe"
             )
-    return True
+    return judged
 
 
-def _tamed(text: str) -> str:
-    """As a notice must show it: escapes spelt as in Python, and 200 characters at most."""
-
-    def is_plain(c: str) -> bool:
-        kind = unicodedata.category(c)
-        return c in "\u200c\u200d" or kind == "Zs" or kind[0] not in "CZ"
-
-    spelt = "".join(c if is_plain(c) else c.encode("unicode_escape").decode() for c in text[:201])
-    return spelt if len(spelt) <= 200 else spelt[:199] + "\N{HORIZONTAL ELLIPSIS}"
+@checks.safe_rule(
+    "announce.harmless",
+    "A notice is bounded, and a sender cannot put a line break or an escape code in it.",
+    on=Notices,
+    source=spec.DECIDED,
+)
+def harmless(_: Facts, call: CallContext[Notices]) -> Answer:
+    for notice in call.answer or ():
+        if len(notice.text) > _NOTICE_MAX_CHARS or _HARMFUL.search(notice.text):
+            text = f"The notice of {call.name(notice.id)} holds the sender's text as it was."
+            return call.finding(text, notice.id, seen=printable(notice.text, 500))
+    return bool(call.answer)

@@ -1,74 +1,109 @@
 """The disk: what syncs, what enters history, and how much is read."""
 
-from messages.text import printable, quoted
+from typing import Any
+
 from sim.checks import Answer, Catalogue, Finding
+from sim.files import spec
 from sim.files.events import Loaded, Staged, Warned, Wrote
-from sim.files.stored import IGNORE_PATH, MESSAGE_BYTES, RECEIPT_BYTES, place_of
-from sim.files.truth.follow import Change, Truth
-from sim.files.truth.replica import in_window
-from sim.files.truth.scene import END, RETURNED, Scene
-from sim.files.verbs.calls import Chat, List
+from sim.files.history.context import END, CallContext, FileChange
+from sim.files.history.expect import YES
+from sim.files.history.facts import Facts
+from sim.files.history.formats import has_id_form
+from sim.files.places import MAIL, Area, path_of
+from sim.files.port import requests
+from sim.files.rules.common import ids_in, shown_by
+from sim.text import printable, quoted
 
 checks = Catalogue()
-
-_SYNCED = ("messages", "chat", "receipts", "presence")
 
 
 @checks.rule(
     "local.private",
-    "Reader state and settings are written under `local/`, which never syncs, and nowhere else.",
-    on=[(Wrote, area) for area in ("stray", "names", "readers", "settings", "device", "ledger")],
+    "Read marks stay on the device. Only messages, receipts and an own roster are synced.",
+    on=(Wrote, "private"),
+    source=spec.ON_RECEIPTS,
 )
-def private(_: Truth, change: Change) -> Answer:
-    return change.place.area != "stray" or change.scene.finding(
-        f"{quoted(change.path)} is none of the protocol's files."
-    )
+def private(facts: Facts, change: FileChange) -> Answer:
+    call, path = change.context, change.path
+    if not facts.own_roster or not path.startswith("agents/"):
+        return call.finding(f"{quoted(path)} syncs, and is none of the specification's files.")
+    is_read = type(call.request) in (requests.Read, requests.ReadChat)
+    for id in sorted(ids_in(shown_by(call))) if is_read else getattr(call.request, "ids", ()):
+        before = call.device.replica.files.get(path, b"")
+        if id.encode() in (change.data or b"") and id.encode() not in before:
+            text = f"{call.who}'s mark on {call.name(id)} went into {quoted(path)}, which syncs."
+            return call.finding(text, id)
+    return True
+
+
+def _has_ignore_file_landed(call: CallContext[Any]) -> bool:
+    return any(place.area == "ignore" for place in call.landed)
 
 
 @checks.rule(
+    "history.ignore-file",
+    "After a send or a post, `.zmignore` holds `*`.",
+    on=[requests.Send, requests.Post],
+    source=spec.ON_FILES,
+)
+def ignore_file(facts: Facts, call: CallContext[Any]) -> Answer:
+    if not call.answered or _has_ignore_file_landed(call):
+        return None
+    if call.device.replica.has_ignore_pattern():
+        return True
+    text = f"After {call.who}'s {call.request.method}, `.zmignore` does not hold `*`."
+    return call.finding(text, rules="safe" if facts.ignore_spoilt else "spec")
+
+
+@checks.safe_rule(
     "history.ignore-first",
-    "`.zmignore` is in place, with all that it held before, when any synced file is written.",
-    on=[(Wrote, area) for area in (*_SYNCED, "ignore")],
+    "`.zmignore` is in place before any other synced file is written, and loses none of its lines.",
+    on=[(Wrote, area) for area in (*MAIL, "receipts", "private", "ignore")],
+    source=spec.DECIDED,
 )
-def ignore_first(_: Truth, change: Change) -> Answer:
-    scene = change.scene
-    patterns = scene.site.replica.files.get(IGNORE_PATH, b"").split()
-    if IGNORE_PATH in scene.unsure:
+def ignore_first(facts: Facts, change: FileChange) -> Answer:
+    call, replica = change.context, change.context.device.replica
+    before = replica.files.get(spec.IGNORE_FILE)
+    if _has_ignore_file_landed(call):
         return None
-    if change.place.area == "ignore":
-        needed = patterns[-1:] != [b"*"] and (change.data or b"").split() == [*patterns, b"*"]
-        return needed or scene.finding("`.zmignore` was written with no need, or lost a line.")
-    return b"*" in patterns or scene.finding(
-        f"{quoted(change.path)} was written where staging would take it."
-    )
+    if change.place.area != "ignore":
+        # The file is part of the world's history, so only a send or a post may have to mend it.
+        is_enough = facts.ignore_spoilt and change.place.area not in MAIL and before is not None
+        is_ready = is_enough or replica.has_ignore_pattern()
+        return is_ready or call.finding(f"{quoted(change.path)} was written before `.zmignore`.")
+    for line in sorted(set((before or b"").split()) - set((change.data or b"").split())):
+        return call.finding(f"`.zmignore` lost the line {quoted(line.decode(errors='replace'))}.")
+    was_enough = before is not None and before.splitlines()[-1:] == [b"*"]
+    return not was_enough or call.finding("`.zmignore` was written again with no need.")
+
+
+@checks.safe_rule(
+    "history.clean",
+    "Whenever a replica is staged, nothing that its engine wrote enters history but `.zmignore`.",
+    on=Staged,
+    source=spec.DECIDED,
+)
+def clean(facts: Facts, staged: Staged) -> Answer:
+    device = facts.devices[staged.engine]
+    if facts.ignore_spoilt or not device.clock_shown:
+        return None
+    text = "The engine's files entered the world's history: `.zmignore` does not hold `*`."
+    return device.replica.has_ignore_pattern() or Finding(text, staged.engine)
 
 
 @checks.rule(
-    "history.clean",
-    "The world's history gets `.zmignore`, and no message, receipt or presence file.",
-    on=Staged,
+    "converge.replicas",
+    "Once the link has healed, all replicas come to hold the same synced files.",
+    on=END,
+    source=spec.ON_FILES,
 )
-def clean(truth: Truth, staged: Staged) -> Answer:
-    if truth.history.ignore_spoilt or not truth.sites[staged.engine].replica.files:
-        return None
-    for path in staged.paths:
-        if place_of(path).area in _SYNCED:
-            return Finding(f"{quoted(path)} entered the world's history.", staged.engine)
-    return IGNORE_PATH in staged.paths
-
-
-@checks.rule("converge.replicas", "Once healed, all replicas hold the same synced files.", on=END)
-def replicas(truth: Truth, _: None) -> Answer:
-    first, *rest = (
-        (name, {p: data for p, data in site.replica.files.items() if not p.startswith("local/")})
-        for name, site in truth.sites.items()
-    )
-    for name, files in rest:
-        if files != first[1]:
-            path = min(path for path, _ in files.items() ^ first[1].items())
-            return Finding(
-                f"{printable(name)} and {printable(first[0])} differ on {quoted(path)}.", name
-            )
+def replicas(facts: Facts, _: None) -> Answer:
+    first, *rest = facts.devices.values()
+    for other in rest:
+        if other.replica.files != first.replica.files:
+            path, _data = min(other.replica.files.items() ^ first.replica.files.items())
+            text = f"{printable(other.name)} and {printable(first.name)} differ on {quoted(path)}."
+            return Finding(text, other.name)
     return bool(rest)
 
 
@@ -76,37 +111,56 @@ def replicas(truth: Truth, _: None) -> Answer:
     "cache.once",
     "A run reads a message or a receipt once, until that file is written again.",
     on=Loaded,
+    source=spec.ON_CACHING,
 )
-def once(_: Truth, subject: tuple[Scene, Loaded]) -> Answer:
-    scene, loaded = subject
-    again = loaded.path in scene.site.run.loaded and loaded.path in scene.site.replica.files
-    return not again or scene.finding(f"{quoted(loaded.path)} was read again, unchanged.")
+def once(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Answer:
+    call, loaded = subject
+    again = loaded.path in call.run.loaded and not call.call.one_shot
+    return not again or call.finding(f"{quoted(loaded.path)} was read again, unchanged.")
 
 
-@checks.rule("cache.bounded", "A file past its size limit is never loaded.", on=Loaded)
-def bounded(_: Truth, subject: tuple[Scene, Loaded]) -> Answer:
-    scene, loaded = subject
-    limit = RECEIPT_BYTES if loaded.path.startswith("agents/receipts/") else MESSAGE_BYTES
-    if loaded.size_bytes > limit:
-        return scene.finding(
-            f"All {loaded.size_bytes:,} bytes of {quoted(loaded.path)} were loaded."
-        )
-    return len(scene.site.replica.files.get(loaded.path, b"")) > limit
+@checks.rule(
+    "cache.bounded",
+    "A file past its size limit is never loaded.",
+    on=Loaded,
+    source=spec.ON_NOTICES,
+)
+def bounded(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Answer:
+    call, loaded = subject
+    is_receipt = loaded.path.startswith(spec.RECEIPTS)
+    if loaded.size_bytes <= (spec.RECEIPT_MAX_BYTES if is_receipt else spec.MESSAGE_MAX_BYTES):
+        return True
+    return call.finding(f"All {loaded.size_bytes:,} bytes of {quoted(loaded.path)} were loaded.")
+
+
+def _is_oversize(call: CallContext[Any], path: str) -> bool:
+    return len(call.device.replica.files.get(path, b"")) > spec.MESSAGE_MAX_BYTES
+
+
+def _was_warning_due(call: CallContext[Any], path: str) -> Answer:
+    if call.run.warned.get(path):
+        return call.finding(f"A second warning was given about {quoted(path)}.")
+    text = f"{quoted(path)} drew a warning, and is not too large."
+    return _is_oversize(call, path) or call.finding(text, rules="safe")
 
 
 @checks.rule(
     "oversize.warning",
-    "A message file past 64 KB draws one warning in a run, and no other file draws any.",
-    on=[Warned, (RETURNED, List), (RETURNED, Chat)],
+    "A message file past 64 KB is skipped with one warning in a run.",
+    on=[Warned, requests.List, requests.ReadChat],
+    source=spec.ON_NOTICES,
 )
-def warning(_: Truth, subject: tuple[Scene, Warned] | Scene) -> Answer:
-    if isinstance(subject, tuple):
-        scene, warned = subject
-        due = warned.path in scene.site.run.oversize and warned.path not in scene.site.run.warned
-        return due or scene.finding(f"A warning about {quoted(warned.path)} was not due.")
-    run = subject.site.run
-    for path in sorted(run.oversize - run.warned) if run.oversize else ():
-        place = place_of(path)
-        if place.area == subject.walks and in_window(place.id, subject.now_ms):
-            return subject.finding(f"{subject.name(place.id)} was skipped in silence.", place.id)
+def warning(_: Facts, subject: tuple[CallContext[Any], Warned] | CallContext[Any]) -> Answer:
+    call, warned = subject if isinstance(subject, tuple) else (subject, None)
+    if call.call.one_shot or call.landed:
+        return None
+    if warned:
+        return _was_warning_due(call, warned.path)
+    if not call.answered or call.device.fault or call.request.since_ms is not None:
+        return None
+    area: Area = "messages" if type(call.request) is requests.List else "chat"
+    for id, mail in call.device.replica.mail[area].items():
+        is_met = mail.flaw and spec.in_window(mail.stamp_ms, call.now_ms) and has_id_form(id) == YES
+        if is_met and _is_oversize(call, path := path_of(area, id)) and path not in call.run.warned:
+            return call.finding(f"{call.name(id)} is past 64 KB, and drew no warning.", id)
     return None

@@ -1,92 +1,186 @@
-"""What is shown: the filters of `list`, and messages as they were written."""
+"""What is shown: messages as they were written, and the filters of `list`."""
 
-from operator import attrgetter
+from collections import Counter
+from itertools import pairwise
+from typing import Any
 
-from sim.checks import Answer, Catalogue
-from sim.files.stored import MESSAGE_BYTES, nfc
-from sim.files.truth.follow import Truth
-from sim.files.truth.replica import in_window
-from sim.files.truth.scene import Scene
-from sim.files.verbs.calls import Chat, List, Read
-from sim.files.verbs.lookups import Load
+from sim.checks import Answer, Catalogue, Finding, RuleSet
+from sim.files import spec
+from sim.files.explain import outside_text
+from sim.files.history.context import CallContext, Entry
+from sim.files.history.expect import DECIDED, NO, NOT, SAFE_NO, YES, Expect, broken_by, exactly
+from sim.files.history.facts import Facts
+from sim.files.history.formats import Mail, has_id_form
+from sim.files.names import nfc
+from sim.files.places import path_of
+from sim.files.port import answers, requests
+from sim.files.rules.common import between, explained, field_text, ids_in, shown_by
+from sim.text import printable
 
 checks = Catalogue()
 
 
-@checks.rule(
-    "list.filters",
-    "`list` gives each message that passes its filters once, oldest first.",
-    on=List,
-)
-def filters(_: Truth, scene: Scene) -> Answer:
-    verb = scene.verb
-    if not scene.answered:
+def _hidden(call: CallContext[Any], mail: Mail) -> Finding | None:
+    present = call.present(mail)
+    if (
+        type(call.request) is requests.LoadMessage
+    ):  # The text does not say that it minds the window.
+        present = max(present, min(mail.valid, SAFE_NO))
+    if not (rules := broken_by(present, True)):
         return None
-    seen = [header.id for header in scene.call.answer]
-    wanted = sorted(set(seen))
-    if verb.is_filtered():
-        wanted = [
-            mail.id
-            for mail in scene.live()
-            if (scene.is_own(mail) if verb.sent else scene.is_for_me(mail))
-            and not (verb.unread and (verb.sent or mail.id in scene.reader.read))
-            and (verb.from_ is None or nfc(verb.from_) == mail.sender)
-            and (verb.to is None or (isinstance(mail.to, tuple) and nfc(verb.to) in mail.to))
-        ]
-    return same_ids(scene, wanted, seen, f"{scene.who}'s list does not follow its filters.")
+    outside = outside_text(mail.stamp_ms, call.now_ms)
+    why = f"it is {outside} by that clock" if outside else mail.flaw
+    text = f"{call.who} was shown {call.name(mail.id)}, although {why}."
+    return call.finding(text, mail.id, rules=rules)
 
 
-def same_ids(scene: Scene, wanted: list[str], seen: list[str], text: str) -> Answer:
-    if wanted == seen:
-        return bool(wanted or scene.live())
-    odd = min(set(wanted) ^ set(seen), default=None)
-    named = [f"[{', '.join(map(scene.name, ids))}]" for ids in (wanted, seen)]
-    return scene.finding(text, odd, *named)
+def _changed(call: CallContext[Any], mail: Mail, seen: answers.Message) -> Finding | None:
+    has_body = type(call.request) is not requests.List or call.request.with_body
+    for field, stored, shown in (
+        ("from", mail.sender, nfc(seen.sender)),
+        ("kind", mail.kind, seen.kind),
+        ("account", mail.account, seen.account),
+        ("to", mail.to, tuple(map(nfc, seen.to)) if isinstance(seen.to, tuple) else seen.to),
+        ("at", mail.at_ms, seen.at_ms),
+        ("replyTo", mail.reply_to, seen.reply_to),
+        ("body", mail.body if has_body else None, seen.body),
+    ):
+        if stored != shown:
+            text = f"{call.name(mail.id)} was shown with another `{field}` than is due."
+            is_clear = mail.valid == YES and (has_body or field != "body")
+            told = field_text(stored), field_text(shown)
+            return call.finding(text, mail.id, *told, rules="spec" if is_clear else "safe")
+    return None
 
 
 @checks.rule(
     "message.faithful",
-    "Only a well-formed file inside the window is shown, as it was written, with its caution.",
-    on=[List, Read, Chat],
+    "Only a well-formed file inside the window is shown, once, and as it was written.",
+    on=[requests.List, requests.Read, requests.ReadChat, requests.LoadMessage],
+    source=spec.ON_NOTICES,
 )
-def faithful(_: Truth, scene: Scene) -> Answer:
-    if not scene.answered:
-        return None
-    answer, kind = scene.call.answer, type(scene.verb)
-    shown = answer if kind is List else answer.posts if kind is Chat else [answer.message]
+def faithful(_: Facts, call: CallContext[Any]) -> Answer:
+    shown, request = shown_by(call), call.request
+    is_chat = type(request) is requests.ReadChat or getattr(request, "folder", None) == "chat"
+    folder = call.device.replica.mail["chat" if is_chat else "messages"]
+    if len(ids_in(shown)) < len(shown):
+        id = Counter(each.id for each in shown).most_common(1)[0][0]
+        return call.finding(f"{call.who} was shown {call.name(id)} twice.", id)
     for each in shown:
-        mail = scene.site.replica.find(scene.walks or "messages", each.id, scene.now_ms)
-        if mail is None:
-            text = f"{scene.who} was shown {scene.name(each.id)}, which is no message there now."
-            return scene.finding(text, each.id)
-        body = None if kind is List and not scene.verb.with_body else mail.body
-        wanted = (*mail[:6], body, mail.reply_to)
-        seen = (*_head(each), each.body, each.reply_to)
-        if wanted != seen:
-            return scene.finding(f"{scene.name(mail.id)} was shown changed.", mail.id, wanted, seen)
-    if kind is Read and "message" not in answer.note:
-        return scene.finding("The read carries no note.", scene.target)
-    if kind is Chat and not ("chat" in answer.warning and all(p.untrusted for p in shown)):
-        return scene.finding("The chat was read without its warning.")
+        if each.id != getattr(request, "id", each.id):
+            text = f"{call.who} asked for {call.name(request.id)} and got {call.name(each.id)}."
+            return call.finding(text, request.id)
+        if call.is_unsure(each.id):
+            continue
+        if (mail := folder.get(each.id)) is None:
+            text = f"{call.who} was shown {call.name(each.id)}, which has no file there."
+            return call.finding(text, each.id)
+        if finding := _hidden(call, mail) or _changed(call, mail, each):
+            return finding
     return bool(shown)
 
 
-@checks.rule("message.load", "`load_message` gives a file's message, or says why not.", on=Load)
-def load(_: Truth, scene: Scene) -> Answer:
-    if not scene.answered:
+@checks.rule(
+    "message.caution",
+    "Each read carries the direct-message note or the chat warning, and posts are marked untrusted.",
+    on=[requests.Read, requests.ReadChat],
+    source=spec.ON_TRUST,
+)
+def caution(_: Facts, call: CallContext[Any]) -> Answer:
+    cautions, answer = call.run.cautions, call.answer
+    if not (call.answered and cautions):
         return None
-    replica, folder, answer = scene.site.replica, scene.verb.folder, scene.call.answer
-    data = replica.files.get(f"agents/{folder}/{scene.target}.json")
-    wanted: object
-    if mail := replica.find(folder, scene.target, scene.now_ms):
-        wanted = mail[:8]
-    elif data is None or not in_window(scene.target, scene.now_ms):
-        wanted = "unreadable"
-    else:
-        wanted = "too_large" if len(data) > MESSAGE_BYTES else "malformed"
-    seen = answer if isinstance(answer, str) else (*_head(answer), answer.body, answer.reply_to)
-    text = f"Loading {scene.name(scene.target)} gave the wrong answer."
-    return wanted == seen or scene.finding(text, scene.target, wanted, seen)
+    if type(call.request) is requests.Read:
+        has_note = bool(cautions.dm_note) and cautions.dm_note in answer.note
+        return has_note or call.finding("The read lacks the direct-message note.", call.request.id)
+    if not (cautions.chat_warning and cautions.chat_warning in answer.warning):
+        return call.finding("The chat was read without its warning.")
+    for post in answer.posts:
+        if not post.untrusted:
+            return call.finding(f"{call.name(post.id)} is not marked untrusted.", post.id)
+    return True
 
 
-_head = attrgetter("id", "sender", "kind", "account", "to", "at_ms")
+@checks.rule(
+    "message.load",
+    "`loadMessage` gives a file's message, or says why it holds none.",
+    on=requests.LoadMessage,
+    source=spec.ON_CALLS,
+)
+def load(_: Facts, call: CallContext[requests.LoadMessage]) -> Answer:
+    id, folder, replica = call.request.id, call.request.folder, call.device.replica
+    if not call.answered or call.answer.message or call.is_unsure(id) or has_id_form(id) < YES:
+        return None
+    reasons = {"unreadable": YES}
+    if mail := replica.mail[folder].get(id):
+        is_large = len(replica.files[path_of(folder, id)]) > spec.MESSAGE_MAX_BYTES
+        reasons["unreadable"] = exactly(not spec.in_window(mail.stamp_ms, call.now_ms))
+        reasons["too_large" if is_large else "malformed"] = NOT[mail.valid]
+    if rules := broken_by(reasons.get(call.answer.why, NO), True):
+        due = " or ".join(why for why in reasons if reasons[why] > SAFE_NO) or "the message"
+        text = f"Loading {call.name(id)} gave the wrong answer."
+        return call.finding(text, id, due, printable(call.answer.why or "nothing"), rules=rules)
+    return True
+
+
+def is_after(mail: Mail, since_ms: int | None) -> Expect:
+    """The text does not say whether a message's stamp or its `at` counts."""
+    if since_ms is None:
+        return YES
+    by_stamp = exactly(mail.stamp_ms > since_ms)
+    return by_stamp if by_stamp == exactly(mail.at_ms > since_ms) else DECIDED[by_stamp]
+
+
+def _passes(request: requests.List, entry: Entry) -> Expect:
+    mail = entry.mail
+    found = SAFE_NO if mail.stamp_ms == request.since_ms else is_after(mail, request.since_ms)
+    if request.unread:
+        found = min(found, NO if request.sent else NOT[entry.read])
+    if request.sender is not None:
+        found = min(found, exactly(nfc(request.sender) == mail.sender))
+    if request.to is not None:
+        is_open = request.to == mail.to == spec.EVERYONE
+        found = min(found, SAFE_NO if is_open else exactly(nfc(request.to) in mail.names))
+    return found
+
+
+@checks.rule(
+    "list.filters",
+    "`list` gives those of the caller's messages that pass its filters, and no others.",
+    on=requests.List,
+    source=spec.ON_CALLS,
+)
+def filters(_: Facts, call: CallContext[requests.List]) -> Answer:
+    request = call.request
+    if not (call.answered and request.is_filtered()):
+        return None
+    listed = ids_in(call.answer)
+
+    def expected(entry: Entry) -> Expect:
+        callers = min(entry.present, entry.own) if request.sent else entry.incoming
+        return min(_passes(request, entry), YES if entry.mail.id in listed else callers)
+
+    def complain(mail: Mail, seen: bool, rules: RuleSet) -> Finding:
+        verdict = "listed {}, which fails" if seen else "did not list {}, which passes"
+        text = f"{call.who} {verdict.format(call.name(mail.id))} the filters."
+        return explained(call, text, mail, rules)
+
+    entries = (entry for id, entry in call.messages.items() if not call.is_unsure(id))
+    return between(((expected(e), e.mail.id in listed, e.mail) for e in entries), complain)
+
+
+@checks.safe_rule(
+    "list.order",
+    "Messages and posts are given oldest first, except that a reply follows what it answers.",
+    on=[requests.List, requests.ReadChat],
+    source=spec.DECIDED,
+)
+def order(_: Facts, call: CallContext[Any]) -> Answer:
+    shown = shown_by(call)
+    ids = ids_in(shown)
+    plain = [each.id for each in shown if each.reply_to not in ids]
+    for above, below in pairwise(plain):
+        if above[:13] > below[:13]:
+            text = f"{call.name(above)} was given above {call.name(below)}, which is older."
+            return call.finding(text, below)
+    return len(plain) > 1

@@ -1,101 +1,129 @@
 """Read marks, the chat, and unread counts."""
 
-from sim.checks import Answer, Catalogue
-from sim.files.events import Wrote
-from sim.files.rules.listing import same_ids
-from sim.files.stored import Mail, fields_of, file_name
-from sim.files.truth.follow import Change, Truth
-from sim.files.truth.scene import RETURNED, Scene
-from sim.files.verbs.calls import Chat, List, MarkChat, Read, Unread, UnreadCount
+from typing import Any
+
+from sim.checks import Answer, Catalogue, Finding, RuleSet
+from sim.files import spec
+from sim.files.events import WroteLocal
+from sim.files.history.context import CallContext, Entry
+from sim.files.history.expect import EITHER, NO, NOT, SAFE_NO, SAFE_YES, YES, Expect
+from sim.files.history.facts import Facts
+from sim.files.history.formats import Mail
+from sim.files.port import requests
+from sim.files.rules.common import between, explained, ids_in
+from sim.files.rules.listing import is_after
+from sim.scenario.values import Duration
 
 checks = Catalogue()
 
-
-def _unread_posts(scene: Scene, posts: list[Mail]) -> list[Mail]:
-    marked = scene.reader.chat
-    return [p for p in posts if p.id not in marked and not scene.is_own(p) and scene.site.shows(p)]
+_READS = (requests.List, requests.Read, requests.Unread, requests.ReadChat, requests.MarkChatRead)
+_MUST_AND_MAY: dict[RuleSet, tuple[Expect, Expect]] = {
+    "spec": (YES, SAFE_NO),
+    "safe": (SAFE_YES, EITHER),
+}
 
 
 @checks.rule(
     "marks.read",
-    "A message shows as read exactly when the reader last read it, or sent it.",
-    on=List,
+    "A message shows as read if the reader sent it, or read it and has not marked it unread since.",
+    on=requests.List,
+    source=spec.ON_CALLS,
 )
-def read(_: Truth, scene: Scene) -> Answer:
-    marked = scene.reader.read
-    for header in scene.call.answer or ():
-        if header.read != (scene.verb.sent or header.id in marked):
-            state = "read" if header.read else "unread"
-            return scene.finding(
-                f"{scene.name(header.id)} shows as {state} to {scene.who}.", header.id
-            )
-    return bool(scene.call.answer)
+def read(_: Facts, call: CallContext[requests.List]) -> Answer:
+    def complain(id: str, seen: bool, rules: RuleSet) -> Finding:
+        state, other = ("read", "unread") if seen else ("unread", "read")
+        text = f"{call.name(id)} shows as {state} to {call.who}."
+        return call.finding(text, id, other, state, rules=rules)
 
-
-@checks.rule(
-    "marks.saved",
-    "A reader's file is written when a mark moves, less the marks that have expired.",
-    on=[(RETURNED, verb) for verb in (List, Read, Unread, Chat, MarkChat)],
-)
-def saved(_: Truth, scene: Scene) -> Answer:
-    if not scene.saves:
-        return None
-    reader = scene.reader
-    found = fields_of(
-        scene.site.replica.files.get(f"local/agents/readers/{file_name(scene.me.key)}")
+    cases = (
+        (YES if call.request.sent else call.messages[each.id].read, each.read, each.id)
+        for each in call.answer or ()
+        if each.id in call.messages
     )
-    wanted = (sorted(reader.read), sorted(reader.chat), reader.saved_read_ms)
-    seen = (sorted(found.get("read", ())), sorted(found.get("chat", ())), found.get("lastRead"))
-    if wanted == seen:
-        return True
-    told = [
-        f"read {list(map(scene.name, read))}, chat {list(map(scene.name, chat))}, last read {last}"
-        for read, chat, last in (wanted, seen)
-    ]
-    return scene.finding(f"{scene.who}'s file does not hold its marks.", None, *told)
+    return between(cases, complain)
 
 
 @checks.rule(
     "marks.throttle",
-    "When no mark moves, a reader's file is written at most once a minute, and only by a read.",
-    on=(Wrote, "readers"),
+    "When no mark moves, a reader's file is written at most once a minute.",
+    on=WroteLocal,
+    source=spec.ON_READERS,
 )
-def throttle(_: Truth, change: Change) -> Answer:
-    scene = change.scene
-    if scene.call.crashed:
+def throttle(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> Answer:
+    call, write = subject
+    if not write.path.startswith(spec.READERS) or call.may_move_a_mark():
         return None
-    writes = sum(type(op) is Wrote and op.path == change.path for op in scene.call.ops)
-    needed = scene.saves if change.place.key == scene.touched else 0
-    return writes <= needed or scene.finding(f"{scene.who}'s file was written with no need.")
+    if type(call.request) not in _READS:
+        return call.finding(
+            f"{call.who}'s {call.request.method} wrote a reader's file.", rules="safe"
+        )
+    if write.path not in call.run.saved or call.call.one_shot or call.device.clock_went_back:
+        return None
+    saved_ms, size_bytes = call.run.saved[write.path]
+    since_ms = call.now_ms - saved_ms
+    if since_ms < spec.THROTTLE_MS and write.size_bytes == size_bytes:  # Old marks may be dropped.
+        text = f"{call.who}'s file was written again after {Duration(since_ms)}, and no mark moved."
+        return call.finding(text)
+    return True
+
+
+def _is_unread(entry: Entry) -> Expect:
+    return min(entry.incoming, NOT[entry.read])
+
+
+def _is_given(request: requests.ReadChat, entry: Entry) -> Expect:
+    if request.since_ms is None:
+        return _is_unread(entry)
+    # The text does not say whether the posts since a stamp include the caller's own.
+    given = min(entry.present, entry.addressed, is_after(entry.mail, request.since_ms))
+    return min(given, SAFE_YES) if entry.own > NO else given
 
 
 @checks.rule(
     "chat.visible",
     "The chat gives the posts that the setting lets through: others' unread ones, or all since.",
-    on=Chat,
+    on=requests.ReadChat,
+    source=spec.ON_READERS,
 )
-def visible(_: Truth, scene: Scene) -> Answer:
-    if not scene.answered:
+def visible(_: Facts, call: CallContext[requests.ReadChat]) -> Answer:
+    if not call.answered:
         return None
-    if scene.since_ms is None:
-        posts = _unread_posts(scene, scene.live())
-    else:
-        posts = [post for post in scene.live() if scene.site.shows(post)]
-    seen = [post.id for post in scene.call.answer.posts]
-    return same_ids(scene, [post.id for post in posts], seen, f"{scene.who} got the wrong posts.")
+    given, request = ids_in(call.answer.posts), call.request
+
+    def complain(post: Mail, seen: bool, rules: RuleSet) -> Finding:
+        entry, text = call.posts[post.id], f"{call.who} was not given {call.name(post.id)}."
+        if seen:
+            reasons = {
+                "it is hidden": entry.present < EITHER,
+                "the chat setting hides it": entry.addressed < EITHER,
+                "it is not after `since`": is_after(post, request.since_ms) < EITHER,
+                f"{call.who} posted it": entry.own > EITHER,
+            }
+            why = next(filter(reasons.__getitem__, reasons), f"{call.who} has read it")
+            text = f"{call.who} was given {call.name(post.id)}, although {why}."
+        return explained(call, text, post, rules)
+
+    entries = (entry for id, entry in call.posts.items() if not call.is_unsure(id))
+    return between(((_is_given(request, e), e.mail.id in given, e.mail) for e in entries), complain)
 
 
 @checks.rule(
     "unread.count",
-    "The unread count is the unread mail from others plus their visible unread posts.",
-    on=UnreadCount,
+    "The unread count is the unread messages from others, plus their visible unread posts.",
+    on=requests.UnreadCount,
+    source=spec.ON_CALLS,
 )
-def count(_: Truth, scene: Scene) -> Answer:
-    if not scene.answered:
+def count(_: Facts, call: CallContext[requests.UnreadCount]) -> Answer:
+    if not call.answered or call.landed or call.device.cannot_read:
         return None
-    mail = [m for m in scene.live() if m.id not in scene.reader.read and scene.is_for_me(m)]
-    mail += _unread_posts(scene, scene.site.replica.live("chat", scene.now_ms))
-    wanted = f"{len(mail)} ({', '.join(scene.name(each.id) for each in mail[:20])})"
-    return scene.call.answer == len(mail) or scene.finding(
-        f"{scene.who}'s unread count is wrong.", None, wanted, scene.call.answer
-    )
+    unread = [
+        (id, _is_unread(entry)) for id, entry in (*call.messages.items(), *call.posts.items())
+    ]
+    for rules, levels in _MUST_AND_MAY.items():
+        must, may = ([id for id, expect in unread if expect >= level] for level in levels)
+        if not len(must) <= call.answer <= len(may):
+            due = str(len(may)) if must == may else f"{len(must)} to {len(may)}"
+            due += f" ({', '.join(map(call.name, may[:20]))})" if may else ""
+            text = f"{call.who}'s unread count is wrong."
+            return call.finding(text, None, due, str(call.answer), rules=rules)
+    return True

@@ -1,150 +1,171 @@
-"""Whose a message is: `list`, `read` and `sent` against the name periods."""
+"""Whose a message is."""
 
+from collections.abc import Iterator
 from math import inf
 from typing import Any
 
-from messages.text import quoted
-from sim.checks import Answer, Catalogue, Finding
-from sim.files.events import Boot, Wrote
-from sim.files.explain import addressing, span
-from sim.files.stored import (
-    RECORD_BYTES,
-    Hold,
-    Mail,
-    Place,
-    file_name,
-    holds_in,
-    is_id,
-    nfc,
-)
-from sim.files.truth.follow import Change, Truth
-from sim.files.truth.reader import reaches
-from sim.files.truth.scene import RETURNED, Scene
-from sim.files.verbs.calls import Chat, List, Read, Unread
-from sim.files.verbs.lookups import Held, Names
-from sim.files.verbs.sessions import Frame, Join, Rename
+import attrs
+
+from sim.checks import Answer, Catalogue, Finding, RuleSet
+from sim.files import spec
+from sim.files.explain import held
+from sim.files.history.context import CallContext
+from sim.files.history.expect import EITHER, NO, NOT, SAFE_NO, SAFE_YES, Expect, broken_by
+from sim.files.history.facts import Facts
+from sim.files.history.formats import Mail, has_id_form
+from sim.files.names import nfc
+from sim.files.port import answers, requests
+from sim.files.rules.common import between, explained, ids_in
 from sim.scenario.values import time_text
+from sim.text import printable, quoted
 
 checks = Catalogue()
 
-
-def explained(scene: Scene, text: str, mail: Mail) -> Finding:
-    why = addressing(scene.history, mail, scene.who, scene.site.name, scene.holds)
-    return scene.finding(f"{text}\n{why}", mail.id)
-
-
-def _compare(scene: Scene, not_mine: str, mine: str) -> Answer:
-    """Both ways, but what a filter leaves out is for `list.filters` to judge."""
-    listed = {header.id for header in scene.call.answer}
-    belongs = scene.is_own if scene.verb.sent else scene.is_for_me
-    filtered = scene.verb.is_filtered()
-    for mail in scene.live():
-        if mail.id in listed:
-            if not belongs(mail):
-                return explained(
-                    scene, f"{scene.who} listed {scene.name(mail.id)}{not_mine}.", mail
-                )
-        elif not filtered and belongs(mail):
-            return explained(scene, f"{scene.who} did not list {scene.name(mail.id)}{mine}.", mail)
-    return bool(scene.live())
+_PERIODS_PROBED = 6
 
 
 @checks.rule(
     "rename.reach",
-    "A reader lists exactly the mail that others sent to a name it held, give or take a second.",
-    on=List,
+    "A reader lists another's message if it held the name within a second of the stamp.",
+    on=requests.List,
+    source=spec.ON_NAMES,
 )
-def reach(_: Truth, scene: Scene) -> Answer:
-    if scene.verb.sent or not scene.answered:
+def reach(_: Facts, call: CallContext[requests.List]) -> Answer:
+    if call.request.sent or not call.answered:
         return None
-    return _compare(scene, ", which was not another's message to it", ", which was addressed to it")
+    listed, is_whole = ids_in(call.answer), not call.request.is_filtered()
+
+    def complain(mail: Mail, seen: bool, rules: RuleSet) -> Finding:
+        who, name = call.who, call.name(mail.id)
+        text = f"{who} did not list {name}, which was addressed to {who}."
+        if seen:
+            text = f"{who} listed {name}, but {name} was not addressed to {who}."
+        return explained(call, text, mail, rules)
+
+    cases = (
+        (entry.addressed if id in listed else entry.incoming, id in listed, entry.mail)
+        for id, entry in call.messages.items()
+        if is_whole or id in listed
+    )
+    return between(cases, complain)
 
 
 @checks.rule(
     "rename.sent",
-    "Under `sent` a reader lists exactly what bears its kind, its account and a name it then held.",
-    on=List,
+    "A reader lists what it sent under `sent`, and not with its mail, also after a rename.",
+    on=requests.List,
+    source=spec.ON_CALLS,
 )
-def sent(_: Truth, scene: Scene) -> Answer:
-    if not scene.verb.sent or not scene.answered:
+def sent(_: Facts, call: CallContext[requests.List]) -> Answer:
+    if not call.answered:
         return None
-    return _compare(scene, " as sent, which was not its own", " as sent, which was its own")
+    listed, request = ids_in(call.answer), call.request
+
+    def cases() -> Iterator[tuple[Expect, bool, Mail]]:
+        for id, entry in call.messages.items():
+            if id in listed:
+                yield entry.own, request.sent, entry.mail
+            elif request.sent and not request.is_filtered():
+                yield min(entry.own, entry.present), False, entry.mail
+
+    def complain(mail: Mail, is_own: bool, rules: RuleSet) -> Finding:
+        who, name = call.who, call.name(mail.id)
+        text = f"{who} listed {name} as sent, but did not send it."
+        if not is_own:
+            where = "missing from its sent mail" if request.sent else "listed as mail from others"
+            text = f"{who} sent {name}, which is {where}."
+        return explained(call, text, mail, rules)
+
+    return between(cases(), complain)
 
 
 @checks.rule(
     "rename.read",
-    "`read` and `unread` accept exactly the messages that `list` and `sent` allow them.",
-    on=[Read, Unread],
+    "`read` and `unread` take a message addressed to the caller, `read` also its own, and no other.",
+    on=[requests.Read, requests.Unread],
+    source=spec.ON_CALLS,
 )
-def read(_: Truth, scene: Scene) -> Answer:
-    if scene.call.crashed:
+def read(_: Facts, call: CallContext[Any]) -> Answer:
+    request, refusal = call.request, call.call.refusal
+    if call.call.crashed or (refusal == "disk" and call.device.cannot_read):
         return None
-    mail = scene.site.replica.find("messages", scene.target, scene.now_ms)
-    wanted: str | None
-    if mail is None:
-        wanted = "no-such-message" if is_id(scene.target) else "bad-id"
-    elif scene.is_own(mail):
-        wanted = "own-message" if type(scene.verb) is Unread else None
-    else:
-        wanted = None if scene.is_for_me(mail) else "not-yours"
-    if scene.call.refusal == wanted:
+    entry, is_read = call.message(request.id), type(request) is requests.Read
+    callers = max(entry.addressed, entry.own)
+    outcomes = {
+        "no refusal": min(entry.present, callers) if is_read else entry.incoming,
+        "bad-id": NOT[has_id_form(request.id)],
+        "no-such-message": max(NOT[entry.present], min(NOT[callers], SAFE_NO)),
+        "not-yours": min(NOT[callers], max(entry.present, SAFE_NO)),
+        "own-message": NO if is_read else entry.own,
+    }
+    seen = printable(refusal or "no refusal")
+    if not (rules := broken_by(outcomes.get(seen, NO), True)):
         return True
-    text = f"{scene.who}'s {scene.verb.word} of {scene.name(scene.target)} had the wrong outcome."
-    text = explained(scene, text, mail).text if mail else text
-    outcomes = [code or "no refusal" for code in (wanted, scene.call.refusal)]
-    return scene.finding(text, scene.target, *outcomes)
+    text = f"{call.who}'s {request.method} of {call.name(request.id)} was {'' if refusal else 'not '}refused."
+    due = " or ".join(each for each in outcomes if outcomes[each] > SAFE_NO)
+    return attrs.evolve(explained(call, text, entry.mail, rules), expected=due, seen=seen)
+
+
+def _holds(call: CallContext[Any], name: str, at_ms: int) -> Expect:
+    found = call.facts.holds(call.device, call.reader, name, at_ms, call.now_ms)
+    is_expired = call.device.clock_high_ms - at_ms > spec.RETENTION_MS - spec.REACH_MS
+    return min(found, EITHER) if is_expired else found
+
+
+def _wrong_period(
+    call: CallContext[Any], name: str, at_ms: int, seen: bool, rules: RuleSet
+) -> Finding:
+    verdict = "has" if seen else "does not have"
+    text = f"{call.who}'s name record {verdict} {quoted(name)} for the stamp {time_text(at_ms)}."
+    lines = held(call.who, call.device, call.reader, (name,), call.now_ms)
+    return call.finding("\n".join([text, *lines]), rules=rules)
+
+
+def _edges(period: answers.Period) -> tuple[str, float, float]:
+    since_ms = -inf if period.since_ms is None else period.since_ms
+    return nfc(period.name), since_ms, inf if period.until_ms is None else period.until_ms
 
 
 @checks.rule(
     "rename.record",
-    "A name record holds the reader's periods, less those that no message can need, within 64 KB.",
-    on=[
-        Names,
-        (Wrote, "names"),
-        *((RETURNED, verb) for verb in (Boot, Join, Rename, Frame, List, Read, Unread, Chat)),
-    ],
+    "`heldFor` gives the names that the reader has held, each with its period.",
+    on=requests.HeldFor,
+    source=spec.ON_NAMES,
 )
-def record(_: Truth, subject: Change | Scene) -> Answer:
-    if isinstance(subject, Change):
-        scene, key = subject.scene, subject.place.key
-        if len(subject.data or b"") > RECORD_BYTES:
-            return scene.finding("The name record was written past 64 KB.")
-        return key == scene.touched or scene.finding(
-            "This call is not one that writes that record."
-        )
-    scene = subject
-    if type(scene.verb) is Names and scene.answered:
-        wanted, seen = scene.holds, [_hold(period) for period in scene.call.answer]
-    elif scene.touched:
-        data = scene.site.replica.files.get(f"local/agents/names/{file_name(scene.touched)}", b"")
-        wanted = scene.site.readers[scene.touched].holds
-        seen = scene.site.replica.decode(_holds, _RECORD, data)
-    else:
+def record(_: Facts, call: CallContext[requests.HeldFor]) -> Answer:
+    """The answer is tried on stamps just inside and just outside the reach of the latest edges."""
+    if not call.answered:
         return None
-    if wanted == seen:
-        return True
-    return scene.finding(f"{scene.who}'s name periods are wrong.", None, _told(wanted), _told(seen))
+    given, reach_ms = [_edges(each) for each in call.answer], spec.REACH_MS
+    true = [span[:3] for span in call.reader.names.spans(call.now_ms)]
+    probes = {
+        (name, int(at_ms))
+        for name, since_ms, until_ms in given[-_PERIODS_PROBED:] + true[-_PERIODS_PROBED:]
+        for step_ms in (reach_ms - 1, reach_ms + 1)
+        for at_ms in (since_ms - step_ms, until_ms + step_ms, call.now_ms)
+        if abs(at_ms) < inf
+    }
+
+    def covers(name: str, at_ms: int) -> bool:
+        return any(n == name and a - reach_ms <= at_ms <= b + reach_ms for n, a, b in given)
+
+    cases = ((_holds(call, *probe), covers(*probe), probe) for probe in sorted(probes))
+    return between(cases, lambda probe, seen, rules: _wrong_period(call, *probe, seen, rules))
 
 
-_RECORD = Place("names")
-
-
-def _holds(_: Place, data: bytes) -> list[Hold]:
-    return holds_in(data)
-
-
-def _hold(period: Any) -> Hold:
-    since_ms = -inf if period.since_ms is None else period.since_ms
-    return Hold(period.name, since_ms, inf if period.until_ms is None else period.until_ms)
-
-
-def _told(holds: list[Hold]) -> str:
-    return "; ".join(f"{hold.name} {span(hold)}" for hold in holds[-4:]) or "none"
-
-
-@checks.rule("rename.held", "`held_at` agrees with the stored periods and their reach.", on=Held)
-def held(_: Truth, scene: Scene) -> Answer:
-    name, stamp_ms = nfc(scene.verb.name), scene.now_ms + scene.verb.at
-    wanted = reaches(Mail("", "", "", None, (name,), 0, "", None, stamp_ms), scene.reader.holds)
-    text = f"Whether {scene.who} held {quoted(name)} at {time_text(stamp_ms)} is answered wrongly."
-    return scene.call.answer == wanted or scene.finding(text, None, wanted, scene.call.answer)
+@checks.rule(
+    "rename.held",
+    "`heldAt` agrees with the reader's periods, each reaching a second past its ends.",
+    on=requests.HeldAt,
+    source=spec.ON_NAMES,
+)
+def held_at(_: Facts, call: CallContext[requests.HeldAt]) -> Answer:
+    names, name, at_ms = call.reader.names, nfc(call.request.name), call.request.at_ms
+    if not (call.answered and names.is_settled):
+        return None
+    expect = _holds(call, name, at_ms)
+    if not names.recorded:  # Until a read or a rename, the record need not exist.
+        is_written = call.call.who.kind != "caller" and not call.reader.damaged
+        expect = min(expect, SAFE_YES if is_written else EITHER)
+    rules = broken_by(expect, call.answer)
+    return _wrong_period(call, name, at_ms, call.answer, rules) if rules else True

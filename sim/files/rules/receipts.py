@@ -1,214 +1,198 @@
-"""Receipts: every stamp is true, none is lost, and the sender gets to see them."""
+"""Receipts: every stamp is true, each that is due is written, and the sender sees them."""
 
-from collections.abc import Iterable
+from collections import Counter
 from typing import Any
 
-from messages.text import printable
 from sim.checks import Answer, Catalogue, Finding
-from sim.files.events import Boot, Collect, Tick, Wrote
-from sim.files.explain import stamps_text
-from sim.files.stored import Stub, fields_of, stub_in
-from sim.files.truth.follow import Change, Truth
-from sim.files.truth.replica import in_window, receipt_path
-from sim.files.truth.scene import END, RETURNED, Scene
-from sim.files.verbs.calls import Chat, List, Read, Receipts, Unread
-from sim.files.verbs.lookups import Stamp
-from sim.files.verbs.sessions import Join
+from sim.files import spec
+from sim.files.events import Wrote
+from sim.files.explain import receipt_text
+from sim.files.history.context import CallContext, FileChange
+from sim.files.history.device import Reader, Stamp
+from sim.files.history.expect import EITHER, NO, SAFE_NO, SAFE_YES, YES, broken_by
+from sim.files.history.facts import Facts
+from sim.files.history.formats import FIELDS
+from sim.files.names import nfc
+from sim.files.places import is_id, stamp_of
+from sim.files.port import answers, requests
+from sim.scenario.values import time_text
+from sim.text import quoted
 
 checks = Catalogue()
 
-
-def _told(stubs: Iterable[Stub | None]) -> str:
-    return "; ".join(f"{stub.name}: {stamps_text(stub)}" for stub in stubs if stub) or "no receipt"
+_NAME_CHANGES = (requests.Start, requests.Join, requests.Rename, requests.Frame)
 
 
-def covers(stub: Stub | None, other: Stub) -> bool:
-    """Whether a receipt holds each stamp of the other, or an earlier one."""
-    return (
-        stub is not None
-        and (
-            other.notified is None
-            or (stub.notified is not None and stub.notified <= other.notified)
-        )
-        and (other.read is None or (stub.read is not None and stub.read <= other.read))
-    )
+def _names_allowed(call: CallContext[Any], reader: Reader, id: str) -> set[str]:
+    """A new receipt bears the present name, unless its writing may have been put off."""
+    device = call.device
+    is_new = not any(Stamp(id, reader.who, field) in device.stamped for field in FIELDS)
+    may_be_late = device.crashed_ms is not None or device.disk_has_failed
+    if is_new and not may_be_late and type(call.request) not in _NAME_CHANGES:
+        return {reader.names.name}
+    return reader.every_name | reader.receipt_names
 
 
 @checks.rule(
     "receipt.true",
-    "Each stamp stands for a real notice to an agent or a real first read, of a direct message.",
+    "Each stamp stands for a real notice to an agent, or a real read, of a direct message.",
     on=(Wrote, "receipts"),
+    source=spec.ON_RECEIPTS,
 )
-def true(_: Truth, change: Change) -> Answer:
-    scene, place = change.scene, change.place
-    if change.path in scene.unsure:
+def true(facts: Facts, change: FileChange) -> Answer:
+    call, device, id = change.context, change.context.device, change.place.id
+    receipt, about = facts.decoder.receipt(change.data or b""), f"A receipt for {call.name(id)}"
+    if receipt is None or receipt.valid < YES:
+        seen = quoted((change.data or b"").decode(errors="replace"))
+        return call.finding(f"{about} was written in the wrong form.", id, seen=seen)
+    if facts.decoder.receipt_names.get(receipt.key, change.place.name) != change.place.name:
+        return call.finding(f"The key {quoted(receipt.key)} was written under two file names.", id)
+    readers = {each.key: each for each in device.readers.values()}
+    if receipt.key not in readers and None not in readers:
+        return call.finding(f"{about} has the key {quoted(receipt.key)}, which is nobody's.", id)
+    if receipt.key not in readers or call.is_unsure(id):
         return None
-    replica = scene.site.replica
-    new = replica.decode(stub_in, place, change.data or b"")
-    old = replica.valid_stub(change.path, scene.now_ms)
-    claim = scene.site.claims.get(place.id, {}).get(place.key)
-    sources = [each for each in (old, claim) if each]
-    if (
-        new
-        and claim
-        and new.name == sources[0].name
-        and new.notified in (None, *(each.notified for each in sources))
-        and new.read in (None, *(each.read for each in sources))
-    ):
-        if new != replica.stub(change.path):
-            return True
-        return scene.finding(
-            f"A receipt for {scene.name(place.id)} was written again unchanged.", place.id
-        )
-    text = f"A receipt for {scene.name(place.id)} says what did not happen."
-    return scene.finding(text, place.id, _told(sources), _told([new]) if new else change.data)
+    reader = readers[receipt.key]
+    for field in FIELDS:
+        stamp_ms = receipt.stamp(field)
+        if stamp_ms not in (None, *device.stamp_times.get(Stamp(id, reader.who, field), ())):
+            text = f"{about} gives {reader.called} a `{field}` of {time_text(stamp_ms or 0)}"
+            return call.finding(
+                f"{text}, when no such thing happened.", id, seen=receipt_text(receipt)
+            )
+    if receipt.name not in _names_allowed(call, reader, id):
+        text = f"{about} bears a name that {reader.called} did not go by."
+        return call.finding(text, id, quoted(reader.names.name), quoted(receipt.name))
+    return True
+
+
+@checks.safe_rule(
+    "receipt.file-name",
+    "A key's file name is legal everywhere, and no file system can merge it with another's.",
+    on=(Wrote, "receipts"),
+    source=spec.DECIDED,
+)
+def file_name(_: Facts, change: FileChange) -> Answer:
+    name = change.place.name
+    is_safe = name.isascii() and name == name.lower() and not set(name) & set('/\\:*?"<>| ')
+    return is_safe or change.context.finding(
+        f"{quoted(name)} is no safe file name.", change.place.id
+    )
 
 
 @checks.rule(
     "receipt.never-back",
     "No write takes a stamp off a receipt or makes it later.",
     on=(Wrote, "receipts"),
+    source=spec.ON_RECEIPTS,
 )
-def never_back(_: Truth, change: Change) -> Answer:
-    scene, place = change.scene, change.place
-    old = scene.site.replica.valid_stub(change.path, scene.now_ms)
-    if old is None or change.path in scene.unsure:
+def never_back(facts: Facts, change: FileChange) -> Answer:
+    call, id = change.context, change.place.id
+    old = facts.decoder.receipt(call.device.replica.files.get(change.path, b""))
+    new = facts.decoder.receipt(change.data or b"")
+    if (
+        not (old and new and old.key == new.key)
+        or old.is_ahead_of(call.now_ms)
+        or call.is_unsure(id)
+    ):
         return None
-    new = scene.site.replica.decode(stub_in, place, change.data or b"")
-    return covers(new, old) or scene.finding(
-        f"A receipt for {scene.name(place.id)} moved back.", place.id, _told([old]), _told([new])
-    )
-
-
-def _stamped(scene: Scene, text: str) -> Answer:
-    if scene.site.read_only:
-        return None  # `receipt.put-back` sees to it that the stamp follows.
-    for message_id, key in scene.claimed:
-        path, claim = receipt_path(message_id, key), scene.site.claims[message_id].get(key)
-        found = scene.site.replica.stub(path)
-        if path not in scene.unsure and not (claim and covers(found, claim)):
-            text = text.format(key=printable(key), message=scene.name(message_id))
-            return scene.finding(text, message_id, _told([claim]), _told([found]))
-    return bool(scene.claimed)
+    for field in FIELDS:
+        old_ms, new_ms = old.stamp(field), new.stamp(field)
+        is_kept = old_ms is None or (new_ms is not None and new_ms <= old_ms)
+        if not is_kept and (rules := broken_by(old.valid, False)):
+            text = f"A receipt for {call.name(id)} moved back."
+            return call.finding(text, id, receipt_text(old), receipt_text(new), rules=rules)
+    return True
 
 
 @checks.rule(
     "receipt.notified",
-    "Posting an agent's notice of a direct message writes `notifiedAt`.",
-    on=[(RETURNED, verb) for verb in (Tick, Collect, List, Chat, Join, Stamp)],
+    "When an agent is handed the notice of a direct message, `notifiedAt` has been written.",
+    on=requests.Notices,
+    source=spec.ON_RECEIPTS,
 )
-def notified(_: Truth, scene: Scene) -> Answer:
-    return bool(scene.claimed) and _stamped(
-        scene, "The notice of {message} to {key} left no stamp."
-    )
+def notified(_: Facts, call: CallContext[requests.Notices]) -> Answer:
+    device, judged = call.device, False
+    for notice in () if device.disk_has_failed or call.request.unseen else call.answer or ():
+        stamp = Stamp(notice.id, call.call.who, "notifiedAt")
+        if stamp in device.stamp_times and stamp not in device.stamped:
+            text = f"{call.who}'s notice of {call.name(notice.id)} left no stamp."
+            return call.finding(text, notice.id)
+        judged |= stamp in device.stamped
+    return judged
 
 
 @checks.rule(
     "receipt.first-read",
-    "A recipient's first read writes `readAt`, and a later one leaves it.",
-    on=(RETURNED, Read),
+    "A recipient's first read writes `readAt`.",
+    on=requests.Read,
+    source=spec.ON_RECEIPTS,
 )
-def first_read(_: Truth, scene: Scene) -> Answer:
-    return _stamped(scene, "{key} read {message}, and the receipt does not show its first read.")
-
-
-@checks.rule(
-    "receipt.before-mark",
-    "A message is never marked read before its receipt is written.",
-    on=(Wrote, "readers"),
-)
-def before_mark(_: Truth, change: Change) -> Answer:
-    scene = change.scene
-    if type(scene.verb) is not Read or not scene.claimed or scene.unsure or scene.site.read_only:
+def first_read(_: Facts, call: CallContext[requests.Read]) -> Answer:
+    device, id = call.device, call.request.id
+    if not call.answered or call.request.unseen or device.fault or call.is_unsure(id):
         return None
-    before, after = (
-        fields_of(d).get("read", ())
-        for d in (scene.site.replica.files.get(change.path), change.data)
-    )
-    if scene.target in before or scene.target not in after:
+    if Stamp(id, call.call.who, "readAt") in device.promised or call.message(id).own > NO:
         return None
-    stub = scene.site.replica.stub(receipt_path(scene.target, scene.me.key))
-    return bool(stub and stub.read is not None) or scene.finding(
-        f"{scene.name(scene.target)} was marked first: a crash here would lose its receipt.",
-        scene.target,
-    )
+    receipt = device.replica.receipt(id, call.reader.key or "")
+    if receipt and receipt.read_at_ms is not None:
+        return True
+    text = f"{call.who} read {call.name(id)}, and its receipt does not show that."
+    return call.finding(text, id, "a receipt with `readAt`", receipt_text(receipt))
 
 
-def _is_thorough(scene: Scene) -> bool:
-    """A walk, the start of a run, or a presence refresh."""
-    refreshes = (type(op) is Wrote and op.path == scene.site.presence_path for op in scene.call.ops)
-    return bool(scene.walks) or type(scene.verb) is Boot or any(refreshes)
-
-
-@checks.rule(
-    "receipt.put-back",
-    "A device puts back a stamp that it recorded: at once, or for a lost file within the hour.",
-    on=[(RETURNED, verb) for verb in (Boot, Tick, Collect, List, Read, Unread, Chat, Receipts)],
-)
-def put_back(_: Truth, scene: Scene) -> Answer:
-    site, judged = scene.site, False
-    for message_id in sorted(site.unchecked) if site.unchecked and not site.read_only else ():
-        claims = site.claims.get(message_id)
-        if claims and (not in_window(message_id, scene.now_ms) or scene.is_unsure(message_id)):
-            continue
-        waiting = False
-        for key, claim in claims.items() if claims else ():
-            path = receipt_path(message_id, key)
-            found = site.replica.stub(path)
-            if found is None and not _is_thorough(scene):
-                waiting = True  # It may be in the middle of a transfer.
-            elif not covers(found, claim):
-                text = f"A stamp recorded here for {scene.name(message_id)} was not put back."
-                return scene.finding(text, message_id, _told([claim]), _told([found]))
-            judged = True
-        if not waiting:
-            site.unchecked.remove(message_id)
-    return judged
+def _wrong_view(
+    call: CallContext[Any], id: str, shown: tuple[answers.Receipt, ...]
+) -> Finding | None:
+    replica, about = call.device.replica, f"a receipt for {call.name(id)}"
+    if len(shown) > spec.RECEIPTS_MAX:
+        text = f"{call.who} was shown too many receipts for {call.name(id)}."
+        return call.finding(text, id, f"{spec.RECEIPTS_MAX} at most", str(len(shown)))
+    files = sorted(replica.receipts.get(id, ()))
+    first = set(files[: spec.RECEIPTS_MAX])  # The text does not say which ones are read.
+    due = YES if len(files) <= spec.RECEIPTS_MAX else SAFE_YES
+    due = due if spec.in_window(stamp_of(id), call.now_ms) else SAFE_NO
+    stored = [
+        (min(valid, due if name in first else EITHER), receipt)
+        for name, (receipt, valid) in replica.receipts_of(id, call.now_ms).items()
+    ]
+    unmatched = Counter((nfc(r.name), r.notified_at_ms, r.read_at_ms) for r in shown)
+    for expect, receipt in sorted(stored, key=lambda each: -each[0]):
+        values = (receipt.name, receipt.notified_at_ms, receipt.read_at_ms)
+        unmatched[values] -= (is_shown := unmatched[values] > 0)
+        if rules := broken_by(expect, is_shown):
+            text = f"{call.who} was {'shown' if is_shown else 'not shown'} {about}"
+            return call.finding(f"{text}: {receipt_text(receipt)}.", id, rules=rules)
+    for values in +unmatched:
+        text = f"{call.who} was shown {about} that no valid file holds"
+        return call.finding(f"{text}: {receipt_text(answers.Receipt(*values))}.", id)
+    if [each.name for each in shown] != sorted(each.name for each in shown):
+        return call.finding(f"The receipts for {call.name(id)} are out of order.", id, rules="safe")
+    return None
 
 
 @checks.rule(
     "receipt.view",
-    "A sender is shown the valid ones among a message's first 256 receipts; a recipient none.",
-    on=[(RETURNED, verb) for verb in (List, Read, Receipts)],
+    "A sender is shown a message's valid receipts, 256 at most, and no others.",
+    on=[requests.List, requests.Read, requests.ReceiptsOf],
+    source=spec.ON_RECEIPTS,
 )
-def view(_: Truth, scene: Scene) -> Answer:
-    if not scene.answered:
+def view(_: Facts, call: CallContext[Any]) -> Answer:
+    request = call.request
+    if not call.answered:
         return None
-    answer, kind = scene.call.answer, type(scene.verb)
-    shown: list[tuple[str, bool, Any]]
-    if kind is List:
-        shown = [(header.id, scene.verb.sent, header.receipts) for header in answer]
-    elif kind is Read:
-        shown = [(scene.target, (scene.target, scene.me.key) not in scene.claimed, answer.receipts)]
+    if type(request) is requests.ReceiptsOf:
+        views = [(request.id, call.answer, YES)]
+    elif type(request) is requests.Read:
+        views = [(request.id, call.answer.message.receipts, call.message(request.id).own)]
     else:
-        shown = [(scene.target, True, answer)]
-    for message_id, own, receipts in shown:
-        if (not own and receipts is None) or scene.is_unsure(message_id):
+        views = [(each.id, each.receipts, YES if request.sent else NO) for each in call.answer]
+    for id, shown, own in views:
+        if (shown is None and own < YES) or call.is_unsure(id) or not is_id(id):
             continue
-        wanted = sorted(scene.site.replica.receipts(message_id, scene.now_ms), key=lambda s: s.name)
-        seen = [Stub(r.key, r.name, r.notified_at_ms, r.read_at_ms) for r in receipts or ()]
-        if not own or receipts is None or wanted != seen:
-            text = f"{scene.who} was shown the wrong receipts for {scene.name(message_id)}."
-            return scene.finding(text, message_id, _told(wanted if own else []), _told(seen))
-    return any(receipts for _, _, receipts in shown)
-
-
-@checks.rule(
-    "receipt.reaches-sender",
-    "In the end every replica has each stamp, or an earlier one, unless the message has expired.",
-    on=END,
-)
-def reaches_sender(truth: Truth, _: None) -> Answer:
-    judged = False
-    for site in truth.sites.values():
-        for message_id, claims in site.claims.items():
-            live = in_window(message_id, site.now_ms) and message_id not in truth.history.swept
-            for key, claim in claims.items() if live else ():
-                judged, path = True, receipt_path(message_id, key)
-                for other in truth.sites.values():
-                    if not covers(found := other.replica.stub(path), claim):
-                        called = truth.history.called(message_id)
-                        text = f"A stamp for {called} from {printable(site.name)} never arrived."
-                        told = [printable(_told([each])) for each in (claim, found)]
-                        return Finding(text, other.name, called, *told)
-    return judged
+        if shown and own == NO:
+            text = f"{call.who} was shown the receipts of {call.name(id)}, which it did not send."
+            return call.finding(text, id, rules="safe")
+        if (shown or own == YES) and (finding := _wrong_view(call, id, shown or ())):
+            return finding
+    return any(shown for _id, shown, _own in views)

@@ -1,101 +1,152 @@
-"""Removals: each has a second clock behind it, and none that is due is left."""
+"""Removals: none without grounds, and none that is due left undone."""
 
-from typing import get_args
+from typing import Any
 
-from messages.text import quoted
 from sim.checks import Answer, Catalogue
-from sim.files.events import Removed, Wrote
-from sim.files.stored import Area, fields_of
-from sim.files.truth.follow import Change, Truth
-from sim.files.truth.replica import WEEK
-from sim.files.truth.scene import RETURNED, Scene
-from sim.files.verbs.calls import Chat, List, Read, Unread
-from sim.files.verbs.sessions import Forget
-from sim.scenario.values import HOUR, Duration, time_text
+from sim.files import spec
+from sim.files.events import Removed
+from sim.files.explain import clock_text, outside_text
+from sim.files.history.context import CallContext, FileChange
+from sim.files.history.expect import EITHER, SAFE_YES, YES, Expect, broken_by
+from sim.files.history.facts import Facts, Origin
+from sim.files.history.formats import has_id_form
+from sim.files.places import MAIL, stamp_of
+from sim.files.port import requests
+from sim.scenario.values import HOUR, MINUTE, Duration, time_text
+from sim.text import printable, quoted
 
 checks = Catalogue()
 
+_WALKS = (requests.List, requests.Read, requests.Unread, requests.ReadChat)
+_AGREED_FOR_MS = 3 * HOUR
+_AGREED_WITHIN_MS = 30 * MINUTE
 
-def _clocks(scene: Scene, message_id: str) -> str:
-    cards = scene.site.run.peers.cards
-    others = [
-        f"{quoted(e)} {time_text(c.clock_ms) if c else 'unreadable'}" for e, c in cards.items()
-    ]
-    none = "it is alone" if scene.site.alone else "it has no other engine's reading"
-    second = f"the others say {', '.join(others)}" if others else none
-    return (
-        f"{scene.name(message_id)} is stamped {time_text(int(message_id[:13]))}. The engine's clock"
-        f" shows {time_text(scene.now_ms)}; {second}."
+
+def _clock_line(call: CallContext[Any], id: str) -> str:
+    stamped = f"{call.name(id)} is stamped {time_text(stamp_of(id))}"
+    return f"{stamped}, and that engine's clock shows {time_text(call.now_ms)}."
+
+
+def _removed_text(change: FileChange) -> str:
+    call, place = change.context, change.place
+    what = ("a receipt for " if place.area == "receipts" else "") + call.name(place.id)
+    return f"{call.who}'s {call.request.method} removed {what}"
+
+
+def _second_clock_agrees(facts: Facts, call: CallContext[Any], origin: Origin) -> bool:
+    stamp_ms = origin.mail.stamp_ms
+    if stamp_ms < call.now_ms:
+        return facts.is_expired_elsewhere(call.device, stamp_ms)
+    return any(
+        at_ms >= origin.at_ms - _AGREED_FOR_MS and stamp_ms - reading_ms > spec.FUTURE_BOUND_MS
+        for other in facts.devices.values()
+        if other.machine != call.device.machine
+        for at_ms, reading_ms in other.clock_shown
     )
 
 
-@checks.rule(
+def _may_remove_alone(facts: Facts, call: CallContext[Any], origin: Origin) -> bool:
+    """A device that knows of no other machine may remove its own files and a forgotten engine's."""
+    device, mail = call.device, origin.mail
+    others = (d for d in facts.devices.values() if d.machine != device.machine and d.published)
+    if not call.roster_lags and any(facts.view(device, each) == "current" for each in others):
+        return False
+    forgotten = (each for name in device.forgotten for each in facts.devices[name].ever_present)
+    senders = {(each.who.kind, each.account, each.name) for each in forgotten}
+    return origin.engine == device.name or (mail.kind, mail.account, mail.sender) in senders
+
+
+@checks.safe_rule(
     "retention.one-clock",
-    "By true time, one wrong clock among several engines costs nobody else their live mail.",
-    on=[(Removed, "messages"), (Removed, "chat")],
+    "Mail is removed only when two machines agree that it has expired, or by a lone sender.",
+    on=[(Removed, area) for area in (*MAIL, "receipts")],
+    source=spec.promise(2),
 )
-def one_clock(truth: Truth, change: Change) -> Answer:
-    scene, history = change.scene, truth.history
-    origin = history.origins.get(change.place.id)
-    if origin is None or abs(origin.offset_ms) > HOUR or scene.site.alone:
+def one_clock(facts: Facts, change: FileChange) -> Answer:
+    call, id = change.context, change.place.id
+    origin = facts.origins.get(id)
+    if origin is None or origin.tampered or facts.is_alone or facts.forged:
         return None
-    if len(history.wrong_clocks) > 1 or history.forged_presence:
-        return None
-    age_ms = scene.call.at_ms - origin.at_ms
-    if age_ms >= WEEK - 2 * HOUR:  # A clock counts as right up to an hour out, at either end.
+    if _second_clock_agrees(facts, call, origin) or _may_remove_alone(facts, call, origin):
         return True
-    text = f"{scene.name(change.place.id)} was removed for everyone when {Duration(age_ms)} old."
-    return scene.finding(f"{text}\n{_clocks(scene, change.place.id)}", change.place.id)
+    age = Duration(facts.now_ms - origin.at_ms)
+    engine = f"{printable(call.device.name)} ({clock_text(call.device.offset_ms)})"
+    text = f"{_removed_text(change)} for everyone when it was {age} old, on the word of {engine} alone."
+    return call.finding(f"{text}\n{_clock_line(call, id)}", id)
 
 
 @checks.rule(
     "retention.guard",
-    "Only a walk removes a file, and only one that a second clock also puts outside the window.",
-    on=[(Removed, area) for area in get_args(Area)],
+    "A message or a receipt is removed only if its id is outside the window.",
+    on=[(Removed, area) for area in (*MAIL, "receipts", "stray", "ignore")],
+    source=spec.ON_FILES,
 )
-def guard(_: Truth, change: Change) -> Answer:
-    scene, place = change.scene, change.place
-    if place.id in scene.doomed.get(place.area, ()):
-        return True
-    if type(scene.verb) is Forget and (place.area, place.key) == ("presence", scene.verb.other):
-        return True
-    if not place.id:
-        return scene.finding(f"{quoted(change.path)} is not the engine's to remove.")
-    what = "" if place.area in ("messages", "chat") else "a receipt for "
-    text = f"{scene.who}'s call removed {what}{scene.name(place.id)} without grounds."
-    return scene.finding(f"{text}\n{_clocks(scene, place.id)}", place.id)
+def guard(_: Facts, change: FileChange) -> Answer:
+    call, id = change.context, change.place.id
+    if not id:
+        return call.finding(f"{quoted(change.path)} is not the engine's to remove.", rules="safe")
+    if spec.in_window(stamp_of(id), call.now_ms):
+        text = f"{_removed_text(change)}, which has not expired."
+        return call.finding(f"{text}\n{_clock_line(call, id)}", id)
+    text = f"{_removed_text(change)}, though it does not walk the folder."
+    return type(call.request) in _WALKS or call.finding(text, id, rules="safe")
+
+
+def _have_clocks_agreed(facts: Facts, call: CallContext[Any], id: str) -> bool:
+    """Whether, for some hours, every engine has been up and in touch, and has put the id outside."""
+    device, stamp_ms = call.device, stamp_of(id)
+    clocks_ms = (call.now_ms - _AGREED_FOR_MS - _AGREED_WITHIN_MS, call.now_ms + _AGREED_WITHIN_MS)
+    if {outside_text(stamp_ms, each) for each in clocks_ms} != {
+        outside_text(stamp_ms, call.now_ms)
+    }:
+        return False
+    if stamp_ms > call.now_ms:  # No reading from before the file came can speak against it.
+        is_new = facts.now_ms - device.arrived_ms[id] < _AGREED_FOR_MS or call.call.one_shot
+        if is_new or not device.replica.private <= facts.private_writers.keys():
+            return False
+    return not call.roster_lags and all(
+        each.run is not None
+        and not each.fault
+        and facts.now_ms - each.disturbed_ms >= _AGREED_FOR_MS
+        and abs(each.offset_ms - device.offset_ms) <= _AGREED_WITHIN_MS
+        and facts.view(device, each) == "current"
+        for each in facts.devices.values()
+        if each.ever_present
+    )
+
+
+def _must_be_gone(facts: Facts, call: CallContext[Any], id: str) -> Expect:
+    if facts.forged or call.is_unsure(id) or has_id_form(id) < YES:
+        return EITHER
+    machines = {each.machine for each in facts.devices.values() if each.ever_present}
+    if (facts.is_alone or len(machines) > 1) and _have_clocks_agreed(facts, call, id):
+        return YES
+    origin = facts.origins.get(id)
+    is_own = origin is not None and origin.engine == call.device.name
+    return SAFE_YES if facts.is_alone or (len(machines) == 1 and is_own) else EITHER
 
 
 @checks.rule(
     "retention.swept",
-    "A walk removes every file, and every receipt, that the clocks agree is outside the window.",
-    on=[(RETURNED, verb) for verb in (List, Read, Unread, Chat)],
+    "A read removes a file and its receipts once every clock has put it outside the window for hours.",
+    on=list(_WALKS),
+    source=spec.ON_FILES,
 )
-def swept(_: Truth, scene: Scene) -> Answer:
-    replica = scene.site.replica
-    for area, ids in scene.doomed.items():
-        for each in sorted(ids) if area == "ledger" or not scene.site.read_only else ():
-            folders = replica.folders.get(area)
-            left = (
-                each in folders
-                if folders is not None
-                else f"agents/{area}/{each}.json" in replica.files
-            )
-            if left and not scene.is_unsure(each):
-                what = "" if folders is None else "the receipts of "
-                text = f"{scene.who}'s walk left {what}{scene.name(each)} in place."
-                return scene.finding(f"{text}\n{_clocks(scene, each)}", each)
-    return any(scene.doomed.values())
-
-
-@checks.rule(
-    "retention.alone",
-    "A device notes that it is alone only if it founded the world or forgot the last other engine.",
-    on=(Wrote, "device"),
-)
-def alone(_: Truth, change: Change) -> Answer:
-    scene = change.scene
-    if not fields_of(change.data).get("alone"):
+def swept(facts: Facts, call: CallContext[Any]) -> Answer:
+    replica, is_chat = call.device.replica, type(call.request) is requests.ReadChat
+    if not call.answered or call.device.fault:
         return None
-    noted = fields_of(scene.site.replica.files.get(change.path)).get("alone")
-    return bool(noted) or scene.site.alone or scene.finding("The device took itself to be alone.")
+    left = (
+        {"": replica.mail["chat"].keys()}
+        if is_chat
+        else {"": replica.mail["messages"].keys(), "the receipts of ": replica.receipts.keys()}
+    )
+    for what, ids in left.items():
+        for id in (each for each in ids if not spec.in_window(stamp_of(each), call.now_ms)):
+            expect = _must_be_gone(facts, call, id)
+            if what and id not in call.removed:  # The text removes them with their message.
+                expect = min(expect, SAFE_YES)
+            if rules := broken_by(expect, False):
+                text = f"{call.who}'s {call.request.method} left {what}{call.name(id)} in place."
+                return call.finding(f"{text}\n{_clock_line(call, id)}", id, rules=rules)
+    return bool(call.removed)

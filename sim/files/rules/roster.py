@@ -1,87 +1,135 @@
-"""Presence files, and the roster that they add up to."""
+"""Who the caller is, and who is on the world."""
 
-from collections.abc import Iterable
+from collections import Counter
+from typing import Any
 
-from messages.text import quoted
-from sim.checks import Answer, Catalogue
-from sim.files.events import Boot, Tick, Wrote
-from sim.files.rules.sending import recipients
-from sim.files.stored import (
-    Seat,
-)
-from sim.files.truth.follow import Change, Truth
-from sim.files.truth.scene import BEGAN, RETURNED, Scene
-from sim.files.verbs.lookups import Engines, Resolve, Who
-from sim.files.verbs.sessions import Frame, Join, Leave, Rename
-from sim.scenario.values import HOUR, MINUTE, time_text
+from sim.checks import Answer, Catalogue, RuleSet
+from sim.files import spec
+from sim.files.events import Removed, Wrote
+from sim.files.history.context import CallContext, FileChange
+from sim.files.history.facts import Facts
+from sim.files.port import answers, requests
+from sim.files.rules.common import field_text, recipients
+from sim.scenario.values import MINUTE, Duration
+from sim.text import printable, quoted
 
 checks = Catalogue()
 
-
-@checks.rule(
-    "roster.published",
-    "An engine's presence file lists its participants, with a reading at most an hour old.",
-    on=[BEGAN, *((RETURNED, verb) for verb in (Boot, Tick, Join, Rename, Frame, Leave))],
-)
-def published(_: Truth, scene: Scene) -> Answer:
-    site = scene.site
-    if site.run.denied_ms is not None and 0 <= scene.now_ms - site.run.denied_ms < MINUTE:
-        return None  # It has a minute in which to try again.
-    if site.presence_path in scene.unsure or getattr(scene.verb, "arrive_at", None) == 0:
-        return None
-    card = site.replica.card(site.presence_path)
-    if card is None or card.engine != site.name:
-        return scene.finding("The engine is running with no presence file of its own.")
-    if not 0 <= scene.now_ms - card.clock_ms < HOUR:
-        text = f"The clock shows {time_text(scene.now_ms)}, but the presence file says"
-        return scene.finding(f"{text} {time_text(card.clock_ms)}.")
-    if len(card.seats) == len(site.seats) and all(site.seats.get(s.key) == s for s in card.seats):
-        return True
-    text = "The presence file does not list who is there."
-    return scene.finding(text, None, _listed(site.seats.values()), _listed(card.seats))
-
-
-def _listed(seats: Iterable[Seat]) -> str:
-    return ", ".join(" ".join(map(str, seat)) for seat in sorted(seats))
+_QUIET_MS = 10 * MINUTE
 
 
 @checks.rule(
-    "roster.quiet",
-    "An engine writes only its own presence file, and only hourly unless something changed.",
-    on=(Wrote, "presence"),
+    "roster.me",
+    "A caller goes by its roster name or its caller key, under a key that is its own and lasts.",
+    on=requests.Me,
+    source=spec.ON_CALLERS,
 )
-def quiet(_: Truth, change: Change) -> Answer:
-    scene, site = change.scene, change.scene.site
-    if change.path != site.presence_path:
-        return scene.finding(f"{quoted(change.path)} belongs to another engine.")
-    old = site.replica.card(change.path)
-    fresh = old and old.engine == site.name and 0 <= scene.now_ms - old.clock_ms < HOUR
-    if old and fresh and list(old.seats) == sorted(site.seats.values()) and not scene.unsure:
-        return scene.finding("The presence file was rewritten with nothing new to say.")
+def me(_: Facts, call: CallContext[Any]) -> Answer:
+    seen, reader = call.call.me, call.reader
+    assert seen
+    fields: list[tuple[str, object, object]]
+    fields = [("name", reader.names.name, seen.name), ("key", reader.key or seen.key, seen.key)]
+    if reader.who.kind != "caller":
+        fields += [("kind", reader.kind, seen.kind), ("account", reader.account, seen.account)]
+    for field, wanted, given in fields:
+        if wanted != given:
+            text = f"`me` gives {call.who} another {field}."
+            return call.finding(text, None, field_text(wanted), field_text(given))
+    for other in call.device.readers.values():
+        if other is not reader and other.key == seen.key:
+            text = f"{call.who} has the same key as {other.called}: {quoted(seen.key)}."
+            return call.finding(text, rules="spec" if other.who.kind == reader.who.kind else "safe")
     return True
 
 
 @checks.rule(
     "roster.names",
-    "The roster is the union of the replica's presence files.",
-    on=[Who, Engines, Resolve],
+    "The roster shows only who was once there, and is exact when every file has arrived.",
+    on=[requests.Participants, requests.Send],
+    source=spec.ON_CALLS,
 )
-def names(_: Truth, scene: Scene) -> Answer:
-    if not scene.answered:
+def names(facts: Facts, call: CallContext[Any]) -> Answer:
+    is_send = type(call.request) is requests.Send
+    roster: answers.Roster | None = call.call.roster if is_send else call.answer
+    if roster is None:
         return None
-    site, verb, answer = scene.site, scene.verb, scene.call.answer
-    wanted: object
-    seen: object
-    if type(verb) is Resolve:
-        wanted, seen = "*" if verb.to == "*" else tuple(recipients(verb)), answer
-    elif type(verb) is Engines:
-        wanted = {
-            name: card and card.clock_ms for name, card in sorted(site.run.peers.cards.items())
-        }
-        seen = {name: presence and presence.clock_ms for name, presence in sorted(answer.items())}
-    else:
-        holders = {name: site.holders(name) for name in site.names()}
-        members = sorted((seat.key, name) for name in holders for seat in holders[name])
-        wanted = members, tuple(holders), tuple(name for name in holders if len(holders[name]) > 1)
-        seen = sorted((m.key, m.name) for m in answer.members), answer.names, answer.ambiguous
-    return wanted == seen or scene.finding(f"{scene.who} saw another roster.", None, wanted, seen)
+    wanted = recipients(call.request.to) if is_send else None
+    holders, counts = call.holders(wanted), Counter(member.name for member in roster.members)
+    for name in sorted({*counts, *(h.name for h in holders.must)}) if wanted is None else wanted:
+        least, most = (len({h.who for h in each if h.name == name}) for each in holders)
+        if counts[name] < least or (counts[name] > most and not facts.forged):
+            text = f"The roster has the wrong number of holders of {quoted(name)}."
+            due = str(least) if least == most else f"{least} to {most}"
+            return call.finding(text, None, due, str(counts[name]))
+    if is_send:
+        return True
+    known = {(each.name, each.who.kind, each.account) for each in holders.may}
+    for each in () if facts.forged else roster.members:
+        if (each.name, each.kind, each.account) not in known:
+            text = f"The roster gives {quoted(each.name)} a kind or an account that it never had."
+            return call.finding(text, seen=f"{each.kind}, account {field_text(each.account)}")
+    shared = tuple(sorted(name for name in counts if counts[name] > 1))
+    if tuple(sorted(roster.ambiguous)) != shared:
+        text = "The roster's ambiguous names are not those with several holders."
+        return call.finding(text, None, field_text(shared), field_text(roster.ambiguous))
+    return True
+
+
+@checks.rule(
+    "roster.resolve",
+    "`resolve` gives the names that it was given.",
+    on=requests.Resolve,
+    source=spec.ON_CALLS,
+)
+def resolve(_: Facts, call: CallContext[requests.Resolve]) -> Answer:
+    to, seen = call.request.to, call.answer
+    wanted = to if to == spec.EVERYONE else recipients(to)
+    if not call.answered or seen == wanted:
+        return call.answered
+    rules: RuleSet = "safe" if set(seen) == set(wanted) else "spec"
+    text = "`resolve` gave other names."
+    return call.finding(text, None, field_text(wanted), field_text(seen), rules=rules)
+
+
+@checks.safe_rule(
+    "roster.engines",
+    "An engine lists the other engines whose files it has, and none that it has forgotten.",
+    on=[requests.Engines, requests.Forget],
+    source=spec.DECIDED,
+)
+def engines(facts: Facts, call: CallContext[Any]) -> Answer:
+    device = call.device
+    if not call.answered or call.roster_lags:
+        return None
+    if type(call.request) is requests.Forget:
+        left = facts.devices[call.request.engine].published.keys() & device.replica.files.keys()
+        return not left or call.finding(f"{quoted(min(left))} is still there after `forget`.")
+    for other in facts.devices.values():
+        view = facts.view(device, other) if other.published else "lagging"
+        if other.name in call.answer and (view == "gone" or other is device):
+            return call.finding(f"{printable(device.name)} lists the engine {quoted(other.name)}.")
+        if other.name not in call.answer and view == "current" and other is not device:
+            return call.finding(f"{printable(device.name)} leaves out {quoted(other.name)}.")
+    return True
+
+
+@checks.safe_rule(
+    "roster.quiet",
+    "An engine changes only its own private files, and seldom unless something has happened.",
+    on=[(Wrote, "private"), (Removed, "private")],
+    source=spec.DECIDED,
+)
+def quiet(facts: Facts, change: FileChange) -> Answer:
+    call, device, path = change.context, change.context.device, change.path
+    writer = facts.private_writers.get(path)
+    if type(call.request) is requests.Forget and writer in (None, call.request.engine):
+        return True
+    if writer != device.name and (writer or change.data is None):
+        return call.finding(
+            f"{printable(device.name)} changed {quoted(path)}, which is not its own."
+        )
+    since_ms = call.now_ms - device.published_ms
+    if path in device.published and not device.has_news and since_ms < _QUIET_MS:
+        text = f"{quoted(path)} was written again after {Duration(since_ms)}, with no news."
+        return call.finding(text)
+    return True

@@ -1,163 +1,94 @@
-"""Sending, and refusals."""
+"""What a send or a post writes."""
 
-import orjson
+from typing import Any
 
-from messages.text import quoted
 from sim.checks import Answer, Catalogue
-from sim.files.events import Removed, Wrote
-from sim.files.stored import (
-    MESSAGE_BYTES,
-    fields_of,
-    is_id,
-    is_name,
-    nfc,
-    place_of,
-    slug,
-)
-from sim.files.truth.follow import Change, Truth
-from sim.files.truth.scene import BEGAN, RETURNED, Scene
-from sim.files.verbs.calls import MarkChat, Post, Read, Receipts, Send, Unread
-from sim.files.verbs.lookups import Load, Resolve, Stamp
-from sim.files.verbs.sessions import Forget, Frame, Join, Rename
-from sim.scenario.values import DAY, spelt_out
+from sim.files import spec
+from sim.files.events import Wrote
+from sim.files.history.context import CallContext, FileChange
+from sim.files.history.expect import EITHER, NO, SAFE_NO, YES, Expect, broken_by
+from sim.files.history.facts import Facts
+from sim.files.history.formats import Mail
+from sim.files.places import MAIL, place_of
+from sim.files.port import requests
+from sim.files.rules.common import field_text, recipients
+from sim.text import printable, quoted
 
 checks = Catalogue()
 
 
-def intended(scene: Scene) -> dict[str, object]:
-    """The fields of the file that a send or a post is to write."""
-    verb, me = scene.verb, scene.me
-    fields: dict[str, object] = {"from": nfc(me.name), "kind": me.kind, "account": me.account}
-    if type(verb) is Send:
-        fields["to"] = "*" if verb.to == "*" else recipients(verb)
-        if verb.reply_to is not None:
-            fields["replyTo"] = scene.history.id_of(verb.reply_to)
-    return fields | {"at": scene.now_ms, "body": spelt_out(verb.body)}
-
-
-def recipients(verb: Send | Resolve) -> list[str]:
-    given = [] if verb.to == "*" else [verb.to] if isinstance(verb.to, str) else verb.to
-    return list(dict.fromkeys(map(nfc, given)))
-
-
-def _grounds(scene: Scene) -> set[str]:
-    """Every reason that there is to refuse a call."""
-    verb, site = scene.verb, scene.site
-    grounds: dict[str, bool] = {}
-    if type(verb) in (Send, Resolve):
-        holders = [len(site.holders(name)) for name in recipients(verb)]
-        grounds["no-recipients"] = verb.to == ()
-        grounds["unknown-name"] = 0 in holders
-        grounds["ambiguous-name"] = any(count > 1 for count in holders)
-    if type(verb) is Send:
-        grounds["bad-id"] = verb.reply_to is not None and not is_id(
-            scene.history.id_of(verb.reply_to)
-        )
-    if type(verb) in (Send, Post):
-        grounds["disk"] = site.read_only
-        grounds["too-large"] = len(orjson.dumps(intended(scene))) > MESSAGE_BYTES
-        grounds["clock-behind"] = site.run.peers.would_remove_sends(scene.now_ms)
-    elif type(verb) in (Join, Rename, Frame):
-        ignored = type(verb) is Frame and f"agent-{verb.agent}" not in site.seats
-        grounds["bad-name"] = not ignored and not is_name(nfc(verb.name))
-        grounds["unknown-agent"] = type(verb) is Rename and scene.me.key.startswith("caller-")
-    elif type(verb) is Forget:
-        grounds["unknown-engine"] = verb.other not in site.run.peers.cards
-    elif type(verb) in (Receipts, Load, Stamp):
-        grounds["bad-id"] = not is_id(scene.target)
-        grounds["bad-receipt"] = type(verb) is Stamp and not -scene.now_ms <= verb.at <= DAY
-    elif type(verb) is MarkChat:
-        grounds["bad-id"] = not all(is_id(scene.history.id_of(label)) for label in verb.ids)
-    return {code for code, applies in grounds.items() if applies}
-
-
-@checks.rule(
-    "refusal.grounds",
-    "A call is refused exactly when the roster, a limit or the clocks give grounds.",
-    on=BEGAN,
-)
-def grounds(_: Truth, scene: Scene) -> Answer:
-    refusal = scene.call.refusal
-    if scene.call.crashed or type(scene.verb) in (Read, Unread):
-        return None
-    wanted = _grounds(scene)
-    if refusal in wanted or (refusal is None and not wanted):
-        return bool(wanted) or type(scene.verb) in (Send, Post)
-    verdict = f"was refused. {scene.call.reason}" if refusal else "was not refused."
-    text = f"{scene.who}'s {scene.verb.word} {verdict}"
-    return scene.finding(
-        text, None, " or ".join(sorted(wanted)) or "no refusal", refusal or "no refusal"
-    )
-
-
-def _mentions(scene: Scene) -> list[str]:
-    """What the text of a refusal has to hold."""
-    site, refusal = scene.site, scene.call.refusal
-    if refusal == "unknown-engine":
-        return [quoted(engine) for engine in site.run.peers.cards] or ["none"]
-    if refusal not in ("unknown-name", "ambiguous-name"):
-        return []
-    name = next((each for each in recipients(scene.verb) if len(site.holders(each)) != 1), "")
-    if refusal == "ambiguous-name":
-        return [quoted(seat.key) for seat in site.holders(name)]
-    listed, unlisted = [quoted(each) for each in site.names()[:50]], len(site.names()) - 50
-    folded = "".join(name.split()).casefold()
-    near = [each for each in site.names() if "".join(each.split()).casefold() == folded]
-    ending = f'" and {unlisted} more.' if unlisted > 0 else f"{listed[-1]}."
-    return [*listed, ending, *(f"mean {quoted(each)}" for each in near[:1])]
-
-
-@checks.rule(
-    "refusal.explains",
-    "A refusal over a name says who is there, or who holds the name, and hints at a near miss.",
-    on=[Send, Resolve, Forget],
-)
-def explains(_: Truth, scene: Scene) -> Answer:
-    mentions = _mentions(scene)
-    for each in mentions:
-        if each not in scene.call.reason:
-            return scene.finding(f"The refusal leaves out {each}.", seen=scene.call.reason)
-    return bool(mentions)
+def _written(call: CallContext[Any]) -> list[str]:
+    places = [place_of(op.path) for op in call.call.ops if type(op) is Wrote]
+    return [place.id for place in places if place.area in MAIL]
 
 
 @checks.rule(
     "refusal.writes-nothing",
-    "A refused call writes nothing, beyond the upkeep of a walk.",
-    on=BEGAN,
+    "A send or a post that is refused writes no message.",
+    on=[requests.Send, requests.Post],
+    source=spec.ON_ADDRESSING,
 )
-def writes_nothing(_: Truth, scene: Scene) -> Answer:
-    if scene.call.refusal is None:
+def writes_nothing(_: Facts, call: CallContext[Any]) -> Answer:
+    if not call.call.refusal:
         return None
-    for op in scene.call.ops:
-        # Other rules judge a walk's upkeep, and a device's note that it is not alone.
-        if type(op) in (Wrote, Removed) and not scene.walks and place_of(op.path).area != "device":
-            return scene.finding(f"{scene.who}'s call was refused, yet changed {quoted(op.path)}.")
+    for id in _written(call):
+        return call.finding(f"{call.who}'s call was refused, yet wrote {call.name(id)}.", id)
     return True
 
 
 @checks.rule(
-    "send.file",
-    "A send or a post writes one new file, with the id and the fields that the format gives.",
-    on=[(Wrote, "messages"), (Wrote, "chat"), (RETURNED, Send), (RETURNED, Post)],
+    "send.id",
+    "A send or a post answers with the id of the one file that it wrote.",
+    on=[requests.Send, requests.Post],
+    source=spec.ON_FILES,
 )
-def file(_: Truth, subject: Change | Scene) -> Answer:
-    if isinstance(subject, Scene):
-        call = subject.call
-        ids = [place_of(op.path).id for op in call.ops if type(op) is Wrote]
-        if call.refusal or list(filter(None, ids)) == [call.answer]:
-            return None
-        return subject.finding(
-            f"{subject.who} was given an id with no file of its own.", call.answer
-        )
-    scene, place = subject.scene, subject.place
-    if type(scene.verb) is not (Send if place.area == "messages" else Post):
-        return scene.finding(f"{quoted(subject.path)} was written by no send or post.", place.id)
-    if subject.path in scene.site.replica.files:
-        return scene.finding(f"{scene.who} wrote over {scene.name(place.id)}.", place.id)
-    head = f"{scene.now_ms:013}-{slug(scene.me.name)}-"
-    if place.id[:-6] != head:
-        return scene.finding("The id is not the sender's stamp and slug.", place.id, head, place.id)
-    fields = fields_of(subject.data)
-    return fields == intended(scene) or scene.finding(
-        f"{scene.who}'s file does not hold what was sent.", place.id, intended(scene), fields
-    )
+def answers_id(_: Facts, call: CallContext[Any]) -> Answer:
+    if not call.answered or (written := _written(call)) == [call.answer]:
+        return call.answered
+    text = f"{call.who} was given the id {printable(call.answer)}, which is not that of a new file."
+    seen = printable(", ".join(written)) or "no message file"
+    return call.finding(text, None, "one file under that id", seen)
+
+
+def _fields(call: CallContext[Any], mail: Mail) -> list[tuple[Expect, str, object, object]]:
+    """For each field: whether the file may differ, its name, what was sent, and what is stored."""
+    request, reader, to = call.request, call.reader, getattr(call.request, "to", None)
+    to = to if to in (None, spec.EVERYONE) else recipients(to)
+    has_same_names = bool(mail.names) and set(mail.names) == set(to or ())
+    is_timely = call.now_ms <= mail.stamp_ms <= call.now_ms + spec.FUTURE_BOUND_MS
+    name, slug = reader.names.name.lower(), mail.id[14:-7].lower()
+    return [
+        (NO, "from", reader.names.name, mail.sender),
+        (NO, "kind", reader.kind, mail.kind),
+        (NO, "body", request.body, mail.body),
+        (NO, "replyTo", getattr(request, "reply_to", None), mail.reply_to),
+        (EITHER if is_timely else NO, "stamp", call.now_ms, mail.stamp_ms),
+        (SAFE_NO if mail.account is None else NO, "account", reader.account, mail.account),
+        (SAFE_NO if has_same_names else NO, "to", to, mail.to),
+        (SAFE_NO if mail.at_ms == mail.stamp_ms else NO, "at", call.now_ms, mail.at_ms),
+        (SAFE_NO if name.isascii() and name.isalpha() else EITHER, "slug", name[: len(slug)], slug),
+    ]
+
+
+@checks.rule(
+    "send.file",
+    "A send or a post writes a new file in the message format, holding what was sent.",
+    on=[(Wrote, area) for area in (*MAIL, "stray")],
+    source=spec.ON_FILES,
+)
+def file(facts: Facts, change: FileChange) -> Answer:
+    call, place = change.context, change.place
+    if place.area == "stray":
+        return call.finding(f"{quoted(change.path)} is not named for a message id.")
+    if type(call.request) is not (requests.Send if place.area == "messages" else requests.Post):
+        return call.finding(f"{quoted(change.path)} was written by no send or post.")
+    if change.path in call.device.replica.files:
+        return call.finding(f"{call.who} wrote over a file that was there.", place.id, rules="safe")
+    mail = facts.decoder.mail(change.path, place, change.data or b"")
+    if mail.valid < YES:
+        return call.finding(f"{call.who}'s file is no message: {mail.flaw}.", place.id)
+    for may_differ, field, sent, stored in _fields(call, mail):
+        if sent != stored and (rules := broken_by(may_differ, True)):
+            text = f"The `{field}` of {call.who}'s file is not what was sent."
+            return call.finding(text, place.id, field_text(sent), field_text(stored), rules=rules)
+    return True

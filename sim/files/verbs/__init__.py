@@ -1,1 +1,12 @@
-"""The steps of a files scenario. Each verb has its fields, its checks and its action together."""
+"""The steps of the files protocol. Each module lists its own in `VERBS`."""
+
+from sim.files.verbs import calls, faults, lookups, manual_edits, sessions
+from sim.files.verbs.base import FilesVerb
+
+VERBS: tuple[type[FilesVerb], ...] = (
+    *sessions.VERBS,
+    *calls.VERBS,
+    *lookups.VERBS,
+    *faults.VERBS,
+    *manual_edits.VERBS,
+)

@@ -1,70 +1,127 @@
-"""What the verbs that enter the module have in common."""
+"""What the verbs have in common, above all those that make a request."""
 
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from collections.abc import Iterator
+from typing import Any, ClassVar
 
 import attrs
 
-from sim.files.events import Call, Caller
-from sim.scenario.model import BadScenario, Reply, Verb
+from sim.files.actors.engine import Order
+from sim.files.actors.world import World
+from sim.files.names import is_plain_name
+from sim.files.port.answers import Recipients
+from sim.files.port.requests import Request, camel_case
+from sim.files.scope import Caller, ScriptScope
+from sim.scenario.model import NO_REPLY, BadScenario, Reply, Verb
 
-if TYPE_CHECKING:
-    from sim.files.cast import Cast
-    from sim.files.machine import Machine
-    from sim.files.world import World
+FLAG_FEATURES = {
+    "explicit": "explicit",
+    "clash": "freshIds",
+    "one_shot": "oneShot",
+    "unseen": "handover",
+}
+
+
+class FilesVerb(Verb):
+    __slots__ = ()
+
+    def needs(self) -> Iterator[str]:
+        """The calls and features that an implementation must support to play it."""
+        return iter(())
+
+
+def needed_for_names(*given: Recipients | None) -> Iterator[str]:
+    names = [
+        n
+        for each in given
+        if each and each != "*"
+        for n in ([each] if isinstance(each, str) else each)
+    ]
+    return iter(() if all(map(is_plain_name, names)) else ("nameChecks",))
 
 
 @attrs.frozen
-class CallVerb(Verb):
+class CallVerb(FilesVerb):
     is_call = True
-    # What the call has to take in before it acts, should files have landed unheard.
-    heeds: ClassVar[Literal["everything", "the roster", "nothing"]] = "everything"
+    makes: ClassVar[type[Request]]
 
     # The engine crashes before the call's n-th write or removal, or else right after the call.
     crash_at: int | None = attrs.field(default=None, kw_only=True)
     # What is on its way to the engine lands before the call's n-th operation on a synced file.
-    # With 0 it lands just before the call, and nobody has told the engine.
+    # With 0 it lands just before the call.
     arrive_at: int | None = attrs.field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if self.crash_at == 0:
             raise ValueError("writes are counted from 1")
 
-    def check(self, cast: "Cast") -> None:
-        engine = cast.running(self.caller(cast).engine)
-        if engine in cast.read_only and not isinstance(self, ParticipantCall):
-            raise BadScenario(f"{self.word} is not simulated while the disk is read-only")
-        self.check_fields(cast)
-        if not cast.refused:
-            self.change(cast)
+    def needs(self) -> Iterator[str]:
+        yield camel_case(self.makes.method)
+        yield from (need for flag, need in FLAG_FEATURES.items() if getattr(self, flag, False))
+
+    def check(self, scope: ScriptScope) -> None:
+        engine = scope.running(self.caller(scope).engine)
+        if engine in scope.failing and not isinstance(self, ParticipantCall):
+            raise BadScenario(f"{self.word} is not simulated while the disk has a fault")
+        self.check_fields(scope)
+        if not scope.refused:
+            self.change(scope)
         if self.crash_at is not None:
-            cast.stop(engine)
+            scope.stop(engine)
 
-    async def play(self, world: "World") -> Reply:
-        return await world.call(self.caller(world.cast), self)
+    async def play(self, world: World) -> Reply:
+        caller = self.caller(world.scope)
+        engine, request = world.engines[caller.engine], self.request(world, caller)
+        label, one_shot = getattr(self, "as_", None), getattr(self, "one_shot", False)
+        faults = engine.faults
+        faults.crash_in, faults.arrive_in = self.crash_at, self.arrive_at
+        faults.clash = getattr(self, "clash", False)
+        call = await world.call(caller, Order(request, label, one_shot, self.arrive_at == 0))
+        faults.arrive_in, faults.clash = None, False
+        if self.crash_at is not None and not engine.stopped:
+            world.crash(caller.engine)
+        if call.refusal:
+            return Reply(None, call.refusal, call.reason + _hint(world, call.refusal))
+        return NO_REPLY if call.crashed else Reply(self.shown(world, caller, call.answer))
 
-    def caller(self, cast: "Cast") -> Caller:
+    def caller(self, scope: ScriptScope) -> Caller:
         raise NotImplementedError
 
-    def check_fields(self, cast: "Cast") -> None:
+    def check_fields(self, scope: ScriptScope) -> None:
         """Raise `BadScenario` for a field that names something unknown."""
 
-    def change(self, cast: "Cast") -> None:
-        """Tell the cast what the call adds or takes away."""
+    def change(self, scope: ScriptScope) -> None:
+        """Tell the scope what the call adds or takes away."""
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        """Enter the module."""
-        raise NotImplementedError
+    def request(self, world: World, caller: Caller) -> Request:
+        return self.makes(caller.handle)
 
-    def remember(self, world: "World", machine: "Machine", call: Call) -> None:
-        """Note what the caller now believes. The call was not refused, but may have crashed."""
-
-    def shown(self, world: "World", call: Call) -> object:
+    def shown(self, world: World, caller: Caller, answer: Any) -> object:
         """The answer in the terms of `expect`."""
+        return answer if self.expects else None
+
+
+def _hint(world: World, refusal: str) -> str:
+    in_flight = world.link.last_arrival_ms > world.kernel.now_ms
+    is_stale = in_flight and refusal in ("unknown-name", "ambiguous-name")
+    return "\nFiles are still on their way. Did you mean to `settle` first?" if is_stale else ""
 
 
 @attrs.frozen
 class ParticipantCall(CallVerb):
-    by: str
+    # How often `sim fuzz` makes it, beside a send's 120, with every field but `by` and `id` left
+    # at its default. A verb whose other fields matter has a move in the generator instead.
+    weight: ClassVar[int] = 0
 
-    def caller(self, cast: "Cast") -> Caller:
-        return cast.caller(self.by)
+    by: str
+    one_shot: bool = attrs.field(default=False, kw_only=True)  # from a second process
+
+    def caller(self, scope: ScriptScope) -> Caller:
+        return scope.caller(self.by)
+
+
+@attrs.frozen
+class AboutMessage(ParticipantCall):
+    id: str
+
+    def check_fields(self, scope: ScriptScope) -> None:
+        scope.check_labels([self.id])

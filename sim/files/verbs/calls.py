@@ -1,41 +1,34 @@
 """The calls of people and agents.
 
-Most go through a handle. With `explicit` one goes through the engine's `_as` or `_for` call, as an
-editor does.
+With `explicit` a call goes through its As or For form, as an editor's does. With `unseen` its
+answer cannot be handed over, as when a pipe has closed.
 """
 
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterator
+from typing import Literal
 
 import attrs
 
-from sim.files.events import Call, Labels, Wrote
-from sim.files.verbs.base import ParticipantCall
+from sim.files.actors.world import World
+from sim.files.labels import Labels
+from sim.files.port import answers, requests
+from sim.files.scope import Caller, ScriptScope
+from sim.files.verbs.base import AboutMessage, ParticipantCall, needed_for_names
+from sim.scenario.model import BadScenario
 from sim.scenario.values import Text, size_of, spelt_out
-
-if TYPE_CHECKING:
-    from sim.files.cast import Cast
-    from sim.files.machine import Machine
-    from sim.files.world import World
 
 
 @attrs.frozen
 class Writing(ParticipantCall):
-    heeds = "the roster"
-
     body: Text = attrs.field(default="Hello.", kw_only=True)
     as_: str | None = attrs.field(default=None, kw_only=True)
     clash: bool = attrs.field(default=False, kw_only=True)  # the first id that it tries is taken
     explicit: bool = attrs.field(default=False, kw_only=True)
 
-    def change(self, cast: "Cast") -> None:
-        cast.spend(size_of(self.body))
+    def change(self, scope: ScriptScope) -> None:
+        scope.count_written(size_of(self.body))
         if self.as_ is not None:
-            cast.labels[self.as_] = None
-
-    def remember(self, world: "World", machine: "Machine", call: Call) -> None:
-        for op in call.ops:
-            if type(op) is Wrote and op.path.startswith(("agents/messages/", "agents/chat/")):
-                world.label(self.as_, op.path)
+            scope.labels[self.as_] = None
 
 
 @attrs.frozen
@@ -43,19 +36,21 @@ class Send(Writing):
     """Send a direct message to a name, a list of names, or `"*"`."""
 
     word = "send"
+    makes = requests.Send
 
     to: str | tuple[str, ...]
     reply_to: str | None = None
 
-    def check_fields(self, cast: "Cast") -> None:
-        cast.check_labels([self.reply_to])
+    def needs(self) -> Iterator[str]:
+        yield from super().needs()
+        yield from needed_for_names(self.to)
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        engine, body, machine.drive.clash = machine.engine, spelt_out(self.body), self.clash
-        reply_to = None if self.reply_to is None else world.id_of(self.reply_to)
-        if self.explicit:
-            return engine.send_as(engine.caller(handle).me(), self.to, body, reply_to)
-        return engine.caller(handle).send(self.to, body, reply_to)
+    def check_fields(self, scope: ScriptScope) -> None:
+        scope.check_labels([self.reply_to])
+
+    def request(self, world: World, caller: Caller) -> requests.Send:
+        reply_to = None if self.reply_to is None else world.labels.id_of(self.reply_to)
+        return requests.Send(caller.handle, self.to, spelt_out(self.body), reply_to, self.explicit)
 
 
 @attrs.frozen
@@ -63,12 +58,10 @@ class Post(Writing):
     """Post in the chat."""
 
     word = "post"
+    makes = requests.Post
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        engine, body, machine.drive.clash = machine.engine, spelt_out(self.body), self.clash
-        if self.explicit:
-            return engine.post_as(engine.caller(handle).me(), body)
-        return engine.caller(handle).post(body)
+    def request(self, world: World, caller: Caller) -> requests.Post:
+        return requests.Post(caller.handle, spelt_out(self.body), self.explicit)
 
 
 @attrs.frozen
@@ -76,6 +69,7 @@ class List(ParticipantCall):
     """List the caller's mail, or what it sent. Gives labels."""
 
     word = "list"
+    makes = requests.List
     expects = Labels
 
     sent: bool = False
@@ -86,31 +80,43 @@ class List(ParticipantCall):
     with_body: bool = False
     explicit: bool = False
 
-    def is_filtered(self) -> bool:
-        return self.unread or (self.from_, self.to, self.since) != (None, None, None)
+    def needs(self) -> Iterator[str]:
+        yield from super().needs()
+        yield from needed_for_names(self.from_, self.to)
 
-    def check_fields(self, cast: "Cast") -> None:
-        cast.check_since(self.since)
+    def check_fields(self, scope: ScriptScope) -> None:
+        scope.check_since(self.since)
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        engine = machine.engine
-        options: dict[str, Any] = {"sent": self.sent, "unread": self.unread, "to": self.to}
-        options.update(sender=self.from_, with_body=self.with_body)
-        options.update(since_ms=world.since_ms(self.since))
-        if self.explicit:
-            return engine.list_for(engine.caller(handle).me(), **options)
-        return engine.caller(handle).list(**options)
+    def request(self, world: World, caller: Caller) -> requests.List:
+        since_ms = None if self.since is None else world.labels.stamp_of(self.since)
+        filters = (self.sent, self.unread, self.from_, self.to, since_ms)
+        return requests.List(caller.handle, *filters, self.with_body, self.explicit)
 
-    def shown(self, world: "World", call: Call) -> Labels:
-        return world.labelled(header.id for header in call.answer)
+    def shown(self, world: World, caller: Caller, answer: tuple[answers.Message, ...]) -> Labels:
+        return world.labels.labelled(header.id for header in answer)
 
 
 @attrs.frozen
-class AboutMessage(ParticipantCall):
-    id: str
+class Undelivered(ParticipantCall):
+    """List what the caller sent. Gives `{label: [names]}` for what is shown as undelivered."""
 
-    def check_fields(self, cast: "Cast") -> None:
-        cast.check_labels([self.id])
+    word = "undelivered"
+    makes = requests.List
+    expects = dict[str, tuple[str, ...]]
+    partial = False
+
+    def needs(self) -> Iterator[str]:
+        yield from (*super().needs(), "undelivered")
+
+    def request(self, world: World, caller: Caller) -> requests.List:
+        return requests.List(caller.handle, sent=True)
+
+    def shown(self, world: World, caller: Caller, answer: tuple[answers.Message, ...]) -> object:
+        return {
+            world.labels.labelled([header.id])[0]: [each.name for each in header.undelivered]
+            for header in answer
+            if header.undelivered
+        }
 
 
 @attrs.frozen
@@ -118,14 +124,14 @@ class Read(AboutMessage):
     """Open a direct message."""
 
     word = "read"
+    makes = requests.Read
+    weight = 80
 
     explicit: bool = False
+    unseen: bool = False
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        engine = machine.engine
-        if self.explicit:
-            return engine.read_for(engine.caller(handle).me(), world.id_of(self.id))
-        return engine.caller(handle).read(world.id_of(self.id))
+    def request(self, world: World, caller: Caller) -> requests.Read:
+        return requests.Read(caller.handle, world.labels.id_of(self.id), self.explicit, self.unseen)
 
 
 @attrs.frozen
@@ -133,9 +139,11 @@ class Unread(AboutMessage):
     """Take the read mark off a direct message."""
 
     word = "unread"
+    makes = requests.Unread
+    weight = 20
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
-        machine.engine.caller(handle).unread(world.id_of(self.id))
+    def request(self, world: World, caller: Caller) -> requests.Unread:
+        return requests.Unread(caller.handle, world.labels.id_of(self.id))
 
 
 @attrs.frozen
@@ -143,15 +151,17 @@ class Receipts(AboutMessage):
     """A message's receipts, as the caller's replica has them. Gives `{name: [notified, read]}`."""
 
     word = "receipts"
+    makes = requests.ReceiptsOf
     expects = dict[str, tuple[Literal["notified", "read"], ...]]
     partial = False
+    weight = 20
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        return machine.engine.receipts_of(world.id_of(self.id))
+    def request(self, world: World, caller: Caller) -> requests.ReceiptsOf:
+        return requests.ReceiptsOf(caller.handle, world.labels.id_of(self.id))
 
-    def shown(self, world: "World", call: Call) -> dict[str, list[str]]:
+    def shown(self, world: World, caller: Caller, answer: tuple[answers.Receipt, ...]) -> object:
         stamps: dict[str, list[str]] = {}
-        for receipt in call.answer:
+        for receipt in answer:
             held = {"notified": receipt.notified_at_ms, "read": receipt.read_at_ms}
             stamps.setdefault(receipt.name, []).extend(k for k, v in held.items() if v is not None)
         return stamps
@@ -162,22 +172,22 @@ class Chat(ParticipantCall):
     """Read the chat: others' unread posts, or all since a stamp. Gives labels."""
 
     word = "chat"
+    makes = requests.ReadChat
     expects = Labels
 
     since: str | None = None
     explicit: bool = False
+    unseen: bool = False
 
-    def check_fields(self, cast: "Cast") -> None:
-        cast.check_since(self.since)
+    def check_fields(self, scope: ScriptScope) -> None:
+        scope.check_since(self.since)
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        if self.explicit:
-            me = None if handle is None else machine.engine.caller(handle).me()
-            return machine.engine.read_chat_for(me, world.since_ms(self.since))
-        return machine.engine.caller(handle).read_chat(world.since_ms(self.since))
+    def request(self, world: World, caller: Caller) -> requests.ReadChat:
+        since_ms = None if self.since is None else world.labels.stamp_of(self.since)
+        return requests.ReadChat(caller.handle, since_ms, self.explicit, self.unseen)
 
-    def shown(self, world: "World", call: Call) -> Labels:
-        return world.labelled(post.id for post in call.answer.posts)
+    def shown(self, world: World, caller: Caller, answer: answers.Chat) -> Labels:
+        return world.labels.labelled(post.id for post in answer.posts)
 
 
 @attrs.frozen
@@ -185,16 +195,15 @@ class MarkChat(ParticipantCall):
     """Mark chat posts read without reading them."""
 
     word = "mark_chat"
-    heeds = "nothing"
+    makes = requests.MarkChatRead
 
     ids: Labels
 
-    def check_fields(self, cast: "Cast") -> None:
-        cast.check_labels(self.ids)
+    def check_fields(self, scope: ScriptScope) -> None:
+        scope.check_labels(self.ids)
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
-        me = machine.engine.caller(handle).me()
-        machine.engine.mark_chat_read_for(me, [world.id_of(label) for label in self.ids])
+    def request(self, world: World, caller: Caller) -> requests.MarkChatRead:
+        return requests.MarkChatRead(caller.handle, tuple(map(world.labels.id_of, self.ids)))
 
 
 @attrs.frozen
@@ -202,14 +211,25 @@ class Notices(ParticipantCall):
     """A tool call that does nothing else. Gives the labels of all notices since the last one."""
 
     word = "notices"
-    heeds = "nothing"
+    makes = requests.Notices
     expects = Labels
+    weight = 8
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
-        """The notices are collected after every call of an agent, and so after this one."""
+    unseen: bool = False
 
-    def shown(self, world: "World", call: Call) -> Labels:
-        return world.labelled(world.handed.pop(call.handle or world.machines[call.engine], ()))
+    def check_fields(self, scope: ScriptScope) -> None:
+        if self.one_shot:
+            raise BadScenario("a second process posts no notices")
+
+    def request(self, world: World, caller: Caller) -> requests.Notices:
+        return requests.Notices(caller.handle, self.unseen)
+
+    def shown(self, world: World, caller: Caller, answer: tuple[answers.Notice, ...]) -> Labels:
+        if self.unseen:
+            return ()
+        handed = world.handed_to(caller)
+        ids, handed[:] = [*handed, *(notice.id for notice in answer)], []
+        return world.labels.labelled(ids)
 
 
 @attrs.frozen
@@ -217,14 +237,21 @@ class UnreadCount(ParticipantCall):
     """Unread messages and posts. Gives a number."""
 
     word = "unread_count"
+    makes = requests.UnreadCount
     expects = int
-
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> int:
-        engine = machine.engine
-        return engine.unread_count() if handle is None else engine.caller(handle).unread_count()
-
-    def shown(self, world: "World", call: Call) -> object:
-        return call.answer
+    weight = 17
 
 
-VERBS = (Send, Post, List, Read, Unread, Chat, MarkChat, Notices, Receipts, UnreadCount)
+VERBS = (
+    Send,
+    Post,
+    List,
+    Undelivered,
+    Read,
+    Unread,
+    Chat,
+    MarkChat,
+    Notices,
+    Receipts,
+    UnreadCount,
+)

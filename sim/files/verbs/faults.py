@@ -1,22 +1,23 @@
 """What goes wrong with the link, the machines and their clocks."""
 
+from collections.abc import Iterator
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 import attrs
 
-from messages.text import quoted
+from sim.files.actors.world import World
 from sim.files.events import Jumped
-from sim.scenario.model import NO_REPLY, BadScenario, Reply, Verb
+from sim.files.port.host import DiskFault
+from sim.files.scope import ScriptScope
+from sim.files.setup import account_of
+from sim.files.verbs.base import FilesVerb, needed_for_names
+from sim.scenario.model import NO_REPLY, BadScenario, Reply
 from sim.scenario.values import Offset
-
-if TYPE_CHECKING:
-    from sim.files.cast import Cast
-    from sim.files.world import World
+from sim.text import quoted
 
 
 @attrs.frozen
-class Partition(Verb):
+class Partition(FilesVerb):
     """Cut the link between groups of engines. Those not named form one more group."""
 
     word = "partition"
@@ -24,21 +25,21 @@ class Partition(Verb):
 
     groups: tuple[tuple[str, ...], ...]
 
-    def check(self, cast: "Cast") -> None:
-        named = [cast.engine(name) for group in self.groups for name in group]
+    def check(self, scope: ScriptScope) -> None:
+        named = [scope.engine(name) for group in self.groups for name in group]
         if len(set(named)) < len(named):
             raise BadScenario("an engine can be in one group only")
 
-    async def play(self, world: "World") -> Reply:
+    async def play(self, world: World) -> Reply:
         group_of = {name: number for number, group in enumerate(self.groups) for name in group}
-        for source, target in permutations(world.machines, 2):
+        for source, target in permutations(world.devices, 2):
             if group_of.get(source) != group_of.get(target):
                 world.link.cut(source, target)
         return NO_REPLY
 
 
 @attrs.frozen
-class Cut(Verb):
+class Cut(FilesVerb):
     """Cut the link one way. A third engine can still pass files on."""
 
     word = "cut"
@@ -46,23 +47,23 @@ class Cut(Verb):
     from_: str
     to: str
 
-    def check(self, cast: "Cast") -> None:
-        if cast.engine(self.from_) == cast.engine(self.to):
+    def check(self, scope: ScriptScope) -> None:
+        if scope.engine(self.from_) == scope.engine(self.to):
             raise BadScenario("a cut is between two engines")
 
-    async def play(self, world: "World") -> Reply:
+    async def play(self, world: World) -> Reply:
         world.link.cut(self.from_, self.to)
         return NO_REPLY
 
 
 @attrs.frozen
-class OnOneFile(Verb):
+class OnOneFile(FilesVerb):
     id: str
     to: str
 
-    def check(self, cast: "Cast") -> None:
-        cast.check_labels([self.id])
-        cast.engine(self.to)
+    def check(self, scope: ScriptScope) -> None:
+        scope.check_labels([self.id])
+        scope.engine(self.to)
 
 
 @attrs.frozen
@@ -71,8 +72,8 @@ class Hold(OnOneFile):
 
     word = "hold"
 
-    async def play(self, world: "World") -> Reply:
-        world.link.hold(world.path_of(self.id), self.to)
+    async def play(self, world: World) -> Reply:
+        world.link.hold(world.labels.path_of(self.id), self.to)
         return NO_REPLY
 
 
@@ -82,24 +83,24 @@ class Redeliver(OnOneFile):
 
     word = "redeliver"
 
-    async def play(self, world: "World") -> Reply:
-        world.link.redeliver(world.path_of(self.id), self.to)
+    async def play(self, world: World) -> Reply:
+        world.link.redeliver(world.labels.path_of(self.id), self.to)
         return NO_REPLY
 
 
 @attrs.frozen
-class Heal(Verb):
+class Heal(FilesVerb):
     """End every partition, cut and hold."""
 
     word = "heal"
 
-    async def play(self, world: "World") -> Reply:
+    async def play(self, world: World) -> Reply:
         world.link.heal()
         return NO_REPLY
 
 
 @attrs.frozen
-class Crash(Verb):
+class Crash(FilesVerb):
     """End an engine's run. Its replica goes on syncing."""
 
     word = "crash"
@@ -107,75 +108,101 @@ class Crash(Verb):
 
     engine: str
 
-    def check(self, cast: "Cast") -> None:
-        cast.stop(cast.running(self.engine))
+    def check(self, scope: ScriptScope) -> None:
+        scope.stop(scope.running(self.engine))
 
-    async def play(self, world: "World") -> Reply:
-        world.machines[self.engine].crash()
+    async def play(self, world: World) -> Reply:
+        world.crash(self.engine)
         return NO_REPLY
 
 
 @attrs.frozen
-class Start(Verb):
-    """Begin an engine's next run, in which its agents resume their sessions."""
+class Start(FilesVerb):
+    """Begin an engine's next run, in which its agents resume. With `person`, another signs in."""
 
     word = "start"
     bare = "engine"
 
     engine: str
     crash_at: int | None = None
+    person: str | None = None
+    account: str | None = None
 
-    def check(self, cast: "Cast") -> None:
-        if cast.engine(self.engine) not in cast.down:
+    def __attrs_post_init__(self) -> None:
+        if self.person is not None:
+            account_of(self.person, self.account)
+        elif self.account is not None:
+            raise ValueError('"account" goes with "person"')
+
+    def needs(self) -> Iterator[str]:
+        return needed_for_names(self.person)
+
+    def check(self, scope: ScriptScope) -> None:
+        if scope.engine(self.engine) not in scope.down:
             raise BadScenario(f"{quoted(self.engine)} is running. Did you mean to crash it first?")
+        if self.person is not None:
+            scope.sign_in(self.engine, self.person)
         if self.crash_at is None:
-            cast.down.remove(self.engine)
+            scope.down.remove(self.engine)
 
-    async def play(self, world: "World") -> Reply:
-        machine = world.machines[self.engine]
-        machine.drive.crash_in = self.crash_at
-        await world.run(machine, machine.start)
-        if machine.running and self.crash_at is not None:
-            machine.crash()
+    async def play(self, world: World) -> Reply:
+        if self.person is not None:
+            world.devices[self.engine].sign_in(self.person, account_of(self.person, self.account))
+        await world.start(self.engine, self.crash_at)
         return NO_REPLY
 
 
 @attrs.frozen
-class Clock(Verb):
-    """Step an engine's wall clock."""
+class Clock(FilesVerb):
+    """Step the wall clock of an engine's machine."""
 
     word = "clock"
 
     engine: str
     jump: Offset
 
-    def check(self, cast: "Cast") -> None:
-        cast.jump(self.engine, self.jump)
+    def check(self, scope: ScriptScope) -> None:
+        scope.jump(self.engine, self.jump)
 
-    async def play(self, world: "World") -> Reply:
-        machine = world.machines[self.engine]
-        machine.clock.jump(self.jump)
-        world.kernel.trace.append(Jumped(world.kernel.now_ms, self.engine, int(self.jump)))
-        machine.wake()
+    async def play(self, world: World) -> Reply:
+        device = world.devices[self.engine]
+        device.clock.jump(self.jump)
+        world.kernel.trace.append(Jumped(world.kernel.now_ms, device.machine, int(self.jump)))
+        for engine in world.engines.values():
+            if engine.device.machine == device.machine:
+                engine.wake()
         return NO_REPLY
 
 
 @attrs.frozen
-class Disk(Verb):
-    """Make the world read-only to a running engine, or writable again, as a crash does too."""
+class Disk(FilesVerb):
+    """Give a running engine's world one fault, or with none mend it, as a crash does too."""
 
     word = "disk"
 
     engine: str
-    read_only: bool
+    read_only: bool = False
+    unreadable: bool = False  # Reads of synced files fail.
+    gone: bool = False  # It is not there at all, as when a drive is unmounted.
 
-    def check(self, cast: "Cast") -> None:
-        (cast.read_only.add if self.read_only else cast.read_only.discard)(
-            cast.running(self.engine)
-        )
+    def __attrs_post_init__(self) -> None:
+        if self.read_only + self.unreadable + self.gone > 1:
+            raise ValueError("a disk has one fault at a time")
 
-    async def play(self, world: "World") -> Reply:
-        world.machines[self.engine].mount(self.read_only)
+    @property
+    def fault(self) -> DiskFault | None:
+        if self.read_only:
+            return "readOnly"
+        return "unreadable" if self.unreadable else "gone" if self.gone else None
+
+    def needs(self) -> Iterator[str]:
+        yield "diskFaults"
+
+    def check(self, scope: ScriptScope) -> None:
+        (scope.failing.add if self.fault else scope.failing.discard)(scope.running(self.engine))
+
+    async def play(self, world: World) -> Reply:
+        world.mount(self.engine, self.fault)
         return NO_REPLY
 
 

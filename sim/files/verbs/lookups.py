@@ -1,17 +1,15 @@
 """The calls that an editor or a host makes about the roster, a reader's names and single files."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from collections.abc import Iterator
+from typing import Literal
 
 import attrs
 
-from sim.files.events import Call
-from sim.files.verbs.base import ParticipantCall
-from sim.files.verbs.calls import AboutMessage
+from sim.files.actors.world import World
+from sim.files.port import answers, requests
+from sim.files.scope import Caller
+from sim.files.verbs.base import AboutMessage, ParticipantCall, needed_for_names
 from sim.scenario.values import Offset
-
-if TYPE_CHECKING:
-    from sim.files.machine import Machine
-    from sim.files.world import World
 
 
 @attrs.frozen
@@ -19,14 +17,12 @@ class Who(ParticipantCall):
     """The roster, as the caller's replica has it. Gives a name for each holder."""
 
     word = "who"
-    heeds = "the roster"
+    makes = requests.Participants
     expects = list[str]
+    weight = 4
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        return machine.engine.participants()
-
-    def shown(self, world: "World", call: Call) -> object:
-        return tuple(member.name for member in call.answer.members)
+    def shown(self, world: World, caller: Caller, answer: answers.Roster) -> object:
+        return tuple(member.name for member in answer.members)
 
 
 @attrs.frozen
@@ -34,14 +30,12 @@ class Names(ParticipantCall):
     """The caller's name periods, as `list` would find them. Gives the name of each."""
 
     word = "names"
-    heeds = "nothing"
+    makes = requests.HeldFor
     expects = list[str]
+    weight = 4
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        return machine.engine.held_for(machine.engine.caller(handle).me())
-
-    def shown(self, world: "World", call: Call) -> object:
-        return tuple(period.name for period in call.answer)
+    def shown(self, world: World, caller: Caller, answer: tuple[answers.Period, ...]) -> object:
+        return tuple(period.name for period in answer)
 
 
 @attrs.frozen
@@ -49,14 +43,9 @@ class Engines(ParticipantCall):
     """The other engines, as the caller's replica has them. Gives their names."""
 
     word = "engines"
-    heeds = "the roster"
+    makes = requests.Engines
     expects = list[str]
-
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        return dict(machine.engine.engines())
-
-    def shown(self, world: "World", call: Call) -> object:
-        return tuple(call.answer)
+    weight = 3
 
 
 @attrs.frozen
@@ -64,16 +53,20 @@ class Resolve(ParticipantCall):
     """Look recipients up as a send would. Gives the names, or `["*"]`."""
 
     word = "resolve"
-    heeds = "the roster"
+    makes = requests.Resolve
     expects = list[str]
 
     to: str | tuple[str, ...]
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        return machine.engine.resolve(self.to)
+    def needs(self) -> Iterator[str]:
+        yield from super().needs()
+        yield from needed_for_names(self.to)
 
-    def shown(self, world: "World", call: Call) -> object:
-        return tuple(call.answer)
+    def request(self, world: World, caller: Caller) -> requests.Resolve:
+        return requests.Resolve(caller.handle, self.to)
+
+    def shown(self, world: World, caller: Caller, answer: answers.Recipients) -> object:
+        return tuple(answer)
 
 
 @attrs.frozen
@@ -81,17 +74,19 @@ class Held(ParticipantCall):
     """Whether the caller's stored record has it holding `name` at `at` from its clock's now."""
 
     word = "held"
-    heeds = "nothing"
+    makes = requests.HeldAt
     expects = bool
 
     name: str
     at: Offset = attrs.field(default=Offset(0))
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> bool:
-        return machine.held_at(handle, self.name, machine.clock.read() + self.at)
+    def needs(self) -> Iterator[str]:
+        yield from super().needs()
+        yield from needed_for_names(self.name)
 
-    def shown(self, world: "World", call: Call) -> object:
-        return call.answer
+    def request(self, world: World, caller: Caller) -> requests.HeldAt:
+        now_ms = world.devices[caller.engine].clock.read()
+        return requests.HeldAt(caller.handle, self.name, now_ms + self.at)
 
 
 @attrs.frozen
@@ -99,15 +94,16 @@ class Load(AboutMessage):
     """Load one file, whoever it is for. Gives `message`, or the reason why it holds none."""
 
     word = "load"
+    makes = requests.LoadMessage
     expects = Literal["message", "unreadable", "too_large", "malformed"]
 
     folder: Literal["messages", "chat"] = "messages"
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> Any:
-        return machine.engine.load_message(self.folder, world.id_of(self.id))
+    def request(self, world: World, caller: Caller) -> requests.LoadMessage:
+        return requests.LoadMessage(caller.handle, self.folder, world.labels.id_of(self.id))
 
-    def shown(self, world: "World", call: Call) -> object:
-        return str(call.answer) if isinstance(call.answer, str) else "message"
+    def shown(self, world: World, caller: Caller, answer: answers.LoadResult) -> object:
+        return answer.why or "message"
 
 
 @attrs.frozen
@@ -115,18 +111,17 @@ class Stamp(AboutMessage):
     """Record a stamp on the caller's receipt, `at` from its clock's now, as a trusted host may."""
 
     word = "stamp"
-    heeds = "nothing"
+    makes = requests.RecordReceipt
 
     field: Literal["notified", "read"] = "read"
     at: Offset = attrs.field(default=Offset(0))
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
-        me, at_ms = machine.engine.caller(handle).me(), machine.clock.read() + self.at
-        field: Any = f"{self.field}At"
-        machine.engine.record_receipt(world.id_of(self.id), me.key, me.name, field, at_ms)
-
-    def remember(self, world: "World", machine: "Machine", call: Call) -> None:
-        machine.wake()
+    def request(self, world: World, caller: Caller) -> requests.RecordReceipt:
+        message_id = world.labels.id_of(self.id)
+        at_ms = world.devices[caller.engine].clock.read() + self.at
+        if self.field == "read":
+            return requests.RecordReceipt(caller.handle, message_id, "readAt", at_ms)
+        return requests.RecordReceipt(caller.handle, message_id, "notifiedAt", at_ms)
 
 
 VERBS = (Who, Engines, Resolve, Names, Held, Load, Stamp)

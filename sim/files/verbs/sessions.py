@@ -1,17 +1,15 @@
 """Joining, renaming and leaving, and the calls that belong to an engine."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import attrs
 
-from sim.files.events import Call, Caller
-from sim.files.verbs.base import CallVerb
-from sim.scenario.model import NO_REPLY, Reply, Verb
-
-if TYPE_CHECKING:
-    from sim.files.cast import Cast
-    from sim.files.machine import Machine
-    from sim.files.world import World
+from sim.files import spec
+from sim.files.actors.world import World
+from sim.files.port import requests
+from sim.files.scope import Caller, ScriptScope
+from sim.files.verbs.base import CallVerb, FilesVerb, needed_for_names
+from sim.scenario.model import NO_REPLY, Reply
 
 
 @attrs.frozen
@@ -19,31 +17,30 @@ class Join(CallVerb):
     """An agent's session starts. A handle used before is the same reader, back."""
 
     word = "join"
+    makes = requests.Join
 
     agent: str
     engine: str
     name: str
     account: str | None = None
 
-    def caller(self, cast: "Cast") -> Caller:
+    def needs(self) -> Iterator[str]:
+        return needed_for_names((self.name,))
+
+    def caller(self, scope: ScriptScope) -> Caller:
         return Caller(self.engine, self.agent)
 
-    def check_fields(self, cast: "Cast") -> None:
-        cast.check_newcomer(self.agent, self.account)
+    def check_fields(self, scope: ScriptScope) -> None:
+        scope.check_newcomer(self.agent, self.account)
 
-    def change(self, cast: "Cast") -> None:
-        cast.agents[self.agent] = self.engine
-        cast.handles[self.name] = self.agent
-        cast.unnamed.pop(self.agent, None)
+    def change(self, scope: ScriptScope) -> None:
+        scope.agents[self.agent] = self.engine
+        scope.handles[self.name] = self.agent
+        scope.unnamed.pop(self.agent, None)
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
-        self.enter(machine)
-
-    def enter(self, machine: "Machine") -> None:
-        machine.engine.join(self.agent, self.name, self.account)
-
-    def remember(self, world: "World", machine: "Machine", call: Call) -> None:
-        machine.open_session(self.agent, self.name, self.account)
+    def request(self, world: World, caller: Caller) -> requests.Join:
+        account = self.account or world.devices[self.engine].present[None].account
+        return requests.Join(self.agent, self.name, account)
 
 
 @attrs.frozen
@@ -51,26 +48,17 @@ class Leave(CallVerb):
     """An agent's session ends."""
 
     word = "leave"
-    heeds = "nothing"
+    makes = requests.Leave
     bare = "agent"
 
     agent: str
 
-    def caller(self, cast: "Cast") -> Caller:
-        return cast.agent(self.agent)
+    def caller(self, scope: ScriptScope) -> Caller:
+        return scope.agent(self.agent)
 
-    def change(self, cast: "Cast") -> None:
-        del cast.agents[self.agent]
-        cast.left.add(self.agent)
-
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
-        self.enter(machine)
-
-    def enter(self, machine: "Machine") -> None:
-        machine.engine.leave(self.agent)
-
-    def remember(self, world: "World", machine: "Machine", call: Call) -> None:
-        machine.close_session(self.agent, cut_short=call.crashed)
+    def change(self, scope: ScriptScope) -> None:
+        del scope.agents[self.agent]
+        scope.left.add(self.agent)
 
 
 @attrs.frozen
@@ -78,28 +66,28 @@ class Rename(CallVerb):
     """An agent, or a person on one engine, takes another name."""
 
     word = "rename"
+    makes = requests.Rename
 
     who: str
     name: str
 
-    def caller(self, cast: "Cast") -> Caller:
-        return cast.agent(self.who) if self.who in cast.unnamed else cast.caller(self.who)
+    def needs(self) -> Iterator[str]:
+        yield from super().needs()
+        yield from needed_for_names((self.name,))
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
-        if handle is None:
-            machine.engine.rename_person(self.name)
-        else:
-            machine.engine.rename(handle, self.name)
+    def caller(self, scope: ScriptScope) -> Caller:
+        return scope.agent(self.who) if self.who in scope.unnamed else scope.caller(self.who)
 
-    def remember(self, world: "World", machine: "Machine", call: Call) -> None:
-        machine.rename(call.handle, self.name)
+    def request(self, world: World, caller: Caller) -> requests.Rename:
+        entry = world.devices[caller.engine].present.get(caller.handle)
+        return requests.Rename(caller.handle, self.name, entry.name if entry else self.who)
 
 
 @attrs.frozen
 class EngineCall(CallVerb):
     engine: str
 
-    def caller(self, cast: "Cast") -> Caller:
+    def caller(self, scope: ScriptScope) -> Caller:
         return Caller(self.engine, None)
 
 
@@ -108,20 +96,22 @@ class Frame(EngineCall):
     """A presence frame reaches an engine. It renames the agent if that is in session there."""
 
     word = "frame"
-    heeds = "nothing"
+    makes = requests.Frame
 
     agent: str
     name: str
 
-    def check_fields(self, cast: "Cast") -> None:
-        if self.agent not in cast.left:
-            cast.agent(self.agent)
+    def needs(self) -> Iterator[str]:
+        yield from super().needs()
+        yield from needed_for_names((self.name,))
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
-        machine.engine.presence_frame({"agent": self.agent, "name": self.name})
+    def check_fields(self, scope: ScriptScope) -> None:
+        if self.agent not in scope.left:
+            scope.agent(self.agent)
 
-    def remember(self, world: "World", machine: "Machine", call: Call) -> None:
-        machine.rename(self.agent, self.name)
+    def request(self, world: World, caller: Caller) -> requests.Frame:
+        entry = world.devices[self.engine].present.get(self.agent)
+        return requests.Frame(None, self.agent, self.name, entry.name if entry else None)
 
 
 @attrs.frozen
@@ -129,11 +119,12 @@ class Setting(EngineCall):
     """Change the chat setting on a device."""
 
     word = "setting"
+    makes = requests.SetSetting
 
-    show: bool = attrs.field(metadata={"key": "showOtherAccountsAgentsInChat"})
+    show: bool = attrs.field(metadata={"key": spec.CHAT_SETTING})
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
-        machine.engine.set_setting("showOtherAccountsAgentsInChat", self.show)
+    def request(self, world: World, caller: Caller) -> requests.SetSetting:
+        return requests.SetSetting(None, spec.CHAT_SETTING, self.show)
 
 
 @attrs.frozen
@@ -141,15 +132,15 @@ class Forget(EngineCall):
     """One engine takes another off the roster."""
 
     word = "forget"
-    heeds = "the roster"
+    makes = requests.Forget
 
     other: str
 
-    def check_fields(self, cast: "Cast") -> None:
-        cast.engine(self.other)
+    def check_fields(self, scope: ScriptScope) -> None:
+        scope.engine(self.other)
 
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
-        machine.engine.forget(self.other)
+    def request(self, world: World, caller: Caller) -> requests.Forget:
+        return requests.Forget(None, self.other)
 
 
 @attrs.frozen
@@ -157,15 +148,12 @@ class Watch(EngineCall):
     """For the rest of its run, an engine posts notices to its person too."""
 
     word = "watch"
+    makes = requests.Watch
     bare = "engine"
-
-    def perform(self, world: "World", machine: "Machine", handle: str | None) -> None:
-        machine.engine.notify_person()
-        machine.watching = True
 
 
 @attrs.frozen
-class Connect(Verb):
+class Connect(FilesVerb):
     """Declare a caller that the roster does not name, so that `by` can give its key."""
 
     word = "connect"
@@ -173,11 +161,14 @@ class Connect(Verb):
     caller: str
     engine: str
 
-    def check(self, cast: "Cast") -> None:
-        cast.check_newcomer(self.caller, None)
-        cast.unnamed[self.caller] = cast.engine(self.engine)
+    def needs(self) -> Iterator[str]:
+        return needed_for_names((self.caller,))
 
-    async def play(self, world: "World") -> Reply:
+    def check(self, scope: ScriptScope) -> None:
+        scope.check_newcomer(self.caller, None)
+        scope.unnamed[self.caller] = scope.engine(self.engine)
+
+    async def play(self, world: World) -> Reply:
         return NO_REPLY
 
 

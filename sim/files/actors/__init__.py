@@ -1,0 +1,1 @@
+"""The simulated world: engines, agents and their devices. The link is in the kernel."""

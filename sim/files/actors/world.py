@@ -1,0 +1,161 @@
+"""The devices and the link, as the script drives them."""
+
+from sim.files.actors.device import Device, Roster
+from sim.files.actors.engine import BOOT, AgentActor, EngineActor, Order
+from sim.files.events import Began, Call, Mounted, Staged, Stopped, Touched, Wrote
+from sim.files.labels import LabelBook
+from sim.files.places import MAIL, place_of
+from sim.files.port import requests
+from sim.files.port.host import DiskFault, Implementation
+from sim.files.scope import Caller, ScriptScope
+from sim.kernel import link
+from sim.kernel.agenda import Kernel
+from sim.kernel.clock import Clock
+from sim.kernel.traffic import Faults, Landed
+from sim.scenario.model import Link, Reply, Scenario, Step
+
+
+class World:
+    def __init__(self, implementation: Implementation, kernel: Kernel, scenario: Scenario) -> None:
+        setup, roster = scenario.setup, Roster()
+        clocks = {name: Clock(kernel, e.skew, e.drift) for name, e in setup.machines().items()}
+        self.kernel = kernel
+        self.scope = ScriptScope(setup)
+        self.labels = LabelBook()
+        self.link = link.Link(kernel, setup.engines, self._land)
+        self.link.absent.update(name for name, each in setup.engines.items() if each.empty)
+        self.devices: dict[str, Device] = {}
+        for name, each in setup.engines.items():
+            machine, account = setup.machine_of(name), each.signed_in()
+            self.devices[name] = Device(
+                name, machine, clocks[machine], roster, each.person, account
+            )
+        self.engines: dict[str, EngineActor] = {}  # those that are running
+        self.handed: dict[str | Caller, list[str]] = {}  # ids since each one's last `notices` step
+        self.planted = 0
+        self._implementation = implementation
+        self._agents: dict[Caller, AgentActor] = {}
+        self._senders: set[Caller] = set()
+
+    async def begin(self) -> None:
+        """Start each engine in turn, on a link that takes no time."""
+        own_roster = "ownRoster" in self._implementation.supports
+        self.kernel.trace.append(Began(self.kernel.now_ms, own_roster))
+        self.link.set_faults(Faults(0, 0))
+        for name in self.devices:
+            if name not in self.scope.down:
+                await self.start(name)
+
+    def set_link(self, settings: Link) -> None:
+        chances = (settings.loss, settings.duplicate, settings.torn)
+        quirks = (settings.conflict, settings.restore, settings.gap, settings.upset)
+        self.link.set_faults(Faults(settings.delay.low, settings.delay.high, *chances, *quirks))
+
+    async def play(self, step: Step) -> Reply:
+        self.link.rewrites.clear()
+        reply = await step.verb.play(self)
+        if not step.verb.is_call:
+            await self.kernel.sleep(0)
+        self.scope.admit(step)
+        return reply
+
+    async def end(self) -> None:
+        """Heal, let everyone list their mail, and then let those who sent any list that."""
+        self.link.rewrites.clear()
+        self.link.faults = Faults()
+        self.link.heal()
+        for name, device in self.devices.items():
+            if device.fault:
+                self.mount(name, None)
+            if name not in self.engines:
+                await self.start(name)
+        await self._come_to_rest()
+        everyone = [Caller(name, k) for name, each in self.devices.items() for k in each.present]
+        for caller in everyone:
+            await self.call(caller, Order(requests.List(caller.handle)))
+        await self._come_to_rest()
+        for caller in filter(self._senders.__contains__, everyone):
+            await self.call(caller, Order(requests.List(caller.handle, sent=True)))
+        await self._come_to_rest()
+        for name in self.devices:
+            self.stage(name)
+
+    async def _come_to_rest(self) -> None:
+        """Unlike `settle`, this waits for periodic upkeep that is on its way too."""
+        await self.kernel.settle()
+        while self.link.last_arrival_ms > self.kernel.now_ms:
+            await self.kernel.sleep(self.link.last_arrival_ms - self.kernel.now_ms)
+
+    async def start(self, name: str, crash_at: int | None = None) -> None:
+        device = self.devices[name]
+        device.runs += 1
+        device.roster.has_changed()
+        engine = EngineActor(self.kernel, self.link, device, self._implementation, self.crash)
+        self.engines[name], engine.faults.crash_in = engine, crash_at
+        self.kernel.send(engine, BOOT)
+        await self.kernel.sleep(0)
+        if crash_at is not None and not engine.stopped:
+            self.crash(name)
+        if name in self.link.absent:
+            self.link.connect(name)
+
+    def crash(self, name: str) -> None:
+        """End a run: its tasks are cancelled, and all that it held in memory is gone."""
+        self.kernel.stop(self.engines.pop(name))
+        for caller in [each for each in self._agents if each.engine == name]:
+            self.kernel.stop(self._agents.pop(caller))
+        self.devices[name].fault = None
+        self.kernel.trace.append(Stopped(self.kernel.now_ms, name))
+        self.stage(name)
+
+    async def call(self, caller: Caller, order: Order) -> Call:
+        """Have a participant make a call: an agent in its own task, anyone else in the engine's."""
+        engine = self.engines[caller.engine]
+        if caller.handle is None or caller.handle not in engine.device.present:
+            self.kernel.send(engine, order)
+        else:
+            if caller not in self._agents:
+                self._agents[caller] = AgentActor(caller.handle, engine)
+            self.kernel.send(self._agents[caller], order)
+        await self.kernel.sleep(0)
+        assert order.call
+        if caller in self._agents and caller.handle not in engine.device.present:
+            self.kernel.stop(self._agents.pop(caller))
+        if order.notices:
+            self.handed_to(caller).extend(notice.id for notice in order.notices)
+        if type(order.request) is requests.Send:
+            self._senders.add(caller)
+        for op in order.call.ops if order.label else ():
+            if type(op) is Wrote and place_of(op.path).area in MAIL:
+                self.labels.give(order.label, op.path)
+        return order.call
+
+    def handed_to(self, caller: Caller) -> list[str]:
+        return self.handed.setdefault(caller.handle or caller, [])
+
+    def mount(self, name: str, fault: DiskFault | None) -> None:
+        self.devices[name].fault = fault
+        self.kernel.trace.append(Mounted(self.kernel.now_ms, name, fault))
+        self.engines[name].wake()
+
+    def stage(self, name: str) -> None:
+        self.kernel.trace.append(Staged(self.kernel.now_ms, name))
+
+    def touch(self, name: str, path: str, data: bytes | None, label: str | None = None) -> None:
+        """Write or remove a synced file by hand."""
+        if data is not None or path in self.devices[name].disk.files:
+            self.kernel.trace.append(Touched(self.kernel.now_ms, name, path, data, label))
+            self.link.wrote(name, path, data)
+            self.store(name, path, data)
+
+    def store(self, name: str, path: str, data: bytes | None) -> None:
+        self.devices[name].disk.store(path, data)
+        if engine := self.engines.get(name):
+            engine.hear_of(path)
+
+    def _land(self, landed: Landed) -> None:
+        self.devices[landed.replica].disk.store(landed.path, landed.data)
+        if engine := self.engines.get(landed.replica):
+            engine.land(landed)
+        else:
+            self.kernel.trace.append(landed)

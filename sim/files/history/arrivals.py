@@ -1,0 +1,109 @@
+"""Which notices an engine run must, and may, hand to each of its listeners.
+
+A request tells the engine that a file has landed, and the engine has until the end of its next
+`tick` or `notices` to take it in. Whoever the message is for at each request in that time must be
+told. Whoever it is for at only some of them may be.
+"""
+
+from typing import Any
+
+from sim.files import spec
+from sim.files.events import Who
+from sim.files.history.context import CallContext
+from sim.files.history.device import Stamp
+from sim.files.history.expect import EITHER, NO, NOT, SAFE_NO, SAFE_YES, YES, Expect, either
+from sim.files.history.formats import Mail
+from sim.files.places import place_of
+
+_BASELINE = {YES: NO, SAFE_YES: SAFE_NO, EITHER: EITHER}
+
+
+def take_baseline(context: CallContext[Any]) -> None:
+    for folder in context.device.replica.mail.values():
+        for mail in folder.values():
+            if context.is_unsure(mail.id):
+                context.run.baseline[mail.id] = EITHER
+            elif mail.valid in _BASELINE:
+                is_ahead = mail.stamp_ms - context.now_ms > spec.FUTURE_BOUND_MS
+                context.run.baseline[mail.id] = max(
+                    _BASELINE[mail.valid], SAFE_NO if is_ahead else NO
+                )
+
+
+def weigh(context: CallContext[Any]) -> list[Mail]:
+    """At the start of a request. Gives the files that the clock has only now admitted."""
+    run, replica, admitted = context.run, context.device.replica, []
+    for path, was_hidden in list(run.waiting.items()):
+        place = place_of(path)
+        mail = replica.mail[place.area].get(place.id)
+        is_unsure = context.is_unsure(place.id)
+        if (mail is None or mail.valid == NO) and not is_unsure:
+            if place.id not in run.arriving:
+                del run.waiting[path]
+                continue
+            owed: dict[Who, Expect] = {}
+        elif mail is None or (is_unsure and (context.landed or mail.valid == NO)):
+            owed = dict.fromkeys(run.listeners, EITHER)
+        else:
+            owed = _owed(context, mail, was_hidden)
+            is_hidden = not spec.in_window(mail.stamp_ms, context.now_ms)
+            if was_hidden and not is_hidden and place.id not in run.arriving:
+                admitted.append(mail)
+        earlier = run.arriving.get(place.id, owed)
+        run.arriving[place.id] = {
+            who: either(earlier.get(who, NO), owed.get(who, NO)) for who in (*earlier, *owed)
+        }
+        for who in owed if place.area == "messages" else ():
+            if owed[who] > NO and who.kind == "agent":
+                context.device.stamp_times[Stamp(place.id, who, "notifiedAt")].add(context.now_ms)
+    return admitted
+
+
+def _owed(context: CallContext[Any], mail: Mail, was_hidden: bool) -> dict[Who, Expect]:
+    run = context.run
+    # `announce.once` sees to it that no listener is told twice. Whether a second landing may be
+    # announced to somebody else is open.
+    is_new = min(run.baseline.get(mail.id, YES), max(NOT[run.landed.get(mail.id, NO)], SAFE_NO))
+    if spec.in_window(mail.stamp_ms, context.now_ms):
+        timely = SAFE_YES if was_hidden else YES
+    else:
+        timely = SAFE_NO if mail.stamp_ms < context.now_ms else NO
+    owed = {}
+    for who in run.listeners:
+        entry = context.entry(mail, context.device.readers[who])
+        owed[who] = min(is_new, mail.valid, timely, entry.addressed, NOT[entry.own])
+    return owed
+
+
+def close(context: CallContext[Any]) -> None:
+    """At the end of a `tick` or `notices` on a disk that can be read."""
+    run, device = context.run, context.device
+    for path in list(run.waiting):
+        place = place_of(path)
+        if place.id not in run.arriving or context.is_unsure(place.id):
+            continue
+        audience = run.arriving.pop(place.id)
+        mail = device.replica.mail[place.area].get(place.id)
+        landed = mail.valid if mail else NO
+        if mail and landed > NO and not spec.in_window(mail.stamp_ms, context.now_ms):
+            run.waiting[path], landed = True, SAFE_NO
+        else:
+            del run.waiting[path]
+        if EITHER in audience.values():
+            landed = EITHER
+        run.landed[place.id] = max(run.landed.get(place.id, NO), landed)
+        for who, expect in audience.items():
+            if expect > run.owed[who].get(place.id, NO):
+                run.owed[who][place.id] = expect if who in run.listeners else SAFE_NO
+                if expect > EITHER and who.kind == "agent" and place.area == "messages":
+                    promise(context, Stamp(place.id, who, "notifiedAt"))
+
+
+def promise(context: CallContext[Any], stamp: Stamp) -> None:
+    """The stamp is now due: with one of its true times, or with the one that the receipt holds."""
+    device = context.device
+    if stamp not in device.promised:
+        key = device.readers[stamp.who].key or ""
+        receipt = device.replica.receipt(stamp.id, key)
+        held_ms = receipt.stamp(stamp.field) if receipt else None
+        device.promised[stamp] = max(held_ms or 0, *device.stamp_times[stamp], context.now_ms)

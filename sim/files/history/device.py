@@ -1,0 +1,134 @@
+"""What has happened on one device, as far as can be seen from outside."""
+
+from collections import defaultdict
+from math import inf
+from typing import NamedTuple
+
+import attrs
+
+from sim.files.events import Who
+from sim.files.history.expect import NO, YES, Expect
+from sim.files.history.periods import NameHistory
+from sim.files.history.replica import Replica
+from sim.files.port.answers import Cautions
+from sim.files.port.host import DiskFault
+from sim.text import printable
+
+
+class Holder(NamedTuple):
+    """A participant under one name."""
+
+    who: Who
+    name: str
+    account: str
+
+
+@attrs.define
+class Tenure:
+    """A stretch of true time in which a participant really went by a name."""
+
+    name: str
+    since_ms: float
+    until_ms: float = inf
+
+
+@attrs.define
+class Reader:
+    """One participant on one device."""
+
+    who: Who
+    account: str | None
+    names: NameHistory
+    key: str | None = None  # as `me` gave it
+    kind: str = "agent"
+    marks: dict[str, Expect] = attrs.Factory(dict)  # by id: whether it is marked read
+    chat_marks: dict[str, Expect] = attrs.Factory(dict)
+    receipt_names: set[str] = attrs.Factory(set)  # that files under its key have held
+    tenures: list[Tenure] = attrs.Factory(list)
+    unseen: set[str] = attrs.Factory(set)  # ids in answers that could not be handed over
+    damaged: bool = False  # whether its name record ever was
+    had: set[str] = attrs.Factory(set)  # ids that were, or may have been, in its mail as it left
+    listed: frozenset[str] = frozenset()  # by its latest list without filters
+    undelivered: dict[str, set[str]] = attrs.Factory(dict)  # names by id, in its latest sent list
+
+    @property
+    def called(self) -> str:
+        """As sentences name it: a person by display name, and anyone else by handle."""
+        return printable(self.names.name if self.who.kind == "person" else self.who.handle)
+
+    @property
+    def every_name(self) -> set[str]:
+        return {self.names.name, *(each.name for each in self.tenures)}
+
+
+class Stamp(NamedTuple):
+    """One field of one reader's receipt."""
+
+    id: str
+    who: Who
+    field: str
+
+
+@attrs.define
+class Run:
+    """What lasts until the engine crashes."""
+
+    cautions: Cautions | None = None
+    listeners: set[Who] = attrs.Factory(set)  # those who get notices
+    baseline: dict[str, Expect] = attrs.Factory(dict)  # by id, whether it may be announced
+    waiting: dict[str, bool] = attrs.Factory(dict)  # paths to announce: whether the clock hid it
+    arriving: dict[str, dict[Who, Expect]] = attrs.Factory(dict)  # by id, until the next tick
+    landed: dict[str, Expect] = attrs.Factory(dict)  # by id, in order: whether it has landed
+    owed: defaultdict[Who, dict[str, Expect]] = attrs.Factory(lambda: defaultdict(dict))
+    handed: set[tuple[Who, str]] = attrs.Factory(set)
+    unseen: set[tuple[Who, str]] = attrs.Factory(set)  # notices that could not be handed over
+    loaded: set[str] = attrs.Factory(set)  # paths read since they last changed
+    warned: dict[str, bool] = attrs.Factory(dict)  # by path: whether since it last changed
+    saved: dict[str, tuple[int, int]] = attrs.Factory(dict)  # see `marks.throttle`
+
+    def may_be_owed(self, who: Who, message_id: str) -> Expect:
+        arriving = self.arriving.get(message_id, {}).get(who, NO)
+        return max(self.owed[who].get(message_id, NO), arriving)
+
+
+@attrs.define
+class DeviceModel:
+    name: str
+    machine: str
+    replica: Replica
+    offset_ms: int  # of its clock from true time
+    run: Run | None = None
+    fault: DiskFault | None = None
+    readers: dict[Who, Reader] = attrs.Factory(dict)
+    shows_agents: Expect = YES  # the chat setting
+    arrived_ms: dict[str, int] = attrs.Factory(dict)  # by id, when a file of it last changed here
+    missed: set[str] = attrs.Factory(set)  # ids that landed while it was last down
+
+    # The roster
+    person: Who | None = None
+    present: dict[Who, Holder] = attrs.Factory(dict)
+    ever_present: set[Holder] = attrs.Factory(set)
+    cut_short: dict[Who, bool] = attrs.Factory(dict)  # by a crash: a join (True), or another change
+    published: dict[str, bytes] = attrs.Factory(dict)  # its private files, as it last wrote them
+    published_ms: int = 0  # its reading then
+    has_news: bool = True  # whether anything has happened since that it might want to publish
+    forgotten: set[str] = attrs.Factory(set)
+
+    # Its clock, and its troubles
+    clock_high_ms: float = -inf
+    clock_shown: list[tuple[int, int]] = attrs.Factory(list)  # true time and reading, at writes
+    clock_jumped: bool = False
+    clock_went_back: bool = False
+    disturbed_ms: int = 0  # true time of its latest start, clock jump or disk fault
+    disk_has_failed: bool = False
+    crashed_ms: int | None = None
+
+    # Receipts
+    stamp_times: defaultdict[Stamp, set[int]] = attrs.Factory(lambda: defaultdict(set))  # true ones
+    stamped: set[Stamp] = attrs.Factory(set)  # those that its replica has held
+    promised: dict[Stamp, int] = attrs.Factory(dict)  # each that is due, and the latest it may be
+    overheads: dict[object, int] = attrs.Factory(dict)  # a file's bytes beside its body, by header
+
+    @property
+    def cannot_read(self) -> bool:
+        return self.fault in ("unreadable", "gone")

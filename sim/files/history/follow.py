@@ -1,0 +1,242 @@
+"""Following a trace, and showing each moment of it to the checks.
+
+| Topic | Subject |
+|---|---|
+| A request's class, `ANY_CALL`, `CRASHED` | `CallContext` |
+| `(Wrote, area)`, `(Removed, area)` | `FileChange` |
+| `WroteLocal`, `Loaded`, `Warned`, `Denied` | The `CallContext` and the operation |
+| `ADMITTED` | The `CallContext` and the `Mail` |
+| `(Landed, how)`, and any other event's class | The event, before it takes effect |
+| `END` | None |
+"""
+
+from math import inf
+from typing import Any
+
+from sim.checks import Look
+from sim.files import spec
+from sim.files.events import (
+    Began,
+    Call,
+    Damaged,
+    Denied,
+    Jumped,
+    Loaded,
+    Mounted,
+    Removed,
+    Stopped,
+    Touched,
+    Warned,
+    Wrote,
+    WroteLocal,
+)
+from sim.files.history import arrivals, effects
+from sim.files.history.context import ADMITTED, ANY_CALL, CRASHED, END, CallContext, FileChange
+from sim.files.history.device import DeviceModel, Run, Stamp
+from sim.files.history.expect import SAFE_NO
+from sim.files.history.facts import Facts, Origin
+from sim.files.history.formats import FIELDS
+from sim.files.names import nfc
+from sim.files.places import MAIL, Place, place_of
+from sim.files.port import requests
+from sim.kernel.trace import Event
+from sim.kernel.traffic import Landed
+from sim.scenario.model import Scenario
+
+
+class History(Facts):
+    def __init__(self, scenario: Scenario, look: Look) -> None:
+        super().__init__(scenario.setup)
+        self._look = look
+
+    def conclude(self) -> None:
+        self._look(END, None)
+
+    def follow(self, event: Event) -> None:
+        self.now_ms = event.at_ms
+        if type(event) is Call:
+            self._call(event)
+        elif type(event) is Landed:
+            self._land(event)
+        else:
+            self._look(type(event), event)
+            self._other(event)
+
+    def _other(self, event: Event) -> None:
+        match event:
+            case Began():
+                self.own_roster = event.own_roster
+            case Touched():
+                self._touch(event)
+            case Stopped():
+                device = self.devices[event.engine]
+                device.run, device.fault, device.missed = None, None, set()
+                device.crashed_ms = event.at_ms
+            case Mounted():
+                device = self.devices[event.engine]
+                device.fault, device.disturbed_ms = event.fault, event.at_ms
+                device.disk_has_failed = device.has_news = True
+            case Jumped():
+                for device in self.devices.values():
+                    if device.machine == event.machine:
+                        device.offset_ms += event.by_ms
+                        device.clock_jumped = True
+                        device.clock_went_back |= event.by_ms < 0
+                        device.disturbed_ms, device.has_news = event.at_ms, True
+            case Damaged():
+                self._damage(self.devices[event.engine], event)
+
+    def _damage(self, device: DeviceModel, event: Damaged) -> None:
+        device.has_news = True
+        if device.run:
+            device.run.saved.clear()
+        if (reader := device.readers.get(event.who)) and event.record == "names":
+            reader.names.lose_record(self.clock_of(device))
+            reader.damaged = True
+        elif reader:
+            for marks in (reader.marks, reader.chat_marks):
+                marks.update({id: min(marked, SAFE_NO) for id, marked in marks.items()})
+            reader.names.lose_last_read()
+
+    def _land(self, landed: Landed) -> None:
+        self._look((Landed, landed.how), landed)
+        if landed.how == "copy":
+            self.decoder.copies.add(landed.path)
+        self.ignore_spoilt |= landed.how in ("torn", "gap") and landed.path == spec.IGNORE_FILE
+        self._store(self.devices[landed.replica], landed.path, place_of(landed.path), landed.data)
+
+    def _touch(self, touched: Touched) -> None:
+        place = place_of(touched.path)
+        self.labels.give(touched.label, touched.path)
+        self.ignore_spoilt |= place.area == "ignore"
+        self.forged |= place.area == "private" and touched.data is not None
+        if place.area in MAIL and place.id in self.origins:
+            self.origins[place.id].tampered = True
+        self._store(self.devices[touched.engine], touched.path, place, touched.data)
+
+    def _store(self, device: DeviceModel, path: str, place: Place, data: bytes | None) -> None:
+        device.replica.store(path, place, data)
+        run = device.run
+        if place.id:
+            device.arrived_ms[place.id] = self.now_ms
+        if place.area in MAIL:
+            if run is None:
+                device.missed.add(place.id)
+            else:
+                run.waiting[path] = run.waiting.get(path, False)
+                run.loaded.discard(path)
+                if path in run.warned:
+                    run.warned[path] = False
+        elif place.area == "receipts":
+            if run:
+                run.loaded.discard(path)
+            self._note_stamps(device, place, data)
+        elif path in device.published:
+            device.has_news = True
+
+    def _note_stamps(self, device: DeviceModel, place: Place, data: bytes | None) -> None:
+        receipt = self.decoder.receipt(data) if data else None
+        for reader in device.readers.values() if receipt else ():
+            if receipt and reader.key == receipt.key:
+                reader.receipt_names.add(receipt.name)
+                for field in FIELDS:
+                    if (stamp_ms := receipt.stamp(field)) is not None:
+                        device.stamped.add(Stamp(place.id, reader.who, field))
+                        device.stamp_times[Stamp(place.id, reader.who, field)].add(stamp_ms)
+
+    def _call(self, call: Call) -> None:
+        device, kind = self.devices[call.engine], type(call.request)
+        device.offset_ms = call.clock_ms - call.at_ms
+        if call.clock_ms > device.clock_high_ms:
+            device.clock_high_ms = call.clock_ms
+        if device.run is None:
+            device.run, device.disturbed_ms = Run(), call.at_ms
+        run = device.run
+        context: CallContext[Any] = CallContext(self, device, run, call)
+        if run.waiting and not call.one_shot:
+            for mail in arrivals.weigh(context):
+                self._look(ADMITTED, (context, mail))
+        if kind is not requests.Tick:
+            self._begin(context)
+        for op in call.ops:
+            self._operation(context, op)
+        if run.arriving and context.answered and kind in (requests.Tick, requests.Notices):
+            arrivals.close(context)
+        self._look(kind, context)
+        if kind is not requests.Tick:
+            self._look(ANY_CALL, context)
+            if after := effects.AFTER.get(kind):
+                after(context)
+        if call.crashed:
+            self._look(CRASHED, context)
+
+    def _begin(self, context: CallContext[Any]) -> None:
+        call = context.call
+        if call.who.kind == "caller":
+            reader = effects.reader_for(context, call.who, nfc(call.who.handle), -inf)
+            reader.account = reader.account or (context.device.person or call.who).handle
+        if before := effects.BEFORE.get(type(call.request)):
+            before(context)
+        if call.me and call.who in context.device.readers:
+            self._look(requests.Me, context)
+            reader = context.reader
+            is_new, reader.key = reader.key is None, call.me.key
+            if call.who.kind == "caller":
+                reader.kind, reader.account = call.me.kind, call.me.account
+            for id, folder in context.device.replica.receipts.items() if is_new else ():
+                for data in folder.values():
+                    self._note_stamps(context.device, Place("receipts", id), data)
+
+    def _operation(self, context: CallContext[Any], op: Any) -> None:
+        kind, run, one_shot = type(op), context.run, context.call.one_shot
+        if kind is Wrote or kind is Removed:
+            self._change(context, op.path, op.data if kind is Wrote else None)
+        elif kind is Landed:
+            self._look((Landed, "in call"), op)
+            self._land(op)
+        else:
+            self._look(kind, (context, op))
+            if kind is Loaded and not (one_shot or context.landed):
+                run.loaded.add(op.path)
+            elif kind is Warned and not one_shot:
+                run.warned[op.path] = not context.landed
+            elif kind is WroteLocal and _is_throttled(context, op):
+                run.saved[op.path] = context.now_ms, op.size_bytes
+            elif kind is WroteLocal and op.size_bytes > spec.NAME_RECORD_MAX_BYTES:
+                self._outgrow(context, op.path)
+            elif kind is Denied:
+                context.device.has_news = True
+
+    def _outgrow(self, context: CallContext[Any], path: str) -> None:
+        """A name record that an engine wrote past its limit is read as none."""
+        if path.startswith(spec.NAMES) and context.call.who in context.device.readers:
+            context.reader.names.lose_record(context.now_ms)
+
+    def _change(self, context: CallContext[Any], path: str, data: bytes | None) -> None:
+        device, call, place = context.device, context.call, place_of(path)
+        if data is not None and place.area in MAIL:
+            self.labels.give(call.label, path)
+            self.decoder.authored[path] = data
+        self._look(
+            (Removed if data is None else Wrote, place.area), FileChange(context, path, place, data)
+        )
+        if data is None:
+            self.removed.add(place.id)
+            device.published.pop(path, None)
+        else:
+            device.clock_shown.append((call.at_ms, call.clock_ms))
+            if place.area == "receipts" and (receipt := self.decoder.receipt(data)):
+                self.decoder.learn_name(receipt.key, place.name)
+        self._store(device, path, place, data)
+        if data is not None and place.area in MAIL:
+            mail = device.replica.mail[place.area][place.id]
+            self.origins[place.id] = Origin(
+                device.name, call.at_ms, device.offset_ms, call.who, mail
+            )
+        elif data is not None and place.area == "private":
+            self.private_writers[path], device.published[path] = device.name, data
+            device.published_ms, device.has_news = call.clock_ms, False
+
+
+def _is_throttled(context: CallContext[Any], write: WroteLocal) -> bool:
+    return write.path.startswith(spec.READERS) and not context.may_move_a_mark()

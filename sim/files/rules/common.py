@@ -1,0 +1,71 @@
+"""Comparing an answer with its must and may sets, and what else several rules need."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar
+
+from sim.checks import Answer, Finding, RuleSet
+from sim.files import spec
+from sim.files.explain import addressing
+from sim.files.history.context import CallContext
+from sim.files.history.expect import NO, Expect, broken_by
+from sim.files.history.formats import Mail
+from sim.files.names import nfc
+from sim.files.port import answers, requests
+from sim.scenario.values import time_text
+from sim.text import quoted
+
+T = TypeVar("T")
+
+
+def between(
+    cases: Iterable[tuple[Expect, object, T]], complain: Callable[[T, bool, RuleSet], Finding]
+) -> Answer:
+    """Each case is what was expected of a subject, whether it was seen, and the subject.
+
+    A breach of the specification is reported ahead of one that only `safe` minds.
+    """
+    judged, first_safe = False, None
+    for expect, seen, subject in cases:
+        judged = True
+        if rules := broken_by(expect, seen):
+            if rules == "spec":
+                return complain(subject, bool(seen), rules)
+            first_safe = first_safe or complain(subject, bool(seen), rules)
+    return first_safe or judged
+
+
+def explained(call: CallContext[Any], text: str, mail: Mail, rules: RuleSet = "spec") -> Finding:
+    """A finding, with where the message went and which names were the caller's."""
+    if mail.valid == NO:
+        why = f"{call.name(mail.id)} is no message on that replica: {mail.flaw}."
+    else:
+        why = addressing(call.facts, call.device, call.reader, call.who, mail)
+    return call.finding(f"{text}\n{why}", mail.id, rules=rules)
+
+
+def shown_by(call: CallContext[Any]) -> tuple[answers.Message, ...]:
+    """The messages in the answer of a list, a read, a chat or a load."""
+    if not call.answered:
+        return ()
+    if type(call.request) is requests.List:
+        return tuple(call.answer)
+    if type(call.request) is requests.ReadChat:
+        return tuple(call.answer.posts)
+    return (call.answer.message,) if call.answer.message else ()
+
+
+def ids_in(messages: Iterable[Any]) -> set[str]:
+    return {each.id for each in messages}
+
+
+def recipients(to: answers.Recipients) -> tuple[str, ...]:
+    given = () if to == spec.EVERYONE else (to,) if isinstance(to, str) else to
+    return tuple(dict.fromkeys(map(nfc, given)))
+
+
+def field_text(value: object) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(quoted, value))}]"
+    if isinstance(value, int):
+        return time_text(value)
+    return "nothing" if value is None else quoted(str(value))

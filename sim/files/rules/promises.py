@@ -1,0 +1,198 @@
+"""Driftpost's promises 3 to 8, judged by true time and by who really did what.
+
+The first is in `delivery`, and the second in `retention`.
+"""
+
+from collections.abc import Iterator
+from itertools import permutations
+from typing import Any
+
+from sim.checks import Answer, Catalogue, Finding
+from sim.files import spec
+from sim.files.events import WroteLocal
+from sim.files.explain import receipt_text, went_to
+from sim.files.history.context import END, CallContext, Entry
+from sim.files.history.expect import EITHER, NO, NOT, YES
+from sim.files.history.facts import Facts
+from sim.files.places import stamp_of
+from sim.files.port import requests
+from sim.files.rules.common import explained, ids_in, shown_by
+from sim.scenario.values import HOUR, time_text
+from sim.text import printable
+
+checks = Catalogue()
+
+
+def _takes_for_own(call: CallContext[Any]) -> Iterator[tuple[Entry, bool]]:
+    """The messages for which an answer shows whether the caller counts them as its own."""
+    request, replica = call.request, call.device.replica
+    if type(request) is requests.Notices:
+        found = (
+            replica.find(each.id) for each in call.answer if each.id not in replica.was_missing
+        )
+        yield from ((call.entry(mail), False) for mail in found if mail)
+    elif type(request) is requests.List or request.since_ms is None:
+        is_list, shown = type(request) is requests.List, ids_in(shown_by(call))
+        is_sent, is_whole = is_list and request.sent, not (is_list and request.is_filtered())
+        for id, entry in (call.messages if is_list else call.posts).items():
+            due = min(entry.addressed, YES if is_list else NOT[entry.read])
+            if id in shown:
+                yield entry, is_sent
+            elif is_whole and min(entry.present, YES if is_sent else due) > EITHER:
+                yield entry, not is_sent
+
+
+@checks.safe_rule(
+    "own.exact",
+    "A reader's own messages are those that it sent, whatever its clock does and whoever shares its name.",
+    on=[requests.List, requests.ReadChat, requests.Notices],
+    source=spec.promise(3),
+)
+def own_exact(facts: Facts, call: CallContext[Any]) -> Answer:
+    judged = False
+    for entry, is_own in _takes_for_own(call) if call.answer is not None else ():
+        mail, judged = entry.mail, True
+        if (
+            entry.own != EITHER
+            and is_own != (entry.own > EITHER)
+            and (entry.own > NO or mail.sender in call.reader.every_name)
+        ):
+            verdict = "its own, but did not send it" if is_own else "another's, but sent it"
+            text = f"{call.who} takes {call.name(mail.id)} for {verdict}."
+            return call.finding(f"{text}\n{went_to(facts, mail)}", mail.id)
+    return judged
+
+
+@checks.safe_rule(
+    "person.same-mail",
+    "In the end a person lists the same mail on every device.",
+    on=END,
+    source=spec.promise(3),
+)
+def same_mail(facts: Facts, _: None) -> Answer:
+    judged = False
+    for device, other in () if facts.forged else permutations(facts.devices.values(), 2):
+        if device.person is None or other.person != device.person:
+            continue
+        here, there, judged = device.readers[device.person], other.readers[device.person], True
+        for id in filter(lambda id: facts.is_shown(other, id), sorted(here.listed - there.listed)):
+            mail, called = other.replica.mail["messages"][id], facts.labels.called(id)
+            if min(facts.remembers(each, mail) for each in (device, other)) > EITHER:
+                text = f"{here.called} lists {called} on {printable(device.name)}, but not on {printable(other.name)}."
+                return Finding(f"{text}\n{went_to(facts, mail)}", other.name, called)
+    return judged
+
+
+@checks.safe_rule(
+    "crash.keeps",
+    "After a crash a reader still lists the mail to each name that it had, with its read marks.",
+    on=requests.List,
+    source=spec.promise(4),
+)
+def crash_keeps(_: Facts, call: CallContext[requests.List]) -> Answer:
+    crashed_ms, request = call.device.crashed_ms, call.request
+    if crashed_ms is None or not call.answered or request.sent or request.is_filtered():
+        return None
+    headers, judged = {each.id: each for each in call.answer}, False
+    for id, entry in call.messages.items():
+        if entry.incoming > EITHER and entry.own == NO and call.device.arrived_ms[id] <= crashed_ms:
+            judged, since = True, f"Since the crash at {time_text(crashed_ms)}, {call.who}"
+            if id not in headers:
+                return explained(call, f"{since} does not list {call.name(id)}.", entry.mail)
+            if entry.read > EITHER and not headers[id].read:
+                return call.finding(
+                    f"{since} has no mark on {call.name(id)}.", id, "read", "unread"
+                )
+    return judged
+
+
+@checks.safe_rule(
+    "receipt.reaches-sender",
+    "In the end every replica has each stamp that was due, or an earlier one, unless it has expired.",
+    on=END,
+    source=spec.promise(5),
+)
+def reaches_sender(facts: Facts, _: None) -> Answer:
+    judged = False
+    for device in facts.devices.values():
+        for (id, who, field), latest_ms in device.promised.items():
+            stamp_ms, reader = stamp_of(id), device.readers[who]
+            has_expired = device.clock_high_ms - stamp_ms > spec.RETENTION_MS or id in facts.removed
+            if has_expired or not (
+                reader.key and spec.in_window(stamp_ms, facts.clock_of(device) - HOUR)
+            ):
+                continue
+            judged = True
+            for other in facts.devices.values():
+                receipt = other.replica.receipt(id, reader.key)
+                found_ms = receipt.stamp(field) if receipt else None
+                if found_ms is None or found_ms > latest_ms:
+                    called, due = facts.labels.called(id), f"{time_text(latest_ms)} or earlier"
+                    text = f"{reader.called}'s `{field}` for {called} never reaches {printable(other.name)}."
+                    return Finding(text, other.name, called, due, receipt_text(receipt))
+    return judged
+
+
+def _spent_unseen(call: CallContext[Any]) -> set[str]:
+    request, who, run = call.request, call.call.who, call.run
+    if type(request) is requests.Notices:
+        owed = {id for id, expect in run.owed[who].items() if expect > EITHER}
+        return {id for id in owed if (who, id) in run.unseen} - ids_in(call.answer)
+    is_list = type(request) is requests.List
+    entries = (call.messages if is_list else call.posts).items()
+    unread = {
+        id
+        for id, e in entries
+        if id in call.reader.unseen and min(e.incoming, NOT[e.read]) > EITHER
+    }
+    if is_list:
+        return unread & {each.id for each in call.answer if each.read}
+    return unread - ids_in(call.answer.posts) if request.since_ms is None else set()
+
+
+@checks.safe_rule(
+    "handover.unspent",
+    "A read mark or a notice is not spent on an answer that could not be handed over.",
+    on=[requests.Notices, requests.ReadChat, requests.List],
+    source=spec.promise(6),
+)
+def unspent(_: Facts, call: CallContext[Any]) -> Answer:
+    if not (call.answered and (call.reader.unseen or call.run.unseen)):
+        return None
+    for id in sorted(_spent_unseen(call)):
+        text = f"{call.name(id)} was used up by an answer that never reached {call.who}."
+        return call.finding(text, id)
+    return True
+
+
+@checks.safe_rule(
+    "reply.order",
+    "A reply is never listed above the message that it answers.",
+    on=requests.List,
+    source=spec.promise(7),
+)
+def reply_order(facts: Facts, call: CallContext[requests.List]) -> Answer:
+    places, judged = {each.id: at for at, each in enumerate(call.answer or ())}, False
+    for each in call.answer or ():
+        origin = facts.origins.get(each.id)  # Files written by hand can answer each other.
+        if each.reply_to in places and origin and not origin.tampered:
+            if places[each.reply_to] > places[each.id]:
+                text = f"{call.name(each.id)} is listed above {call.name(each.reply_to)}, which it answers."
+                return call.finding(text, each.id)
+            judged = True
+    return judged
+
+
+@checks.safe_rule(
+    "rename.record-size",
+    "An engine never writes a name record past 64 KB, which would be read as none.",
+    on=WroteLocal,
+    source=spec.promise(8),
+)
+def record_size(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> Answer:
+    call, write = subject
+    if not write.path.startswith(spec.NAMES):
+        return None
+    if write.size_bytes <= spec.NAME_RECORD_MAX_BYTES:
+        return True
+    return call.finding(f"{call.who}'s name record was written with {write.size_bytes:,} bytes.")
