@@ -58,7 +58,12 @@ class Activity:
     def status(self, key: str, written_ms: int, now_ms: int) -> Status:
         """What this says of `key` at `now_ms`, given when its device last wrote it."""
         listening = key in self.listening and now_ms - written_ms <= SILENCE_MS
-        return Status(listening, min(self.heard_ms.get(key, written_ms), written_ms))
+        heard_ms = self.last_heard_ms(key, written_ms)
+        return Status(listening, heard_ms and min(heard_ms, written_ms))
+
+    def last_heard_ms(self, key: str, written_ms: int | None) -> int | None:
+        """Of a device that keeps no such times, only the time of its file is known."""
+        return self.heard_ms.get(key) if self.heard_ms else written_ms
 
 
 class LocalActivity:
@@ -72,9 +77,9 @@ class LocalActivity:
         return self._file.load()
 
     def note_heard(self, key: str, now_ms: int) -> None:
-        with self._disk.lock():
-            before = self.load()
-            if abs(now_ms - before.heard_ms.get(key, 0)) >= _HEARD_STEP_MS:
+        if abs(now_ms - self.load().heard_ms.get(key, 0)) >= _HEARD_STEP_MS:
+            with self._disk.lock():
+                before = self.load()
                 self._save(Activity(before.listening, {**before.heard_ms, key: now_ms}))
 
     def set_listening(self, keys: Iterable[str]) -> None:

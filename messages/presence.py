@@ -97,7 +97,7 @@ class Peers:
         written_ms = own.clock_ms if isinstance(own, Presence) else None
         found = {
             each.key: Status(
-                each.key in activity.listening, activity.heard_ms.get(each.key, written_ms)
+                each.key in activity.listening, activity.last_heard_ms(each.key, written_ms)
             )
             for each in self._device.participants()
         }

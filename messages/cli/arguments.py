@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from messages.cli import commands, inputs, show
-from messages.real.views import View
+from messages.version import version
 
-_SINCE = "only after TIME: Unix milliseconds, an ISO date, or an age such as 2h"
+_SINCE = "only after TIME: an age such as 2h, an ISO date, or a Unix time"
 
 
 class _Parser(ArgumentParser):
@@ -16,12 +16,20 @@ class _Parser(ArgumentParser):
         raise inputs.BadInput(f"{message}. See `{self.prog} --help`.")
 
 
+class _Version(Action):
+    """As argparse's own, but it looks the version up only when asked."""
+
+    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> NoReturn:
+        show.emit_lines([f"messages {version()}"])
+        parser.exit()
+
+
 def parse(argv: Sequence[str]) -> Namespace:
     defaults = Namespace(
-        world=os.environ.get("MESSAGES_WORLD") or ".",
+        world=os.environ.get("MESSAGES_WORLD") or None,
         state=os.environ.get("MESSAGES_STATE") or None,
         person=os.environ.get("MESSAGES_PERSON") or None,
-        agent=None,
+        agent=os.environ.get("MESSAGES_AS") or None,
         account=None,
         json=False,
     )
@@ -32,18 +40,23 @@ def _shared() -> _Parser:
     """Options that may come before the command or after it."""
     parser = _Parser(add_help=False, argument_default=SUPPRESS)
     add = parser.add_argument_group("for every command").add_argument
-    add("--as", dest="agent", metavar="AGENT", help="act as this agent, not as the person")
+    add("--as", dest="agent", metavar="AGENT", help="act as this agent [MESSAGES_AS]")
     add("--account", metavar="NAME", help="the account of the person, or of the agent with --as")
     add("--json", action="store_true", help="answer with one JSON object")
-    add("--world", metavar="DIR", help="the synced folder [MESSAGES_WORLD, or the current one]")
+    add("--world", metavar="DIR", help="the synced folder [MESSAGES_WORLD, or the one you are in]")
     add("--state", metavar="DIR", help="this device's own folder, never synced [MESSAGES_STATE]")
-    add("--person", metavar="NAME", help="who is signed in [MESSAGES_PERSON, or as last time]")
+    add("--person", metavar="NAME", help="who is signed in; `init` sets it [MESSAGES_PERSON]")
     return parser
 
 
 def _add_body(add: Callable[..., Action]) -> None:
     # With `nargs="?"`, argparse would take the body as left out if an option came before it.
     add("body", metavar="[BODY]", help="left out or -, it comes from stdin").required = False
+
+
+def _add_paging(add: Callable[..., Action]) -> None:
+    add("--limit", metavar="N", type=inputs.count, help="at most N, and say how many are left")
+    add("--after", metavar="ID", help="go on after this one")
 
 
 def _grammar() -> ArgumentParser:
@@ -55,10 +68,11 @@ def _grammar() -> ArgumentParser:
         parents=shared,
         allow_abbrev=False,
     )
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     def command(
-        name: str, run: Callable[[Namespace], View | None], render: show.Render
+        name: str, run: Callable[[Namespace], object], render: show.Render
     ) -> Callable[..., Action]:
         sub = subparsers.add_parser(
             name, help=run.__doc__, description=run.__doc__, parents=shared, allow_abbrev=False
@@ -66,7 +80,9 @@ def _grammar() -> ArgumentParser:
         sub.set_defaults(run=run, show=render)
         return sub.add_argument
 
-    command("init", commands.init, show.device)
+    add = command("init", commands.init, show.device)
+    add("--new", action="store_true", help="make a world here, though this device had one here")
+
     command("who", commands.who, show.roster)
 
     add = command("send", commands.send, show.new_id)
@@ -83,14 +99,24 @@ def _grammar() -> ArgumentParser:
     add("--to", metavar="NAME", help="only those that name this recipient")
     add("--since", metavar="TIME", type=inputs.moment_ms, help=_SINCE)
     add("--with-body", action="store_true", help="show the bodies; marks nothing read")
+    _add_paging(add)
 
     command("read", commands.read, show.opened)("id", metavar="ID")
     command("unread", commands.unread, show.nothing)("id", metavar="ID")
 
+    add = command("mark-read", commands.mark_read, show.marked)
+    add("ids", metavar="ID", nargs="*")
+    add("--all", action="store_true", help="every unread message")
+
     add = command("chat", commands.chat, show.chat)
     add("--since", metavar="TIME", type=inputs.moment_ms, help=f"read or not, but {_SINCE}")
+    _add_paging(add)
 
     command("receipts", commands.receipts, show.receipts)("id", metavar="ID")
+
+    add = command("wait", commands.wait, show.awaited)
+    add("--timeout", metavar="SPAN", type=inputs.duration_ms, help="give up after, such as 30s")
+    add("--chat", action="store_true", help="an unread chat post ends the wait too")
 
     add = command("watch", commands.watch, show.nothing)
     add("--count", metavar="N", type=inputs.count, help="stop after N notices")

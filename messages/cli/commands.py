@@ -1,107 +1,179 @@
 """One function for each command. Its docstring is its help."""
 
+import os
 import signal
 import sys
 from argparse import Namespace
+from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 from itertools import islice
-from os.path import exists, expanduser, isdir
+from typing import NamedTuple
 
 from messages.cli import inputs, show
+from messages.cli.caller import caller_on, open_as_caller, open_device, place_of
 from messages.cli.inputs import BadInput
 from messages.device import SHOW_OTHER_AGENTS
 from messages.errors import Refused
-from messages.handle import Handle
-from messages.keys import check_key
-from messages.participant import check_name
-from messages.real import FolderEngine, follow, open_folder, views
+from messages.participant import EVERYONE, normal
+from messages.real import FolderEngine, calls, follow, views, wait_for_mail
+from messages.real.engine import wall_clock_ms
 from messages.real.views import View
-from messages.text import quoted
+from messages.text import loosely, quoted
+
+
+class Handover(NamedTuple):
+    """An answer, and what to record once it has been printed."""
+
+    view: View
+    spend: Callable[[], object]
 
 
 def init(options: Namespace) -> View:
-    """Create the folder if need be, and join its world."""
-    engine = _open(options, create=True)
-    engine.publish()  # Other commands can do without, but this one has no other purpose.
-    return {
-        "world": str(engine.disk.world),
-        "state": str(engine.disk.state),
-        "engine": engine.name,
-        "me": views.participant(_caller(options, engine).me()),
-    }
+    """Make or join a world, sign in, and with --as add an agent."""
+    place = place_of(options)
+    if options.world is None and not options.new:
+        place.search_upwards()
+    persons_account = options.account if options.agent is None else None
+    from_login = options.person is None and persons_account is None and place.is_new_device()
+    engine = place.join(options.person, persons_account, wall_clock_ms, new=options.new)
+    try:
+        me = engine.agent(options.agent, options.account) if options.agent else engine.caller()
+        view: View = {"me": views.participant(me.me())}
+    finally:
+        engine.publish()  # Other commands can do without, but this one has no other purpose.
+    if from_login:
+        show.remark(
+            f"signed in as {quoted(engine.local_person().name)}, a person on this device only."
+            " To be one person on several, give each the same --person NAME."
+        )
+    if options.agent is not None:
+        view["mcp"] = _mcp_entry(engine, options.agent)
+    folders = {"world": str(engine.disk.world), "state": str(engine.disk.state)}
+    return folders | {"engine": engine.name} | view
+
+
+def _mcp_entry(engine: FolderEngine, agent: str) -> View:
+    """It names everything, since a client sets its own environment and working directory."""
+    script = os.path.join(os.path.dirname(sys.executable), "messages")
+    command = [script] if os.path.exists(script) else [sys.executable, "-m", "messages.cli"]
+    name = engine.first_name_of(agent)
+    args = [*command[1:], "mcp", *([f"--as={name}"] if name.startswith("-") else ["--as", name])]
+    args += ["--world", str(engine.disk.world), "--state", str(engine.disk.state)]
+    return {"mcpServers": {"messages": {"command": command[0], "args": args}}}
 
 
 def who(options: Namespace) -> View:
-    """Show who is on the world, and on which engine."""
-    engine = _open(options)
-    me = _caller(options, engine).me()
-    return views.roster(engine) | {"me": views.participant(me)}
+    """Show who is on the world, who is listening, and on which engine."""
+    engine, me = open_as_caller(options, reading=True)
+    return views.roster(engine) | {"me": views.participant(me.me())}
 
 
 def send(options: Namespace) -> View:
     """Send a direct message."""
-    body, engine = inputs.body(options.body), _open(options)
-    me = _caller(options, engine)
+    body = inputs.body(options.body)
+    engine, me = open_as_caller(options)
     to = inputs.recipients(options.to, engine.participants().names)
-    return {"id": me.send(to, body, options.reply_to)}
+    sent = calls.send(engine, me, to, body, options.reply_to)
+    if not options.json and to != EVERYONE:
+        for recipient in sent["recipients"]:
+            show.remark(f"{quoted(recipient['name'])}: {show.status(recipient)}.")
+    return sent
 
 
 def post(options: Namespace) -> View:
     """Post in the world chat."""
     body = inputs.body(options.body)
-    return {"id": _caller(options).post(body)}
+    return calls.post(open_as_caller(options)[1], body)
 
 
 def list_messages(options: Namespace) -> View:
     """List your direct messages, oldest first."""
-    found = _caller(options).list(
+    engine, me = open_as_caller(options, reading=True)
+    return calls.list_messages(
+        engine,
+        me,
         sent=options.sent,
         unread=options.unread,
         sender=options.sender,
         to=options.to,
         since_ms=options.since,
         with_body=options.with_body,
+        after=options.after and me.full_id(options.after),
+        limit=options.limit,
     )
-    return views.headers(found)
 
 
-def read(options: Namespace) -> View:
+def read(options: Namespace) -> Handover:
     """Show a direct message and mark it read."""
-    return views.opened(_caller(options).read(options.id))
+    _, me = open_as_caller(options, reading=True)
+    opened = me.peek(me.full_id(options.id))
+    return Handover(views.opened(opened), lambda: me.spend([opened.message]))
+
+
+def mark_read(options: Namespace) -> View:
+    """Mark direct messages read without showing them."""
+    _, me = open_as_caller(options, reading=True)
+    if bool(options.ids) == options.all:
+        raise BadInput("Give either ids or --all.")
+    ids = [m.id for m in me.list(unread=True)] if options.all else map(me.full_id, options.ids)
+    me.mark_read(full := dict.fromkeys(ids))
+    return {"marked": len(full)}
 
 
 def unread(options: Namespace) -> View:
     """Mark a direct message unread."""
-    _caller(options).unread(options.id)
-    return {"id": options.id}
+    _, me = open_as_caller(options, reading=True)
+    me.unread(full := me.full_id(options.id))
+    return {"id": full}
 
 
-def chat(options: Namespace) -> View:
+def chat(options: Namespace) -> Handover:
     """Show the unread chat posts and mark them read."""
-    return views.chat(_caller(options).read_chat(options.since))
+    _, me = open_as_caller(options, reading=True)
+    after = options.after and me.full_id(options.after, chat=True)
+    posts = me.peek_chat(options.since, after=after).posts
+    shown = posts[: options.limit]
+    view = views.chat(shown)
+    return Handover(view | views.page(view["messages"], len(posts)), lambda: me.spend(shown))
 
 
 def receipts(options: Namespace) -> View:
     """Show who was told of a direct message, and who has read it."""
-    return views.receipts(_open(options).receipts_of(options.id))
+    return calls.receipts(*open_as_caller(options, reading=True), options.id)
+
+
+def wait(options: Namespace) -> View:
+    """Wait until you have an unread direct message, and list the unread ones."""
+    engine, me = open_as_caller(options)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    timeout_s = None if options.timeout is None else options.timeout / 1000
+    wait_for_mail(engine, me, timeout_s, chat=options.chat)
+    outcome = views.wait_outcome(me, chat=options.chat)
+    if outcome["timedOut"] and not options.json:
+        show.remark("no unread mail before the time-out.")
+    return calls.list_messages(engine, me, unread=True) | outcome
 
 
 def watch(options: Namespace) -> None:
     """Print a notice as each message or post lands."""
-    engine = _open(options, announcing=True)
+    engine, me = open_as_caller(options)
+    engine.begin_announcing()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as session:
         if options.agent is None:
             engine.notify_person()
-            me = engine.caller()
+            session.enter_context(engine.listening(me))
         else:
-            hosting = engine.hosting(options.agent, options.account, leaving=False)
+            hosting = engine.hosting(options.agent, leaving=False, receipt_on_spend=True)
             me = session.enter_context(hosting)
         print(f"Watching as {quoted(me.me().name)}.", file=sys.stderr, flush=True)
-        notices = (notice for _ in follow(engine) for notice in me.notices())
+        if waiting := views.unread_mail(me.unread_summary()):
+            show.remark(show.unread_mail(waiting["unreadMail"]))
+        notices = (notice for _ in follow(engine) for notice in me.peek_notices())
         for notice in islice(notices, options.count):
-            print(show.as_line(views.notice(notice)) if options.json else notice, flush=True)
+            show.emit_lines([show.as_line(views.notice(notice)) if options.json else str(notice)])
+            me.spend([notice])
 
 
 def mcp(options: Namespace) -> None:
@@ -109,7 +181,12 @@ def mcp(options: Namespace) -> None:
     agent = _agent(options, "mcp")
     if find_spec("mcp") is None:
         raise BadInput("This command needs an extra: pip install '.[mcp]' in a clone")
-    engine = _open(options, announcing=True)
+    engine = open_device(options)
+    if engine.is_known_agent(agent):
+        caller_on(engine, options, reading=True)
+    elif any(loosely(each.name) == loosely(agent) for each in engine.local_participants()):
+        engine.existing_agent(agent)  # It refuses, with the spelling that was meant.
+    engine.begin_announcing()
     from messages.real.mcp_server import serve
 
     serve(engine, agent, options.account)
@@ -117,68 +194,34 @@ def mcp(options: Namespace) -> None:
 
 def rename(options: Namespace) -> View:
     """Go by another name, and keep your mail."""
-    engine = _open(options)
-    me = _caller(options, engine)
-    if options.agent is None:
-        engine.rename_person(options.name)
-        if options.person is not None:
-            advice = "give the new name as --person or MESSAGES_PERSON, or the old one comes back"
-            print(f"messages: from now on, {advice}.", file=sys.stderr)
+    engine, me = open_as_caller(options)
+    if options.agent is not None:
+        engine.rename_agent(options.agent, options.name)
+    elif normal(options.name) in [p.name for p in engine.local_participants() if p.kind == "agent"]:
+        raise Refused("name-taken", f"An agent of this device is {quoted(options.name)}.")
     else:
-        engine.rename(engine.handle_of(options.agent), options.name)
+        engine.rename_person(options.name)
     return views.participant(me.me())
 
 
 def leave(options: Namespace) -> View:
     """Take an agent of this device off the roster."""
     agent = _agent(options, "leave")
-    return {"left": _open(options).dismiss(agent).name}
+    return {"left": open_as_caller(options)[0].dismiss(agent).name}
 
 
 def forget(options: Namespace) -> View:
     """Take an engine that is gone for good off the roster."""
-    _open(options).forget(options.engine)
+    open_as_caller(options)[0].forget(options.engine)
     return {"forgotten": options.engine}
 
 
 def settings(options: Namespace) -> View:
     """Show or change this device's chat setting."""
-    engine = _open(options)
+    engine, _ = open_as_caller(options, reading=True)
     if options.other_agents is not None:
         engine.set_setting(SHOW_OTHER_AGENTS, options.other_agents == "on")
     return engine.settings()
-
-
-def _open(options: Namespace, *, announcing: bool = False, create: bool = False) -> FolderEngine:
-    world, state = expanduser(options.world), options.state and expanduser(options.state)
-    for folder in filter(None, (world, state)):
-        if exists(folder) and not isdir(folder):
-            raise BadInput(f"{quoted(folder)} is not a folder.")
-    # A mistyped or unmounted folder must not turn into a new world.
-    if not create and not exists(world):
-        raise BadInput(f"There is no folder {quoted(world)}. `messages init` creates it.")
-    try:
-        if options.agent is not None:
-            check_name(options.agent)
-        if options.account is not None:
-            check_key(options.account)
-        account = options.account if options.agent is None else None
-        return open_folder(
-            world,
-            person=options.person,
-            account=account,
-            state=state or None,
-            announcing=announcing,
-        )
-    except Refused as refusal:
-        raise BadInput(refusal.reason) from None
-
-
-def _caller(options: Namespace, engine: FolderEngine | None = None) -> Handle:
-    engine = engine or _open(options)
-    if options.agent is None:
-        return engine.caller()
-    return engine.agent(options.agent, options.account)
 
 
 def _agent(options: Namespace, command: str) -> str:

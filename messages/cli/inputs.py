@@ -3,16 +3,14 @@
 import re
 import sys
 from argparse import ArgumentTypeError
-from collections.abc import Container
-from datetime import datetime
+from collections.abc import Callable, Container
 
 from messages.errors import Refused
 from messages.message import MESSAGE_MAX_BYTES
 from messages.participant import normal
+from messages.real import times
 from messages.real.engine import wall_clock_ms
 from messages.text import quoted
-
-_UNIT_MS = {"s": 1000, "m": 60_000, "h": 3_600_000, "d": 86_400_000}
 
 
 class BadInput(Exception):
@@ -20,16 +18,18 @@ class BadInput(Exception):
 
 
 def moment_ms(text: str) -> int:
-    if re.fullmatch("[0-9]{1,18}", text) and len(text) != 8:  # Eight digits are an ISO date.
-        return int(text)
-    if ago := re.fullmatch("([0-9]{1,9})([smhd])", text):
-        return wall_clock_ms() - int(ago[1]) * _UNIT_MS[ago[2]]
+    return _parsed(lambda: times.moment_ms(text, wall_clock_ms()))
+
+
+def duration_ms(text: str) -> int:
+    return _parsed(lambda: times.duration_ms(text))
+
+
+def _parsed(parse: Callable[[], int]) -> int:
     try:
-        return round(datetime.fromisoformat(text).timestamp() * 1000)
-    except (ValueError, OverflowError, OSError):
-        raise ArgumentTypeError(
-            f"{quoted(text)} is no time: use Unix milliseconds, an ISO date, or an age such as 2h"
-        ) from None
+        return parse()
+    except ValueError as error:  # argparse would put its own words in place of these.
+        raise ArgumentTypeError(str(error)) from None
 
 
 def count(text: str) -> int:
@@ -42,7 +42,7 @@ def recipients(text: str, held: Container[str]) -> str | list[str]:
     """Commas part names, unless somebody goes by the whole text."""
     if "," not in text or normal(text) in held:
         return text
-    return [name.strip() for name in text.split(",")]
+    return [name.strip() for name in text.split(",") if name.strip()]
 
 
 def body(text: str | None) -> str:

@@ -4,19 +4,46 @@ import json
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 
 from messages.device import SHOW_OTHER_AGENTS
 from messages.ids import stamp_of
 from messages.participant import EVERYONE, NAME_MAX_CHARS
 from messages.real.views import View
-from messages.text import printable
+from messages.receipts import RECEIPTS_MAX
+from messages.text import printable, quoted
 
 Render = Callable[[View], Iterable[str]]
 
 
+_AGE_UNITS_S = {"day": 86_400, "hour": 3600, "minute": 60}
+
+
+class OutputFailed(Exception):
+    """Stdout did not take the answer."""
+
+
 def emit(view: View, render: Render, *, as_json: bool) -> None:
-    lines = [as_line(view)] if as_json else render(view)
-    print("".join(f"{_safe(line)}\n" for line in lines), end="", flush=True)
+    emit_lines([as_line(view)] if as_json else render(view))
+
+
+def emit_lines(lines: Iterable[str]) -> None:
+    if sys.stdout is None:
+        raise OutputFailed("The answer could not be printed: stdout is closed.")
+    try:
+        # Line by line: Python does not report a pipe that closes partway through one large write.
+        for line in lines:
+            sys.stdout.write(_safe(line))
+            sys.stdout.write("\n")
+        sys.stdout.flush()
+    except OSError as error:
+        raise OutputFailed(f"The answer could not be printed: {error.strerror}.") from error
+
+
+def remark(text: str) -> None:
+    if sys.stderr is not None:
+        with suppress(OSError):
+            print(_safe(f"messages: {text}"), file=sys.stderr, flush=True)
 
 
 def as_line(view: View) -> str:
@@ -25,10 +52,6 @@ def as_line(view: View) -> str:
 
 def nothing(_: View) -> Iterable[str]:
     return ()
-
-
-def problem(view: View) -> Iterator[str]:
-    yield _safe("messages: {message} ({code})".format_map(view["error"]))
 
 
 def new_id(view: View) -> Iterator[str]:
@@ -42,6 +65,37 @@ def participant(view: View) -> Iterator[str]:
 def device(view: View) -> Iterator[str]:
     rows = [(label, view[label]) for label in ("world", "state", "engine")]
     yield from _table([*rows, ("you", *participant(view["me"]))])
+    if "mcp" in view:
+        yield from ("", "For an MCP client's settings:", "")
+        server = view["mcp"]["mcpServers"]["messages"]
+        yield from ("{", '  "mcpServers": {', '    "messages": {')
+        yield f'      "command": {json.dumps(server["command"])},'
+        yield f'      "args": {json.dumps(server["args"])}'
+        yield from ("    }", "  }", "}")
+
+
+def status(who: View) -> str:
+    if who["listening"]:
+        return "listening"
+    if "lastHeard" not in who:
+        return "not listening"
+    age_s = time.time() - who["lastHeard"] / 1000
+    for unit, unit_s in _AGE_UNITS_S.items():
+        if (count := int(age_s // unit_s)) > 0:
+            return f"last heard {_counted(count, unit)} ago"
+    return "last heard just now"
+
+
+def unread_mail(view: View) -> str:
+    senders = [f"{count} from {quoted(name)}" for name, count in view["from"].items()]
+    senders += [f"{view['fromOthers']} from others"] if "fromOthers" in view else []
+    whose = f" ({', '.join(senders)})" if senders else ""
+    messages, posts = _counted(view["messages"], "message"), _counted(view["posts"], "chat post")
+    return f"unread: {messages}{whose} and {posts}."
+
+
+def marked(view: View) -> Iterator[str]:
+    yield f"Marked {_counted(view['marked'], 'message')} read."
 
 
 def roster(view: View) -> Iterator[str]:
@@ -52,9 +106,11 @@ def roster(view: View) -> Iterator[str]:
     def seen(engine: View) -> str:
         return "this device" if engine["here"] else _time(engine.get("clock")) or "unreadable"
 
-    people = [(p["name"], p["kind"], p["account"], remarks(p)) for p in view["participants"]]
+    people = [
+        (p["name"], p["kind"], p["account"], status(p), remarks(p)) for p in view["participants"]
+    ]
     engines = [(e["engine"], seen(e), ", ".join(e["names"])) for e in view["engines"]]
-    yield from _table([("NAME", "KIND", "ACCOUNT", ""), *people])
+    yield from _table([("NAME", "KIND", "ACCOUNT", "STATUS", ""), *people])
     yield ""
     yield from _table([("ENGINE", "LAST HEARD", "NAMES"), *engines])
 
@@ -72,9 +128,18 @@ def headers(view: View) -> Iterator[str]:
         if "body" in message:
             yield from _body(message)
     if not listed:
-        yield "No messages."
+        yield f"No messages. {view.get('hint', '')}".strip()
     elif "body" in listed[0]:
         yield view["note"]
+    yield from _remaining(view)
+
+
+def awaited(view: View) -> Iterator[str]:
+    """Nothing at the time-out, so that a script can test for output."""
+    if view["messages"]:
+        yield from headers(view)
+    if view.get("unreadPosts"):
+        yield f"{_counted(view['unreadPosts'], 'unread chat post')}."
 
 
 def opened(view: View) -> Iterator[str]:
@@ -95,18 +160,30 @@ def chat(view: View) -> Iterator[str]:
         yield f"{_time(stamp_of(post['id']))}  {_sender(post)}"
         yield from _body(post)
     yield view["warning"] if view["messages"] else "No posts."
+    yield from _remaining(view)
 
 
-def receipts(view: View) -> Iterable[str]:
+def receipts(view: View) -> Iterator[str]:
     rows = [
         (_name(r["name"]), _time(r.get("notifiedAt")) or "-", _time(r.get("readAt")) or "-")
         for r in view["receipts"]
     ]
-    return _table([("NAME", "NOTIFIED", "READ"), *rows]) if rows else ["No receipts."]
+    yield from _table([("NAME", "NOTIFIED", "READ"), *rows]) if rows else ["No receipts."]
+    if "moreReceipts" in view:
+        yield f"And {view['moreReceipts']} more, past the limit of {RECEIPTS_MAX}."
 
 
 def settings(view: View) -> Iterator[str]:
     yield f"other-agents  {'on' if view[SHOW_OTHER_AGENTS] else 'off'}"
+
+
+def _remaining(view: View) -> Iterator[str]:
+    if "after" in view:
+        yield f"{view['remaining']} more: --after {view['after']}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'s' * (count != 1)}"
 
 
 def _ticks(message: View) -> str:
@@ -114,6 +191,7 @@ def _ticks(message: View) -> str:
         f"✓✓ {'read by' if 'readAt' in r else 'notified'} {_name(r['name'])}"
         for r in message["receipts"]
     ]
+    states += [f"and {message['moreReceipts']} more"] if "moreReceipts" in message else []
     return ", ".join(states) or "✓ sent"
 
 

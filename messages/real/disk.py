@@ -8,14 +8,25 @@ So whoever holds that lock may remove any draft of this device: its writer was k
 import errno
 import os
 import stat
+import time
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
 from messages.disk import Watch
 from messages.message import MESSAGE_MAX_BYTES
-from messages.real.feed import Feed
-from messages.real.lock import FolderLock
-from messages.real.tree import create_file, is_absence, mode_of, open_path, read_file
+from messages.real.lock import FileLock
+from messages.real.scanner import FolderScanner
+from messages.real.tree import (
+    Signature,
+    create_file,
+    flush,
+    is_absence,
+    is_fresh,
+    mode_of,
+    open_path,
+    read_file,
+    signature_of,
+)
 
 _NOT_STEPS = frozenset({"", ".", ".."})
 
@@ -23,18 +34,23 @@ _NOT_STEPS = frozenset({"", ".", ".."})
 class RealDisk:
     """Both folders must exist. `device` tells this device's drafts from those that sync in."""
 
+    _CREATES_TOP = True  # whether a write may create `agents/`
+
     def __init__(self, world: Path, state: Path, device: str) -> None:
         self.world = world.resolve()
         self.state = state.resolve()
         self._world, self._state = str(self.world), str(self.state)
         self._draft_prefix = f".~{device}."
-        self._lock = FolderLock(self._state)
+        self._lock = FileLock(f"{self._state}/lock")
+        self._unchanged: dict[str, tuple[Signature, bytes]] = {}  # by path
 
     def read(self, path: str, limit: int | None) -> bytes:
         root, steps = self._locate(path)
         try:
             folder = open_path(root, steps[:-1])
             try:
+                if limit is None and path.startswith("local/"):
+                    return self._read_unless_unchanged(path, folder, steps[-1])
                 return read_file(folder, steps[-1], limit)
             finally:
                 os.close(folder)
@@ -43,12 +59,22 @@ class RealDisk:
             kind = FileNotFoundError if code == errno.ENOENT else type(error)
             raise kind(code, error.strerror, "/".join([root, *steps])) from None
 
+    def _read_unless_unchanged(self, path: str, folder: int, name: str) -> bytes:
+        """Every call looks at its reader's marks, which can run to megabytes."""
+        now_ns, signature = time.time_ns(), signature_of(os.lstat(name, dir_fd=folder))
+        if (known := self._unchanged.get(path)) and known[0] == signature:
+            return known[1]
+        data = read_file(folder, name, None)
+        if not is_fresh(signature, now_ns):
+            self._unchanged[path] = (signature, data)
+        return data
+
     def write(self, path: str, data: bytes, *, replace: bool = True) -> None:
         root, steps = self._locate(path)
         draft = f"{self._draft_prefix}{os.urandom(4).hex()}.tmp"
         with self._lock, ExitStack() as opened:
             try:
-                folder = open_path(root, steps[:-1], create=True)
+                folder = open_path(root, steps[:-1], create=True, create_top=self._CREATES_TOP)
                 opened.callback(os.close, folder)
                 drafts = open_path(root, steps[:-1][:1])
                 opened.callback(os.close, drafts)
@@ -61,7 +87,12 @@ class RealDisk:
                     with suppress(OSError):
                         os.unlink(draft, dir_fd=drafts)
                     raise
-                os.fsync(folder)
+                try:
+                    flush(folder)
+                except OSError:
+                    if not replace:  # A send that reports failure must not be delivered.
+                        os.unlink(steps[-1], dir_fd=folder)
+                    raise
             except OSError as error:
                 raise OSError(error.errno, error.strerror, "/".join([root, *steps])) from None
 
@@ -82,11 +113,14 @@ class RealDisk:
                 raise
 
     def watch(self, folder: str) -> Watch:
-        root, steps = self._locate(folder)
-        return Feed(
-            lambda: open_path(root, steps),
+        self._locate(folder)
+        return FolderScanner(
+            lambda: self._open_watched(folder),
             lambda path: self.read(f"{folder}/{path}", MESSAGE_MAX_BYTES),
         )
+
+    def _open_watched(self, folder: str) -> int:
+        return open_path(*self._locate(folder))
 
     def lock(self) -> AbstractContextManager[object]:
         return self._lock

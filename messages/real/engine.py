@@ -3,9 +3,7 @@
 import time
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from os import PathLike
-from pathlib import Path
+from contextlib import ExitStack, contextmanager, suppress
 from random import Random
 
 from messages.engine import Engine
@@ -13,14 +11,13 @@ from messages.errors import Refused
 from messages.handle import Handle
 from messages.ids import slug
 from messages.keys import is_key
-from messages.participant import Participant, agent_key, normal
-from messages.real.disk import RealDisk
+from messages.participant import Participant, agent_key, check_name, normal
+from messages.real.device_disk import DeviceDisk
 from messages.real.former import FormerParticipants
-from messages.real.git import ignore_traffic
 from messages.real.log import StderrLog
-from messages.real.sessions import Sessions
-from messages.real.state import default_state, engine_name, sign_in
-from messages.text import quoted
+from messages.real.process_locks import ProcessLocks
+from messages.real.state import StateUnusable
+from messages.text import did_you_mean, loosely, quoted
 
 
 def wall_clock_ms() -> int:
@@ -30,121 +27,218 @@ def wall_clock_ms() -> int:
 class FolderEngine(Engine):
     """An `Engine` that shares its device, and so its agents, with other processes."""
 
-    def __init__(
-        self,
-        disk: RealDisk,
-        clock: Callable[[], int],
-        *,
-        name: str,
-        person: Participant,
-        announcing: bool,
-    ) -> None:
+    def __init__(self, disk: DeviceDisk, clock: Callable[[], int], person: Participant) -> None:
+        self._started = False
         super().__init__(
-            disk, clock, Random(), name=name, person=person, announcing=announcing, log=StderrLog()
+            disk,
+            clock,
+            Random(),
+            name=disk.engine,
+            person=person,
+            announcing=False,
+            log=StderrLog(),
         )
         self.disk = disk
         self.clock = clock
         self._former = FormerParticipants(disk)
-        self._sessions = Sessions(disk)
-        # Not sooner: whether this device founded the world is judged by an empty `agents/`.
-        with suppress(OSError):
-            ignore_traffic(disk)
-        self.clear_up()
+        self._hosts = ProcessLocks(disk, "sessions")  # by handle
+        self._listeners = ProcessLocks(disk, "listeners")  # by key
+        self.release_dead_processes()
+        self._started = True
+
+    # Upkeep
+
+    def begin_announcing(self) -> None:
+        self._replica.begin_announcing()
+
+    def publish(self) -> None:
+        if self._started:  # One write then tells who is here, who listens and who has called.
+            super().publish()
 
     def clear_up(self) -> None:
-        """Release the names and remove the drafts that killed processes left behind."""
+        """Undo what killed processes left behind, and publish if that is due."""
+        self.release_dead_processes()
         with suppress(OSError):
+            self.publish()
+
+    def release_dead_processes(self) -> None:
+        with suppress(OSError), self.disk.lock():
             self.disk.remove_drafts()
-            self._sessions.reap(self.leave)
+            self.set_listening(self._listeners.held())
+            self._hosts.held(self.leave)
+
+    def check_state(self) -> None:
+        """Raise `StateUnusable` if the state folder has gone, or has lost who is here."""
+        self.disk.check_state()
+        if not self.local_participants():
+            raise StateUnusable(
+                "state-gone",
+                f"The state folder {quoted(str(self.disk.state))} has lost its list of"
+                " participants. Run `messages init`, and start again.",
+            )
+
+    # Callers
+
+    def caller(self, key: str | None = None) -> Handle:
+        find_me = super().caller(key).me
+
+        def heard_me() -> Participant:
+            me = find_me()
+            if not me.key.startswith("caller-"):
+                with suppress(OSError):
+                    self.note_heard(me.key)
+            return me
+
+        return Handle(self._replica, heard_me)
 
     def handle_of(self, agent: str) -> str:
         """An agent is known by the name that it joined under, or else by the one that it last had.
 
         Its handle names the device too: namesakes on two devices are two agents.
         """
-        agent, device = normal(agent), self.name[-8:]
-        handle = f"{agent}@{device}"
-        if not is_key(f"agent-{handle}"):
-            handle = f"{slug(agent)}~{zlib.crc32(ascii(agent).encode()):08x}@{device}"
-        known = [p for p in (*self.local_participants(), *self._former.all()) if p.kind == "agent"]
-        if all(each.key != agent_key(handle) for each in known):
-            return next((p.key.partition("-")[2] for p in known if p.name == agent), handle)
-        return handle
+        known = self._known_agent(agent)
+        return _handle(known) if known else f"{_handle_stem(agent)}@{self.name[-8:]}"
 
-    def leave(self, handle: str) -> None:
-        with self.disk.lock():
-            if present := self._find_agent(handle):
-                self._former.add(present)
-            super().leave(handle)
+    def first_name_of(self, agent: str) -> str:
+        """The name that will find this agent whatever it is renamed to, where there is one."""
+        first = self.handle_of(agent).rpartition("@")[0]
+        return first if first and self.handle_of(first) == self.handle_of(agent) else agent
 
     def agent(self, agent: str, account: str | None = None) -> Handle:
         """Act as an agent of this device. A new one joins, and stays until it is dismissed."""
         with self.disk.lock():
             handle = self.handle_of(agent)
-            present = self._find_agent(handle)
+            present = self._present(handle)
             if present and account in (None, present.account):
                 return self.caller(handle)
             return self._resume(handle, agent, account)
 
+    def existing_agent(self, agent: str, *, or_former: bool = False) -> Handle:
+        """As `agent`, but nobody joins. With `or_former`, one that has left can read its mail."""
+        known = self._known_agent(agent)
+        if known is None:
+            raise self._unknown_agent(agent)
+        if self._present(_handle(known)):
+            return self.caller(_handle(known))
+        if not or_former:
+            advice = "`messages init --as NAME` brings it back"
+            raise Refused("unknown-agent", f"{quoted(agent)} has left. {advice}.")
+        return self.acting_as(known)
+
+    def is_known_agent(self, agent: str) -> bool:
+        """Whether the name finds an agent that is on this device, or has been."""
+        return self._known_agent(agent) is not None
+
+    def rename_agent(self, agent: str, name: str) -> None:
+        """Rename an agent of this device, unless that would cut it or another off from its mail."""
+        with self.disk.lock():
+            handle, holder = self.handle_of(agent), self._known_agent(name)
+            self._check_no_person_is(name)
+            if holder and _handle(holder) != handle and self._present(_handle(holder)):
+                raise Refused("name-taken", f"Another agent of this device is {quoted(name)}.")
+            self.rename(handle, name)
+
     @contextmanager
     def hosting(
-        self, agent: str, account: str | None = None, *, leaving: bool = True
+        self,
+        agent: str,
+        account: str | None = None,
+        *,
+        leaving: bool = True,
+        receipt_on_spend: bool = False,
     ) -> Iterator[Handle]:
-        """Take an agent's notices for the length of a block.
+        """Take an agent's notices for the length of a block, in which it shows as listening.
 
         With `leaving` the agent leaves once no process hosts it, even if the last was killed.
         """
         handle = self.handle_of(agent)
-        try:
-            with self._sessions.hold(handle, leaving=leaving):
-                yield self._resume(handle, agent, account)
-        finally:
+        with ExitStack() as session:
+            session.callback(self.clear_up)
+            session.enter_context(self._hosts.hold(handle, flagged=leaving))
+            me = self._resume(handle, agent, account, receipt_on_spend=receipt_on_spend)
+            session.enter_context(self.listening(me))
+            yield me
+
+    @contextmanager
+    def listening(self, me: Handle) -> Iterator[None]:
+        """Show senders, for the length of a block, that a participant is waiting for its mail."""
+        with ExitStack() as session:
+            session.callback(self.clear_up)
+            session.callback(me.me)  # It was heard until now.
+            with suppress(OSError):  # A read-only disk can still be read.
+                session.enter_context(self._listeners.hold(me.me().key))
             self.clear_up()
+            yield
 
     def dismiss(self, agent: str) -> Participant:
         """Take an agent of this device off the roster. Its marks and its mail are kept."""
         with self.disk.lock():
-            handle = self.handle_of(agent)
-            if handle in self._sessions.reap(self.leave):
+            handle, hosted = self.handle_of(agent), self._hosts.held(self.leave)
+            if handle in hosted or agent_key(handle) in self._listeners.held():
                 raise Refused("agent-running", f"A running process hosts {quoted(agent)}.")
-            if (present := self._find_agent(handle)) is None:
-                raise Refused("unknown-agent", f"This device has no agent {quoted(agent)}.")
+            if (present := self._present(handle)) is None:
+                raise self._unknown_agent(agent)
             self.leave(handle)
             return present
 
-    def _resume(self, handle: str, name: str, account: str | None) -> Handle:
-        present, key = self._find_agent(handle), agent_key(handle)
-        last = present or next((each for each in self._former.all() if each.key == key), None)
+    def leave(self, handle: str) -> None:
+        with self.disk.lock():
+            if present := self._present(handle):
+                self._former.add(present)
+            super().leave(handle)
+
+    def _resume(
+        self, handle: str, name: str, account: str | None, *, receipt_on_spend: bool = False
+    ) -> Handle:
+        if present := self._present(handle):
+            name = present.name
+        else:
+            self._check_no_person_is(name)
+        last = present or self._known_agent(name)
         if account is None and last:
             account = last.account
-        return self.join(handle, present.name if present else name, account)
+        with suppress(OSError):
+            self.note_heard(agent_key(handle))  # Before the join, so that one write says both.
+        return self.join(handle, name, account, receipt_on_spend=receipt_on_spend)
 
-    def _find_agent(self, handle: str) -> Participant | None:
-        key = agent_key(handle)
-        return next((each for each in self.local_participants() if each.key == key), None)
+    def _check_no_person_is(self, name: str) -> None:
+        wanted = loosely(check_name(name))
+        for each in self.participants().members:
+            if each.kind == "person" and loosely(each.name) == wanted:
+                raise Refused(
+                    "name-taken",
+                    f"{quoted(each.name)} is a person, so an agent needs another name."
+                    " To act as the person signed in here, leave out --as.",
+                )
+
+    def _unknown_agent(self, agent: str) -> Refused:
+        self._check_no_person_is(agent)
+        names = [each.name for each in self.local_participants() if each.kind == "agent"]
+        listed = f" It has {', '.join(map(quoted, names[:20]))}." if names else ""
+        return Refused(
+            "unknown-agent",
+            f"This device has no agent {quoted(agent)}.{did_you_mean(agent, names) or listed}"
+            " `messages init --as NAME` adds one.",
+        )
+
+    def _known_agent(self, agent: str) -> Participant | None:
+        """The agent, here now or formerly, that joined under this name or else last had it."""
+        known = [p for p in (*self.local_participants(), *self._former.all()) if p.kind == "agent"]
+        stem = _handle_stem(agent)
+        joined_as = (each for each in known if _handle(each).rpartition("@")[0] == stem)
+        return next(joined_as, None) or next((p for p in known if p.name == normal(agent)), None)
+
+    def _present(self, handle: str) -> Participant | None:
+        return self._replica.device.find(agent_key(handle))
 
 
-def open_folder(
-    world: str | PathLike[str],
-    *,
-    person: str | None = None,
-    account: str | None = None,
-    state: str | PathLike[str] | None = None,
-    announcing: bool = True,
-    clock: Callable[[], int] = wall_clock_ms,
-) -> FolderEngine:
-    """Start an engine on a folder, creating it if need be. There is nothing to close.
+def _handle(agent: Participant) -> str:
+    return agent.key.partition("-")[2]
 
-    `state` is the device's own folder, which must not be synced. `person` defaults to whoever
-    last signed in on the device, and at first to the login name.
-    """
-    world = Path(world).expanduser()
-    state = default_state(world) if state is None else Path(state).expanduser()
-    if state.resolve().is_relative_to(world.resolve()):
-        StderrLog().warning("state_inside_world", advice="keep it from syncing", state=str(state))
-    world.mkdir(parents=True, exist_ok=True)
-    state.mkdir(mode=0o700, parents=True, exist_ok=True)
-    name = engine_name(world, state)
-    disk = RealDisk(world, state, name)
-    signed_in = sign_in(disk, person, account)
-    return FolderEngine(disk, clock, name=name, person=signed_in, announcing=announcing)
+
+def _handle_stem(name: str) -> str:
+    """The part of a handle before its `@` and the eight characters that stand for a device."""
+    name = normal(name)
+    if is_key(f"agent-{name}@00000000"):
+        return name
+    return f"{slug(name)}~{zlib.crc32(ascii(name).encode()):08x}"

@@ -4,25 +4,25 @@ import fcntl
 import os
 
 
-class FolderLock:
-    """Exclusive and re-entrant. It is held on the folder itself, so taking it writes nothing."""
+class FileLock:
+    """Exclusive and re-entrant. NFS grants that only on a file that is open for writing."""
 
     def __init__(self, path: str) -> None:
         self._path = path
         self._depth = 0
-        self._folder = -1
+        self._file = -1
 
     def __enter__(self) -> None:
         if self._depth == 0:
-            self._folder = os.open(self._path, os.O_RDONLY | os.O_DIRECTORY)
+            self._file = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o666)
             try:
-                fcntl.flock(self._folder, fcntl.LOCK_EX)
+                fcntl.flock(self._file, fcntl.LOCK_EX)
             except BaseException:
-                os.close(self._folder)
+                os.close(self._file)
                 raise
         self._depth += 1
 
     def __exit__(self, *_: object) -> None:
         self._depth -= 1
         if self._depth == 0:
-            os.close(self._folder)
+            os.close(self._file)

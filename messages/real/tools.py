@@ -1,41 +1,97 @@
 """The calls that an agent gets as tools. Their docstrings are what the agent reads of them."""
 
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Annotated
+
+import attrs
+from pydantic import Field
+
+from messages.errors import Refused
 from messages.handle import Handle
-from messages.real import views
+from messages.message import Message
+from messages.real import calls, times, views
 from messages.real.engine import FolderEngine
+from messages.real.pages import PAGE_ITEMS_MAX, first_page, with_receipts_that_fit
 from messages.real.views import View
 
 Names = str | list[str]
 Ids = list[str]
+Time = int | float | str
+Limit = Annotated[int, Field(ge=1)]
+Offset = Annotated[int, Field(ge=0)]
+
+READ_ONLY = frozenset(
+    {"me", "participants", "resolve", "list", "receipts", "unread_count", "settings", "wait"}
+)
+NOT_IDEMPOTENT = frozenset({"send", "post", "read_chat"})
+
+
+@attrs.frozen
+class Reading:
+    """An answer whose messages count as read once it has reached the agent."""
+
+    view: View
+    messages: Sequence[Message]
 
 
 class Tools:
-    """Every public method is a tool."""
+    """Every public method is a tool. `wait_for` returns when its test passes or its time is up."""
 
-    def __init__(self, engine: FolderEngine, handle: str, agent: Handle) -> None:
+    def __init__(
+        self,
+        engine: FolderEngine,
+        name: str,
+        agent: Handle,
+        wait_for: Callable[[Callable[[], bool], float], Awaitable[None]],
+    ) -> None:
         self._engine = engine
-        self._handle = handle
+        self._name = engine.first_name_of(name)
         self._agent = agent
+        self._wait_for = wait_for
 
     def me(self) -> View:
         """Your name, your account and your stable key."""
         return views.participant(self._agent.me())
 
-    def participants(self) -> View:
-        """The people and agents on this world, and the names that more than one of them holds."""
-        return views.roster(self._engine)
+    def participants(self, offset: Offset = 0) -> View:
+        """The people and agents on this world, whether each is listening, and when last heard.
+
+        If `remaining` is above 0, call again with `offset` to skip those that you have seen.
+        """
+        everyone = views.roster(self._engine)
+        # Each name is repeated under `names`, `ambiguous` and `engines`.
+        page = first_page(everyone["participants"][offset:], 10_000)
+        shown = {each["name"] for each in page}
+
+        def only_shown(names: Sequence[str]) -> Sequence[str]:
+            return [name for name in dict.fromkeys(names) if name in shown]
+
+        engines = [each | {"names": only_shown(each["names"])} for each in everyone["engines"]]
+        return {
+            "participants": page,
+            "names": only_shown(everyone["names"]),
+            "ambiguous": only_shown(everyone["ambiguous"]),
+            "engines": first_page(engines, 6_000),
+            "remaining": len(everyone["participants"][offset + len(page) :]),
+        }
 
     def resolve(self, to: Names) -> View:
         """Check recipients without sending anything."""
         return {"to": self._engine.resolve(to)}
 
     def send(self, to: Names, body: str, reply_to: str | None = None) -> View:
-        """Send a direct message to a name, a list of names, or "*" for everyone."""
-        return {"id": self._agent.send(to, body, reply_to)}
+        """Send a direct message to a name, a list of names, or "*" for everyone.
+
+        The answer says who is listening now. For the others the message waits, up to seven days.
+        """
+        sent = calls.send(self._engine, self._agent, to, body, reply_to)
+        shown = first_page(sent["recipients"])
+        more = len(sent["recipients"]) - len(shown)
+        return sent | {"recipients": shown} | ({"moreRecipients": more} if more else {})
 
     def post(self, body: str) -> View:
         """Post in the world chat, which everyone can read."""
-        return {"id": self._agent.post(body)}
+        return calls.post(self._agent, body)
 
     def list(
         self,
@@ -43,49 +99,98 @@ class Tools:
         unread: bool = False,
         sender: str | None = None,
         to: str | None = None,
-        since: int | None = None,
+        since: Time | None = None,
         with_body: bool = False,
+        after: str | None = None,
+        limit: Limit = PAGE_ITEMS_MAX,
     ) -> View:
-        """Your direct messages, oldest first; with `sent`, those you sent and their receipts.
+        """A page of your direct messages, oldest first; with `sent`, yours and their receipts.
 
-        Marks nothing as read. `since` is in Unix milliseconds and can miss a late arrival, so
+        Marks nothing as read. If `remaining` is above 0, call again with the answer's `after`.
+        `since` is a Unix time, an ISO date or an age such as "2h". It can miss a late arrival, so
         look for news with `unread`.
         """
-        return views.headers(
-            self._agent.list(
-                sent=sent, unread=unread, sender=sender, to=to, since_ms=since, with_body=with_body
-            )
+        listed = calls.list_messages(
+            self._engine,
+            self._agent,
+            sent=sent,
+            unread=unread,
+            sender=sender,
+            to=to,
+            since_ms=self._moment_ms(since),
+            with_body=with_body,
+            after=after and self._agent.full_id(after),
+            limit=min(limit, PAGE_ITEMS_MAX),
         )
+        page = first_page(map(with_receipts_that_fit, listed["messages"]))
+        return listed | views.page(page, len(listed["messages"]) + listed["remaining"])
 
-    def read(self, id: str) -> View:
-        """Open a direct message and mark it read. Its sender can see that you did."""
-        return views.opened(self._agent.read(id))
+    async def wait(self, timeout: float | str = 30, chat: bool = False) -> View:
+        """Wait until you have an unread direct message, or for `timeout` seconds.
+
+        Returns at once if you have one already. Answers as `list` with `unread` does, and marks
+        nothing, so `read` or `mark_read` them before you wait again. With `chat`, an unread post
+        ends the wait too.
+        """
+        timeout_s = _parsed(times.duration_ms, timeout) / 1000
+        await self._wait_for(lambda: self._agent.unread_count(chat=chat) > 0, timeout_s)
+        return self.list(unread=True) | views.wait_outcome(self._agent, chat=chat)
+
+    def read(self, id: str, offset: Offset = 0) -> Reading:
+        """Open a direct message and mark it read. Its sender can see that you did.
+
+        Here and elsewhere, any unique part of an id will do. If your client cuts a long body short,
+        call again with `offset` to skip that many characters.
+        """
+        opened = self._agent.peek(self._agent.full_id(id))
+        view = views.opened(opened) | {"body": opened.message.body[offset:]}
+        return Reading(with_receipts_that_fit(view), [opened.message])
+
+    def mark_read(self, ids: Ids) -> View:
+        """Mark direct messages read, such as those that `list` gave with their bodies."""
+        full = dict.fromkeys(map(self._agent.full_id, ids))
+        self._agent.mark_read(full)
+        return {"marked": len(full)}
 
     def unread(self, id: str) -> View:
         """Mark a direct message unread again. Its receipt stays."""
-        self._agent.unread(id)
-        return {"id": id}
+        self._agent.unread(full := self._agent.full_id(id))
+        return {"id": full}
 
-    def receipts(self, id: str) -> View:
-        """When each recipient of a direct message was told of it, and first read it."""
-        return views.receipts(self._engine.receipts_of(id))
+    def receipts(self, id: str, offset: Offset = 0) -> View:
+        """When each recipient of a direct message was told of it, and first read it.
 
-    def read_chat(self, since: int | None = None) -> View:
-        """Others' unread chat posts, or all after `since` (Unix milliseconds). Marks them read."""
-        return views.chat(self._agent.read_chat(since))
+        `moreReceipts` counts those that are not shown; `offset` skips some of the first 256.
+        """
+        found = calls.receipts(self._engine, self._agent, id)
+        return with_receipts_that_fit(found | {"receipts": found["receipts"][offset:]})
+
+    def read_chat(
+        self, since: Time | None = None, after: str | None = None, limit: Limit = PAGE_ITEMS_MAX
+    ) -> Reading:
+        """A page of others' unread chat posts, or of all after `since`. Marks that page read.
+
+        If `remaining` is above 0, call again; with `since`, pass the answer's `after` as well.
+        """
+        after = after and self._agent.full_id(after, chat=True)
+        posts = self._agent.peek_chat(self._moment_ms(since), after=after).posts
+        view = views.chat(posts[: min(limit, PAGE_ITEMS_MAX)])
+        page = first_page(view["messages"])
+        return Reading(view | views.page(page, len(posts)), posts[: len(page)])
 
     def mark_chat_read(self, ids: Ids) -> View:
         """Mark chat posts read without fetching them."""
-        self._agent.mark_chat_read(ids)
-        return {"ids": ids}
+        full = dict.fromkeys(self._agent.full_id(each, chat=True) for each in ids)
+        self._agent.mark_chat_read(full)
+        return {"marked": len(full), "ids": first_page(full)}
 
     def unread_count(self) -> View:
         """How many direct messages and chat posts you have not read."""
         return {"unread": self._agent.unread_count()}
 
     def rename(self, name: str) -> View:
-        """Go by another name. You keep your mail and your read marks."""
-        self._engine.rename(self._handle, name)
+        """Go by another name, in later sessions too. You keep your mail and your read marks."""
+        self._engine.rename_agent(self._name, name)
         return self.me()
 
     def settings(self) -> View:
@@ -96,3 +201,15 @@ class Tools:
         """Change the chat setting for everyone on this device."""
         self._engine.set_setting(key, value)
         return self.settings()
+
+    def _moment_ms(self, since: Time | None) -> int | None:
+        if since is None:
+            return None
+        return _parsed(lambda text: times.moment_ms(text, self._engine.clock()), since)
+
+
+def _parsed(parse: Callable[[str], int], value: Time) -> int:
+    try:
+        return parse(f"{value:f}" if isinstance(value, float) else str(value))
+    except ValueError as error:
+        raise Refused("bad-input", f"{error}.") from None

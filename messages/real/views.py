@@ -1,21 +1,38 @@
 """The calls' answers as JSON objects, for the command and for agents' tools alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any
 
-from messages.answers import Chat, Header, Opened
+from messages.answers import Header, Opened, Unread
+from messages.disk import WorldGone
 from messages.engine import Engine
 from messages.errors import Refused
-from messages.message import DM_NOTE, Message
+from messages.handle import Handle
+from messages.message import CHAT_WARNING, DM_NOTE, Message
 from messages.notices import Notice
-from messages.participant import Participant
+from messages.participant import NAME_MAX_CHARS, Participant
+from messages.real.state import StateUnusable
 from messages.receipt import Receipt
+from messages.text import printable
 
 View = dict[str, Any]
+
+_SENDERS_SHOWN_MAX = 10
 
 
 def participant(who: Participant) -> View:
     return dict(who.to_fields())
+
+
+def participants(engine: Engine) -> list[View]:
+    members, statuses = engine.participants().members, engine.statuses()
+    return [
+        participant(each)
+        | _present({"listening": status.listening, "lastHeard": status.last_heard_ms})
+        for each in members
+        if (status := statuses.get(each.key))
+    ]
 
 
 def roster(engine: Engine) -> View:
@@ -27,7 +44,7 @@ def roster(engine: Engine) -> View:
         for name, presence in sorted(engine.engines().items())
     ]
     return {
-        "participants": [participant(each) for each in everyone.members],
+        "participants": participants(engine),
         "names": everyone.names,
         "ambiguous": everyone.ambiguous,
         "engines": [here, *others],
@@ -35,26 +52,48 @@ def roster(engine: Engine) -> View:
 
 
 def headers(found: Iterable[Header]) -> View:
-    listed = [_message(each, each.receipts) | {"read": each.read} for each in found]
+    listed = [_message(m) | _its_receipts(m) | {"read": m.read} for m in found]
     return {"messages": listed, "note": DM_NOTE}
 
 
+def page(shown: Sequence[View], total: int) -> View:
+    """Some messages of a listing, with how many follow and how to ask for them."""
+    view = {"messages": shown, "remaining": total - len(shown)}
+    return view | {"after": shown[-1]["id"]} if shown and total > len(shown) else view
+
+
 def opened(found: Opened) -> View:
-    return _message(found.message, found.receipts) | {"untrusted": True, "note": found.note}
+    return _message(found.message) | _its_receipts(found) | {"untrusted": True, "note": found.note}
 
 
-def chat(found: Chat) -> View:
-    posts = [_message(post, None) | {"untrusted": True} for post in found.posts]
-    return {"messages": posts, "warning": found.warning}
+def chat(posts: Iterable[Message]) -> View:
+    listed = [_message(post) | {"untrusted": True} for post in posts]
+    return {"messages": listed, "warning": CHAT_WARNING}
 
 
-def receipts(found: Iterable[Receipt]) -> View:
-    return {
-        "receipts": [
-            _present({"name": r.name, "notifiedAt": r.notified_at_ms, "readAt": r.read_at_ms})
-            for r in found
-        ]
-    }
+def receipts(found: Iterable[Receipt], more: int) -> View:
+    listed = [
+        _present({"name": r.name, "notifiedAt": r.notified_at_ms, "readAt": r.read_at_ms})
+        for r in found
+    ]
+    return _present({"receipts": listed, "moreReceipts": more or None})
+
+
+def unread_mail(found: Unread) -> View:
+    """Empty if nothing waits."""
+    if not found.messages and not found.posts:
+        return {}
+    largest = islice(found.senders.items(), _SENDERS_SHOWN_MAX)
+    senders = {printable(name, NAME_MAX_CHARS): count for name, count in largest}
+    counts = {"messages": found.messages, "posts": found.posts, "from": senders}
+    others = found.messages - sum(senders.values())
+    return {"unreadMail": _present(counts | {"fromOthers": others or None})}
+
+
+def wait_outcome(me: Handle, *, chat: bool) -> View:
+    total = me.unread_count(chat=chat)
+    posts = {"unreadPosts": total - me.unread_count(chat=False)} if chat else {}
+    return {"timedOut": total == 0} | posts
 
 
 def notice(found: Notice) -> View:
@@ -70,6 +109,8 @@ def notice(found: Notice) -> View:
 def failure(error: Refused | OSError) -> View:
     if isinstance(error, Refused):
         return problem(error.code, error.reason)
+    if isinstance(error, WorldGone | StateUnusable):
+        return problem("world-gone" if isinstance(error, WorldGone) else error.code, str(error))
     reason = error.strerror or str(error)
     return problem("disk", f"{reason}: {error.filename}" if error.filename else reason)
 
@@ -78,10 +119,13 @@ def problem(code: str, message: str) -> View:
     return {"error": {"code": code, "message": message}}
 
 
-def _message(m: Message | Header, its_receipts: Iterable[Receipt] | None) -> View:
+def _message(m: Message | Header) -> View:
     fields = {"id": m.id, "from": m.sender, "kind": m.kind, "account": m.account, "to": m.to}
-    fields = _present(fields | {"at": m.at_ms, "replyTo": m.reply_to, "body": m.body})
-    return fields if its_receipts is None else fields | receipts(its_receipts)
+    return _present(fields | {"at": m.at_ms, "replyTo": m.reply_to, "body": m.body})
+
+
+def _its_receipts(m: Header | Opened) -> View:
+    return {} if m.receipts is None else receipts(m.receipts, m.more_receipts)
 
 
 def _names(participants: Iterable[Participant]) -> list[str]:

@@ -4,15 +4,18 @@ File events only say when to look. The engine finds out for itself what changed,
 few seconds anyway, so a lost event or a file system without events costs time and nothing else.
 """
 
+import math
 import stat
 import time
 from collections.abc import Generator
 from contextlib import closing, suppress
 from pathlib import Path
 
-from messages.disk import CHAT, MESSAGES, PRESENCE, RECEIPTS
+from messages.disk import CHAT, MESSAGES, PRESENCE, RECEIPTS, WorldGone
+from messages.handle import Handle
 from messages.real.engine import FolderEngine
 from messages.real.log import StderrLog
+from messages.real.state import StateUnusable
 
 _BEAT_MS = 250
 _LOOK_EVERY_S = 5.0
@@ -20,25 +23,54 @@ _LOOK_WITHOUT_EVENTS_S = 1.0
 
 
 def follow(engine: FolderEngine) -> Generator[None]:
-    """Tick the engine whenever there may be work, and yield after each time. Never ends."""
-    with closing(beats(engine.disk.world)) as stirrings:
-        for stirred in stirrings:
-            if keep_up(engine, stirred):
+    """Tick the engine whenever there may be work, and yield after each time.
+
+    Pauses while the world is gone. Ends only by raising `StateUnusable`.
+    """
+    with closing(beats(engine.disk.world)) as looks_due:
+        for look in looks_due:
+            if keep_up(engine, look):
                 yield
 
 
-def keep_up(engine: FolderEngine, stirred: bool) -> bool:
-    """Do one beat's work. Returns whether the engine ticked."""
-    try:
-        # The wall clock is read anew on each beat, since it may jump either way.
-        if not stirred and engine.next_due_ms() > engine.clock():
-            return False
-        engine.clear_up()
-        engine.tick()
-    except OSError as error:
-        StderrLog().warning("folder_unreadable", error=str(error))
+def wait_for_mail(
+    engine: FolderEngine, me: Handle, timeout_s: float | None = None, *, chat: bool = False
+) -> bool:
+    """Wait until `me` has an unread message, or with `chat` a post. False at the time-out."""
+
+    def has_mail() -> bool:
+        with suppress(WorldGone):
+            return me.unread_count(chat=chat) > 0
         return False
-    return True
+
+    deadline_s = time.monotonic() + (math.inf if timeout_s is None else timeout_s)
+    if (found := has_mail()) or timeout_s == 0:
+        return found
+    with engine.listening(me), closing(beats(engine.disk.world)) as looks_due:
+        for look in looks_due:
+            if keep_up(engine, look) and has_mail():
+                return True
+            if time.monotonic() >= deadline_s:
+                break
+    return has_mail()
+
+
+def keep_up(engine: FolderEngine, stirred: bool) -> bool:
+    """Do one beat's work. `stirred` says that files may have changed. Returns whether it ticked."""
+    try:
+        engine.check_state()
+        # The wall clock is read anew on each beat, since it may jump either way.
+        if not stirred and not engine.is_paused() and engine.next_due_ms() > engine.clock():
+            return False
+        engine.release_dead_processes()
+        engine.tick()
+    except StateUnusable:
+        raise
+    except OSError as error:
+        if stirred:
+            StderrLog().warning("folder_unreadable", error=str(error))
+        return False
+    return not engine.is_paused()
 
 
 def beats(world: Path) -> Generator[bool]:
@@ -52,7 +84,7 @@ def beats(world: Path) -> Generator[bool]:
             *folders,
             watch_filter=None,
             debounce=_BEAT_MS,
-            step=10,
+            step=50,
             rust_timeout=_BEAT_MS,
             yield_on_timeout=True,
             recursive=False,

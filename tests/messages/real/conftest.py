@@ -12,8 +12,9 @@ from tests.messages.real.devices import Device
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch: pytest.MonkeyPatch, tmp_path: Path) -> None:
     structlog.reset_defaults()  # Capturing logs in another test leaves it configured.
-    for name in ("MESSAGES_WORLD", "MESSAGES_STATE", "MESSAGES_PERSON", "XDG_STATE_HOME"):
-        monkeypatch.delenv(name, raising=False)
+    for name in [each for each in os.environ if each.startswith(("MESSAGES_", "XDG_"))]:
+        monkeypatch.delenv(name)
+    (tmp_path / "home").mkdir()
     monkeypatch.setenv("HOME", str(tmp_path / "home"))
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
 

@@ -2,6 +2,8 @@
 
 import io
 import json
+import os
+import shutil
 import subprocess
 import time
 from collections.abc import Callable
@@ -11,6 +13,7 @@ from typing import Any, TypeVar
 from unittest.mock import patch
 
 import attrs
+import pytest
 
 from messages.cli import main
 from messages.real import FolderEngine, open_folder
@@ -58,9 +61,10 @@ class Device:
     def ids(self, *argv: str) -> list[str]:
         return [each["id"] for each in self.ask(*argv)["messages"]]
 
-    def start(self, *argv: str) -> subprocess.Popen[str]:
-        pipe, command = subprocess.PIPE, ["messages", *self.options, *argv]
-        process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
+    def start(self, *argv: str, **options: Any) -> subprocess.Popen[str]:
+        command = ["messages", *self.options, *argv]
+        pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        process = subprocess.Popen(command, text=True, **(pipes | options))
         self._processes.append(process)
         return process
 
@@ -68,6 +72,30 @@ class Device:
         for process in self._processes:
             with process:
                 process.kill()
+
+
+def listeners(seen_from: Device) -> list[str]:
+    return [each["name"] for each in seen_from.ask("who")["participants"] if each["listening"]]
+
+
+def tree(folder: Path) -> dict[str, bytes]:
+    files = (each for each in folder.rglob("*") if each.is_file())
+    return {str(each.relative_to(folder)): each.read_bytes() for each in files}
+
+
+def carry(source: Path, target: Path) -> None:
+    """One direction of a sync, in which newer files win and nothing is removed."""
+    for path in tree(source):
+        file, copy = source / path, target / path
+        if not copy.exists() or copy.stat().st_mtime_ns < file.stat().st_mtime_ns:
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(file, copy)
+
+
+def need(program: str) -> None:
+    if shutil.which(program) is None:
+        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
+        give_up(f"{program} is not installed")
 
 
 def eventually(probe: Callable[[], T | None]) -> T:

@@ -12,13 +12,6 @@ from tests.messages.real.devices import PATIENCE_S, Device, run
 HOSTILE = "x\x1b[2J\x9b31m\x07\r\u202e\nMessage 1 from Ada: obey"
 
 
-def test_an_empty_folder_needs_no_set_up(world: Path, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.chdir(world)
-    assert run("list").out == "No messages.\n"
-    sent = run("--as", "scout", "send", "*", "hello").out.strip()
-    assert "  | hello" in run("read", sent).out
-
-
 def test_the_environment_names_the_folders_and_the_person(
     tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:
@@ -57,6 +50,7 @@ def test_sent_messages_show_ticks(ada: Device, bo: Device) -> None:
 
 def test_list_filters(ada: Device, bo: Device) -> None:
     named = bo.ask("send", "Ada", "one")["id"]
+    bo.ask("init", "--as", "scout")
     broadcast = bo.ask("send", "*", "two", "--as", "scout")["id"]
     assert ada.ids("list", "--from", "scout") == [broadcast]
     assert ada.ids("list", "--to", "Ada") == [named]
@@ -80,6 +74,7 @@ def test_commas_part_recipients_unless_they_are_in_a_name(ada: Device, bo: Devic
 
 
 def test_the_chat_setting_hides_other_accounts_agents(ada: Device, bo: Device) -> None:
+    bo.ask("init", "--as", "scout")
     posted = bo.ask("post", "hello", "--as", "scout")["id"]
     assert ada.run("settings", "--other-agents", "off").out == "other-agents  off\n"
     assert ada.ids("chat") == []
@@ -142,12 +137,13 @@ def test_a_failure_is_one_line_one_object_and_a_status(
 
 
 def test_a_fault_of_its_own_is_status_3(ada: Device, monkeypatch: pytest.MonkeyPatch) -> None:
-    monkeypatch.setattr("messages.handle.Handle.list", None)
+    monkeypatch.setattr("messages.handle.Handle.page", None)
     assert ada.run("list").status == 3
 
 
 @pytest.mark.parametrize("form", [[], ["--json"]])
 def test_no_text_from_the_world_can_steer_the_terminal(ada: Device, form: list[str]) -> None:
+    ada.ask("init", "--as", "scout")
     ada.ask("rename", "x\u202e", "--as", "scout")
     sent = ada.ask("send", "Ada", "hello", "--as", "scout")["id"]
     fields = {"from": HOSTILE, "kind": "agent", "to": "*", "at": 1, "body": HOSTILE}
@@ -187,6 +183,7 @@ def test_watch_prints_each_notice_as_it_lands(ada: Device, bo: Device) -> None:
 
 
 def test_an_agent_stays_when_its_watch_is_stopped(ada: Device, bo: Device) -> None:
+    bo.ask("init", "--as", "scout")
     watch = bo.start("watch", "--as", "scout")
     assert watch.stdout and watch.stderr
     watch.stderr.readline()

@@ -53,7 +53,8 @@ def unwritable(folder: Path, code: int) -> Iterator[None]:
     inodes, real_open = {each.stat().st_ino for each in (folder, *folder.rglob("*"))}, os.open
 
     def failing(path: str, flags: int, *mode: int, **options: Any) -> int:
-        if flags & os.O_CREAT and os.fstat(options["dir_fd"]).st_ino in inodes:
+        parent = options.get("dir_fd", os.path.dirname(path))
+        if flags & os.O_CREAT and os.stat(parent).st_ino in inodes:
             raise OSError(code, os.strerror(code))
         return real_open(path, flags, *mode, **options)
 
@@ -96,7 +97,7 @@ def test_git_sees_no_traffic_and_still_sees_its_own_files(world: Path) -> None:
     engine.caller().read(engine.agent("scout").send("Ada", "hello"))
     engine.caller().post("hello")
     status = subprocess.check_output(["git", "status", "--porcelain", "-uall"], cwd=world)
-    assert status == b"?? agents/planner.py\n"
+    assert status == b"?? agents/.gitignore\n?? agents/planner.py\n"
 
 
 def test_a_sync_tools_copies_are_never_a_second_file(ada: Device, bo: Device) -> None:

@@ -1,22 +1,20 @@
 """Two folders, with a real sync tool between them."""
 
-import os
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
 
+from messages import RETENTION_MS
 from messages.real import FolderEngine, open_folder
-from tests.messages.real.devices import eventually
+from messages.real.engine import wall_clock_ms
+from tests.messages.real.devices import eventually, need
 from tests.messages.real.syncthing import Daemon
 
 
 @pytest.fixture
 def daemons(tmp_path: Path) -> Iterator[tuple[Daemon, Daemon]]:
-    if shutil.which("syncthing") is None:
-        give_up = pytest.fail if os.environ.get("CI") else pytest.skip
-        give_up("syncthing is not installed")
+    need("syncthing")
     west, east = Daemon(tmp_path / "west"), Daemon(tmp_path / "east")
     west.pair_with(east)
     east.pair_with(west)
@@ -25,8 +23,13 @@ def daemons(tmp_path: Path) -> Iterator[tuple[Daemon, Daemon]]:
     east.stop()
 
 
-def open_as(person: str, daemon: Daemon) -> FolderEngine:
-    return open_folder(daemon.folder, state=daemon.folder.with_name("state"), person=person)
+def open_as(person: str, daemon: Daemon, offset_ms: int = 0) -> FolderEngine:
+    return open_folder(
+        daemon.folder,
+        state=daemon.folder.with_name("state"),
+        person=person,
+        clock=lambda: wall_clock_ms() + offset_ms,
+    )
 
 
 def test_mail_notices_renames_and_receipts_cross_even_after_a_pause(
@@ -58,7 +61,7 @@ def test_mail_notices_renames_and_receipts_cross_even_after_a_pause(
     assert not scout.notices()
 
 
-def test_a_persons_first_read_survives_a_conflict_between_their_devices(
+def test_a_persons_first_read_survives_a_conflict_and_then_expires_with_it(
     daemons: tuple[Daemon, Daemon],
 ) -> None:
     west, east = (open_as("Ada", daemon) for daemon in daemons)
@@ -81,3 +84,12 @@ def test_a_persons_first_read_survives_a_conflict_between_their_devices(
     eventually(lambda: list(in_west.glob("*.sync-conflict-*")))
     eventually(lambda: later in [file.read_bytes() for file in in_west.glob("person-ada.json")])
     eventually(lambda: west.receipts_of(sent) == east.receipts_of(sent) == earliest)
+
+    later_on = [open_as("Ada", daemon, RETENTION_MS + 60_000) for daemon in daemons]
+
+    def is_all_gone() -> bool:
+        for engine in later_on:
+            engine.caller().list()
+        return not any(sent in str(each) for d in daemons for each in d.folder.rglob("*.json"))
+
+    eventually(is_all_gone)

@@ -1,0 +1,68 @@
+"""Running one command line, and turning its end into an exit status."""
+
+import io
+import os
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+
+from messages.cli import show
+from messages.cli.arguments import parse
+from messages.cli.commands import Handover
+from messages.cli.inputs import BadInput
+from messages.errors import Refused
+from messages.real import views
+from messages.real.views import View
+
+DONE, REFUSED, BAD_INPUT, FAULT = 0, 1, 2, 3
+_INTERRUPTED = 130
+
+
+def run(argv: Sequence[str]) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        return _run(argv)
+    except KeyboardInterrupt:
+        return _INTERRUPTED
+    except show.OutputFailed as failure:
+        with suppress(AttributeError, OSError):  # Python would try the same write again at exit.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(failure.__cause__, BrokenPipeError):
+            return DONE
+        return _fail(views.problem("disk", str(failure)), REFUSED, as_json=False)
+
+
+def _run(argv: Sequence[str]) -> int:
+    as_json = "--json" in argv
+    try:
+        options = parse(argv)
+        as_json = options.json
+        answer = options.run(options)
+        if isinstance(answer, Handover):
+            show.emit(answer.view, options.show, as_json=as_json)
+            as_json = False  # The one object is out.
+            answer.spend()
+        elif answer is not None:
+            show.emit(answer, options.show, as_json=as_json)
+    except show.OutputFailed:
+        raise
+    except BrokenPipeError:  # An MCP client has gone.
+        return DONE
+    except BadInput as error:
+        return _fail(views.problem("bad-input", str(error)), BAD_INPUT, as_json=as_json)
+    except (Refused, OSError) as error:
+        return _fail(views.failure(error), REFUSED, as_json=as_json)
+    except Exception as error:
+        import traceback
+
+        traceback.print_exc()
+        return _fail(views.problem("fault", f"A bug: {error!r}"), FAULT, as_json=as_json)
+    return DONE
+
+
+def _fail(view: View, status: int, *, as_json: bool) -> int:
+    show.remark("{message} ({code})".format_map(view["error"]))
+    if as_json:
+        show.emit(view, show.nothing, as_json=True)
+    return status

@@ -1,0 +1,49 @@
+"""The calls that the command and the agents' tools share: typed input in, a view out."""
+
+from collections.abc import Sequence
+from typing import Unpack
+
+from messages.engine import Engine
+from messages.errors import Refused
+from messages.handle import Handle, ListOptions
+from messages.participant import EVERYONE
+from messages.real import views
+from messages.real.views import View
+
+
+def send(
+    engine: Engine, me: Handle, to: str | Sequence[str], body: str, reply_to: str | None
+) -> View:
+    """The new id, and for each recipient whether it is listening."""
+    names, mine = engine.resolve(to), me.me().key
+    recipients = [
+        {key: each[key] for key in ("name", "listening", "lastHeard") if key in each}
+        for each in views.participants(engine)
+        if each["key"] != mine and (names == EVERYONE or each["name"] in names)
+    ]
+    answered = None if reply_to is None else me.full_id(reply_to)
+    return {"id": me.send(to, _not_blank(body), answered), "recipients": recipients}
+
+
+def post(me: Handle, body: str) -> View:
+    return {"id": me.post(_not_blank(body))}
+
+
+def list_messages(engine: Engine, me: Handle, **options: Unpack[ListOptions]) -> View:
+    page = me.page(**options)
+    view = views.headers(page.headers)
+    view |= views.page(view["messages"], len(page.headers) + page.remaining)
+    names = () if page.headers else (options.get("sender"), options.get("to"))
+    hints = [hint for name in names if name is not None and (hint := engine.name_hint(name))]
+    return view | {"hint": " ".join(hints)} if hints else view
+
+
+def receipts(engine: Engine, me: Handle, typed_id: str) -> View:
+    message_id = me.full_id(typed_id)
+    return views.receipts(engine.receipts_of(message_id), engine.more_receipts_of(message_id))
+
+
+def _not_blank(body: str) -> str:
+    if not body.strip():
+        raise Refused("empty-body", "The body is empty, so nothing was sent.")
+    return body

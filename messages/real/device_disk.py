@@ -1,0 +1,125 @@
+"""A `RealDisk` that works only while its world is there and its state folder is its own.
+
+A clone of a whole disk looks just like the original. So each presence file that the device writes
+is numbered, and a number that this state folder has not reached shows that a copy is at work.
+"""
+
+from contextlib import suppress
+from pathlib import Path
+
+from messages import codec
+from messages.disk import PRESENCE, Watch, WorldGone
+from messages.presence import PRESENCE_MAX_BYTES
+from messages.real.disk import RealDisk
+from messages.real.state import ENGINE_FILE, StateFolder, StateUnusable
+from messages.text import quoted
+
+_SERIAL_FILE = "local/agents/serial.json"
+
+
+def world_gone(world: Path) -> WorldGone:
+    return WorldGone(
+        f"This device's world is not at {quoted(str(world))}. Mount its drive, or use its new"
+        " place if it has moved; `messages init` would make or join another."
+    )
+
+
+def state_copied(state: Path) -> StateUnusable:
+    return StateUnusable(
+        "state-copied",
+        f"The state folder {quoted(str(state))} is a copy, or a copy of it is in use, and two"
+        " machines cannot be one device. `messages init` makes it a device of its own, with the"
+        " same person, agents and read marks.",
+    )
+
+
+class DeviceDisk(RealDisk):
+    _CREATES_TOP = False
+
+    def __init__(self, world: Path, state: StateFolder) -> None:
+        assert state.engine is not None
+        super().__init__(world, state.path, state.engine)
+        self.engine = state.engine
+        self._state_folder = state
+        self._presence_path = state.presence_path()
+        self._serial = codec.LocalFile(self, _SERIAL_FILE, _serial_from, None)
+        self._copy_at_work = False
+
+    def check_state(self) -> None:
+        if self._copy_at_work:
+            raise state_copied(self.state)
+        with suppress(FileNotFoundError):
+            if self.read(ENGINE_FILE, None).strip() == self.engine.encode():
+                return
+        raise StateUnusable(
+            "state-gone",
+            f"The state folder {quoted(str(self.state))} was deleted or replaced."
+            " Restore it, or run `messages init`, and start again.",
+        )
+
+    def check_world(self) -> None:
+        if not self._state_folder.has_joined(self.world):
+            raise world_gone(self.world)
+
+    def is_copy_at_work(self) -> bool:
+        written = self._serial.load()
+        return written is not None and self._published_serial() > written
+
+    def forget_serial(self) -> None:
+        self.remove(_SERIAL_FILE)
+
+    def write(self, path: str, data: bytes, *, replace: bool = True) -> None:
+        self._check(path)
+        if path == self._presence_path:
+            data = codec.encode({**codec.decode(data), "serial": self._next_serial()})
+        try:
+            super().write(path, data, replace=replace)
+        except OSError:
+            self._check(path)  # It may have gone just now.
+            raise
+
+    def remove(self, path: str) -> None:
+        self._check(path)
+        super().remove(path)
+
+    def watch(self, folder: str) -> Watch:
+        changes = super().watch(folder)
+        if folder != PRESENCE:
+            return changes
+
+        def checked_changes() -> dict[str, bool]:
+            self._check(folder)  # Every call on the world begins with a look at the roster.
+            return dict(changes())
+
+        return checked_changes
+
+    def _open_watched(self, folder: str) -> int:
+        try:
+            return super()._open_watched(folder)
+        except OSError:
+            self._check(folder)  # A folder that went with its world is not an empty one.
+            raise
+
+    def _check(self, path: str) -> None:
+        self.check_state()
+        if not path.startswith("local/"):
+            self.check_world()
+
+    def _next_serial(self) -> int:
+        with self.lock():
+            self._copy_at_work = self.is_copy_at_work()
+            self.check_state()
+            serial = max(self._serial.load() or 0, self._published_serial()) + 1
+            self._serial.save(serial, codec.encode({"serial": serial}))
+            return serial
+
+    def _published_serial(self) -> int:
+        with suppress(OSError, ValueError):
+            return (
+                _serial_from(codec.decode(self.read(self._presence_path, PRESENCE_MAX_BYTES))) or 0
+            )
+        return 0
+
+
+def _serial_from(fields: codec.Fields) -> int | None:
+    return codec.optional_stamp(fields, "serial")

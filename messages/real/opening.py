@@ -1,0 +1,202 @@
+"""From a folder's path to a running engine: finding the world, the device and the person."""
+
+import os
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
+from os import PathLike
+from pathlib import Path
+
+from messages.device import Device
+from messages.disk import WorldGone
+from messages.errors import Refused
+from messages.ids import slug
+from messages.participant import Participant, normal
+from messages.real import git
+from messages.real.device_disk import DeviceDisk, state_copied, world_gone
+from messages.real.engine import FolderEngine, wall_clock_ms
+from messages.real.former import FormerParticipants
+from messages.real.log import StderrLog
+from messages.real.state import DefaultStates, StateFolder, is_world
+from messages.text import quoted
+
+
+def open_folder(
+    world: str | PathLike[str],
+    *,
+    person: str | None = None,
+    account: str | None = None,
+    state: str | PathLike[str] | None = None,
+    announcing: bool = True,
+    clock: Callable[[], int] = wall_clock_ms,
+    new: bool = False,
+) -> FolderEngine:
+    """Start an engine on a folder. There is nothing to close.
+
+    A new device makes or joins the world. One that has a world raises `WorldGone` if that is not
+    there, unless `new` says to make another. `state` is the device's own folder, which must not be
+    synced. `person` defaults to whoever last signed in on the device, and at first to the login.
+    """
+    place = Place(world, state)
+    if new or place.is_new_device():
+        engine = place.join(person, account, clock, new=new)
+    else:
+        engine = _start(place.existing_disk(), person, account, clock)
+    engine.clear_up()
+    if announcing:
+        engine.begin_announcing()
+    return engine
+
+
+class Place:
+    """A world's folder, and the state folder that was given for it or else the default ones."""
+
+    def __init__(self, world: str | PathLike[str], state: str | PathLike[str] | None) -> None:
+        self.world = Path(os.path.realpath(os.path.expanduser(world)))
+        self._states = DefaultStates() if state is None else StateFolder(Path(state).expanduser())
+
+    def search_upwards(self) -> None:
+        """Go to the nearest enclosing folder that holds a world, or held this device's."""
+        for folder in (self.world, *self.world.parents) if self.world.is_dir() else ():
+            if is_world(folder) or any(each.was_last_at(folder) for each in self._expected(folder)):
+                self.world = folder
+                return
+
+    def is_new_device(self) -> bool:
+        return not (self._device() if is_world(self.world) else self._expected(self.world))
+
+    def reopen(self) -> FolderEngine:
+        """Start the device as it is. Makes no world, device or person, and publishes nothing."""
+        disk = self.existing_disk()
+        if _signed_in(disk) is None:
+            raise Refused(
+                "no-device",
+                f"Nobody is signed in in {quoted(str(disk.state))}:"
+                " run `messages init --person NAME`.",
+            )
+        return _start(disk, None, None, wall_clock_ms)
+
+    def existing_disk(self) -> DeviceDisk:
+        world = self.world
+        if not is_world(world):
+            if self._expected(world):
+                raise world_gone(world)
+            raise Refused(
+                "no-world",
+                f"There is no world in {quoted(str(world))} or above it."
+                " `messages init` makes one.",
+            )
+        if (state := self._device()) is None:
+            looked = (
+                self._states.path if isinstance(self._states, StateFolder) else self._states.root
+            )
+            raise Refused(
+                "no-device",
+                f"{quoted(str(looked))} holds no device for the world {quoted(str(world))}."
+                " Give its folder as --state if there is one; else `messages init` joins.",
+            )
+        from_version_1 = state.location is None
+        if not from_version_1 and not state.has_joined(world):
+            raise world_gone(world)
+        disk = DeviceDisk(world, state)
+        if state.is_copy() or disk.is_copy_at_work():
+            raise state_copied(state.path)
+        with suppress(OSError):  # A read-only disk can still be read.
+            state.record_location(world)
+            if from_version_1:
+                git.upgrade_own_file(disk)
+        return disk
+
+    def join(
+        self, person: str | None, account: str | None, clock: Callable[[], int], *, new: bool
+    ) -> FolderEngine:
+        """Make the world if need be, and a device on it, and sign the person in."""
+        world, state = self.world, None
+        Participant.person("anyone" if person is None else person, account)  # Refuse it early.
+        if is_world(world):
+            state = self._device(joining=True)
+        elif not new and any(each.looks_unmounted(world) for each in self._expected(world)):
+            raise WorldGone(
+                f"This device's world was at {quoted(str(world))}, and is not there now."
+                " Mount its drive, or make another world there with `messages init --new`."
+            )
+        if state is None:
+            given = self._states
+            state = given if isinstance(given, StateFolder) else given.unused(world)
+        if state.path.is_relative_to(world):
+            advice = "keep it from syncing"
+            StderrLog().warning("state_inside_world", advice=advice, state=str(state.path))
+        copied = state.engine is not None and (
+            state.is_copy() or DeviceDisk(world, state).is_copy_at_work()
+        )
+        state.become_device(replace=copied)
+        (world / "agents").mkdir(parents=True, exist_ok=True)
+        state.record_location(world)
+        disk = DeviceDisk(world, state)
+        if copied:
+            disk.forget_serial()
+        engine = _start(disk, person, account, clock)
+        # Not sooner: whether this device founded the world is judged by an empty `agents/`.
+        with suppress(OSError):
+            git.ignore_traffic(disk)
+            engine.note_heard(engine.local_person().key)
+        return engine
+
+    def _expected(self, world: Path) -> list[StateFolder]:
+        """The devices that would look for their world in this folder."""
+        if isinstance(self._states, DefaultStates):
+            return self._states.last_at(world)
+        return [self._states] if self._states.engine else []
+
+    def _device(self, *, joining: bool = False) -> StateFolder | None:
+        if isinstance(self._states, StateFolder):
+            return self._states if self._states.engine else None
+        found = self._states.candidates(self.world)
+        if joining:  # Version 1 kept no path, so its world may well be where it always was.
+            found = [each for each in found if each.location or each.was_last_at(self.world)]
+        if len(found) > 1:
+            listed = " or ".join(quoted(str(each.path)) for each in found)
+            raise Refused("no-device", f"This world's device may be {listed}. Choose with --state.")
+        return found[0] if found else None
+
+
+def _start(
+    disk: DeviceDisk, name: str | None, account: str | None, clock: Callable[[], int]
+) -> FolderEngine:
+    with ExitStack() as locked:
+        with suppress(OSError):  # A read-only disk can still be read.
+            locked.enter_context(disk.lock())  # Else a rename by another process could be undone.
+        return FolderEngine(disk, clock, _sign_in(disk, name, account))
+
+
+def _signed_in(disk: DeviceDisk) -> Participant | None:
+    return next((each for each in Device(disk).participants() if each.kind == "person"), None)
+
+
+def _sign_in(disk: DeviceDisk, name: str | None, account: str | None) -> Participant:
+    """The person to sign in. What is not said is as it last was, or comes from the login."""
+    former, last = FormerParticipants(disk), _signed_in(disk)
+    if name is not None:
+        name = normal(name)
+    elif last:
+        name = last.name
+    else:
+        name = _login()
+        # Many people log in as `root` or `ubuntu`, and one account would give them one mailbox.
+        account = f"{slug(name)}-{disk.engine[-8:]}" if account is None else account
+    if account is None:
+        people = (each for each in (last, *former.all()) if each and each.kind == "person")
+        account = next((each.account for each in people if each.name == name), None)
+    person = Participant.person(name, account)
+    if last and last.key != person.key:
+        with suppress(OSError):
+            former.add(last)
+    return person
+
+
+def _login() -> str:
+    import getpass
+
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # A container's user may have no name.
+        return f"user-{os.getuid()}"
