@@ -22,7 +22,7 @@ from sim.scenario.load import load, loads
 from sim.scenario.model import BadScenario, Scenario
 from sim.scenario.protocol import protocol_for
 from sim.scenario.save import dumps
-from sim.scenario.shrink import without_senseless_steps
+from sim.scenario.shrink import without_impossible_steps
 from sim.target import DRIFTPOST, BadTarget, Target
 
 __all__ = [
@@ -52,7 +52,7 @@ def scenarios(draw: st.DrawFn, protocol: str = "files", target: Target = DRIFTPO
     # One draw for all steps: given many alike, Hypothesis spends its examples shuffling them.
     keeps = draw(st.binary(min_size=len(whole.steps), max_size=len(whole.steps)))
     kept = tuple(compress(whole.steps, keeps))
-    return without_senseless_steps(attrs.evolve(whole, steps=kept)) or whole
+    return without_impossible_steps(attrs.evolve(whole, steps=kept)) or whole
 
 
 def run(scenario: Scenario, target: Target = DRIFTPOST) -> Outcome:

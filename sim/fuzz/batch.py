@@ -56,15 +56,23 @@ class Plan:
         return judge(scenario, trace, digests, rules=self.target.rules)
 
 
+@attrs.frozen
+class Sighting:
+    """A run that broke a rule or met a hazard."""
+
+    seed: int
+    outcome: Outcome
+
+
 @attrs.define
 class Tally:
     runs: int = 0
     calls: int = 0
     counts: Counter[str] = attrs.Factory(Counter)
     runs_showing: Counter[str] = attrs.Factory(Counter)  # by broken rule or hazard
-    # Each with the first seed that showed it, in the order in which they first showed.
-    broken: dict[str, int] = attrs.Factory(dict)
-    met: dict[str, int] = attrs.Factory(dict)
+    # Each with the first run that showed it, in the order in which they first showed.
+    broken: dict[str, Sighting] = attrs.Factory(dict)
+    met: dict[str, Sighting] = attrs.Factory(dict)
 
     def count(self, seed: int, outcome: Outcome) -> None:
         self.runs += 1
@@ -73,7 +81,7 @@ class Tally:
         for firsts, incidents in ((self.broken, outcome.violations), (self.met, outcome.hazards)):
             for incident in incidents:
                 self.runs_showing[incident.check] += 1
-                firsts.setdefault(incident.check, seed)
+                firsts.setdefault(incident.check, Sighting(seed, outcome))
 
     def extend(self, later: "Tally") -> None:
         self.runs += later.runs
@@ -81,8 +89,8 @@ class Tally:
         self.counts.update(later.counts)
         self.runs_showing.update(later.runs_showing)
         for firsts, more in ((self.broken, later.broken), (self.met, later.met)):
-            for check, seed in more.items():
-                firsts.setdefault(check, seed)
+            for check, sighting in more.items():
+                firsts.setdefault(check, sighting)
 
 
 def run_batch(plan: Plan, run_numbers: range, keep_going: bool = True) -> Tally:

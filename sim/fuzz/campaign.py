@@ -43,8 +43,8 @@ def fuzz(
             raise  # No run is no pass.
         interrupted = True
     broken = list(tally.broken.items())[: None if keep_going else 1]
-    met = sorted(each for each in tally.met.items() if each[0] in hazards)
-    wanted = [(plan, check, seed, tally.runs_showing[check]) for check, seed in broken + met]
+    met = [(check, tally.met[check]) for check in sorted(tally.met) if check in hazards]
+    wanted = [(plan, check, first, tally.runs_showing[check]) for check, first in broken + met]
     found: list[Counterexample] = []
     try:
         # The workers may still be busy with batches that are no longer needed.

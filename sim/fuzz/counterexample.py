@@ -1,16 +1,17 @@
 """From a seed that broke a rule, or met a hazard, to a short scenario file that does."""
 
+import bisect
 import itertools
 from pathlib import Path
 
 import attrs
 
-from sim.fuzz.batch import Plan
+from sim.fuzz.batch import Plan, Sighting
 from sim.judge import DETERMINISTIC, judge
 from sim.kernel.trace import digest
 from sim.result import Counterexample, Incident, Outcome
 from sim.scenario.load import loads
-from sim.scenario.model import Scenario
+from sim.scenario.model import Scenario, expanded
 from sim.scenario.save import dumps
 from sim.scenario.shrink import shrink
 from sim.script import trace_of
@@ -18,13 +19,13 @@ from sim.target import Target
 
 
 def counterexample(
-    plan: Plan, check: str, seed: int, runs: int, cut_down: bool = True
+    plan: Plan, check: str, first: Sighting, runs: int, cut_down: bool = True
 ) -> Counterexample:
     target = plan.target
     with plan.planted():
-        scenario = plan.scenario(seed)
+        seed, scenario = first.seed, first.outcome.scenario
         if cut_down and check != DETERMINISTIC:  # What does not repeat cannot be shrunk.
-            scenario = shrunk(scenario, check, target)
+            scenario = shrunk(first.outcome, check, target)
         about = f"Generated from seed {seed}" + "".join(
             f", with the mutant {name}" for name in target.mutants
         )
@@ -38,27 +39,28 @@ def counterexample(
         )
 
 
-def shrunk(scenario: Scenario, check: str, target: Target) -> Scenario:
+def shrunk(outcome: Outcome, check: str, target: Target) -> Scenario:
     """The caller plants the target's mutants. If no rule broke before the check, none will."""
+    scenario, incident = outcome.scenario, outcome.incident(check)
+    assert incident is not None
+    came_first = _comes_first(outcome, incident)
 
-    def outcome_of(candidate: Scenario, ending: bool) -> Outcome:
-        return judge(candidate, trace_of(candidate, target, ending=ending), rules=target.rules)
-
-    def comes_first(outcome: Outcome) -> bool:
-        return outcome.ok or outcome.violations[0].check == check
-
-    def shows(candidate: Scenario) -> Incident | None:
-        outcome = outcome_of(candidate, ending)
-        return outcome.incident(check) if comes_first(outcome) or not came_first else None
+    def shows(candidate: Scenario) -> bool:
+        trace = trace_of(candidate, target, ending=not in_a_step)
+        again = judge(candidate, trace, rules=target.rules)
+        found = again.incident(check)
+        return found is not None and (not came_first or _comes_first(again, found))
 
     # What shows in a step keeps that step, which tells the story, and is quicker to try.
-    original = outcome_of(scenario, ending=False)
-    if ending := original.incident(check) is None:
-        original = outcome_of(scenario, ending)
-    came_first = comes_first(original)
-    if not ending and (incident := original.incident(check)):
-        scenario = attrs.evolve(scenario, steps=scenario.steps[: incident.step])
-    return shrink(scenario, shows)
+    ends = itertools.accumulate(sum(1 for _ in expanded([step])) for step in scenario.steps)
+    needed = bisect.bisect_left([0, *ends], incident.step)
+    if in_a_step := needed <= len(scenario.steps):
+        scenario = attrs.evolve(scenario, steps=scenario.steps[:needed])
+    return shrink(scenario, shows, in_a_step, incident.finding.message)
+
+
+def _comes_first(outcome: Outcome, incident: Incident) -> bool:
+    return outcome.ok or outcome.violations[0] is incident
 
 
 def saved(found: Counterexample, target: Target, folder: Path) -> Counterexample:

@@ -4,7 +4,7 @@ from functools import partial
 
 import trio
 
-from sim.fuzz.batch import Plan, Tally
+from sim.fuzz.batch import Plan, Sighting, Tally
 from sim.fuzz.counterexample import counterexample
 from sim.judge import NO_EXCEPTION
 from sim.mutant import Mutant, StaleMutant
@@ -23,12 +23,12 @@ def hunt(name: str, seed: int, runs_max: int = RUNS_MAX) -> MutantResult:
     result = partial(MutantResult, name, protocol, mutant.mistake, counts=tally.counts)
     raised: list[str] = []
 
-    async def search() -> tuple[str, int] | None:
+    async def search() -> tuple[str, Sighting] | None:
         for run_seed in map(plan.seed_of, range(runs_max)):
             outcome = await plan.outcome(run_seed)
             tally.count(run_seed, outcome)
             if rule := _catching_rule(mutant, outcome):
-                return rule, run_seed
+                return rule, Sighting(run_seed, outcome)
             if exception := outcome.incident(NO_EXCEPTION):
                 raised.append(exception.finding.text)
                 if len(raised) == _RAISING_RUNS_MAX:

@@ -125,10 +125,10 @@ def stage_rows():
         f"{time:.2f} s, largest page {size / 2**20:.1f} MB",
     )
     plan = Plan("files", 0, Target(mutants=("no-reach",)))
-    seed = run_batch(plan, range(200)).broken["rename.reach"]
+    first = run_batch(plan, range(200)).broken["rename.reach"]
     yield Row(
         "Shrinking one failure",
-        f"{seconds(lambda: counterexample(plan, 'rename.reach', seed, 1)):.2f} s",
+        f"{seconds(lambda: counterexample(plan, 'rename.reach', first, 1)):.2f} s",
     )
     brief, idle = race([partial(_checked, loads(f"{TWO}  - wait: {t}")) for t in ("1ms", "8d")], 9)
     yield Row("Eight idle days add", f"{(idle - brief) * 1000:.1f} ms")

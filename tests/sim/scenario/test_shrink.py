@@ -40,6 +40,21 @@ def test_steps_engines_faults_and_durations_are_all_cut_down():
     assert str(small.steps[-1].verb.time) == "8d"
 
 
+def test_the_steps_about_one_message_are_found_in_few_runs():
+    noise = "  - post: {by: Bo}\n  - list: {by: Bo}\n" * 20
+    head = "engines: {east: {person: Ada}, west: {person: Bo}}\nsteps:\n"
+    send, read = "  - send: {by: Ada, to: Ada, as: m}\n", "  - read: {by: Ada, id: m}\n"
+    tried = []
+
+    def shows(scenario):
+        tried.append(scenario)
+        return "read:" in dumps(scenario)
+
+    small = shrink(loads(head + noise + send + noise + read), shows, in_last_step=True, about="m")
+    assert [step.verb.word for step in small.steps] == ["send", "read"]
+    assert len(tried) <= 5
+
+
 def test_an_engine_that_nothing_needs_is_dropped():
     small = shrink(loads(NOISY), lambda s: "by: Ada" in dumps(s))
     assert (list(small.setup.engines), len(small.steps), small.seed) == (["east"], 1, 0)
