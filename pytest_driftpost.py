@@ -14,13 +14,20 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pytest
 
 _OPTIONS = ("seeds", "impl", "exec", "mutant", "rules")
+_TESTED = "sim tested"
 _HEAD_BYTES = 64 * 1024
 _KEY = re.compile(r"""(?:^|[{,])[ \t]*["']?(\w+)["']?[ \t]*:[ \t"']*(service\b)?""", re.M)
+
+
+class _Result(NamedTuple):
+    tested: str
+    failure: str
+    skipped: str | None
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -35,6 +42,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("sim_seeds") < 1:
         raise pytest.UsageError("--sim-seeds must be 1 or more")
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    reports = (report for each in terminalreporter.stats.values() for report in each)
+    noted = (each for report in reports for each in getattr(report, "user_properties", ()))
+    for tested in {each[1] for each in noted if each[0] == _TESTED}:
+        terminalreporter.write_line(f"The scenarios tested {tested}.")
 
 
 if hasattr(pytest, "version_tuple"):  # Before 7.0 this hook had no `file_path`, and would not load.
@@ -73,11 +87,13 @@ class ScenarioItem(pytest.Item):
         job = {name: self.config.getoption(f"sim_{name}") for name in _OPTIONS}
         job["path"] = os.path.relpath(self.path)
         names_are_ours = _is_ours("sim") and _is_ours("messages")
-        failure, skipped = _run(job) if names_are_ours else _run_in_a_new_process(job)
-        if skipped:
-            pytest.skip(skipped)
-        if failure:
-            pytest.fail(failure, pytrace=False)
+        result = _run(job) if names_are_ours else _run_in_a_new_process(job)
+        if result.tested:
+            self.user_properties.append((_TESTED, result.tested))
+        if result.skipped:
+            pytest.skip(result.skipped)
+        if result.failure:
+            pytest.fail(result.failure, pytrace=False)
 
     def reportinfo(self) -> tuple[Any, int, str]:
         return self.path, 0, f"scenario {self.name}"
@@ -89,16 +105,14 @@ def _is_ours(package: str) -> bool:
     return bool(spec and spec.origin and Path(spec.origin).resolve() == ours.resolve())
 
 
-def _run_in_a_new_process(job: dict[str, Any]) -> tuple[str, str]:
+def _run_in_a_new_process(job: dict[str, Any]) -> _Result:
     """A script has its own folder first on the path, and our packages lie beside this one."""
     command = [sys.executable, __file__, json.dumps(job)]
     done = subprocess.run(command, stdout=subprocess.PIPE, check=True)
-    failure, skipped = json.loads(done.stdout.splitlines()[-1])
-    return failure, skipped
+    return _Result(*json.loads(done.stdout.splitlines()[-1]))
 
 
-def _run(job: dict[str, Any]) -> tuple[str, str]:
-    """Why the scenario failed, and why it was skipped. Both are empty if it passed."""
+def _run(job: dict[str, Any]) -> _Result:
     from sim.report.text import failures_of
     from sim.report.wording import tested
     from sim.runner import checked_target, planted, run_seeds
@@ -113,10 +127,8 @@ def _run(job: dict[str, Any]) -> tuple[str, str]:
         with planted(*target.mutants):
             result = run_seeds(job["path"], scenario, seeds, target=target)
     except (BadScenario, BadTarget) as error:
-        return str(error), ""
-    if result.outcome.ok:
-        return "", result.outcome.skipped or ""
-    return "\n".join([*failures_of(result, target), f"Tested {tested(target)}."]), ""
+        return _Result("", str(error), None)
+    return _Result(tested(target), "\n".join(failures_of(result, target)), result.outcome.skipped)
 
 
 if __name__ == "__main__":

@@ -42,6 +42,7 @@ def test_scenario_files_are_tests_in_a_users_project(project):
     assert "wrong.yml:3  expect" in told
     assert 'broken.yaml:1: unknown scenario field "stpes". Did you mean "steps"?' in told
     assert "Traceback" not in told
+    assert "The scenarios tested driftpost's library" in told
 
 
 def test_other_tools_yaml_is_left_alone_and_neither_package_is_imported(project):

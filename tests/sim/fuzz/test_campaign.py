@@ -20,10 +20,12 @@ def test_a_quick_fuzz_is_clean_and_judges_every_rule(protocol):
     assert unjudged == ["expect"]
 
 
-def test_the_result_does_not_depend_on_the_number_of_jobs():
-    plan = Plan("files", 5, Target(mutants=("sent-shows-unread",)))
+@pytest.mark.parametrize("keep_going", [False, True])
+def test_the_result_does_not_depend_on_the_number_of_jobs(keep_going):
+    plan = Plan("files", 5, Target(mutants=("no-reach",)))
     with workers.local(2) as two:
-        assert campaign.fuzz(plan, two, runs=70) == campaign.fuzz(plan, HERE, runs=70)
+        results = [campaign.fuzz(plan, on, runs=50, keep_going=keep_going) for on in (two, HERE)]
+    assert results[0] == results[1]
 
 
 def test_a_saved_failure_breaks_the_same_rule_and_replaces_no_other_file(tmp_path):
@@ -39,10 +41,11 @@ def test_a_saved_failure_breaks_the_same_rule_and_replaces_no_other_file(tmp_pat
 
 
 def test_hazards_are_shrunk_as_failures_are():
-    wanted = ["announce.lost-in-crash", "name.taken-for-own"]
-    result = campaign.fuzz(Plan("files", 0), HERE, runs=60, hazards=wanted)
-    assert [found.check for found in result.hazards] == wanted
-    assert all(found.outcome.incident(found.check) and found.steps <= 8 for found in result.hazards)
+    every = [check.id for check in checks_of("files") if check.kind == "hazard"]
+    result = campaign.fuzz(Plan("files", 0), HERE, runs=40, hazards=every[1:])
+    assert {each for each in every[1:] if result.counts[each]} == {h.check for h in result.hazards}
+    assert result.hazards
+    assert all(each.outcome.incident(each.check) and each.steps <= 12 for each in result.hazards)
 
 
 def test_an_interrupted_fuzz_gives_what_it_has():

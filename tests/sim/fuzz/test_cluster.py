@@ -9,7 +9,7 @@ from sim.target import Target
 
 
 def test_a_cluster_that_loses_a_worker_midway_gives_the_local_result(tmp_path):
-    plan = Plan("files", 3, Target(mutants=("notice-ignores-setting",)))
+    plan = Plan("files", 3, Target(mutants=("no-reach",)))
     options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
         with Client(cluster, set_as_default=False) as client:
