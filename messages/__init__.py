@@ -2,6 +2,7 @@
 
 from messages.activity import Status
 from messages.answers import Chat, Header, Opened, Page, Unread
+from messages.delivery import Undelivered
 from messages.device import SHOW_OTHER_AGENTS
 from messages.disk import Disk, TooLarge, Watch, WorldGone
 from messages.engine import Engine
@@ -47,6 +48,7 @@ __all__ = [
     "Refused",
     "Status",
     "TooLarge",
+    "Undelivered",
     "Unread",
     "Watch",
     "WorldGone",

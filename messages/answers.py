@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import attrs
 
+from messages.delivery import Undelivered
 from messages.message import CHAT_WARNING, DM_NOTE, Message, Recipients
 from messages.participant import Kind
 from messages.receipt import Receipt
@@ -24,6 +25,7 @@ class Header:
     body: str | None  # only when asked for
     receipts: tuple[Receipt, ...] | None  # only on what the caller sent
     more_receipts: int = 0  # files past the limit on receipts
+    undelivered: tuple[Undelivered, ...] = ()  # only on what the caller sent
 
 
 @attrs.frozen
@@ -49,6 +51,7 @@ class Opened:
     receipts: tuple[Receipt, ...] | None  # only on what the caller sent
     note: str = DM_NOTE
     more_receipts: int = 0  # files past the limit on receipts
+    undelivered: tuple[Undelivered, ...] = ()  # only on what the caller sent
 
 
 @attrs.frozen

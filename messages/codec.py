@@ -28,6 +28,10 @@ def checked(value: object, kind: type[T]) -> T:
     return value
 
 
+def strings(value: object) -> tuple[str, ...]:
+    return tuple([checked(each, str) for each in checked(value, list)])
+
+
 def optional_stamp(fields: Fields, name: str) -> int | None:
     return stamp(fields[name]) if name in fields else None
 

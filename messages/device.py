@@ -1,69 +1,95 @@
 """What this device knows of itself. Its processes share it, and it never syncs."""
 
-from typing import Self
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
 import attrs
 
 from messages import codec
 from messages.disk import DEVICE_FILE, SETTINGS_FILE, Disk
 from messages.errors import Refused
-from messages.participant import Participant, participants_from
+from messages.participant import Participant
+from messages.periods import Held, periods_from
+from messages.residents import Residents
 from messages.text import quoted
 
 SHOW_OTHER_AGENTS = "showOtherAccountsAgentsInChat"
+_FORMAT = 2
+
+
+class Sender(NamedTuple):
+    """All that a message's file says of who sent it."""
+
+    kind: str
+    account: str | None
+    name: str
 
 
 @attrs.frozen
-class _State:
-    alone: bool
-    participants: tuple[Participant, ...]
+class DeviceState:
+    residents: Residents = Residents()
+    # By key and then by engine, a person's name periods on their other devices.
+    elsewhere: Mapping[str, Mapping[str, Held]] = attrs.Factory(dict)
+    # Senders whose files, up to a stamp, this device may remove as if it had written them.
+    adopted: Mapping[Sender, int] = attrs.Factory(dict)
+    # Format 1 kept no record of what was sent. This is when it was upgraded, or None if it never was.
+    upgraded_ms: int | None = None
+    is_format_1: bool = False
 
     @classmethod
     def from_fields(cls, fields: codec.Fields) -> Self:
-        return cls(codec.checked(fields.get("alone"), bool), participants_from(fields))
+        elsewhere = {
+            key: {name: periods_from(held) for name, held in codec.checked(engines, dict).items()}
+            for key, engines in codec.checked(fields.get("elsewhere", {}), dict).items()
+        }
+        adopted = {
+            Sender(*codec.strings([each.get(name) for name in Sender._fields])): codec.stamp(
+                each.get("until")
+            )
+            for each in (
+                codec.checked(x, dict) for x in codec.checked(fields.get("adopted", []), list)
+            )
+        }
+        upgraded_ms = codec.optional_stamp(fields, "upgraded")
+        return cls(
+            Residents.from_fields(fields), elsewhere, adopted, upgraded_ms, "format" not in fields
+        )
+
+    def encode(self) -> bytes:
+        elsewhere = {
+            key: {name: [each.to_fields() for each in held] for name, held in engines.items()}
+            for key, engines in self.elsewhere.items()
+        }
+        adopted = [{**sender._asdict(), "until": ms} for sender, ms in self.adopted.items()]
+        fields = {
+            "elsewhere": elsewhere or None,
+            "adopted": adopted or None,
+            "upgraded": self.upgraded_ms,
+        }
+        return codec.encode({"format": _FORMAT, **self.residents.to_fields(), **fields})
 
 
 class Device:
     def __init__(self, disk: Disk) -> None:
-        self._disk = disk
-        self._state = codec.LocalFile(disk, DEVICE_FILE, _State.from_fields, _State(False, ()))
+        self._file = codec.LocalFile(disk, DEVICE_FILE, DeviceState.from_fields, DeviceState())
         self._show_other_agents = codec.LocalFile(
             disk, SETTINGS_FILE, lambda f: codec.checked(f.get(SHOW_OTHER_AGENTS), bool), True
         )
+        self.state = self._file.load
+
+    def update(self, **changes: Any) -> None:
+        """Change fields of the state. Hold the disk's lock from reading it until this returns."""
+        before = self.state()
+        after = attrs.evolve(before, **changes)
+        if after != before:
+            self._file.save(after, after.encode())
 
     def participants(self) -> tuple[Participant, ...]:
         """The person signed in here, and the agents in session."""
-        return self._state.load().participants
+        return self.state().residents.participants
 
     def find(self, key: str) -> Participant | None:
-        for each in self.participants():
-            if each.key == key:
-                return each
-        return None
-
-    def is_alone(self) -> bool:
-        """Whether the world has no other engine, as far as this device has ever seen."""
-        return self._state.load().alone
-
-    def set_alone(self, alone: bool) -> None:
-        with self._disk.lock():
-            self._save(_State(alone, self.participants()))
-
-    def add_participant(self, newcomer: Participant) -> None:
-        """Add or replace a participant. A device has one person."""
-        with self._disk.lock():
-            others = [
-                each
-                for each in self.participants()
-                if each.key != newcomer.key and not each.kind == newcomer.kind == "person"
-            ]
-            present = sorted([*others, newcomer], key=lambda each: each.key)
-            self._save(_State(self.is_alone(), tuple(present)))
-
-    def remove_participant(self, key: str) -> None:
-        with self._disk.lock():
-            staying = tuple(each for each in self.participants() if each.key != key)
-            self._save(_State(self.is_alone(), staying))
+        return self.state().residents.find(key)
 
     def settings(self) -> dict[str, bool]:
         return {SHOW_OTHER_AGENTS: self._show_other_agents.load()}
@@ -74,8 +100,3 @@ class Device:
         if not isinstance(value, bool):
             raise Refused("bad-setting", f"{SHOW_OTHER_AGENTS} is true or false.")
         self._show_other_agents.save(value, codec.encode({key: value}))
-
-    def _save(self, state: _State) -> None:
-        if state != self._state.load():
-            listed = [each.to_fields() for each in state.participants]
-            self._state.save(state, codec.encode({"alone": state.alone, "participants": listed}))

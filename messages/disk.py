@@ -18,6 +18,7 @@ SETTINGS_FILE = "local/agents/settings.json"
 ACTIVITY_FILE = "local/agents/activity.json"
 NAMES = "local/agents/names"
 READERS = "local/agents/readers"
+SENT = "local/agents/sent"
 LEDGER = "local/agents/receipts"
 
 _IGNORE_MAX_BYTES = 64 * 1024

@@ -7,6 +7,7 @@ from typing import Any, Literal, get_args
 
 import attrs
 
+from messages import sessions
 from messages.activity import Status
 from messages.answers import Chat, Header, Opened
 from messages.disk import Disk
@@ -31,7 +32,8 @@ class Engine:
     """Does no I/O and reads no clock but through what it is given. Use it from one thread.
 
     `name` tells this device from the others on the world, and stays the same from run to run.
-    An engine that is not `announcing` posts no notices, and need not read the world to start.
+    Engines with one `machine` share a clock. Pass `alone` only if the world can have no other
+    engine. An engine that is not `announcing` posts no notices, and need not read the world to start.
     """
 
     def __init__(
@@ -44,13 +46,23 @@ class Engine:
         person: Participant,
         announcing: bool = True,
         log: Log | None = None,
+        machine: str | None = None,
+        alone: bool = False,
     ) -> None:
-        replica = Replica(disk, clock, rng, lambda: log or _default_log(), name, person)
+        replica = Replica(
+            disk,
+            clock,
+            rng,
+            lambda: log or _default_log(),
+            person,
+            engine=name,
+            machine=machine or name,
+            alone=alone,
+        )
         self.name = name
         self._replica = replica
         with suppress(OSError), disk.lock():  # A read-only disk can still be read.
-            if not replica.device.participants() and not disk.watch("agents")():
-                replica.device.set_alone(True)
+            sessions.upgrade(replica)
             self._register(person)
         if announcing:
             replica.begin_announcing()
@@ -96,7 +108,6 @@ class Engine:
         self._catch_up()
         with replica.disk.lock():
             if present := replica.device.find(agent.key):
-                self._record_rename_of(present, agent.name)
                 agent = attrs.evolve(agent, since_ms=present.since_ms)
             self._register(agent)
         replica.inboxes.setdefault(agent.key, [])
@@ -114,7 +125,6 @@ class Engine:
             agent = self._replica.device.find(agent_key(handle))
             if agent is None:
                 raise Refused("unknown-agent", f"No agent {quoted(handle)} is in session here.")
-            self._record_rename_of(agent, name)
             self._register(attrs.evolve(agent, name=name))
 
     def presence_frame(self, frame: Mapping[str, object]) -> None:
@@ -137,7 +147,7 @@ class Engine:
         key = agent_key(handle)
         self._replica.peers.refresh()
         self._replica.inboxes.pop(key, None)
-        self._replica.device.remove_participant(key)
+        sessions.remove(self._replica, key)
         self.publish()
 
     def notify_person(self) -> None:
@@ -166,7 +176,7 @@ class Engine:
     def forget(self, engine: str) -> None:
         """Take an engine that is gone for good off the roster. One that is not comes back."""
         self._replica.peers.refresh()
-        self._replica.peers.forget(engine)
+        sessions.forget(self._replica, engine)
 
     def publish(self) -> None:
         """Bring the presence file up to date. Unlike `tick`, this raises if the disk refuses."""
@@ -183,17 +193,8 @@ class Engine:
     def _refresh(self) -> None:
         self._replica.refresh(self._replica.clock())
 
-    def _record_rename_of(self, agent: Participant, name: str) -> None:
-        if name != agent.name:
-            self.record_rename(agent.key, agent.name, name, agent.since_ms)
-
     def _register(self, participant: Participant) -> None:
-        reader, now_ms = self._replica.reader(participant.key), self._replica.clock()
-        before = self._replica.device.find(participant.key)
-        if before and before.kind == "person" and before.name != participant.name:
-            reader.record_found(before, now_ms)  # It may never have read under that name.
-        reader.begin_record(participant, now_ms)
-        self._replica.device.add_participant(participant)
+        sessions.register(self._replica, participant)
         self.publish()
 
     # Callers
@@ -289,6 +290,11 @@ class Engine:
             raise Refused(
                 "bad-receipt", "A receipt takes notifiedAt or readAt, in ms, at most a day ahead."
             )
+        if field == "notifiedAt" and key.startswith("person-"):
+            raise Refused("bad-receipt", "A person gets no notice, and so no notifiedAt.")
+        self._replica.refresh_messages()
+        if message_id in self._replica.chat and message_id not in self._replica.direct:
+            raise Refused("bad-receipt", f"{message_id} is a chat post, which has no receipts.")
         self._replica.receipts.record(message_id, key, name, field, at_ms, now_ms)
 
     def held_names(self, key: str) -> Held:

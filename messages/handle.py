@@ -2,7 +2,10 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import TypedDict, Unpack
+
+import attrs
 
 from messages.answers import Chat, Header, Opened, Page, Unread
 from messages.disk import write_synced
@@ -14,9 +17,11 @@ from messages.message import Message, Recipients
 from messages.message_folder import MessageFolder
 from messages.notices import Notice
 from messages.participant import Participant
-from messages.periods import is_addressed_to, is_own
+from messages.periods import is_addressed_to
 from messages.replica import Replica
-from messages.retention import in_window
+from messages.retention import FUTURE_BOUND_MS, in_window
+from messages.sent import SentRecord
+from messages.text import quoted
 
 _ID_TRIES = 8
 
@@ -57,22 +62,49 @@ class Handle:
         self._replica.peers.refresh()
         return self._store(self._replica.chat, None, body, None)
 
+    def resend(self, message_id: str) -> str:
+        """Send an undelivered message again, to its recipients' present names. Returns the new id."""
+        with self._replica.disk.lock():
+            mailbox = self._walk(self._replica.direct)
+            opened = self._open(check_id(message_id), mailbox)
+            due = [each for each in opened.undelivered if each.now_called and not each.resent_as]
+            if not due:
+                raise _nothing_to_resend(opened)
+            message, names = opened.message, [each.now_called or "" for each in due]
+            second_id = self.send(names, message.body, message.reply_to)
+            record = mailbox.record_of(message_id)
+            resent = {**record.resent, **{each.name: second_id for each in due}}
+            self._replica.sent.save(mailbox.me.key, message_id, attrs.evolve(record, resent=resent))
+        return second_id
+
     def _store(
         self, folder: MessageFolder, to: Recipients | None, body: str, reply_to: str | None
     ) -> str:
         replica, me = self._replica, self.me()
-        now_ms = replica.clock()
+        now_ms, names = replica.clock(), to if isinstance(to, tuple) else ()
         replica.retention.check_send(now_ms)
-        for tries_left in reversed(range(_ID_TRIES)):
-            message_id = new_id(now_ms, me.name, replica.rng)
-            message = Message(message_id, me.name, me.kind, me.account, to, now_ms, body, reply_to)
-            data = message.encode()
-            try:
-                write_synced(replica.disk, folder.path_of(message_id), data, replace=False)
-                break
-            except FileExistsError:
-                if not tries_left:
-                    raise
+        # A slow clock must not miss a name that has just begun. But a stamp that is over a day
+        # ahead would be hidden, so such a message goes as it is, and shows as undelivered.
+        starts_ms = map(replica.roster.name_start_ms, names)
+        stamp_ms = max([now_ms, *(each for each in starts_ms if each <= now_ms + FUTURE_BOUND_MS)])
+        record = SentRecord({name: replica.roster.meant_by(name) for name in names})
+        data = Message("", me.name, me.kind, me.account, to, now_ms, body, reply_to).encode()
+        for _ in range(_ID_TRIES - 1):
+            with suppress(FileExistsError):
+                return self._write(folder, new_id(stamp_ms, me.name, replica.rng), record, data)
+        return self._write(folder, new_id(stamp_ms, me.name, replica.rng), record, data)
+
+    def _write(
+        self, folder: MessageFolder, message_id: str, record: SentRecord, data: bytes
+    ) -> str:
+        """The record goes first, so that no process ever takes the message for another's."""
+        replica, key = self._replica, self.me().key
+        replica.sent.create(key, message_id, record)
+        try:
+            write_synced(replica.disk, folder.path_of(message_id), data, replace=False)
+        except FileExistsError:
+            replica.sent.remove(key, message_id)
+            raise
         return message_id
 
     # Looking, which uses nothing up
@@ -99,7 +131,7 @@ class Handle:
         now_ms, marked = mailbox.now_ms, mailbox.marks.read
         selection = mailbox.direct(sent=sent, sender=sender, to=to)
         ids = selection.ids(now_ms, since_ms, without=marked if unread else ())
-        ids = [] if sent and unread else mailbox.following(ids, after)
+        ids = [] if sent and unread else mailbox.listing(replica.direct, ids, after)
         headers = [
             Header(
                 *(m.id, m.sender, m.kind, m.account, m.to, m.at_ms, m.reply_to),
@@ -107,6 +139,7 @@ class Handle:
                 body=m.body if with_body else None,
                 receipts=replica.receipts.of(m.id, now_ms) if sent else None,
                 more_receipts=replica.receipts.count_past_limit(m.id, now_ms) if sent else 0,
+                undelivered=mailbox.undelivered(m) if sent else (),
             )
             for m in replica.direct.messages(ids[:limit])
         ]
@@ -121,7 +154,8 @@ class Handle:
         """What `read_chat` would give, or the part of it that follows the post `after`."""
         mailbox = self._walk(self._replica.chat)
         ids = mailbox.unread_posts() if since_ms is None else mailbox.posts_since(since_ms)
-        return Chat(tuple(self._replica.chat.messages(mailbox.following(ids, after))))
+        chat = self._replica.chat
+        return Chat(tuple(chat.messages(mailbox.listing(chat, ids, after))))
 
     def peek_notices(self) -> Sequence[Notice]:
         """What `notices` would give."""
@@ -167,8 +201,8 @@ class Handle:
         direct, posts = _split(shown)
         if not direct and not posts:
             return notices
-        held = replica.held(me, now_ms)
-        direct = [each for each in direct if not is_own(each, me, held)]
+        is_own = replica.own_test(me, replica.held(me, now_ms))
+        direct = [each for each in direct if not is_own(each)]
         # Receipts go first: after a crash in between, the message is still there to be read.
         for each in direct:
             replica.receipts.record(each.id, me.key, me.name, "readAt", now_ms, now_ms)
@@ -211,6 +245,7 @@ class Handle:
 
     def mark_chat_read(self, ids: Iterable[str]) -> None:
         ids = [check_id(each) for each in ids]
+        self._replica.refresh_messages()  # Saving drops the old marks whose files are gone.
         self._replica.reader(self.me().key).mark((), ids, self._replica.clock(), read=True)
 
     def notices(self) -> Sequence[Notice]:
@@ -234,12 +269,32 @@ class Handle:
         message = self._replica.direct.load(message_id)
         if isinstance(message, Flaw) or not in_window(message_id, now_ms):
             raise Refused("no-such-message", f"There is no message {message_id} here.")
-        if is_own(message, mailbox.me, mailbox.held):
+        if mailbox.is_own(message):
             more = receipts.count_past_limit(message_id, now_ms)
-            return Opened(message, receipts.of(message_id, now_ms), more_receipts=more)
+            return Opened(
+                message,
+                receipts.of(message_id, now_ms),
+                more_receipts=more,
+                undelivered=mailbox.undelivered(message),
+            )
         if not is_addressed_to(message, mailbox.held):
             raise Refused("not-yours", f"{message_id} is neither to you nor from you.")
         return Opened(message, None)
+
+
+def _nothing_to_resend(opened: Opened) -> Refused:
+    message_id, last = opened.message.id, opened.undelivered[-1] if opened.undelivered else None
+    if opened.receipts is None:
+        return Refused("not-yours", f"You did not send {message_id}.")
+    if last is None:
+        return Refused(
+            "not-undelivered", f"{message_id} is not undelivered, as far as this device knows."
+        )
+    if last.resent_as:
+        return Refused("already-resent", f"{message_id} has been sent again, as {last.resent_as}.")
+    return Refused(
+        "unknown-name", f"{quoted(last.name)} has left, so there is no name to send it to."
+    )
 
 
 def _split(shown: Iterable[Shown]) -> tuple[list[Message], list[Message]]:

@@ -14,7 +14,7 @@ from messages.text import quoted
 _ID = re.compile(r"[0-9]{13}-[a-z0-9-]{1,64}-[0-9a-z]{6}")
 _BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
 _SLUG_MAX_CHARS = 24
-_COPY_TAIL = re.compile(r"[0-9a-z]{6}-")
+_RANDOM_PART = re.compile(r"-([0-9a-z]{6})(?=-)")
 
 
 def is_id(text: object) -> bool:
@@ -60,17 +60,25 @@ def first_at(stamp_ms: int) -> str:
     return f"{stamp_ms:013d}"
 
 
-def slug(name: str) -> str:
+def _words(name: str) -> str:
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
-    return "-".join(re.findall("[a-z0-9]+", letters))[:_SLUG_MAX_CHARS].rstrip("-") or "anon"
+    return "-".join(re.findall("[a-z0-9]+", letters)) or "anon"
+
+
+def slug(name: str) -> str:
+    return _words(name)[:_SLUG_MAX_CHARS].rstrip("-")
 
 
 def is_copy(message_id: str, sender: str) -> bool:
     """Whether this is an id of `sender` with more after it.
 
-    OneDrive calls a conflict copy `<id>-laptop`, which has the form of an id as well.
+    OneDrive calls a conflict copy `<id>-laptop`, which has the form of an id as well. But another
+    writer's slug may be of any length, so six letters of the sender's name do not end an id.
     """
     if message_id.count("-") < 3:
         return False
-    rest, own = message_id[14:], slug(sender) + "-"
-    return rest.startswith(own) and _COPY_TAIL.match(rest, len(own)) is not None
+    rest, words = message_id[14:], _words(sender)
+    return any(
+        words.startswith(rest[: found.start()]) and found[1] not in words
+        for found in _RANDOM_PART.finditer(rest)
+    )

@@ -1,14 +1,18 @@
 """Which messages and posts are one reader's, at one moment."""
 
 from bisect import bisect_right
+from functools import cached_property
 
+from messages.delivery import Devices, Undelivered, undelivered
 from messages.device import SHOW_OTHER_AGENTS
+from messages.folder import Folder
 from messages.ids import check_id
 from messages.message import Message
-from messages.message_folder import Selection
-from messages.participant import EVERYONE, Participant, normal
-from messages.periods import is_addressed_to, is_own
+from messages.message_folder import MessageFolder, Selection
+from messages.participant import Participant, normal
+from messages.periods import is_addressed_to
 from messages.replica import Replica
+from messages.sent import SentRecord
 
 
 class Mailbox:
@@ -17,23 +21,24 @@ class Mailbox:
         self.now_ms = now_ms
         self.held = replica.held(me, now_ms)
         self.marks = replica.reader(me.key).marks()
+        self.is_own = replica.own_test(me, self.held)
         self._replica = replica
 
     def direct(
         self, *, sent: bool = False, sender: str | None = None, to: str | None = None
     ) -> Selection:
         """The direct messages from others, or with `sent` the reader's own."""
-        me, held = self.me, self.held
+        me, held, is_own = self.me, self.held, self.is_own
         sender, to = sender and normal(sender), to and normal(to)
 
         def wanted(message: Message) -> bool:
             if sender is not None and message.sender != sender:
                 return False
-            if to is not None and (message.to == EVERYONE or to not in (message.to or ())):
+            if to is not None and to not in message.names:
                 return False
             if sent:
-                return is_own(message, me, held)
-            return is_addressed_to(message, held) and not is_own(message, me, held)
+                return is_own(message)
+            return is_addressed_to(message, held) and not is_own(message)
 
         return self._replica.direct.select((me, held, sent, sender, to), wanted)
 
@@ -49,13 +54,39 @@ class Mailbox:
             return len(self.unread_posts())
         return self._others_posts().count(self.now_ms, without=self.marks.chat)
 
-    def following(self, ids: list[str], after: str | None) -> list[str]:
-        """The part of a listing that comes after an id, which need not be in it any more."""
-        return ids if after is None else ids[bisect_right(ids, check_id(after)) :]
+    def listing(self, folder: MessageFolder, ids: list[str], after: str | None) -> list[str]:
+        """Sorted ids in the order of a listing, from after an id that need not be among them."""
+        key = folder.listing_order() if folder.has_early_reply else str
+        ids = sorted(ids, key=key) if folder.has_early_reply else ids
+        return ids if after is None else ids[bisect_right(ids, key(check_id(after)), key=key) :]
+
+    def undelivered(self, message: Message) -> tuple[Undelivered, ...]:
+        """For a message that the reader sent."""
+        if not message.names:
+            return ()
+        replica = self._replica
+        return undelivered(
+            message,
+            self.record_of(message.id),
+            self._devices,
+            lambda: replica.receipts.of(message.id, self.now_ms),
+        )
+
+    def record_of(self, message_id: str) -> SentRecord:
+        found = self._records.get(message_id)
+        return found if isinstance(found, SentRecord) else SentRecord()
+
+    @cached_property
+    def _records(self) -> Folder[SentRecord]:
+        return self._replica.sent.by(self.me.key)
+
+    @cached_property
+    def _devices(self) -> Devices:
+        return self._replica.peers.devices()
 
     def _others_posts(self) -> Selection:
-        me, held = self.me, self.held
-        return self._replica.chat.select((me, held), lambda post: not is_own(post, me, held))
+        is_own = self.is_own
+        return self._replica.chat.select((self.me, self.held), lambda post: not is_own(post))
 
     def _hides_posts(self) -> bool:
         return not self._replica.device.settings()[SHOW_OTHER_AGENTS]

@@ -36,6 +36,11 @@ class Message:
     body: str
     reply_to: str | None = None
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The recipients that it names: none if it is to everyone, or a post."""
+        return self.to if isinstance(self.to, tuple) else ()
+
     @classmethod
     def decode_post(cls, message_id: str, data: bytes) -> Self:
         return cls._decode(message_id, data, direct=False)

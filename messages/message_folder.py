@@ -25,6 +25,7 @@ class MessageFolder(Folder[Message]):
         decode = Message.decode_post if path == CHAT else Message.decode_direct
         super().__init__(disk, path, is_id, decode, MESSAGE_MAX_BYTES)
         self.senders: set[str] = set()  # of the messages that a selection has looked at
+        self.has_early_reply = False  # whether one of those is stamped before what it answers
         self._log = log
         self._warned: set[str] = set()
         self._selections: dict[Hashable, Selection] = {}  # the least recently used first
@@ -49,6 +50,27 @@ class MessageFolder(Folder[Message]):
 
     def messages(self, ids: list[str]) -> list[Message]:
         return [each for each in map(self.get, ids) if isinstance(each, Message)]
+
+    def listing_order(self) -> Callable[[str], tuple[str, int, str]]:
+        """A sort key: by stamp, but a reply from a slow clock goes just below what it answers."""
+        places: dict[
+            str, tuple[str, int]
+        ] = {}  # by id: the id it is listed with, and how far below
+
+        def key(message_id: str) -> tuple[str, int, str]:
+            thread: dict[str, None] = {}  # from the reply up to the first message with a place
+            above: str | None = message_id
+            while above is not None and above not in places and above not in thread:
+                found = self.get(above)
+                if not isinstance(found, Message) and thread:
+                    break
+                thread[above], above = None, found.reply_to if isinstance(found, Message) else None
+            anchor, depth = places.get(above or "", ("", 0))
+            for each in reversed(thread):
+                anchor, depth = places[each] = (each, 0) if each > anchor else (anchor, depth + 1)
+            return *places[message_id], message_id
+
+        return key
 
     def select(self, key: Hashable, wanted: Callable[[Message], bool]) -> "Selection":
         """The messages that are `wanted`. `key` must hold everything that the test depends on."""
@@ -102,6 +124,8 @@ class Selection:
             found = self._folder.load(message_id)
             if isinstance(found, Message):
                 self._folder.senders.add(found.sender)
+                if found.reply_to is not None and found.reply_to > message_id:
+                    self._folder.has_early_reply = True
                 if self._wanted(found):
                     passed.append(message_id)
             elif found is Flaw.UNREADABLE:

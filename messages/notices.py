@@ -1,7 +1,6 @@
 """Notices, and the landings that cause them."""
 
 import re
-from collections.abc import Iterable
 from typing import Self
 
 import attrs
@@ -46,13 +45,14 @@ class Landings:
     def __init__(self, folder: MessageFolder, seen: set[str]) -> None:
         self._folder = folder
         self._seen = seen
-        self.waiting: set[str] = set()  # hidden by the clock, or unreadable for now
+        self.waiting: set[str] = set()  # changed, hidden by the clock, or unreadable for now
         folder.refresh()
         # What the world holds now is where the run starts, whatever this clock makes of it.
-        seen.update(each for each in folder.stems if isinstance(folder.load(each), Message))
+        # A file that cannot be read for now is most likely a message. A half-written one is not.
+        flaws = (Flaw.MALFORMED, Flaw.TOO_LARGE)
+        seen.update(each for each in folder.stems if folder.load(each) not in flaws)
 
-    def take(self, changed: Iterable[str], now_ms: int) -> list[Message]:
-        self.waiting.update(changed)
+    def take(self, now_ms: int) -> list[Message]:
         landed = []
         for message_id in sorted(self.waiting):
             found = self._folder.load(message_id)

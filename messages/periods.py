@@ -43,11 +43,20 @@ class Period:
             codec.optional_stamp(fields, "until"),
         )
 
-    def encode(self) -> bytes:
-        return codec.encode({"name": self.name, "since": self.since_ms, "until": self.until_ms})
+    def to_fields(self) -> codec.Fields:
+        fields = {"name": self.name, "since": self.since_ms, "until": self.until_ms}
+        return {name: value for name, value in fields.items() if value is not None}
 
 
 Held = tuple[Period, ...]
+
+
+def periods_from(listed: object) -> Held:
+    return tuple([Period.from_fields(codec.checked(x, dict)) for x in codec.checked(listed, list)])
+
+
+def closed(held: Held, at_ms: int) -> Held:
+    return tuple([Period(p.name, p.since_ms, at_ms) if p.until_ms is None else p for p in held])
 
 
 def goes_by(held: Held, name: str) -> bool:
@@ -55,8 +64,7 @@ def goes_by(held: Held, name: str) -> bool:
 
 
 def renamed(held: Held, name: str, *, closed_ms: int, opened_ms: int | None) -> Held:
-    closed = [Period(p.name, p.since_ms, closed_ms) if p.until_ms is None else p for p in held]
-    return (*closed, Period(name, opened_ms, None))
+    return (*closed(held, closed_ms), Period(name, opened_ms, None))
 
 
 def periods_when_found_as(
@@ -83,7 +91,8 @@ def is_addressed_to(message: Message, held: Iterable[Period]) -> bool:
     return False
 
 
-def is_own(message: Message, me: Participant, held: Iterable[Period]) -> bool:
+def bears_name_of(message: Message, me: Participant, held: Iterable[Period]) -> bool:
+    """Whether its file says that `me` sent it. A namesake's says the same."""
     if message.kind != me.kind or message.account != me.account:
         return False
     # One clock made both the stamp and the period, so there is no reach.

@@ -11,7 +11,8 @@ from messages.disk import PRESENCE, Disk, write_synced
 from messages.errors import Refused
 from messages.folder import Flaw, Folder
 from messages.keys import check_key, decode_key, encode_key, is_encoded_key
-from messages.participant import Participant, participants_from
+from messages.participant import Participant
+from messages.residents import Residents
 from messages.text import quoted
 
 PRESENCE_MAX_BYTES = 1024 * 1024
@@ -23,41 +24,52 @@ RETRY_MS = 60 * 1000  # after a write that failed
 class Presence:
     engine: str
     clock_ms: int  # It may be stale, so it is only a lower bound on that engine's time.
-    participants: tuple[Participant, ...]
+    residents: Residents
     activity: Activity = attrs.Factory(Activity)
+    machine: str | None = None  # A file of format 1 does not say.
+
+    @property
+    def participants(self) -> tuple[Participant, ...]:
+        return self.residents.participants
 
     def encode(self) -> bytes:
-        listed = [each.to_fields() for each in self.participants]
-        fields = {"engine": self.engine, "clock": self.clock_ms, "participants": listed}
-        return codec.encode({**fields, **self.activity.to_fields()})
+        fields = {"engine": self.engine, "machine": self.machine, "clock": self.clock_ms}
+        return codec.encode({**fields, **self.residents.to_fields(), **self.activity.to_fields()})
 
 
 class Peers:
     """The other engines as their presence files show them, and this engine's own file."""
 
-    def __init__(self, disk: Disk, device: Device, engine: str) -> None:
+    def __init__(self, disk: Disk, device: Device, engine: str, machine: str) -> None:
         self.engine = check_key(engine)
+        self.machine = check_key(machine)
         self.others: dict[str, Presence | None] = {}  # None: its file has not been readable yet
         self.epoch = 0  # counts the times that a reading was seen to advance
         self.advanced_in: dict[str, int] = {}  # engine -> epoch of its latest advance
-        self.revision = 0  # counts the changes to the other engines' participants
+        self.revision = 0  # counts the changes to who is on the other engines
         self.activity = LocalActivity(disk)
         self._disk = disk
         self._device = device
         self._stem = encode_key(engine)
         self._unreadable: list[str] = []  # files to try again, although they have not changed
+        self._last_readings: dict[str, int] = {}  # kept while a file is away being replaced
         self._failed_ms: int | None = None
-        self._rosters: dict[str, tuple[object, tuple[Participant, ...]]] = {}  # stored and decoded
+        self._residents: dict[str, tuple[object, Residents]] = {}  # stored and decoded
         self._files = Folder(disk, PRESENCE, is_encoded_key, self._decode, PRESENCE_MAX_BYTES)
 
     def _decode(self, stem: str, data: bytes) -> Presence:
         fields = codec.decode(data)
-        stored, known = fields.get("participants"), self._rosters.get(stem)
+        stored = [fields.get(name) for name in ("participants", "periods", "leftUnread")]
+        known = self._residents.get(stem)
         if known is None or not _is_same(known[0], stored):  # Most often, only the reading is new.
-            known = self._rosters[stem] = (stored, participants_from(fields))
-        engine = codec.checked(fields.get("engine"), str)
-        clock_ms = codec.stamp(fields.get("clock"))
-        return Presence(engine, clock_ms, known[1], Activity.from_fields(fields))
+            known = self._residents[stem] = (stored, Residents.from_fields(fields))
+        return Presence(
+            codec.checked(fields.get("engine"), str),
+            codec.stamp(fields.get("clock")),
+            known[1],
+            Activity.from_fields(fields),
+            codec.checked(fields["machine"], str) if "machine" in fields else None,
+        )
 
     def refresh(self) -> None:
         changed = self._files.refresh()
@@ -66,30 +78,46 @@ class Peers:
         for stem in changed:
             if stem != self._stem:
                 self._update_peer(stem)
-        if changed and self.others and self._device.is_alone():
-            self._device.set_alone(False)
 
     def _update_peer(self, stem: str) -> None:
         engine, found = decode_key(stem), self._files.get(stem)
         before = self.others.get(engine)
         if isinstance(found, Flaw) and stem in self._files:
             self.others[engine] = before  # Half-written: what it last said still stands.
+            self.revision += before is None
             if found is Flaw.UNREADABLE and stem not in self._unreadable:
                 self._unreadable.append(stem)
         elif isinstance(found, Flaw) or found.engine != engine:  # Gone, or a conflict copy.
             self.others.pop(engine, None)
-            self.advanced_in.pop(engine, None)
             self.revision += 1
         else:
             self.others[engine] = found
-            if before and found.clock_ms > before.clock_ms:
+            earlier_ms, self._last_readings[engine] = (
+                self._last_readings.get(engine),
+                found.clock_ms,
+            )
+            if earlier_ms is not None and found.clock_ms > earlier_ms:
                 self.epoch += 1
                 self.advanced_in[engine] = self.epoch
-            if not before or found.participants != before.participants:
+            if not before or found.residents != before.residents:
                 self.revision += 1
 
-    def readings(self) -> list[int]:
-        return [other.clock_ms for other in self.others.values() if other]
+    def other_machines(self) -> dict[str, Presence | None]:
+        """The engines that are not known to share this machine, and so its clock."""
+        return {e: p for e, p in self.others.items() if p is None or p.machine != self.machine}
+
+    def readings(self) -> dict[str, int]:
+        """By machine, the latest reading of each other clock."""
+        found: dict[str, int] = {}
+        for other in filter(None, self.others.values()):
+            if (machine := other.machine or other.engine) != self.machine:
+                found[machine] = max(found.get(machine, other.clock_ms), other.clock_ms)
+        return found
+
+    def devices(self) -> dict[str, Residents | None]:
+        """By engine, this one first."""
+        others = {e: p.residents if p else None for e, p in sorted(self.others.items())}
+        return {self.engine: self._device.state().residents, **others}
 
     def statuses(self, now_ms: int) -> dict[str, Status]:
         """By key. Of a participant on several devices, the liveliest."""
@@ -116,7 +144,7 @@ class Peers:
         own = self._files.get(self._stem)
         if isinstance(own, Flaw) or own.clock_ms > now_ms:
             return now_ms
-        if own.participants != self._device.participants():
+        if own.residents != self._device.state().residents or own.machine != self.machine:
             return now_ms
         if self.activity.load().is_news_after(own.activity):
             return now_ms
@@ -131,9 +159,10 @@ class Peers:
             return False
         self._failed_ms = now_ms
         with self._disk.lock():
-            here = self._device.participants()
+            residents = self._device.state().residents
+            here = residents.participants
             activity = self.activity.for_publishing([each.key for each in here], now_ms)
-            data = Presence(self.engine, now_ms, here, activity).encode()
+            data = Presence(self.engine, now_ms, residents, activity, self.machine).encode()
             before = self._files.get(self._stem)
             joining = isinstance(before, Flaw) or before.participants != here  # Else it is upkeep.
             write_synced(self._disk, self._files.path_of(self._stem), data, amend=joining)
@@ -149,8 +178,6 @@ class Peers:
             )
         self._disk.remove(self._files.path_of(encode_key(engine)))
         self.refresh()
-        if not self.others:
-            self._device.set_alone(True)
 
 
 def _is_same(one: object, other: object) -> bool:

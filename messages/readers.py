@@ -1,6 +1,5 @@
 """Each reader's state on this device: its name record and its read marks."""
 
-from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from typing import Self
 
@@ -8,10 +7,9 @@ import attrs
 
 from messages import codec
 from messages.disk import NAMES, READERS, Disk
-from messages.ids import first_at
 from messages.keys import check_key, encode_key
 from messages.participant import Participant
-from messages.periods import REACH_MS, Held, Period, goes_by, periods_when_found_as, renamed
+from messages.periods import REACH_MS, Held, goes_by, periods_from, periods_when_found_as, renamed
 from messages.retention import RetentionPolicy
 
 NAMES_MAX_BYTES = 64 * 1024
@@ -30,8 +28,7 @@ class Marks:
     @classmethod
     def from_fields(cls, fields: codec.Fields) -> Self:
         def ids(name: str) -> Ids:
-            listed = codec.checked(fields.get(name), list)
-            return dict.fromkeys(sorted([codec.checked(each, str) for each in listed]))
+            return dict.fromkeys(sorted(codec.strings(fields.get(name))))
 
         return cls(ids("read"), ids("chat"), codec.optional_stamp(fields, "lastRead"))
 
@@ -42,16 +39,8 @@ def _with_marks(ids: Ids, moved: set[str], *, read: bool) -> Ids:
     return dict.fromkeys(sorted([*ids, *moved]) if read else [i for i in ids if i not in moved])
 
 
-def _without_expired(ids: Ids, oldest: str) -> Ids:
-    if next(iter(ids), oldest) >= oldest:
-        return ids
-    listed = list(ids)
-    return dict.fromkeys(listed[bisect_left(listed, oldest) :])
-
-
 def _held_from(fields: codec.Fields) -> Held:
-    periods = codec.checked(fields.get("periods"), list)
-    return tuple(Period.from_fields(codec.checked(each, dict)) for each in periods)
+    return periods_from(fields.get("periods"))
 
 
 class Reader:
@@ -75,6 +64,13 @@ class Reader:
         if goes_by(held, name):
             return held
         return periods_when_found_as(held, name, session_ms, self._previous_read_ms(), now_ms)
+
+    def to_publish(self, me: Participant, now_ms: int) -> Held:
+        """As `held`, but with an earlier name still open: it closes at the next read, not now."""
+        recorded = self.recorded()
+        if goes_by(recorded, me.name):
+            return recorded
+        return (*recorded, self.held(me.name, me.since_ms, now_ms)[-1])
 
     def begin_record(self, me: Participant, now_ms: int) -> None:
         """Record a first name, so that its mail is kept for a reader that leaves before reading."""
@@ -127,8 +123,10 @@ class Reader:
         return saved_ms
 
     def _save_marks(self, read: Ids, chat: Ids, now_ms: int) -> None:
-        oldest = first_at(self._retention.horizon_ms(now_ms))
-        read, chat = _without_expired(read, oldest), _without_expired(chat, oldest)
+        read, chat = (
+            _with_marks(ids, set(self._retention.forgettable(ids, now_ms)), read=False)
+            for ids in (read, chat)
+        )
         last_ms = self._previous_read_ms()
         self._marks.save(
             Marks(read, chat, last_ms),
@@ -140,7 +138,7 @@ class Reader:
         """Save the periods that a message can still need; if they do not fit, the newest."""
         horizon_ms = self._retention.horizon_ms(now_ms)
         needed = [p for p in held if p.until_ms is None or p.until_ms + REACH_MS >= horizon_ms]
-        parts = [period.encode() for period in needed]
+        parts = [codec.encode(period.to_fields()) for period in needed]
         while len(data := b'{"periods":[%s]}' % b",".join(parts)) > NAMES_MAX_BYTES:
             del needed[0], parts[0]
         self._names.save(tuple(needed), data)

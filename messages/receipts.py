@@ -53,7 +53,7 @@ class Receipts:
         self._retention = retention
         self._synced = _ReceiptFolders(disk, RECEIPTS)
         self._ledger = _ReceiptFolders(disk, LEDGER)
-        self.indexes = (self._ledger.index, self._synced.index)
+        self.index = self._synced.index
         self._unchecked: set[str] = set()  # ids whose receipts may lack a stamp of the ledger
         self._inherited: list[str] | None = None  # the same, from before this run; oldest first
 
@@ -94,7 +94,7 @@ class Receipts:
                 self._unchecked.add(message_id)  # The ledger has it, so it follows when it can.
 
     def refresh(self) -> None:
-        for index in self.indexes:
+        for index in (self._ledger.index, self._synced.index):
             if changed := index.refresh():
                 self._unchecked.update(filter(self._ledger.index.__contains__, changed))
         if self._inherited is None:
@@ -158,8 +158,11 @@ class Receipts:
 
     def remove_expired(self, now_ms: int) -> None:
         """Remove receipts by their own id: one may arrive before its message."""
-        for tree in (self._ledger, self._synced):
-            for message_id in self._retention.removable(tree.index, now_ms):
+        for tree, expired in (
+            (self._ledger, self._retention.forgettable(self._ledger.index.stems, now_ms)),
+            (self._synced, self._retention.removable(self._synced.index, now_ms)),
+        ):
+            for message_id in expired:
                 with suppress(OSError):
                     tree.remove(message_id)
 

@@ -7,18 +7,20 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from random import Random
 
-from messages.device import SHOW_OTHER_AGENTS, Device
+from messages.device import SHOW_OTHER_AGENTS, Device, Sender
 from messages.disk import CHAT, MESSAGES, Disk, WorldGone
+from messages.ids import stamp_of
 from messages.message import Message
 from messages.message_folder import Log, MessageFolder
 from messages.notices import Landings, Notice
 from messages.participant import Participant
-from messages.periods import Held, is_addressed_to, is_own
-from messages.presence import Peers
+from messages.periods import Held, bears_name_of, closed, is_addressed_to
+from messages.presence import REFRESH_MS, Peers
 from messages.readers import Reader
 from messages.receipts import Receipts
 from messages.retention import RetentionPolicy
 from messages.roster import Roster
+from messages.sent import SentRecords
 
 _CHECKED_HOURLY = 4096  # messages from before this run whose receipts are checked each hour
 
@@ -30,17 +32,23 @@ class Replica:
         clock: Callable[[], int],
         rng: Random,
         log: Callable[[], Log],
-        engine: str,
         person: Participant,
+        *,
+        engine: str,
+        machine: str,
+        alone: bool,
     ) -> None:
         self.disk = disk
         self.clock = clock
         self.rng = rng
         self.person = person
         self.device = Device(disk)
-        self.peers = Peers(disk, self.device, engine)
+        self.peers = Peers(disk, self.device, engine, machine)
         self.roster = Roster(self.device, self.peers)
-        self.retention = RetentionPolicy(self.device, self.peers)
+        self.retention = RetentionPolicy(
+            self.peers, alone=alone, is_ours=self._is_ours, has_file=self._has_file
+        )
+        self.sent = SentRecords(disk)
         self.direct = MessageFolder(disk, MESSAGES, log)
         self.chat = MessageFolder(disk, CHAT, log)
         self.receipts = Receipts(disk, self.retention)
@@ -49,8 +57,9 @@ class Replica:
         self.paused_ms: int | None = None  # when the world was last found gone, if it still is
         self._log = log
         self.landings: dict[MessageFolder, Landings] = {}  # empty unless this run announces
-        self._expiring = (self.direct, self.chat, *self.receipts.indexes)
+        self._expiring = (self.direct, self.chat, self.receipts.index)
         self._readers: dict[str, Reader] = {}
+        self._followed: object = None  # the peers' revision and the person, when last compared
 
     def begin_announcing(self) -> None:
         seen: set[str] = set()
@@ -63,7 +72,70 @@ class Replica:
         return self._readers[key]
 
     def held(self, me: Participant, now_ms: int) -> Held:
-        return self.reader(me.key).held(me.name, me.since_ms, now_ms)
+        """A reader's periods. A person's include those on their other devices."""
+        held = self.reader(me.key).held(me.name, me.since_ms, now_ms)
+        if me.kind == "person" and (elsewhere := self.device.state().elsewhere.get(me.key)):
+            others = {p: None for each in elsewhere.values() for p in each if p not in held}
+            return (*others, *held)
+        return held
+
+    def own_test(self, me: Participant, held: Held) -> Callable[[Message], bool]:
+        """Tells whether `me` sent a message. Make it after the folders have been refreshed."""
+        if me.kind == "person":
+            return lambda message: message.kind == "person" and message.account == me.account
+        records, upgraded_ms = self.sent.by(me.key), self.device.state().upgraded_ms
+        return lambda message: (
+            message.id in records
+            or (
+                upgraded_ms is not None
+                and stamp_of(message.id) <= upgraded_ms
+                and bears_name_of(message, me, held)
+            )
+        )
+
+    def note_periods(self, me: Participant, now_ms: int) -> None:
+        """Bring what the presence file is to say of a participant's periods up to date."""
+        with self.disk.lock():
+            residents, held = (
+                self.device.state().residents,
+                self.reader(me.key).to_publish(me, now_ms),
+            )
+            if residents.periods.get(me.key) != held and residents.find(me.key) == me:
+                self.device.update(residents=residents.with_participant(me, held))
+
+    def _follow_person(self, now_ms: int) -> None:
+        """Keep the person's periods on other devices, so that their mail outlasts those devices."""
+        key = self.person.key
+        with suppress(OSError), self.disk.lock():
+            elsewhere, others = self.device.state().elsewhere, self.peers.others
+            known = dict(elsewhere.get(key, {}))
+            for engine in [*known, *others]:
+                if (other := others.get(engine)) and (held := other.residents.periods.get(key)):
+                    known[engine] = held
+                elif engine in known and (other or engine not in others):
+                    known[engine] = closed(known[engine], now_ms)
+            if known:
+                self.device.update(elsewhere={**elsewhere, key: known})
+            self._followed = (self.peers.revision, key)
+
+    def _has_file(self, message_id: str) -> bool:
+        return message_id in self.direct or message_id in self.chat
+
+    def _is_ours(self, message_id: str) -> bool:
+        """Whether this device wrote a message, or has taken it over from a forgotten engine."""
+        if any(message_id in records for records in self.sent.everyones()):
+            return True
+        adopted = self.device.state().adopted
+        found = (
+            (self.direct if message_id in self.direct else self.chat).get(message_id)
+            if adopted
+            else None
+        )
+        if not isinstance(found, Message):
+            return False
+        return stamp_of(message_id) <= adopted.get(
+            Sender(found.kind, found.account, found.sender), -1
+        )
 
     def refresh_or_pause(self) -> None:
         """`refresh`, which a world that is gone puts off. Each pause and its end is logged."""
@@ -81,11 +153,12 @@ class Replica:
         if self.paused_ms is not None:
             self.paused_ms = None
             self._log().warning("world_back", reason="The world is back. Resuming.")
-        for folder in (self.direct, self.chat):
-            changed, landings = folder.refresh(), self.landings.get(folder)
-            if landings and (changed or landings.waiting):
-                for message in landings.take(changed, now_ms):
-                    self._announce(message, now_ms)
+        if self._followed != (self.peers.revision, self.person.key):
+            self._follow_person(now_ms)
+        self.refresh_messages()
+        for landings in self.landings.values():
+            for message in landings.take(now_ms) if landings.waiting else ():
+                self._announce(message, now_ms)
         self.receipts.refresh()
         self.retention.note_ahead(self._expiring, now_ms)
         try:
@@ -98,16 +171,32 @@ class Replica:
             now_ms, skip_unreadable=skip_unreadable and not published, skip_conflicts=not published
         )
 
+    def refresh_messages(self) -> None:
+        for folder in (self.direct, self.chat):
+            if (changed := folder.refresh()) and self.landings:
+                self.landings[folder].waiting.update(changed)
+
     def walk(self, folder: MessageFolder, me: Participant, now_ms: int) -> None:
         """What `list`, `read`, `unread` and `read_chat` all begin with."""
         self.refresh(now_ms, skip_unreadable=False)
-        for message_id in self.retention.removable(folder, now_ms):
+        if folder is self.direct:  # Receipts go first, while their message shows whose they are.
+            self.receipts.remove_expired(now_ms)
+        removable = self.retention.removable(folder, now_ms)
+        for message_id in removable:
             with suppress(OSError):
                 self.disk.remove(folder.path_of(message_id))
-        if folder is self.direct:
-            self.receipts.remove_expired(now_ms)
         with suppress(OSError):
+            last_read_ms = self.reader(me.key).marks().last_read_ms or 0
+            if removable or last_read_ms // REFRESH_MS != now_ms // REFRESH_MS:  # about hourly
+                self._remove_expired_records(now_ms)
             self.reader(me.key).note_read(me, now_ms)
+            self.note_periods(me, now_ms)
+            self.peers.publish_if_due(now_ms)
+
+    def _remove_expired_records(self, now_ms: int) -> None:
+        for records in self.sent.everyones():
+            for message_id in self.retention.forgettable(records.stems, now_ms):
+                self.disk.remove(records.path_of(message_id))
 
     def take_notices(self, me: Participant, notices: Sequence[Notice]) -> list[Notice]:
         """Remove these from `me`'s inbox. Returns those that were in it."""
@@ -129,7 +218,7 @@ class Replica:
             if me.key not in self.inboxes:
                 continue
             held = self.held(me, now_ms)
-            if (direct and not is_addressed_to(message, held)) or is_own(message, me, held):
+            if (direct and not is_addressed_to(message, held)) or self.own_test(me, held)(message):
                 continue
             self.inboxes[me.key].append(notice := Notice.of(message))
             if me.key not in self.receipt_on_spend:

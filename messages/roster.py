@@ -1,7 +1,6 @@
 """Who goes by which name on the world, as far as this replica has heard."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain
 
 import attrs
 
@@ -10,6 +9,7 @@ from messages.errors import Refused
 from messages.message import Message, Recipients
 from messages.participant import EVERYONE, Participant, normal
 from messages.presence import Peers
+from messages.sent import Meant
 from messages.text import did_you_mean, quoted
 
 _NAMES_SHOWN_MAX = 50
@@ -28,16 +28,18 @@ class Roster:
         self._peers = peers
         self._built_from: object = None
         self._by_name: dict[str, dict[str, Participant]] = {}
+        self._homes: dict[tuple[str, str], str] = {}  # by name and key, an engine that lists it
 
     def _holders(self) -> dict[str, dict[str, Participant]]:
         """By name and then by key, so that a person on two devices is one holder."""
         local = self._device.participants()
         if self._built_from != (local, self._peers.revision):
             self._built_from = (local, self._peers.revision)
-            self._by_name = {}
-            remote = [p.participants for _, p in sorted(self._peers.others.items()) if p]
-            for each in chain(local, *remote):
-                self._by_name.setdefault(each.name, {}).setdefault(each.key, each)
+            self._by_name, self._homes = {}, {}
+            for engine, residents in self._peers.devices().items():
+                for each in residents.participants if residents else ():
+                    self._by_name.setdefault(each.name, {}).setdefault(each.key, each)
+                    self._homes.setdefault((each.name, each.key), engine)
         return self._by_name
 
     def participants(self) -> Participants:
@@ -61,6 +63,18 @@ class Roster:
             if len(holders[name]) > 1:
                 raise _ambiguous(name, holders[name].values())
         return names
+
+    def meant_by(self, name: str) -> Meant:
+        """The one holder of a name that `resolve` has accepted."""
+        [key] = self._holders()[name]
+        return Meant(key, self._homes[name, key])
+
+    def name_start_ms(self, name: str) -> int:
+        """When that holder took the name, by its own engine's clock. 0 is from the start."""
+        key, engine = self.meant_by(name)
+        other = self._peers.others.get(engine)
+        held = (other.residents if other else self._device.state().residents).periods.get(key)
+        return (held[-1].since_ms if held else self._holders()[name][key].since_ms) or 0
 
     def without_other_agents(self, posts: Iterable[Message], account: str) -> list[Message]:
         """The posts that are not by an agent of an account other than `account`."""

@@ -1,0 +1,95 @@
+"""Whether a direct message has reached those whom its sender meant.
+
+The roster lags and clocks disagree, so a message can go to a name that its holder has just given
+up. Each presence file carries its participants' name periods, from which the sender can tell.
+Where the files do not settle it, nothing is said.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import attrs
+
+from messages.ids import stamp_of
+from messages.message import Message
+from messages.periods import held_at
+from messages.receipt import Receipt
+from messages.residents import UNKNOWN_NAME, Residents
+from messages.sent import Meant, SentRecord
+
+Devices = Mapping[str, Residents | None]
+"""By engine, this one included. None stands for a presence file that cannot be read."""
+Receipts = Callable[[], Sequence[Receipt]]
+
+
+@attrs.frozen
+class Undelivered:
+    """One recipient that a message does not reach."""
+
+    id: str
+    name: str
+    reason: str  # such as "scout had become pilot"
+    now_called: str | None  # None: it has left
+    resent_as: str | None = None  # the id that `resend` gave it
+
+
+def undelivered(
+    message: Message,
+    record: SentRecord,
+    devices: Devices,
+    receipts: Receipts,
+) -> tuple[Undelivered, ...]:
+    found = []
+    for name in message.names:
+        meant = record.meant.get(name) or _likely_meant(message, name, devices, receipts)
+        if meant is None or _may_have(meant, message, devices):
+            continue
+        if any(each.key == meant.key and each.read_at_ms is not None for each in receipts()):
+            continue
+        present = (each.find(meant.key) for each in devices.values() if each)
+        now_called = next((each.name for each in present if each), None)
+        reason = _reason(name, now_called)
+        found.append(Undelivered(message.id, name, reason, now_called, record.resent.get(name)))
+    return tuple(found)
+
+
+def _reason(name: str, now_called: str | None) -> str:
+    if now_called is None:
+        return f"{name} had left"
+    if now_called != name:
+        return f"{name} had become {now_called}"
+    return f"{name} did not hold that name at the time on the message"
+
+
+def _may_have(meant: Meant, message: Message, devices: Devices) -> bool:
+    if meant.engine in devices and devices[meant.engine] is None:
+        return True
+    stamp_ms = stamp_of(message.id)
+    for residents in filter(None, devices.values()):
+        held = residents.periods.get(meant.key)
+        if message.id in residents.left_unread.get(meant.key, ()) or (
+            held is None and residents.find(meant.key)
+        ):
+            return True
+        if held and any(held_at(held, name, stamp_ms) for name in (*message.names, UNKNOWN_NAME)):
+            return True
+    return False
+
+
+def _likely_meant(
+    message: Message, name: str, devices: Devices, receipts: Receipts
+) -> Meant | None:
+    """For a person's message from another device: the name's one known holder, past or present."""
+    holders = dict(_holders(name, devices))
+    has_arrived = any(
+        message.id in ids for each in devices.values() if each for ids in each.left_unread.values()
+    )
+    if len(holders) != 1 or has_arrived or any(each.read_at_ms is not None for each in receipts()):
+        return None
+    return Meant(*holders.popitem())
+
+
+def _holders(name: str, devices: Devices) -> Iterator[tuple[str, str]]:
+    for engine, residents in devices.items():
+        for key, held in residents.periods.items() if residents else ():
+            if any(period.name == name for period in held):
+                yield key, engine

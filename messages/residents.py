@@ -1,0 +1,78 @@
+"""Who is on a device, and what their mail is. The device file and the presence file both hold this.
+
+A sender needs it to tell whether a message has reached the participant that it meant.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import Self
+
+import attrs
+
+from messages import codec
+from messages.participant import Participant, participants_from
+from messages.periods import Held, Period, periods_from
+
+UNKNOWN_NAME = ""  # of the period that stands for those which were left out
+
+# These keep a presence file far below its limit.
+_PERIODS_MAX = 2000
+_PERIODS_EACH_MAX = 32
+_LEFT_UNREAD_MAX = 2000
+
+
+@attrs.frozen
+class Residents:
+    participants: tuple[Participant, ...] = ()
+    # By key. A file of format 1 has none.
+    periods: Mapping[str, Held] = attrs.field(factory=dict, hash=False)
+    # By key, the ids that had arrived for a participant, and were unread, when it left.
+    left_unread: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict, hash=False)
+
+    @classmethod
+    def from_fields(cls, fields: codec.Fields) -> Self:
+        periods = codec.checked(fields.get("periods", {}), dict)
+        left_unread = codec.checked(fields.get("leftUnread", {}), dict)
+        return cls(
+            participants_from(fields),
+            {key: periods_from(listed) for key, listed in periods.items()},
+            {key: codec.strings(ids) for key, ids in left_unread.items()},
+        )
+
+    def to_fields(self) -> codec.Fields:
+        periods = {key: [each.to_fields() for each in held] for key, held in self.periods.items()}
+        return {
+            "participants": [each.to_fields() for each in self.participants],
+            "periods": periods or None,
+            "leftUnread": self.left_unread or None,
+        }
+
+    def find(self, key: str) -> Participant | None:
+        for each in self.participants:
+            if each.key == key:
+                return each
+        return None
+
+    def with_participant(self, newcomer: Participant, held: Held) -> "Residents":
+        """Add a participant, or bring its name and periods up to date."""
+        others = [each for each in self.participants if each.key != newcomer.key]
+        room = max(2, min(_PERIODS_EACH_MAX, _PERIODS_MAX // (len(others) + 1)))
+        if len(held) > room:
+            until_ms = max(each.until_ms or 0 for each in held[: 1 - room])
+            held = (Period(UNKNOWN_NAME, None, until_ms), *held[1 - room :])
+        return Residents(
+            tuple(sorted([*others, newcomer], key=lambda each: each.key)),
+            {**self.periods, newcomer.key: held},
+            {key: ids for key, ids in self.left_unread.items() if key != newcomer.key},
+        )
+
+    def without(self, leaver: str, unread: Iterable[str], oldest: str) -> "Residents":
+        """Take a participant off. Ids that sort before `oldest` have expired, and are dropped."""
+        pairs = [(id, key) for key, ids in self.left_unread.items() for id in ids if id >= oldest]
+        left_unread: dict[str, list[str]] = {}
+        for id, key in sorted([*pairs, *((id, leaver) for id in unread)])[-_LEFT_UNREAD_MAX:]:
+            left_unread.setdefault(key, []).append(id)
+        return Residents(
+            tuple(each for each in self.participants if each.key != leaver),
+            {key: held for key, held in self.periods.items() if key != leaver},
+            {key: tuple(ids) for key, ids in left_unread.items()},
+        )

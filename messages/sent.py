@@ -1,0 +1,91 @@
+"""This device's record of what each participant has sent from it.
+
+A message's file names its sender only by name, kind and account, which a namesake shares, and
+dates it by a clock that can step. So each send first writes a record under the sender's key.
+"""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple, Self
+
+import attrs
+
+from messages import codec
+from messages.disk import SENT, Disk
+from messages.folder import Folder, FolderIndex
+from messages.ids import is_id
+from messages.keys import encode_key, is_encoded_key
+from messages.message import MESSAGE_MAX_BYTES
+
+_RECORD_MAX_BYTES = (
+    64 * MESSAGE_MAX_BYTES
+)  # It holds more for each recipient than the message does.
+
+
+class Meant(NamedTuple):
+    """The holder of a name on the sender's roster."""
+
+    key: str
+    engine: str
+
+
+@attrs.frozen
+class SentRecord:
+    meant: Mapping[str, Meant] = attrs.Factory(dict)  # by name
+    reported: tuple[str, ...] = ()  # names for which the sender has been told it is undelivered
+    resent: Mapping[str, str] = attrs.Factory(dict)  # by name, the id of the second message
+
+    @classmethod
+    def decode(cls, _: str, data: bytes) -> Self:
+        fields = codec.decode(data)
+        meant, resent = (codec.checked(fields.get(name, {}), dict) for name in ("meant", "resent"))
+        pairs = {name: codec.strings(pair) for name, pair in meant.items()}
+        return cls(
+            {name: Meant(key, engine) for name, (key, engine) in pairs.items()},
+            codec.strings(fields.get("reported", [])),
+            {name: codec.checked(id, str) for name, id in resent.items()},
+        )
+
+    def encode(self) -> bytes:
+        meant = {name: list(each) for name, each in self.meant.items()}
+        fields = {"meant": meant, "reported": self.reported, "resent": self.resent}
+        return codec.encode({name: value or None for name, value in fields.items()})
+
+
+class SentRecords:
+    def __init__(self, disk: Disk) -> None:
+        self._disk = disk
+        self._senders: FolderIndex | None = None
+        self._folders: dict[str, Folder[SentRecord]] = {}  # by encoded key
+
+    def by(self, key: str) -> Folder[SentRecord]:
+        """One sender's records. They are up to date for every message that has been seen so far."""
+        return self._folder(encode_key(key))
+
+    def everyones(self) -> Iterator[Folder[SentRecord]]:
+        self._senders = self._senders or FolderIndex(self._disk, SENT, is_encoded_key, "")
+        self._senders.refresh()
+        return map(self._folder, self._senders.stems)
+
+    def save(self, key: str, message_id: str, record: SentRecord) -> None:
+        self._disk.write(_path_of(key, message_id), record.encode())
+
+    def create(self, key: str, message_id: str, record: SentRecord) -> None:
+        """Raises `FileExistsError` if the sender has used the id."""
+        self._disk.write(_path_of(key, message_id), record.encode(), replace=False)
+
+    def remove(self, key: str, message_id: str) -> None:
+        self._disk.remove(_path_of(key, message_id))
+
+    def _folder(self, stem: str) -> Folder[SentRecord]:
+        folder = self._folders.get(stem)
+        if folder is None:
+            folder = Folder(
+                self._disk, f"{SENT}/{stem}", is_id, SentRecord.decode, _RECORD_MAX_BYTES
+            )
+            self._folders[stem] = folder
+        folder.refresh()
+        return folder
+
+
+def _path_of(key: str, message_id: str) -> str:
+    return f"{SENT}/{encode_key(key)}/{message_id}.json"

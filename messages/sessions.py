@@ -1,0 +1,108 @@
+"""Who comes and goes on this device, and under which names."""
+
+from contextlib import suppress
+
+from messages.device import Sender
+from messages.disk import NAMES
+from messages.errors import Refused
+from messages.ids import first_at
+from messages.keys import decode_key
+from messages.mailbox import Mailbox
+from messages.participant import Participant
+from messages.presence import REFRESH_MS
+from messages.replica import Replica
+from messages.residents import Residents
+
+
+def register(replica: Replica, participant: Participant) -> None:
+    """Put a participant on the roster, or give it another name there. A device has one person."""
+    with replica.disk.lock():
+        reader, now_ms = replica.reader(participant.key), replica.clock()
+        before = replica.device.find(participant.key)
+        is_renamed = before is not None and before.name != participant.name
+        if before and is_renamed:
+            reader.record_found(before, now_ms)  # It may never have read under that name.
+        reader.begin_record(participant, now_ms)
+        residents = replica.device.state().residents
+        for other in residents.participants if participant.kind == "person" else ():
+            if other.kind == "person" and other.key != participant.key:
+                residents = _without(replica, other)
+        # The roster goes first. After a crash the reader is then found under its new name, where
+        # a record that ran ahead of the roster would have it found under the old one again.
+        replica.device.update(
+            residents=residents.with_participant(
+                participant, reader.to_publish(participant, now_ms)
+            )
+        )
+        if before and is_renamed and participant.kind == "agent":
+            reader.record_rename(before.name, participant.name, before.since_ms, now_ms)
+            replica.note_periods(participant, now_ms)
+
+
+def remove(replica: Replica, key: str) -> None:
+    with replica.disk.lock():
+        if leaver := replica.device.find(key):
+            replica.device.update(residents=_without(replica, leaver))
+
+
+def _without(replica: Replica, leaver: Participant) -> Residents:
+    """Its senders are told which of their messages it had, so that those are not undelivered."""
+    now_ms = replica.clock()
+    replica.refresh_messages()
+    mailbox = Mailbox(replica, leaver, now_ms)
+    unread = replica.direct.messages(mailbox.direct().ids(now_ms, without=mailbox.marks.read))
+    oldest = first_at(replica.retention.horizon_ms(now_ms))
+    return replica.device.state().residents.without(
+        leaver.key, (m.id for m in unread if m.names), oldest
+    )
+
+
+def forget(replica: Replica, engine: str) -> None:
+    """Take an engine off the roster. What it left behind is now this device's to remove."""
+    if presence := replica.peers.others.get(engine):
+        residents, until_ms = (
+            presence.residents,
+            max(replica.clock(), presence.clock_ms + REFRESH_MS),
+        )
+        senders = [
+            Sender(each.kind, each.account, name)
+            for each in residents.participants
+            for name in (
+                each.name,
+                *(period.name for period in residents.periods.get(each.key, ())),
+            )
+        ]
+        with replica.disk.lock():
+            adopted = {**replica.device.state().adopted, **dict.fromkeys(senders, until_ms)}
+            replica.device.update(adopted=adopted)
+    replica.peers.forget(engine)
+
+
+def upgrade(replica: Replica) -> None:
+    """Format 1 kept no record of what was sent, so earlier mail is known by its sender's name."""
+    with replica.disk.lock():
+        state, now_ms = replica.device.state(), replica.clock()
+        if not state.is_format_1:
+            return
+        senders, residents = [], state.residents
+        for stem in (name.removesuffix(".json") for name in replica.disk.watch(NAMES)()):
+            with suppress(Refused):
+                key = decode_key(stem)
+                present = residents.find(key)
+                kind = "person" if key.startswith("person-") else "agent"
+                account = (
+                    key.removeprefix("person-")
+                    if kind == "person"
+                    else (present or replica.person).account
+                )
+                senders += [
+                    Sender(kind, account, each.name) for each in replica.reader(key).recorded()
+                ]
+        for each in residents.participants:
+            residents = residents.with_participant(
+                each, replica.reader(each.key).to_publish(each, now_ms)
+            )
+        adopted = dict.fromkeys(senders, now_ms)
+        replica.device.update(
+            residents=residents, adopted=adopted, upgraded_ms=now_ms, is_format_1=False
+        )
