@@ -192,9 +192,15 @@ def _is_torn_message(facts: Facts, landed: Landed) -> bool:
     return was_read and len(device.replica.files[landed.path]) < len(landed.data or b"")
 
 
+def _is_at_throttle_edge(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> bool:
+    call, write = subject
+    saved = call.run.saved.get(write.path)
+    return saved is not None and call.now_ms - saved.clock_ms == spec.THROTTLE_MS
+
+
 def _is_late_post(_: Facts, call: CallContext[ReadChat]) -> bool:
-    posts, marked = call.answer.posts if call.answered else (), call.reader.chat_marks
-    return bool(posts and marked) and posts[0].id not in marked and posts[0].id < max(marked)
+    posts, marked = call.answer.posts if call.answered else [], call.reader.chat_marks
+    return any(post.id not in marked and post.id < max(marked, default="") for post in posts[:1])
 
 
 _situation("receipt-overtakes-message", "A receipt arrived before its message.", _WHOLE, _overtakes)
@@ -302,7 +308,7 @@ _situation(
     "throttle-edge",
     "A reader's file was written exactly a minute after the last time.",
     WroteLocal,
-    lambda _, s: s[0].run.saved.get(s[1].path, (0, 0))[0] == s[0].now_ms - spec.THROTTLE_MS,
+    _is_at_throttle_edge,
 )
 _situation(
     "removal-withheld",

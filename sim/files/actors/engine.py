@@ -111,6 +111,7 @@ class EngineActor(Actor):
             second = _Connection(host, process)
             order.call = self._ask(second, self._start_request(one_shot=True))
             if not (self.stopped or order.call.refusal):
+                host.changed = [op.path for op in order.call.ops if type(op) is Landed]
                 order.call = self._ask(second, order.request, order.label)
 
     def take_notices(self, order: Order) -> None:

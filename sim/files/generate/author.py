@@ -84,7 +84,8 @@ class Author:
     def attempt(self, move: Move) -> None:
         """A move stops short at a step that cannot come here, or that is not supported."""
         try:
-            move(self)
+            if self.running():
+                move(self)
         except BadScenario:
             self.files = [each for each in self.files if each.label in self.scope.labels]
 
@@ -143,9 +144,7 @@ class Author:
         return [each for each, engine in everyone.items() if engine not in self.scope.down]
 
     def caller(self) -> str:
-        if not (callers := self.callers()):
-            raise BadScenario("every engine is down")
-        return self.dice.pick(callers)
+        return self.dice.pick(self.callers())
 
     def readers_of(self, file: Labelled) -> list[str]:
         """The callers that a message was most likely for; failing that, everyone."""

@@ -53,6 +53,7 @@ class CallContext(Generic[R]):
         self.request: R = call.request  # type: ignore[assignment]
         self.now_ms = call.clock_ms
         self.answered = not (call.crashed or call.refusal)
+        self.has_published = False  # whether it has written a private file
 
     @property
     def answer(self) -> Any:

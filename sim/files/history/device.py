@@ -69,6 +69,13 @@ class Stamp(NamedTuple):
     field: str
 
 
+class Saved(NamedTuple):
+    """The latest write of a reader's file in which no mark moved."""
+
+    clock_ms: int
+    size_bytes: int
+
+
 @attrs.define
 class Run:
     """What lasts until the engine crashes."""
@@ -84,7 +91,7 @@ class Run:
     unseen: set[tuple[Who, str]] = attrs.Factory(set)  # notices that could not be handed over
     loaded: set[str] = attrs.Factory(set)  # paths read since they last changed
     warned: dict[str, bool] = attrs.Factory(dict)  # by path: whether since it last changed
-    saved: dict[str, tuple[int, int]] = attrs.Factory(dict)  # see `marks.throttle`
+    saved: dict[str, Saved] = attrs.Factory(dict)  # by path
 
     def may_be_owed(self, who: Who, message_id: str) -> Expect:
         arriving = self.arriving.get(message_id, {}).get(who, NO)

@@ -32,7 +32,7 @@ from sim.files.events import (
 )
 from sim.files.history import arrivals, effects
 from sim.files.history.context import ADMITTED, ANY_CALL, CRASHED, END, CallContext, FileChange
-from sim.files.history.device import DeviceModel, Run, Stamp
+from sim.files.history.device import DeviceModel, Run, Saved, Stamp
 from sim.files.history.expect import SAFE_NO
 from sim.files.history.facts import Facts, Origin
 from sim.files.history.formats import FIELDS
@@ -160,6 +160,7 @@ class History(Facts):
             self._begin(context)
         for op in call.ops:
             self._operation(context, op)
+        device.has_news &= not context.has_published or bool(context.landed)
         if run.arriving and context.answered and kind in (requests.Tick, requests.Notices):
             arrivals.close(context)
         self._look(kind, context)
@@ -201,7 +202,7 @@ class History(Facts):
             elif kind is Warned and not one_shot:
                 run.warned[op.path] = not context.landed
             elif kind is WroteLocal and _is_throttled(context, op):
-                run.saved[op.path] = context.now_ms, op.size_bytes
+                run.saved[op.path] = Saved(context.now_ms, op.size_bytes)
             elif kind is WroteLocal and op.size_bytes > spec.NAME_RECORD_MAX_BYTES:
                 self._outgrow(context, op.path)
             elif kind is Denied:
@@ -235,7 +236,7 @@ class History(Facts):
             )
         elif data is not None and place.area == "private":
             self.private_writers[path], device.published[path] = device.name, data
-            device.published_ms, device.has_news = call.clock_ms, False
+            device.published_ms, context.has_published = call.clock_ms, True
 
 
 def _is_throttled(context: CallContext[Any], write: WroteLocal) -> bool:

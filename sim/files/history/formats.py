@@ -111,9 +111,7 @@ def _doubts(
         yield SAFE_NO, "it has no `to`"
     if is_list and not (to and all(is_name(nfc(name)[:NAME_MAX_CHARS]) for name in to)):
         yield SAFE_NO, "its `to` is no list of names"
-    if is_copy:
-        yield SAFE_NO, "it is a sync tool's conflict copy"
-    elif doubt := _doubt_about_id(mail.id, f["from"]):
+    if doubt := _doubt_about_id(mail.id, f["from"], is_copy):
         yield doubt
     is_unusual = type(f.get("at")) is float or (mail.is_post and to is not None)
     is_unusual |= is_list and any(len(name) > NAME_MAX_CHARS for name in to or ())
@@ -129,16 +127,21 @@ def has_id_form(text: str) -> Expect:
     return NO if not is_id(text) else YES if _USUAL_SLUG.fullmatch(text, 14) else EITHER
 
 
-def _doubt_about_id(message_id: str, sender: str) -> tuple[Expect, str] | None:
-    """OneDrive calls a conflict copy `<id>-laptop`, which has the form of an id as well."""
+def _doubt_about_id(message_id: str, sender: str, is_copy: bool) -> tuple[Expect, str] | None:
+    """OneDrive calls a conflict copy `<id>-laptop`, which has the form of an id as well.
+
+    The two can be told apart only if the slug comes from the sender's name.
+    """
     rest = message_id[14:]
     if has_id_form(message_id) < YES:
         return EITHER, "its id has an unusual slug"
-    if _ID_WITH_A_TAIL.fullmatch(rest):
-        letters = unicodedata.normalize("NFKD", sender).encode("ascii", "ignore").decode().lower()
-        if not "-".join(re.findall("[a-z0-9]+", letters)).startswith(rest[:-7]):
-            return EITHER, "its name could be that of a conflict copy"
-    return None
+    if not _ID_WITH_A_TAIL.fullmatch(rest):
+        return None
+    letters = unicodedata.normalize("NFKD", sender).encode("ascii", "ignore").decode().lower()
+    slug = "-".join(re.findall("[a-z0-9]+", letters))
+    if is_copy and slug.startswith(rest[:-14]) and rest[-13:-7] not in slug:
+        return SAFE_NO, "it is a sync tool's conflict copy"
+    return None if slug.startswith(rest[:-7]) else (EITHER, "it is named like a conflict copy")
 
 
 def receipt_in(data: bytes) -> ReceiptFile | None:

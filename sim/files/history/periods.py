@@ -116,7 +116,7 @@ class NameHistory:
         if self._change is None and not self.recorded:
             self._change = _Change(Range().add(*self.session.ends()), [])
         if self._change:
-            self._change.opens.add(now_ms if self.session.low_ms > -inf else -inf)
+            self._change.opens.add(now_ms)
             self.may_be_found(now_ms)
 
     def renamed(self, name: str, now_ms: int) -> None:
@@ -139,13 +139,11 @@ class NameHistory:
         self.recorded = True
 
     def may_have_renamed(self, name: str, now_ms: int) -> None:
-        """A rename was cut short, or a person took a display name, which runs from the start."""
+        """A rename was cut short, or a person took a display name."""
         if name == self.name:
             self.renamed(name, now_ms)
             return
-        is_person = self.session.low_ms == -inf
-        opens = Range().add(-inf) if is_person else self._previous_read().add(now_ms)
-        self._change_to(name, opens, SAFE_YES)
+        self._change_to(name, self._previous_read().add(now_ms), SAFE_YES)
         self.may_be_found(now_ms)
 
     def may_be_found(self, now_ms: int) -> None:
@@ -164,7 +162,7 @@ class NameHistory:
     def may_have_read(self, now_ms: int) -> None:
         self._reads.add(now_ms)
         self.may_be_found(now_ms)
-        if self._change and self.session.low_ms > -inf:
+        if self._change:
             self._change.opens.add(now_ms)
 
     def lose_last_read(self) -> None:
@@ -205,6 +203,8 @@ class NameHistory:
     def _opened(self, change: _Change, expect: Expect = YES) -> list[Span]:
         must = Span(self.name, change.opens.high_ms, inf, expect)
         may = Span(self.name, change.opens.low_ms, inf, EITHER)
+        if self.session.low_ms == -inf:  # The text has a later display name start at either time.
+            may = Span(self.name, -inf, inf, min(expect, SAFE_YES))
         return [must] if must.since_ms == may.since_ms else [must, may]
 
     def _settle(self, now_ms: int) -> None:

@@ -107,6 +107,8 @@ class Driftpost:
             person=messages.Participant.person(request.person, request.account),
             announcing=not request.one_shot,
             log=self,
+            machine=request.machine,
+            alone=request.alone,
         )
         return answers.Cautions(messages.DM_NOTE, messages.CHAT_WARNING)
 
@@ -235,7 +237,7 @@ def _message(
     read: bool | None = None,
     receipts: Collection[messages.Receipt] | None = None,
 ) -> answers.Message:
-    undelivered = getattr(m, "undelivered", ())
+    undelivered = m.undelivered if isinstance(m, messages.Header) else ()
     return answers.Message(
         *(m.id, m.sender, m.kind, m.at_ms, m.account, m.to, m.body, m.reply_to, read),
         receipts=None if receipts is None else _receipts(receipts),

@@ -12,7 +12,7 @@ from sim.files.history.expect import DECIDED, NO, NOT, SAFE_NO, YES, Expect, bro
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail, has_id_form
 from sim.files.names import nfc
-from sim.files.places import path_of
+from sim.files.places import path_of, stamp_of
 from sim.files.port import answers, requests
 from sim.files.rules.common import between, explained, field_text, ids_in, shown_by
 from sim.text import printable
@@ -41,7 +41,7 @@ def _changed(call: CallContext[Any], mail: Mail, seen: answers.Message) -> Findi
         ("kind", mail.kind, seen.kind),
         ("account", mail.account, seen.account),
         ("to", mail.to, tuple(map(nfc, seen.to)) if isinstance(seen.to, tuple) else seen.to),
-        ("at", mail.at_ms, seen.at_ms),
+        ("at", int(float(mail.at_ms)), int(float(seen.at_ms))),
         ("replyTo", mail.reply_to, seen.reply_to),
         ("body", mail.body if has_body else None, seen.body),
     ):
@@ -111,12 +111,16 @@ def load(_: Facts, call: CallContext[requests.LoadMessage]) -> Answer:
     id, folder, replica = call.request.id, call.request.folder, call.device.replica
     if not call.answered or call.answer.message or call.is_unsure(id) or has_id_form(id) < YES:
         return None
+    is_hidden = not spec.in_window(stamp_of(id), call.now_ms)
     reasons = {"unreadable": YES}
     if mail := replica.mail[folder].get(id):
         is_large = len(replica.files[path_of(folder, id)]) > spec.MESSAGE_MAX_BYTES
-        reasons["unreadable"] = exactly(not spec.in_window(mail.stamp_ms, call.now_ms))
+        reasons["unreadable"] = exactly(is_hidden)
         reasons["too_large" if is_large else "malformed"] = NOT[mail.valid]
-    if rules := broken_by(reasons.get(call.answer.why, NO), True):
+    # The text does not say which reason fits a file that is outside the window.
+    if rules := broken_by(
+        max(reasons.get(call.answer.why, NO), SAFE_NO if is_hidden else NO), True
+    ):
         due = " or ".join(why for why in reasons if reasons[why] > SAFE_NO) or "the message"
         text = f"Loading {call.name(id)} gave the wrong answer."
         return call.finding(text, id, due, printable(call.answer.why or "nothing"), rules=rules)
@@ -176,9 +180,7 @@ def filters(_: Facts, call: CallContext[requests.List]) -> Answer:
     source=spec.DECIDED,
 )
 def order(_: Facts, call: CallContext[Any]) -> Answer:
-    shown = shown_by(call)
-    ids = ids_in(shown)
-    plain = [each.id for each in shown if each.reply_to not in ids]
+    plain = [each.id for each in shown_by(call) if each.reply_to is None]
     for above, below in pairwise(plain):
         if above[:13] > below[:13]:
             text = f"{call.name(above)} was given above {call.name(below)}, which is older."

@@ -12,8 +12,10 @@ from sim.files import spec
 from sim.files.events import WroteLocal
 from sim.files.explain import receipt_text, went_to
 from sim.files.history.context import END, CallContext, Entry
+from sim.files.history.device import DeviceModel, Reader
 from sim.files.history.expect import EITHER, NO, NOT, YES
 from sim.files.history.facts import Facts
+from sim.files.history.formats import Mail
 from sim.files.places import stamp_of
 from sim.files.port import requests
 from sim.files.rules.common import explained, ids_in, shown_by
@@ -63,6 +65,19 @@ def own_exact(facts: Facts, call: CallContext[Any]) -> Answer:
     return judged
 
 
+def _is_beyond_doubt(facts: Facts, device: DeviceModel, reader: Reader, mail: Mail) -> bool:
+    """Not so if it is listed under another device's name, which may have ended just now."""
+    clock_ms, devices = facts.clock_of(device), [each for each, _ in facts.readers_of(reader.who)]
+    if not mail.names or any(
+        reader.names.holds(n, mail.stamp_ms, clock_ms) > EITHER for n in mail.names
+    ):
+        return True
+    return all(
+        each.person == reader.who and mail.stamp_ms < facts.clock_of(each) - 2 * spec.REACH_MS
+        for each in devices
+    )
+
+
 @checks.safe_rule(
     "person.same-mail",
     "In the end a person lists the same mail on every device.",
@@ -77,7 +92,8 @@ def same_mail(facts: Facts, _: None) -> Answer:
         here, there, judged = device.readers[device.person], other.readers[device.person], True
         for id in filter(lambda id: facts.is_shown(other, id), sorted(here.listed - there.listed)):
             mail, called = other.replica.mail["messages"][id], facts.labels.called(id)
-            if min(facts.remembers(each, mail) for each in (device, other)) > EITHER:
+            is_kept = min(facts.remembers(each, mail) for each in (device, other)) > EITHER
+            if is_kept and _is_beyond_doubt(facts, device, here, mail):
                 text = f"{here.called} lists {called} on {printable(device.name)}, but not on {printable(other.name)}."
                 return Finding(f"{text}\n{went_to(facts, mail)}", other.name, called)
     return judged

@@ -145,7 +145,7 @@ def swept(facts: Facts, call: CallContext[Any]) -> Answer:
         for id in (each for each in ids if not spec.in_window(stamp_of(each), call.now_ms)):
             expect = _must_be_gone(facts, call, id)
             if what and id not in call.removed:  # The text removes them with their message.
-                expect = min(expect, SAFE_YES)
+                expect = min(expect, SAFE_YES if expect == YES or facts.is_alone else EITHER)
             if rules := broken_by(expect, False):
                 text = f"{call.who}'s {call.request.method} left {what}{call.name(id)} in place."
                 return call.finding(f"{text}\n{_clock_line(call, id)}", id, rules=rules)
