@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sim.drawing import STATES, Drawing, Fate, Kind, Lane, Mark, Message, Moment, Spot
-from sim.files.drawing import draw
+from sim.files.story.drawing import draw
 from sim.fuzz.batch import Plan
 from sim.judge import judge
 from sim.kernel.trace import START_MS
@@ -42,6 +42,7 @@ def test_a_stamp_just_after_a_handover_is_drawn_within_both_holders_reach():
     assert {(box.text[0], box.style.split()[0]) for box in crossed} == {
         ("a", "reach"),
         ("b", "bar"),
+        ("b", "recorded"),
     }
 
 

@@ -1,0 +1,178 @@
+"""What became of one message, for each participant."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from sim.files.events import Call
+from sim.files.explain import clock_text, held, outside_text, stamps_text, went_to
+from sim.files.history.context import CallContext, Entry
+from sim.files.history.device import DeviceModel, Reader, Run
+from sim.files.history.expect import EITHER, NO, broken_by
+from sim.files.history.formats import Mail
+from sim.files.labels import NO_ID
+from sim.files.places import is_id
+from sim.files.port import requests
+from sim.files.story.beats import Story
+from sim.scenario.values import time_text
+from sim.text import printable, quoted
+
+_RECAPS_MAX = 8
+_NAMED_MAX = 6
+_BY = {"spec": "the specification", "safe": "driftpost's own rules"}
+
+
+class Verdict(NamedTuple):
+    device: DeviceModel
+    reader: Reader
+    entry: Entry
+    fate: Literal["gets", "unseen", "open", "misses", "own"]  # unseen: it is for the reader
+    text: str
+    is_wrong: bool = False
+
+
+def verdicts(story: Story, device: DeviceModel, mail: Mail) -> list[Verdict]:
+    history, here = story.history, device.replica.find(mail.id)
+    mail = here if here and here.valid > NO else mail
+    found = []
+    for who, reader in device.readers.items():
+        now = Call(
+            history.now_ms, device.name, history.clock_of(device), requests.Tick(None), who, []
+        )
+        context: CallContext[requests.Tick] = CallContext(history, device, Run(), now)
+        entry = context.entry(mail)._replace(present=context.present(here) if here else NO)
+        found.append(_verdict(story, Verdict(device, reader, entry, "misses", "does not get it.")))
+    return found
+
+
+def _verdict(story: Story, misses: Verdict) -> Verdict:
+    """What the reader was shown counts first, and then what it would be shown now."""
+    device, reader, entry = misses[:3]
+    seen = story.sightings.get((device.name, reader.who, entry.mail.id))
+    read = "read" if entry.read > EITHER else "perhaps read" if entry.read > NO else "not read"
+    if seen and (rules := broken_by(seen.expect, seen.shown)):
+        text = "gets it, but should not" if seen.shown else "does not get it, but should"
+        text = f"{text} by {_BY[rules]}."
+        return Verdict(*misses[:3], "gets" if seen.shown else "misses", text, is_wrong=True)
+    if seen and seen.shown:
+        is_there = entry.present > NO
+        text = f"gets it, and has {read} it." if is_there else "got it, but cannot see it now."
+        return Verdict(*misses[:3], "gets", text)
+    if entry.own > EITHER:
+        text = "counts it as its own, so it is never unread and draws no notice."
+        return Verdict(*misses[:3], "own", text)
+    if entry.addressed < EITHER and entry.mail.is_post:
+        return misses._replace(
+            text="does not see it: the chat setting hides other accounts' agents."
+        )
+    if entry.addressed < EITHER or (seen and entry.incoming in (seen.expect, NO)):
+        return misses
+    if reader.tenures and reader.who not in device.present:
+        return misses._replace(text="does not get it while it is away.")
+    if entry.present < EITHER or device.cannot_read:
+        surely = "is" if entry.addressed > EITHER else "may be"
+        return Verdict(
+            *misses[:3], "unseen", f"{surely} a recipient, but cannot see it on this engine now."
+        )
+    if entry.incoming > EITHER:
+        return Verdict(*misses[:3], "gets", f"gets it, and has {read} it.")
+    return Verdict(*misses[:3], "open", "may get it or not: the specification leaves that open.")
+
+
+def why(story: Story, name: str) -> Iterator[str]:
+    """The first line is the answer. A line indented by two spaces is one reader's."""
+    id, devices = story.naming.messages().get(name, ""), story.history.devices.values()
+    mail = story.mail.get(id)
+    if mail is None or mail.valid == NO:
+        yield f"{printable(name)} is no message: {mail.flaw if mail else _no_file(story, id)}."
+        for (engine, who, each), seen in story.sightings.items():
+            if each == id and seen.shown:
+                reader = story.naming.reader(engine, who)
+                yield f"  {reader}: is shown it all the same, at {time_text(seen.at_ms)}."
+        yield from (_journey(story, d, id) for d in devices if story.recaps.get((d.name, id)))
+        return
+    by_engine = {device.name: verdicts(story, device, mail) for device in devices}
+    yield " ".join(_answer(story, name, mail, [v for each in by_engine.values() for v in each]))
+    yield went_to(story.history, mail)
+    origin = story.history.origins.get(id)
+    if origin and mail.stamp_ms > (clock_ms := origin.at_ms + origin.offset_ms):
+        yield f"The stamp is later than the sender's clock, which read {time_text(clock_ms)}."
+    if mail.flaw:
+        yield f"The specification leaves open whether it is a message: {mail.flaw}."
+    for device in devices:
+        yield _journey(story, device, id)
+        for verdict in sorted(by_engine[device.name], key=lambda each: each.fate != "gets"):
+            yield f"  {verdict.reader.called}: {verdict.text}"
+            yield from (f"    {reason}" for reason in _reasons(story, verdict))
+
+
+def _no_file(story: Story, id: str) -> str:
+    if id in ("", NO_ID):
+        return "it was never written, since its send was refused or cut short"
+    is_stray = not is_id(id) and id in story.history.labels.by_id
+    return "its name is no id" if is_stray else "no replica has had a message file of that id"
+
+
+def _answer(story: Story, name: str, mail: Mail, every: list[Verdict]) -> Iterator[str]:
+    def named(chosen: list[Verdict]) -> str:
+        names = [f"{v.reader.called} on {printable(v.device.name)}" for v in chosen]
+        if len(names) > _NAMED_MAX:
+            names[_NAMED_MAX - 1 :] = [f"{len(names) - _NAMED_MAX + 1} others"]
+        return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+    origin = story.history.origins.get(mail.id)
+    served = {v.reader.who for v in every if v.fate not in ("misses", "own")}
+    meant = set(origin.meant.values()) - served if origin else set()
+    yield f"{name} reached {named([v for v in every if v.fate == 'gets']) or 'nobody'}."
+    for sentence, chosen in {
+        "It should not have reached {}.": [v for v in every if v.is_wrong and v.fate == "gets"],
+        "It should have reached {}.": [v for v in every if v.is_wrong and v.fate == "misses"],
+        "It was meant for {}.": [
+            v for v in every if v.reader.who in meant and v.fate == "misses" and not v.is_wrong
+        ],
+        "It cannot be seen now by {}.": [v for v in every if v.fate == "unseen"],
+        "It may reach {}.": [v for v in every if v.fate == "open"],
+    }.items():
+        if chosen:
+            yield sentence.format(named(chosen))
+    if undelivered := story.undelivered.get(mail.id):
+        yield f"Its sender is shown it as undelivered to {undelivered}."
+
+
+def _journey(story: Story, device: DeviceModel, id: str) -> str:
+    beats = story.recaps.get((device.name, id), ())
+    legs = _shortened([beat.recap for beat in beats if beat.path or not beat.who])
+    text = f"On {printable(device.name)} ({clock_text(device.offset_ms)}) it "
+    text += f"{'; '.join(legs) or 'has not arrived'}."
+    mail = device.replica.find(id)
+    if mail and (outside := outside_text(mail.stamp_ms, story.history.clock_of(device))):
+        text += f" It is hidden now, {outside} by that clock."
+    elif mail and mail.valid == NO and story.mail[id].valid > NO:
+        text += f" The file there is no message now: {mail.flaw}."
+    return text
+
+
+def _shortened(recaps: list[str]) -> list[str]:
+    told = list(dict.fromkeys(recaps))
+    return [*told[:2], "...", *told[3 - _RECAPS_MAX :]] if len(told) > _RECAPS_MAX else told
+
+
+def _reasons(story: Story, verdict: Verdict) -> Iterator[str]:
+    device, reader, mail = verdict.device, verdict.reader, verdict.entry.mail
+    if names := (mail.sender,) if verdict.fate == "own" else mail.names:
+        yield from held(reader.called, device, reader, names, story.history.clock_of(device))
+    if reader.damaged and names:
+        yield "Its name record was damaged, which may lose earlier names."
+    beats = story.recaps.get((device.name, mail.id), ())
+    recaps = [beat.recap for beat in beats if beat.who == reader.who and not beat.path]
+    if recaps:
+        yield " ".join(_shortened(recaps))
+    elif verdict.fate == "gets" and reader.who.kind == "agent":
+        yield "No notice: it was not in session on a running engine when the file landed."
+    seen = story.sightings.get((device.name, reader.who, mail.id))
+    if seen and seen.read is not None:
+        yield f"Listed as {'read' if seen.read else 'unread'} at {time_text(seen.at_ms)}."
+    elif seen and (seen.shown or seen.expect > NO):
+        how = "Shown to it" if seen.shown else "Left out of its list"
+        yield f"{how} at {time_text(seen.at_ms)}."
+    if receipt := device.replica.receipt(mail.id, reader.key or ""):
+        yield f"Receipt, as {quoted(receipt.name)}: {stamps_text(receipt)}."
