@@ -18,7 +18,7 @@ from messages.periods import Held, bears_name_of, closed, is_addressed_to
 from messages.presence import REFRESH_MS, Peers
 from messages.readers import Reader
 from messages.receipts import Receipts
-from messages.retention import RetentionPolicy
+from messages.retention import RETENTION_MS, RetentionPolicy
 from messages.roster import Roster
 from messages.sent import SentRecords
 
@@ -194,9 +194,11 @@ class Replica:
             self.peers.publish_if_due(now_ms)
 
     def _remove_expired_records(self, now_ms: int) -> None:
+        """Each is kept for as long again as its message, which a sync tool may bring back."""
         for records in self.sent.everyones():
-            for message_id in self.retention.forgettable(records.stems, now_ms):
-                self.disk.remove(records.path_of(message_id))
+            for message_id in self.retention.forgettable(records.stems, now_ms - RETENTION_MS):
+                if not self._has_file(message_id):
+                    self.disk.remove(records.path_of(message_id))
 
     def take_notices(self, me: Participant, notices: Sequence[Notice]) -> list[Notice]:
         """Remove these from `me`'s inbox. Returns those that were in it."""

@@ -170,8 +170,10 @@ class Facts:
     def own(self, device: DeviceModel, reader: Reader, mail: Mail, now_ms: int) -> Expect:
         """A file names its sender by name, kind and account, which is all that the text has."""
         origin = self.origins.get(mail.id)
-        if origin and origin.who == reader.who and origin.tampered:
-            return EITHER
+        if origin and origin.who == reader.who:
+            has_expired = device.clock_high_ms - mail.stamp_ms > spec.RETENTION_MS
+            if origin.tampered or (has_expired and mail.id in device.replica.was_missing):
+                return EITHER
         if mail.kind != reader.kind:
             return NO
         sent_it = origin is not None and origin.who == reader.who

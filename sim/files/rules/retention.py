@@ -123,6 +123,7 @@ def _must_be_gone(facts: Facts, call: CallContext[Any], id: str) -> Expect:
         return YES
     origin = facts.origins.get(id)
     is_own = origin is not None and origin.engine == call.device.name
+    is_own &= id not in call.device.replica.was_missing or id in call.removed
     return SAFE_YES if facts.is_alone or (len(machines) == 1 and is_own) else EITHER
 
 
