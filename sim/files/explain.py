@@ -54,7 +54,7 @@ def went_to(facts: Facts, mail: Mail) -> str:
 
 def span_text(span: Span, reach_ms: int = 0) -> str:
     since = "the start" if span.since_ms == -inf else time_text(int(span.since_ms) - reach_ms)
-    until = "" if span.until_ms == inf else f" to {time_text(int(span.until_ms) + reach_ms)}"
+    until = " on" if span.until_ms == inf else f" to {time_text(int(span.until_ms) + reach_ms)}"
     return f"from {since}{until}"
 
 
@@ -63,6 +63,7 @@ def held(
 ) -> list[str]:
     """When any of the names was a reader's, by the specification and its engine's clock."""
     spans = [s for s in reader.names.spans(now_ms) if s.name in names and s.expect >= SAFE_YES]
+    spans = [s for s in spans if not any(other.takes_in(s) for other in spans)]
     lines, engine = [], printable(device.name)
     for span in list(dict.fromkeys(each.at_most(SAFE_YES) for each in spans))[-_SPANS_TOLD:]:
         line = f"By {engine}'s clock, {quoted(span.name)} counts as {who}'s {span_text(span)}"

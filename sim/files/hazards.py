@@ -1,6 +1,7 @@
 """Surprises that a sentence of the specification demands. Each is judged against true time."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any, Literal
 
 from sim.checks import Answer, Catalogue, Finding
@@ -23,38 +24,23 @@ Cause = Literal["skew", "stale", "returned", "inherited"]
 
 def _cause(call: CallContext[requests.List], origin: Origin, is_listed: bool) -> Cause | None:
     """Why a reader gets mail that was meant for another, or misses mail that was meant for it."""
-    reader, mail = call.reader, origin.mail
-    tenures = [each for each in reader.tenures if each.name in origin.meant]
+    reader, device = call.reader, call.device
+    names = [name for name, who in origin.meant.items() if who != origin.who]
+    tenures = [each for each in reader.tenures if each.name in names]
     if not tenures or is_listed == (reader.who in origin.meant.values()):
         return None
     outside_ms = min(max(t.since_ms - origin.at_ms, origin.at_ms - t.until_ms) for t in tenures)
-    is_skewed = abs(origin.offset_ms - call.device.offset_ms) > spec.REACH_MS
-    is_skewed |= call.device.clock_jumped or mail.at_ms != mail.stamp_ms
-    if not is_listed:
-        return "stale" if outside_ms > 0 else "skew" if is_skewed else None
-    if outside_ms <= 0:
-        return None if _meant_holds_it(call.facts, origin) else "stale"
-    if outside_ms <= spec.REACH_MS:
+    if any(each.name in origin.given_up for each in tenures) and (outside_ms <= 0 or not is_listed):
+        return "stale"
+    if is_listed and outside_ms <= spec.REACH_MS:
         return None
-    if reader.who.kind == "person":
+    if is_listed and reader.who.kind == "person":
         return "inherited"
-    has_returned = any(
-        a.until_ms < b.since_ms for a, b in zip(reader.tenures, reader.tenures[1:], strict=False)
-    )
-    return "skew" if is_skewed else "returned" if has_returned else None
-
-
-def _meant_holds_it(facts: Facts, origin: Origin) -> bool:
-    """Whether each holder that the sender meant really had its name at the time."""
-    return all(
-        any(
-            each.name == name and each.since_ms <= origin.at_ms < each.until_ms
-            for device in facts.devices.values()
-            if who in device.readers
-            for each in device.readers[who].tenures
-        )
-        for name, who in origin.meant.items()
-    )
+    stamp_offset_ms = origin.mail.stamp_ms - origin.at_ms
+    if any(abs(stamp_offset_ms - each) > spec.REACH_MS for each in device.offsets_ms):
+        return "skew"
+    has_returned = any(a.until_ms < b.since_ms for a, b in pairwise(reader.tenures))
+    return "returned" if is_listed and has_returned else None
 
 
 def _misdelivery(cause: Cause) -> Callable[[Facts, CallContext[requests.List]], Answer]:

@@ -21,7 +21,7 @@ from trio.lowlevel import Abort, Task, current_task, reschedule, wait_task_resch
 
 from sim.kernel.trace import START_MS, Event
 
-_FIRST, _LAST = -1.0, 2.0  # Other ties are drawn from between 0 and 1.
+_FIRST, _LAST = -1.0, 2.0  # Other ties are drawn from between 0 and 1, or 1 and 2.
 _CANCEL = object()  # the event that stands for an actor's cancellation
 
 Job = Callable[..., object]
@@ -72,6 +72,11 @@ class Kernel:
         """Put an event in an actor's mailbox. `settle` waits only for those that are `awaited`."""
         self._awaited += awaited
         heappush(self._heap, (self.now_ms + delay_ms, self._tie(), actor, event, awaited))
+
+    def send_last(self, actor: Actor, event: object) -> None:
+        """As `send`, but after all that `send` brings in this millisecond."""
+        self._awaited += 1
+        heappush(self._heap, (self.now_ms, 1 + self._tie(), actor, event, True))
 
     def after(
         self, delay_ms: int, actor: Actor | None, job: Job, *args: object, awaited: bool = True

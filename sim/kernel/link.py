@@ -70,9 +70,6 @@ class _Retry(NamedTuple):
     tearable: bool
 
 
-_FRESH = "files have changed"
-
-
 class Link(Actor):
     def __init__(
         self, kernel: Kernel, names: Iterable[str], land: Callable[[Landed], None]
@@ -99,10 +96,8 @@ class Link(Actor):
             event = await kernel.receive(self)
             if type(event) is _Arrival:
                 self._arrive(*event)
-            elif type(event) is _Retry:
-                self._retry(*event)
             else:
-                self._offer()
+                self._retry(*event)
 
     def wrote(
         self,
@@ -125,7 +120,7 @@ class Link(Actor):
         if self.rewrites[path, routine] > (_ROUTINE_REWRITES_MAX if routine else _REWRITES_MAX):
             raise Runaway(f"{path} is rewritten again and again.")
         if not self._fresh:
-            self._kernel.send(self, _FRESH)
+            self._kernel.after(0, None, self._offer)
         self._fresh[writer, path] = None
 
     def set_faults(self, faults: Faults) -> None:

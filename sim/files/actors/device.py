@@ -44,6 +44,7 @@ class Device:
         self.runs = 0
         self.present: Present = {}
         self.leaving: list[str] = []  # agents whose leave a crash may have cut short
+        self.private_files: set[str] = set()  # synced paths of its own, beyond the specification's
         self.records: dict[tuple[Who, str], str] = {}  # by reader and folder, its local file
         self.sign_in(person, account)
         roster.devices.append(self)

@@ -89,7 +89,7 @@ class EngineActor(Actor):
         """Ask for a tick. One serves for all that happens before it."""
         if not self._tick_due:
             self._tick_due = True
-            self._kernel.send(self, FILES_CHANGED)
+            self._kernel.send_last(self, FILES_CHANGED)
 
     def land(self, landed: Landed) -> None:
         """A file has landed on the replica, perhaps in the middle of a call."""
@@ -97,8 +97,10 @@ class EngineActor(Actor):
         self.hear_of(landed.path)
 
     def hear_of(self, path: str) -> None:
+        """Another engine's private file, such as its presence, can wait for the next request."""
         self._changed.append(path)
-        self.wake()
+        if path in self.device.private_files or place_of(path).area != "private":
+            self.wake()
 
     def carry_out(self, order: Order) -> None:
         if order.arrive_first:
@@ -211,7 +213,9 @@ class EngineActor(Actor):
         if not path.startswith(spec.LOCAL):
             area = place_of(path).area
             self._link.wrote(self.name, path, data, routine=self._periodic and area == "private")
-            if area in MAIL and data is not None:
+            if area == "private":
+                self.device.private_files.add(path)
+            elif area in MAIL and data is not None:
                 self.wake()  # A local send lands too.
 
     def _second_process_wrote(self, path: str, data: bytes | None) -> None:

@@ -53,8 +53,8 @@ class Reader:
 
     @property
     def called(self) -> str:
-        """As sentences name it: a person by display name, and anyone else by handle."""
-        return printable(self.names.name if self.who.kind == "person" else self.who.handle)
+        """As the script names it: a person by their first display name, anyone else by handle."""
+        return printable(self.tenures[0].name if self.who.kind == "person" else self.who.handle)
 
     @property
     def every_name(self) -> set[str]:
@@ -124,7 +124,7 @@ class DeviceModel:
     # Its clock, and its troubles
     clock_high_ms: float = -inf
     clock_shown: list[tuple[int, int]] = attrs.Factory(list)  # true time and reading, at writes
-    clock_jumped: bool = False
+    offsets_ms: set[int] = attrs.Factory(set)  # from true time, when names were taken
     clock_went_back: bool = False
     disturbed_ms: int = 0  # true time of its latest start, clock jump or disk fault
     disk_has_failed: bool = False

@@ -45,6 +45,7 @@ def _set_name(context: CallContext[Any], who: Who, name: str | None) -> None:
     """A participant is on the device under this name, or with None is not."""
     device, reader, at_ms = context.device, context.device.readers[who], context.call.at_ms
     device.has_news = True
+    device.offsets_ms.add(device.offset_ms)
     if who in device.present:
         reader.tenures[-1].until_ms = at_ms
     if name is None:
@@ -176,7 +177,10 @@ def _send(context: CallContext[Any]) -> None:
             readers = (r for d in context.facts.devices.values() for r in d.readers.values())
             holders = {reader.who for reader in readers if reader.key in keys}
         if len(holders) == 1 and not context.facts.forged:
-            origin.meant[name] = holders.pop()
+            origin.meant[name] = who = holders.pop()
+            present = (each.present.get(who) for each in context.facts.devices.values())
+            if all(each is None or each.name != name for each in present):
+                origin.given_up.add(name)
 
 
 # Reading

@@ -37,6 +37,7 @@ class Origin:
     who: Who
     mail: Mail
     meant: dict[str, Who] = attrs.Factory(dict)  # by name; empty unless acknowledged
+    given_up: set[str] = attrs.Factory(set)  # names that the holder it meant no longer had
     tampered: bool = False  # whether its file was changed or removed by hand
 
 

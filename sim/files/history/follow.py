@@ -80,7 +80,6 @@ class History(Facts):
                 for device in self.devices.values():
                     if device.machine == event.machine:
                         device.offset_ms += event.by_ms
-                        device.clock_jumped = True
                         device.clock_went_back |= event.by_ms < 0
                         device.disturbed_ms, device.has_news = event.at_ms, True
             case Damaged():

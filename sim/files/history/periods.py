@@ -26,6 +26,11 @@ class Span(NamedTuple):
     until_ms: float
     expect: Expect
 
+    def takes_in(self, other: "Span") -> bool:
+        """Whether the other is a part of this one, and not all of it."""
+        covers = self.since_ms <= other.since_ms and other.until_ms <= self.until_ms
+        return covers and self.name == other.name and self[:3] != other[:3]
+
     def at_most(self, expect: Expect) -> "Span":
         return self if self.expect <= expect else self._replace(expect=expect)
 

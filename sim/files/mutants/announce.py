@@ -11,7 +11,6 @@ MUTANTS = (
         "joiner-gets-earlier-mail",
         "An agent that joins is told of what landed just before it.",
         ("messages.engine:Engine.join", "self._catch_up()", "pass"),
-        rare=True,
     ),
     mutant(
         "notice-until-read",
@@ -22,7 +21,6 @@ MUTANTS = (
         "announce-every-landing",
         "A file that lands twice is announced twice.",
         (_TAKE, "self._seen.add(message_id)", "pass"),
-        rare=True,
     ),
     mutant(
         "forget-on-delete",
@@ -33,7 +31,6 @@ MUTANTS = (
             "found = self._shelf.load(message_id)\n"
             "        if message_id not in self._shelf: self._seen.discard(message_id)",
         ),
-        rare=True,
     ),
     mutant(
         "high-water-stamp",
@@ -43,19 +40,16 @@ MUTANTS = (
             "message_id not in self._seen",
             "message_id[:13] >= max(self._seen, default='')[:13] and message_id not in self._seen",
         ),
-        rare=True,
     ),
     mutant(
         "no-baseline",
         "What a run finds when it starts is announced as new.",
         (_START, "seen.update(", "self.waiting.update("),
-        rare=True,
     ),
     mutant(
         "baseline-by-file-name",
         "A file that is half-written when the run starts is never announced.",
         (_START, "isinstance(shelf.load(each), Message)", "shelf.load(each)"),
-        rare=True,
     ),
     mutant(
         "torn-counts-as-seen",
@@ -66,7 +60,6 @@ MUTANTS = (
             "if found is Flaw.MALFORMED: self._seen.add(message_id)\n"
             "            if isinstance(found, Message):",
         ),
-        rare=True,
     ),
     mutant(
         "expired-announced",
@@ -76,19 +69,16 @@ MUTANTS = (
             "not in_window(message_id, now_ms)",
             "stamp_of(message_id) > now_ms + FUTURE_BOUND_MS",
         ),
-        rare=True,
     ),
     mutant(
         "hidden-is-dropped",
         "A file that the clock hid on arrival is never announced.",
         (_TAKE, "self.waiting.update(changed)", "self.waiting = set(changed)"),
-        rare=True,
     ),
     mutant(
         "no-timer-for-hidden",
         "A hidden file waits for the next refresh, not for the clock.",
         ("messages.notices:Landings.admissions_ms", "if at_ms > now_ms", "if False"),
-        rare=True,
     ),
     mutant(
         "sender-is-told",

@@ -13,7 +13,6 @@ MUTANTS = (
             "with suppress(OSError):\n            self.disk",
             "with suppress():\n            self.disk",
         ),
-        rare=True,
     ),
     mutant(
         "no-ignore-file",
@@ -52,7 +51,6 @@ MUTANTS = (
             "self._decoded.pop(stem, None)",
             "self._decoded.get(stem) is Flaw.MALFORMED or self._decoded.pop(stem, None)",
         ),
-        rare=True,
     ),
     mutant(
         "unbounded-read",
@@ -77,6 +75,5 @@ MUTANTS = (
             "name.removesuffix(self._suffix)",
             "name.partition('.')[0]",
         ),
-        rare=True,
     ),
 )

@@ -14,7 +14,6 @@ MUTANTS = (
             "self._save_marks(marks.read ^ {message_id}, marks.chat, now_ms)",
             "self._marks._value = attrs.evolve(marks, read=marks.read ^ {message_id})",
         ),
-        rare=True,
     ),
     mutant(
         "no-throttle",
@@ -25,7 +24,6 @@ MUTANTS = (
         "throttle-stuck-after-jump",
         "After the clock goes back, the last read is not saved.",
         (_NOTE_READ, "abs(now_ms - saved_ms)", "now_ms - saved_ms"),
-        rare=True,
     ),
     mutant(
         "sent-shows-unread",
@@ -40,7 +38,6 @@ MUTANTS = (
             "p.id not in marked",
             "p.id[:13] >= max(marked, default='')[:13] and p.id not in marked",
         ),
-        rare=True,
     ),
     mutant(
         "hidden-posts-marked",
@@ -61,7 +58,6 @@ MUTANTS = (
         "post-outranks-roster",
         "A post's own account is believed over the roster's.",
         (_SHOWS, "not senders or (post.kind, post.account) in senders", "True"),
-        rare=True,
     ),
     mutant(
         "count-skips-chat",
@@ -76,6 +72,5 @@ MUTANTS = (
             "self._guard.horizon_ms(now_ms)",
             "now_ms - 604800000",
         ),
-        rare=True,
     ),
 )

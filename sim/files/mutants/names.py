@@ -40,13 +40,11 @@ MUTANTS = (
             "stamp_ms <= self.until_ms + reach_ms",
             "stamp_ms < self.until_ms + (reach_ms or 1)",
         ),
-        rare=True,
     ),
     mutant(
         "own-with-reach",
         "The one-second reach is applied to a reader's own messages too.",
         (_OWN, "stamp_of(message.id), 0", "stamp_of(message.id), REACH_MS"),
-        rare=True,
     ),
     mutant(
         "own-by-name-alone",
@@ -57,7 +55,6 @@ MUTANTS = (
         "found-opens-now",
         "A name that a reader is found under opens now, not at its previous read.",
         (_FOUND, "else previous_read_ms", "else now_ms"),
-        rare=True,
     ),
     mutant(
         "rename-unrecorded",
@@ -73,13 +70,11 @@ MUTANTS = (
         "restart-resets-session",
         "Resuming after a crash starts the session anew.",
         ("messages.engine:Engine.join", "since_ms=seated.since_ms", "since_ms=agent.since_ms"),
-        rare=True,
     ),
     mutant(
         "bare-name-record",
         "A name record grows past 64 KB, and is then read as none.",
         ("messages.readers:Reader._save_names", "> NAMES_MAX_BYTES", "> 99 * NAMES_MAX_BYTES"),
-        rare=True,
     ),
     mutant(
         "read-anyones",
@@ -118,6 +113,5 @@ MUTANTS = (
         "conflict-copy-is-a-message",
         "A conflict copy called `<id>-laptop` is a second message.",
         (_DECODE, "is_copy(message_id, sender)", "False"),
-        rare=True,
     ),
 )

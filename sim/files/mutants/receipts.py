@@ -40,7 +40,6 @@ MUTANTS = (
         "stamp-replaces-receipt",
         "Writing one stamp drops the one that another device wrote.",
         ("messages.receipts:Receipts._put_back", "shared.merged(noted)", "noted"),
-        rare=True,
     ),
     mutant(
         "bare-receipts",
@@ -50,14 +49,12 @@ MUTANTS = (
             "self._unchecked.update(",
             "list(",
         ),
-        rare=True,
     ),
     mutant(
         "bare-write-order",
         "The read mark is written before the receipt.",
         (_READ, _MARK, "pass"),
         (_READ, _STAMP_READ, f"{_MARK}; {_STAMP_READ}"),
-        rare=True,
     ),
     mutant(
         "sweep-orphan-receipts",
@@ -68,13 +65,11 @@ MUTANTS = (
             "self.receipts.sweep(now_ms); tree = self.receipts._synced; "
             "[tree.remove(each) for each in tree.index.stems if each not in shelf]",
         ),
-        rare=True,
     ),
     mutant(
         "mend-on-sight",
         "Two devices each rewrite a half-written receipt at once, for ever.",
         ("messages.receipts:Receipts._mend", "patient and ", "False and "),
-        rare=True,
     ),
     mutant(
         "receipt-key-unchecked",
@@ -90,7 +85,6 @@ MUTANTS = (
         "no-receipt-cap",
         "All of a message's receipts are read, however many.",
         ("messages.receipts:Receipts.of", "[:RECEIPTS_MAX]", ""),
-        rare=True,
     ),
     mutant(
         "receipts-cached-for-good",

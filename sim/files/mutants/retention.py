@@ -23,13 +23,11 @@ MUTANTS = (
         "stale-reading-vouches",
         "A reading from before a file was found counts against it.",
         (_AGREED, "self._peers.advanced_in.get(engine, 0) > epoch", "True"),
-        rare=True,
     ),
     mutant(
         "one-voucher-is-enough",
         "One agreeing engine, not all, removes a file from the future.",
         (_AGREED, "return all(", "return any("),
-        rare=True,
     ),
     mutant(
         "founder-stays-alone",
@@ -72,7 +70,6 @@ MUTANTS = (
             "sorted(self._disk.watch(path)())",
             "sorted(n for n in self._disk.watch(path)() if n.endswith('.json'))",
         ),
-        rare=True,
     ),
     mutant(
         "slow-clock-sends",

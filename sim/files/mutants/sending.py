@@ -11,7 +11,6 @@ MUTANTS = (
         "send-overwrites",
         "A send whose id is taken writes over that file.",
         ("messages.handle:Handle._store", "replace=False", "replace=True"),
-        rare=True,
     ),
     mutant(
         "ambiguous-accepted",
@@ -32,7 +31,6 @@ MUTANTS = (
         "names-not-normalised",
         "A recipient's name is compared without Unicode NFC.",
         (_RESOLVE, "map(normal, ", "map(str, "),
-        rare=True,
     ),
     mutant(
         "size-of-body",
@@ -85,7 +83,6 @@ MUTANTS = (
             "self.others[engine] = before",
             "self.others[engine] = None; self.revision += 1",
         ),
-        rare=True,
     ),
     mutant(
         "presence-never-refreshed",

@@ -1,8 +1,10 @@
-title: An agent that joins on a fast clock misses its mail once the clock is set right
+title: An agent that joined on a fast clock gets its mail once the clock is set right
 engines:
   east: {person: Ada, skew: +1h}
-shows: [clock.misplaced-period]
+needs: [ownRoster]
 steps:
   - join: {agent: a, engine: east, name: scout}
   - clock: {engine: east, jump: -1h}
   - send: {by: Ada, to: scout, as: m1}
+  - list: {by: a}
+    expect: [m1]

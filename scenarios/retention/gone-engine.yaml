@@ -2,7 +2,6 @@ title: An engine that is gone keeps its names and holds up removals, until it is
 engines:
   east: {person: Ada}
   west: {person: Bo}
-shows: [roster.gone-engine]
 steps:
   - crash: west
   - send: {by: Ada, to: Bo, as: m1}
