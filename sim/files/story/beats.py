@@ -121,7 +121,7 @@ class Story:
             recap = f"came inside the window at {self._time()}"
             self._add(context.device.name, text, about=(mail.id,), recap=recap)
         elif topic is events.Stopped:
-            self._drop_notices(subject.engine, None, "Lost in the crash")
+            self._drop_notices(subject.engine, None, "Notice lost in the crash")
 
     # The link, the machines, and files
 
@@ -146,7 +146,15 @@ class Story:
                 self._traffic(event)
             case events.Touched(engine=engine, path=path):
                 done = f"{'removed' if event.data is None else 'written'} by hand"
-                self._file(engine, path, f"{{}} is {done}", f"was {done}", Kind.FAULT, told=True)
+                self._file(
+                    engine,
+                    path,
+                    f"{{}} is {done}",
+                    f"was {done}",
+                    Kind.FAULT,
+                    data=event.data,
+                    told=True,
+                )
             case events.Stopped(engine=engine):
                 band = troubles.down(engine)
                 self._add(engine, "the engine crashes", Kind.CRASH, begins=band, ends=troubles.DISK)
@@ -180,6 +188,7 @@ class Story:
         self._file(
             *(event.replica, event.path, f"{lead}{{}} {text.format(source)}", recap.format(source)),
             kind=None if is_transfer else Kind.FAULT,
+            data=event.data if isinstance(event, Landed) else None,
             changes_file=isinstance(event, Landed),
             transfer=event if is_transfer else None,
         )
@@ -192,6 +201,7 @@ class Story:
         recap: str = "",
         kind: Kind | None = None,
         *,
+        data: bytes | None = None,
         told: bool = False,
         changes_file: bool = True,
         **fields: Any,
@@ -200,9 +210,9 @@ class Story:
         place, device = place_of(path), self.history.devices[engine]
         id, routine = self.naming.id_at(path), not (told or place.id or place.area == "stray")
         recap = f"{recap} at {self._time()}" if recap and place.area != "receipts" else ""
-        if place.area in MAIL and changes_file and path in device.replica.files:
+        if place.area in MAIL and data is not None:
             if id not in self.mail or self.mail[id].valid == NO:
-                self.mail[id] = device.replica.mail[place.area][id]
+                self.mail[id] = self.history.decoder.mail(path, place, data)
             outside = outside_text(stamp_of(id), self.history.clock_of(device))
             recap += f", {outside} by that clock" if outside and recap else ""
         fields |= {"about": (id,) if id else (), "recap": recap, "routine": routine, "path": path}
@@ -216,7 +226,7 @@ class Story:
         before = calls.Before.of(device, self.setup.engines[engine].empty)
         self._arriving = [place_of(path).id for path in device.run.waiting] if device.run else []
         if type(call.request) is requests.Leave:
-            self._drop_notices(engine, call.who, "Dropped as it left")
+            self._drop_notices(engine, call.who, "Notice dropped as it left")
         self._update_history(call)
         if deed := calls.deed(self.naming, call, before):
             kind = deed.kind if self._has_stepped else None
@@ -225,7 +235,12 @@ class Story:
         if type(call.request) is requests.Start and not call.one_shot:
             self._add(engine, "", ends=troubles.DOWN)
             recap = f"was there when the engine started at {self._time()}, which announces nothing"
-            self._add(engine, "", about=tuple(sorted(device.missed)), recap=recap)
+            self._add(
+                engine,
+                "",
+                about=tuple(sorted(filter(device.replica.find, device.missed))),
+                recap=recap,
+            )
         if type(call.request) is requests.List and call.request.sent:
             self.undelivered |= {m.id: calls.undelivered_text(m) for m in call.answer or ()}
         denied = dict.fromkeys(op.path for op in call.ops if type(op) is events.Denied)
@@ -244,7 +259,7 @@ class Story:
                 text, recap = (
                     ("", "was sent") if is_sent else ("the engine writes {}", "was written")
                 )
-                self._file(engine, op.path, text, recap, who=call.who)
+                self._file(engine, op.path, text, recap, data=op.data, who=call.who)
             case events.Wrote():
                 receipt = self.history.decoder.receipt(op.data) if area == "receipts" else None
                 who = self.naming.learn_owner(engine, op.path, receipt.key) if receipt else None

@@ -45,9 +45,10 @@ def deed(naming: Naming, call: Call, before: Before) -> Deed | None:
     is_upkeep = type(request) is requests.Tick
     if call.refusal:
         text = f"{call_text(naming, call)} is refused ({printable(call.refusal)})"
-        found = Deed(
-            f"{text}: {printable(call.reason)}", None if is_upkeep else Kind.REFUSED, about
-        )
+        reason = call.reason
+        for id in about:
+            reason = reason.replace(id, naming.facts.labels.called(id))
+        found = Deed(f"{text}: {printable(reason)}", None if is_upkeep else Kind.REFUSED, about)
     elif call.crashed:
         found = Deed(f"{call_text(naming, call)} is cut short", about=about)
     elif type(request) is requests.Start:

@@ -132,16 +132,19 @@ class Periods:
         pairs = zip(reader.tenures, self._tenures[engine, who], strict=False)
         own = [moments for tenure, moments in pairs if tenure.name == span.name]
         starts = {moments[0].at_ms: moments[0] for moments in reversed(own)}
-        ends = {moments[1].at_ms: moments[1] for moments in own if moments[1:]}
+        ends = {moments[0].at_ms: moments[0] for moments in self._tenures[engine, who]}
+        ends |= {moments[1].at_ms: moments[1] for moments in own if moments[1:]}
         pieces: list[tuple[Moment, Moment]] = []
         for each in stretches:
             since_ms = int(max(each.time_of(span.since_ms), START_MS - 1))
             until_ms = int(min(each.time_of(span.until_ms), self._end.at_ms + 1))
             since = max(each.since, starts.get(since_ms, Moment(since_ms, 0)))
-            until = min(each.until, ends.get(until_ms, Moment(until_ms)))
-            if pieces and pieces[-1][1] == since <= until:
+            until = min(each.until, max(since, ends.get(until_ms, Moment(until_ms))))
+            if until_ms < since.at_ms or until < since:
+                continue
+            if pieces and pieces[-1][1] == since:
                 pieces[-1] = pieces[-1][0], until
-            elif since <= until:
+            else:
                 pieces.append((since, until))
         text = (
             f"{track}'s period under {quoted(span.name)} runs {span_text(span)} by {engine}'s clock"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from sim.checks import RuleSet
 from sim.files.events import Call
 from sim.files.explain import clock_text, held, outside_text, stamps_text, went_to
 from sim.files.history.context import CallContext, Entry
@@ -18,7 +19,19 @@ from sim.text import printable, quoted
 
 _RECAPS_MAX = 8
 _NAMED_MAX = 6
-_BY = {"spec": "the specification", "safe": "driftpost's own rules"}
+_AGAINST = {
+    "spec": "against the specification",
+    "safe": "which the specification allows and driftpost's own rules do not",
+}
+_ANSWERS = {  # by fate, and the rules that it breaks
+    ("gets", "spec"): "It should not have reached {}.",
+    ("misses", "spec"): "It should have reached {}.",
+    ("gets", "safe"): "By driftpost's own rules it would not reach {}.",
+    ("misses", "safe"): "By driftpost's own rules it would reach {}.",
+    ("misses", None): "It was meant for {}.",
+    ("unseen", None): "It cannot be seen now by {}.",
+    ("open", None): "It may reach {}.",
+}
 
 
 class Verdict(NamedTuple):
@@ -27,7 +40,7 @@ class Verdict(NamedTuple):
     entry: Entry
     fate: Literal["gets", "unseen", "open", "misses", "own"]  # unseen: it is for the reader
     text: str
-    is_wrong: bool = False
+    breaks: RuleSet | None = None
 
 
 def verdicts(story: Story, device: DeviceModel, mail: Mail) -> list[Verdict]:
@@ -50,9 +63,8 @@ def _verdict(story: Story, misses: Verdict) -> Verdict:
     seen = story.sightings.get((device.name, reader.who, entry.mail.id))
     read = "read" if entry.read > EITHER else "perhaps read" if entry.read > NO else "not read"
     if seen and (rules := broken_by(seen.expect, seen.shown)):
-        text = "gets it, but should not" if seen.shown else "does not get it, but should"
-        text = f"{text} by {_BY[rules]}."
-        return Verdict(*misses[:3], "gets" if seen.shown else "misses", text, is_wrong=True)
+        text = f"{'gets it' if seen.shown else 'does not get it'}, {_AGAINST[rules]}."
+        return Verdict(*misses[:3], "gets" if seen.shown else "misses", text, rules)
     if seen and seen.shown:
         is_there = entry.present > NO
         text = f"gets it, and has {read} it." if is_there else "got it, but cannot see it now."
@@ -96,6 +108,9 @@ def why(story: Story, name: str) -> Iterator[str]:
     origin = story.history.origins.get(id)
     if origin and mail.stamp_ms > (clock_ms := origin.at_ms + origin.offset_ms):
         yield f"The stamp is later than the sender's clock, which read {time_text(clock_ms)}."
+    labels = story.history.labels.by_id
+    if earlier := [each for each in labels if labels[each] == name and each != id]:
+        yield f"Earlier files with this label go by their ids, such as {printable(earlier[-1])}."
     if mail.flaw:
         yield f"The specification leaves open whether it is a message: {mail.flaw}."
     for device in devices:
@@ -107,7 +122,7 @@ def why(story: Story, name: str) -> Iterator[str]:
 
 def _no_file(story: Story, id: str) -> str:
     if id in ("", NO_ID):
-        return "it was never written, since its send was refused or cut short"
+        return "no such file was ever written"
     is_stray = not is_id(id) and id in story.history.labels.by_id
     return "its name is no id" if is_stray else "no replica has had a message file of that id"
 
@@ -123,16 +138,9 @@ def _answer(story: Story, name: str, mail: Mail, every: list[Verdict]) -> Iterat
     served = {v.reader.who for v in every if v.fate not in ("misses", "own")}
     meant = set(origin.meant.values()) - served if origin else set()
     yield f"{name} reached {named([v for v in every if v.fate == 'gets']) or 'nobody'}."
-    for sentence, chosen in {
-        "It should not have reached {}.": [v for v in every if v.is_wrong and v.fate == "gets"],
-        "It should have reached {}.": [v for v in every if v.is_wrong and v.fate == "misses"],
-        "It was meant for {}.": [
-            v for v in every if v.reader.who in meant and v.fate == "misses" and not v.is_wrong
-        ],
-        "It cannot be seen now by {}.": [v for v in every if v.fate == "unseen"],
-        "It may reach {}.": [v for v in every if v.fate == "open"],
-    }.items():
-        if chosen:
+    for key, sentence in _ANSWERS.items():
+        chosen = [v for v in every if (v.fate, v.breaks) == key]
+        if chosen := [v for v in chosen if key != ("misses", None) or v.reader.who in meant]:
             yield sentence.format(named(chosen))
     if undelivered := story.undelivered.get(mail.id):
         yield f"Its sender is shown it as undelivered to {undelivered}."
