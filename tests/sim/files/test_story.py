@@ -185,8 +185,8 @@ def test_an_id_that_no_file_had_can_be_asked_about(id):
 
 
 def test_an_expected_label_that_was_never_written_can_be_asked_about():
-    refused = "{send: {by: Ada, to: nobody, as: m}, refused: unknown-name}"
-    scenario, trace = played(refused + ", {list: {by: Bo}, expect: [m]}")
+    cut_short = "{send: {by: Ada, to: Bo, as: m, crash_at: 1}}"
+    scenario, trace = played(cut_short + ", {list: {by: Bo}, expect: [m]}")
     (violation,) = judge(scenario, trace).violations
     assert violation.finding.message in told(scenario, trace)[0].messages()
 
