@@ -69,10 +69,10 @@ def fuzz(
     began = monotonic()
     try:
         pool = workers.cluster(scheduler) if scheduler else workers.local(jobs)
-        with pool as crew, progress_bar("runs", runs or time_ms or 1) as show:
+        with pool as running, progress_bar("runs", runs or time_ms or 1) as show:
             result = campaign.fuzz(
                 plan,
-                crew,
+                running,
                 runs=runs,
                 time_ms=time_ms,
                 keep_going=keep_going,
@@ -131,8 +131,8 @@ def mutants(
     from sim.fuzz.hunt import hunt
 
     results = []
-    with workers.local(jobs) as crew, progress_bar("mutants", len(chosen)) as show:
-        for each in crew.map(hunt, [(name, seed) for name in chosen], ahead=len(chosen)):
+    with workers.local(jobs) as running, progress_bar("mutants", len(chosen)) as show:
+        for each in running.map(hunt, [(name, seed) for name in chosen], ahead=len(chosen)):
             results.append(each)
             show(len(results), f"{len(results)} of {len(chosen)} mutants")
     again = command(["mutants", *names], {"--protocol": protocol, "--seed": seed}, DRIFTPOST)

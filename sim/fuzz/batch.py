@@ -57,7 +57,7 @@ class Plan:
 
 
 @attrs.frozen
-class Sighting:
+class FirstRun:
     """A run that broke a rule or met a hazard."""
 
     seed: int
@@ -71,8 +71,8 @@ class Tally:
     counts: Counter[str] = attrs.Factory(Counter)
     runs_showing: Counter[str] = attrs.Factory(Counter)  # by broken rule or hazard
     # Each with the first run that showed it, in the order in which they first showed.
-    broken: dict[str, Sighting] = attrs.Factory(dict)
-    met: dict[str, Sighting] = attrs.Factory(dict)
+    broken: dict[str, FirstRun] = attrs.Factory(dict)
+    met: dict[str, FirstRun] = attrs.Factory(dict)
 
     def count(self, seed: int, outcome: Outcome) -> None:
         self.runs += 1
@@ -81,7 +81,7 @@ class Tally:
         for firsts, incidents in ((self.broken, outcome.violations), (self.met, outcome.hazards)):
             for incident in incidents:
                 self.runs_showing[incident.check] += 1
-                firsts.setdefault(incident.check, Sighting(seed, outcome))
+                firsts.setdefault(incident.check, FirstRun(seed, outcome))
 
     def extend(self, later: "Tally") -> None:
         self.runs += later.runs
@@ -89,8 +89,8 @@ class Tally:
         self.counts.update(later.counts)
         self.runs_showing.update(later.runs_showing)
         for firsts, more in ((self.broken, later.broken), (self.met, later.met)):
-            for check, sighting in more.items():
-                firsts.setdefault(check, sighting)
+            for check, first in more.items():
+                firsts.setdefault(check, first)
 
 
 def run_batch(plan: Plan, run_numbers: range, keep_going: bool = True) -> Tally:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import attrs
 
-from sim.fuzz.batch import Plan, Sighting
+from sim.fuzz.batch import FirstRun, Plan
 from sim.judge import DETERMINISTIC, judge
 from sim.kernel.trace import digest
 from sim.result import Counterexample, Incident, Outcome
@@ -19,7 +19,7 @@ from sim.target import Target
 
 
 def counterexample(
-    plan: Plan, check: str, first: Sighting, runs: int, cut_down: bool = True
+    plan: Plan, check: str, first: FirstRun, runs: int, cut_down: bool = True
 ) -> Counterexample:
     target = plan.target
     with plan.planted():

@@ -4,7 +4,7 @@ from functools import partial
 
 import trio
 
-from sim.fuzz.batch import Plan, Sighting, Tally
+from sim.fuzz.batch import FirstRun, Plan, Tally
 from sim.fuzz.counterexample import counterexample
 from sim.judge import NO_EXCEPTION
 from sim.mutant import Mutant, StaleMutant
@@ -23,12 +23,12 @@ def hunt(name: str, seed: int, runs_max: int = RUNS_MAX) -> MutantResult:
     result = partial(MutantResult, name, protocol, mutant.mistake, counts=tally.counts)
     raised: list[str] = []
 
-    async def search() -> tuple[str, Sighting] | None:
+    async def search() -> tuple[str, FirstRun] | None:
         for run_seed in map(plan.seed_of, range(runs_max)):
             outcome = await plan.outcome(run_seed)
             tally.count(run_seed, outcome)
             if rule := _catching_rule(mutant, outcome):
-                return rule, Sighting(run_seed, outcome)
+                return rule, FirstRun(run_seed, outcome)
             if exception := outcome.incident(NO_EXCEPTION):
                 raised.append(exception.finding.text)
                 if len(raised) == _RAISING_RUNS_MAX:
@@ -52,5 +52,5 @@ def _catching_rule(mutant: Mutant, outcome: Outcome) -> str | None:
     """A run that raised proves nothing about any other rule."""
     broken = [violation.check for violation in outcome.violations]
     broken = [NO_EXCEPTION] if NO_EXCEPTION in broken else broken
-    wanted = mutant.caught_by or set(broken) - {NO_EXCEPTION}
-    return next((rule for rule in broken if rule in wanted), None)
+    wanted = mutant.caught_by or [rule for rule in broken if rule != NO_EXCEPTION]
+    return next((rule for rule in wanted if rule in broken), None)

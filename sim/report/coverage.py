@@ -24,7 +24,7 @@ _HEADLINES = {  # by the topic that begins a rule's id
 
 
 @attrs.frozen
-class Tallied:
+class CheckCount:
     check: Check
     count: int
     broken: bool
@@ -41,7 +41,7 @@ class Headline:
     """A group of rules that gets a verdict of its own."""
 
     title: str
-    rules: list[Tallied]
+    rules: list[CheckCount]
 
 
 @attrs.frozen
@@ -50,20 +50,20 @@ class Coverage:
 
     protocol: str
     assumed: Assumed
-    tallies: list[Tallied]
+    checks: list[CheckCount]
 
-    def of(self, kind: str) -> list[Tallied]:
-        return [each for each in self.tallies if each.check.kind == kind]
+    def of(self, kind: str) -> list[CheckCount]:
+        return [each for each in self.checks if each.check.kind == kind]
 
-    def reached(self, kind: str) -> list[Tallied]:
+    def reached(self, kind: str) -> list[CheckCount]:
         return [each for each in self.of(kind) if each.count]
 
-    def missed(self, kind: str) -> list[Tallied]:
+    def missed(self, kind: str) -> list[CheckCount]:
         return [each for each in self.of(kind) if not each.count]
 
     @property
     def headlines(self) -> list[Headline]:
-        groups: dict[str, list[Tallied]] = {title: [] for title in _HEADLINES.values()}
+        groups: dict[str, list[CheckCount]] = {title: [] for title in _HEADLINES.values()}
         for rule in self.of("rule"):
             groups.setdefault(_HEADLINES.get(rule.topic, "The other rules"), []).append(rule)
         return [Headline(title, rules) for title, rules in groups.items() if rules]
@@ -88,11 +88,11 @@ def _of_fuzz(result: FuzzResult, cases: list[Case]) -> Coverage:
     plan, runs = Plan(result.protocol, result.seed, result.target), min(result.runs, _SAMPLE_RUNS)
     sample = [plan.scenario(plan.seed_of(number)) for number in range(runs)]
     basis = f"the {'first ' * (runs < result.runs)}{counted(runs, 'generated scenario')}"
-    tallies = [
-        Tallied(c, result.counts[c.id], c.id in result.broken, _shrunk_for(c, cases))
+    checks = [
+        CheckCount(c, result.counts[c.id], c.id in result.broken, _shrunk_for(c, cases))
         for c in _checks(result, result.protocol, {EXPECT})
     ]
-    return Coverage(result.protocol, assumed(sample, basis), tallies)
+    return Coverage(result.protocol, assumed(sample, basis), checks)
 
 
 def _of_scenarios(result: RunResult, protocol: str, cases: list[Case]) -> Coverage:
@@ -103,12 +103,12 @@ def _of_scenarios(result: RunResult, protocol: str, cases: list[Case]) -> Covera
     ran = [case.scripted for case in cases if case.scripted]
     counts = sum((each.counts for each in ran), Counter[str]())
     broken = {rule for each in ran for rule in each.broken}
-    tallies = [
-        Tallied(check, counts[check.id], check.id in broken, best_showing(check))
+    checks = [
+        CheckCount(check, counts[check.id], check.id in broken, best_showing(check))
         for check in _checks(result, protocol, {DETERMINISTIC})
     ]
     scenarios = [case.outcome.scenario for case in cases]
-    return Coverage(protocol, assumed(scenarios, counted(len(cases), "scenario")), tallies)
+    return Coverage(protocol, assumed(scenarios, counted(len(cases), "scenario")), checks)
 
 
 def _of_mutants(result: MutantsResult, protocol: str, cases: list[Case]) -> Coverage:
@@ -119,12 +119,12 @@ def _of_mutants(result: MutantsResult, protocol: str, cases: list[Case]) -> Cove
     basis = f"the {counted(len(seeds), 'generated scenario')} that caught a mutant"
     basis += f", among the {counted(sum(each.runs for each in hunts), 'run')} counted below"
     counts = sum((each.counts for each in hunts), Counter[str]())
-    tallies = [
-        Tallied(check, counts[check.id], False, _shrunk_for(check, cases))
+    checks = [
+        CheckCount(check, counts[check.id], False, _shrunk_for(check, cases))
         for check in _checks(result, protocol, {EXPECT, DETERMINISTIC})
         if check.kind != "hazard"
     ]
-    return Coverage(protocol, assumed(scenarios, basis), tallies)
+    return Coverage(protocol, assumed(scenarios, basis), checks)
 
 
 def _checks(result: Result, protocol: str, never_asked: Collection[str]) -> list[Check]:

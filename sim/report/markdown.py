@@ -45,9 +45,9 @@ def _blocks(view: Overview) -> Iterator[str]:
 def _coverage(coverage: Coverage) -> Iterator[str]:
     rows = [f"| The {coverage.protocol} protocol | Reached | Times |", "|---|--:|--:|"]
     for kind, done in text.PARTICIPLES.items():
-        if tallies := coverage.of(kind):
-            share = f"{len(coverage.reached(kind))} of {len(tallies)}"
-            times = sum(each.count for each in tallies)
+        if checks := coverage.of(kind):
+            share = f"{len(coverage.reached(kind))} of {len(checks)}"
+            times = sum(each.count for each in checks)
             rows.append(f"| {kind.capitalize()}s {done} | {share} | {times:,} |")
     yield "\n".join(rows)
     if hazards := coverage.reached("hazard"):

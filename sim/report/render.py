@@ -1,4 +1,4 @@
-"""The templates, and the one gate through which other people's text reaches them."""
+"""The templates, with every value that they show made printable and escaped."""
 
 import functools
 
@@ -6,7 +6,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from messages.text import printable
-from sim.report.diagram.lettering import width
+from sim.report.diagram.text_width import width
 from sim.report.listing import step_listing
 from sim.report.wording import COMMAND_MAX, LINE_MAX, comparison, counted, origin, place
 from sim.scenario.values import time_text

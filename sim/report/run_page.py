@@ -91,8 +91,8 @@ def _replayed(case: Case) -> tuple[Sequence[Event], int | None]:
 
 
 def _steps(story: list[Chapter], rows: Sequence[Row]) -> list[Chapter]:
-    foci = [chapter.number for chapter in story if chapter.incidents]
-    numbers = {*excerpt(len(story), _STEPS_MAX, foci), *(row.step for row in rows)}
+    important = [chapter.number for chapter in story if chapter.incidents]
+    numbers = {*excerpt(len(story), _STEPS_MAX, important), *(row.step for row in rows)}
     return [chapter for chapter in story if chapter.number in numbers]
 
 

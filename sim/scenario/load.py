@@ -19,7 +19,7 @@ from sim.scenario.model import (
 )
 from sim.scenario.nodes import FILE_MAX_BYTES, Node, parse
 from sim.scenario.protocol import PROTOCOLS, protocol_named
-from sim.scenario.structure import Structurer, entries, fields_of, word_among
+from sim.scenario.structure import ValueBuilder, entries, fields_of, word_among
 from sim.scenario.values import Duration
 
 
@@ -48,10 +48,10 @@ def loads(text: str | bytes) -> Scenario:
     common_keys = [field.key for field in fields_of(Scenario) if field.key != "setup"]
     given = entries(root, [*common_keys, *own_keys], "scenario")
     given.pop("protocol", None)
-    structurer = Structurer(protocol)
+    builder = ValueBuilder(protocol)
     setup_line = min((given[key].line for key in own_keys if key in given), default=root.line)
-    setup = structurer.build(protocol.setup, given, "scenario", setup_line)
-    scenario: Scenario = structurer.build(
+    setup = builder.build(protocol.setup, given, "scenario", setup_line)
+    scenario: Scenario = builder.build(
         Scenario, given, "scenario", root.line, setup=setup, protocol=protocol.name
     )
     shows = tuple(each for each in scenario.shows if each not in protocol.former_hazards)

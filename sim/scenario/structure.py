@@ -62,7 +62,7 @@ def entries(node: Node, keys: Collection[str], what: str) -> dict[str, Node]:
     return found
 
 
-class Structurer:
+class ValueBuilder:
     def __init__(self, protocol: Protocol) -> None:
         self._protocol = protocol
         self._verbs: dict[str, type[Verb]] = {v.word: v for v in (*COMMON_VERBS, *protocol.verbs)}

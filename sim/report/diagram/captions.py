@@ -6,8 +6,8 @@ import attrs
 
 from messages.text import printable
 from sim.drawing import STATES, Arrow, Kind, Mark
-from sim.report.diagram.lettering import wrapped
 from sim.report.diagram.rows import INCIDENTS, Row
+from sim.report.diagram.text_width import wrapped
 from sim.report.wording import counted, rounded
 from sim.scenario.values import MINUTE, SECOND, Duration
 

@@ -6,7 +6,7 @@ import attrs
 
 from messages.text import printable
 from sim.drawing import Lane, Spot
-from sim.report.diagram.lettering import fitted, width, wrapped
+from sim.report.diagram.text_width import truncated, width, wrapped
 from sim.report.wording import rounded
 
 LANES_MAX = 12
@@ -14,7 +14,7 @@ TRACKS_MAX = 6
 LINE = 15  # from one line of text to the next
 
 _NAME_LINES = 4  # a lane's name is cut only if it would fill more than these
-_STAIRCASE_LINES = 8  # The heading stays on a phone's screen, so past these each lane has one line.
+_HEADER_LINES = 8  # The heading stays on a phone's screen, so past these each lane has one line.
 
 
 @attrs.frozen
@@ -34,10 +34,10 @@ class Text:
 
 
 @attrs.frozen
-class Head:
+class Header:
     height: float
     texts: list[Text]
-    stems: list[tuple[float, float]]  # where each spine begins: (x, y)
+    spine_tops: list[tuple[float, float]]  # where each spine begins: (x, y)
 
 
 class Columns:
@@ -62,42 +62,42 @@ class Columns:
             return self.right - 6 if spot.lane else self.left + 3
         return column.tracks.get(spot.track, column.spine)
 
-    def side_by_side(self) -> Head:
+    def side_by_side(self) -> Header:
         """Each lane's name and note over it, and under those its tracks' names."""
         tracks: dict[float, str] = {}
         texts, bottom = [], 0.0
         for lane, column in zip(self._lanes, self.by_lane.values(), strict=True):
             middle, room = (column.left + column.right) / 2, column.right - column.left - 8
-            title = fitted(printable(lane.name), _NAME_LINES * room)
+            title = truncated(printable(lane.name), _NAME_LINES * room)
             lines = [(line, "strong centred") for line in wrapped(title, room)]
             note = printable(rounded(lane.note))
             lines += [(line, "faint centred") for line in wrapped(note, room)]
             texts += [Text(middle, 20 + n * LINE, *line) for n, line in enumerate(lines)]
             bottom = max(bottom, texts[-1].y)
-            tracks |= {x: fitted(printable(name), 72) for name, x in column.tracks.items()}
+            tracks |= {x: truncated(printable(name), 72) for name, x in column.tracks.items()}
         upright = {x for x, name in tracks.items() if width(name) > self.slot}
         height = bottom + 14 + max([LINE, *(width(tracks[x]) for x in upright)])
         for x, name in tracks.items():
             turned = x in upright
             texts.append(Text(x + 4 * turned, height - 6, name, "upright" if turned else "centred"))
-        return Head(height, texts, [(c.spine, height - LINE) for c in self.by_lane.values()])
+        return Header(height, texts, [(c.spine, height - LINE) for c in self.by_lane.values()])
 
-    def staircase(self, right: float) -> Head:
+    def one_per_line(self, right: float) -> Header:
         """For thin lanes: each has a line of its own, and its spine drops from there."""
-        texts, stems, y = [], [], 4.0
+        texts, spine_tops, y = [], [], 4.0
         for lane, column in zip(self._lanes, self.by_lane.values(), strict=True):
             x = column.spine + 6
-            name = fitted(printable(lane.name), (right - x) / 2)
+            name = truncated(printable(lane.name), (right - x) / 2)
             about = " · ".join(filter(None, [rounded(lane.note), ", ".join(column.tracks)]))
-            stems.append((column.spine, y + 4))
+            spine_tops.append((column.spine, y + 4))
             texts.append(Text(x, y + LINE, name, "strong"))
             indent = width(name) + 6
             lines = wrapped(printable(about), right - x, indent)
-            if len(lines) * len(self._lanes) > _STAIRCASE_LINES:
-                lines = [fitted(printable(about), right - x - indent)]
+            if len(lines) * len(self._lanes) > _HEADER_LINES:
+                lines = [truncated(printable(about), right - x - indent)]
             for line in lines:
                 y += LINE
                 texts.append(Text(x + indent, y, line, "faint"))
                 indent = 0
             y += 2
-        return Head(y + 6, texts, stems)
+        return Header(y + 6, texts, spine_tops)

@@ -11,11 +11,11 @@ import attrs
 from messages.text import printable
 from sim.drawing import STATES, Arrow, Drawing, Kind, Mark
 from sim.report.diagram.captions import Caption, captions, pause_text
-from sim.report.diagram.columns import LINE, Columns, Head
-from sim.report.diagram.lettering import fitted, width
+from sim.report.diagram.columns import LINE, Columns, Header
 from sim.report.diagram.rows import INCIDENTS, Row
 from sim.report.diagram.scale import Scale
-from sim.report.diagram.shapes import HUES, Box, Flight, band_boxes, bar_boxes, flight
+from sim.report.diagram.shapes import HUES, Box, PlacedArrow, band_boxes, bar_boxes, placed_arrow
+from sim.report.diagram.text_width import truncated, width
 from sim.report.excerpt import excerpt
 from sim.scenario.values import time_text
 
@@ -36,14 +36,14 @@ class Pill:
 
 
 @attrs.frozen
-class Placed:
+class PlacedRow:
     row: Row
     x: float
     y: float
     height: float  # from half a row above `y`
     step: int | None  # where a step begins
     time: str  # where it has changed
-    lead: str  # the lane, and on a narrow sheet the time
+    lead: str  # before the caption: the lane, and on a narrow sheet the time
     lines: list[Caption]
     pill: Pill | None
 
@@ -60,16 +60,16 @@ class Sheet:
     narrow: bool
     width: float
     height: float
-    head: Head
+    head: Header
     columns: Columns
     caption_x: float
-    rows: list[Placed]
+    rows: list[PlacedRow]
     pauses: list[Pause]
     boxes: list[Box]
-    flights: list[Flight]
-    routine: list[Flight]
+    arrows: list[PlacedArrow]
+    routine: list[PlacedArrow]
 
-    def depth(self, placed: Placed) -> str:
+    def depth(self, placed: PlacedRow) -> str:
         """How far down the sheet a row is, as a CSS percentage."""
         return f"{(self.head.height + placed.y) / (self.head.height + self.height):.4%}"
 
@@ -90,24 +90,24 @@ def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
     room = max(sheet_width - caption_x - 8, _CAPTION_MIN * (1 if narrow else 2))
     hues = _hues(drawing)
 
-    placed: list[Placed] = []
+    placed: list[PlacedRow] = []
     pauses: list[Pause] = []
     top = 10.0
     for at, row in enumerate(rows):
         before = rows[at - 1] if at else None
         if before and (text := pause_text(before, row)):
-            pauses.append(Pause(top + 13, fitted(text, room), row.skipped > 0))
+            pauses.append(Pause(top + 13, truncated(text, room), row.skipped > 0))
             top += 26
         elif before and times[at] != times[at - 1]:
             top += 4
         time = "" if before and times[at] == times[at - 1] else times[at]
-        lane = fitted(printable(row.spot.lane), _LEAD_MAX)
-        lead = fitted(f"{time} {lane}".strip() + ":" * bool(lane), room) if narrow else lane
+        lane = truncated(printable(row.spot.lane), _LEAD_MAX)
+        lead = truncated(f"{time} {lane}".strip() + ":" * bool(lane), room) if narrow else lane
         lines = captions(row.subject, room, width(f"{lead}  ") if narrow and lead else 0)
         height = _ROW + LINE * (len(lines) - 1)
         step = None if before and before.step == row.step else row.step
         x, pill = columns.x(row.spot), _pill(row, columns, hues)
-        placed.append(Placed(row, x, top + _ROW / 2, height, step, time, lead, lines, pill))
+        placed.append(PlacedRow(row, x, top + _ROW / 2, height, step, time, lead, lines, pill))
         top += height + 3 * (isinstance(row.subject, Mark) and row.subject.kind in INCIDENTS)
 
     scale = Scale(rows, [each.y for each in placed], top + 10)
@@ -116,18 +116,18 @@ def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
         narrow,
         total,
         scale.height,
-        columns.staircase(total - 8) if narrow else columns.side_by_side(),
+        columns.one_per_line(total - 8) if narrow else columns.side_by_side(),
         columns,
         caption_x,
         placed,
         pauses,
         [*band_boxes(drawing, columns, scale), *bar_boxes(drawing, columns, scale, hues)],
         [
-            flight(each.row.subject, each.y, columns, scale)
+            placed_arrow(each.row.subject, each.y, columns, scale)
             for each in placed
             if isinstance(each.row.subject, Arrow)
         ],
-        [flight(a, scale.y_of(a.end), columns, scale) for a in _routine(drawing, scale)],
+        [placed_arrow(a, scale.y_of(a.end), columns, scale) for a in _routine(drawing, scale)],
     )
 
 
@@ -142,7 +142,7 @@ def _pill(row: Row, columns: Columns, hues: dict[str, str]) -> Pill | None:
     mark = row.subject
     if not isinstance(mark, Mark) or not mark.label or mark.kind in STATES:
         return None
-    text = fitted(printable(mark.label), min(110, columns.right - columns.left - 10))
+    text = truncated(printable(mark.label), min(110, columns.right - columns.left - 10))
     size = width(text) + 10
     x = max(columns.left, min(columns.right - size, columns.x(row.spot) - size / 2))
     return Pill(x, size, text, hues.get(mark.label, "plain") if mark.kind is Kind.NAME else "mail")

@@ -21,7 +21,7 @@ class Legend:
 def legend(sheet: Sheet) -> Legend:
     subjects = [each.row.subject for each in sheet.rows if not each.pill]
     kinds = {each.kind for each in subjects if isinstance(each, Mark)}
-    arrows = sorted((each.arrow for each in sheet.flights), key=_order)
+    arrows = sorted((each.arrow for each in sheet.arrows), key=_order)
     return Legend(
         _boxes(sheet),
         {_meaning(arrow): arrow for arrow in arrows},

@@ -33,16 +33,16 @@ def rows_of(drawing: Drawing, outcome: Outcome, trace: Sequence[Event]) -> list[
     checks = dict(_incident_marks(outcome, trace, starts))
     subjects += [*drawing.marks, *checks]
     subjects.sort(key=lambda each: (_spot(each).moment.at_ms, _spot(each).moment.event))
-    foci = [at for at, s in enumerate(subjects) if isinstance(s, Mark) and s.kind in INCIDENTS]
+    important = [at for at, s in enumerate(subjects) if isinstance(s, Mark) and s.kind in INCIDENTS]
     rows: list[Row] = []
     previous = -1
-    for at in excerpt(len(subjects), ROWS_MAX, foci):
+    for at in excerpt(len(subjects), ROWS_MAX, important):
         spot = _spot(subjects[at])
-        if at in foci and not spot.lane and rows:  # A failed `expect` is where its call was.
+        if at in important and not spot.lane and rows:  # Draw `expect` at its call.
             same_step = rows[-1].step == bisect_right(starts, spot.moment)
             spot = attrs.evolve(rows[-1].spot, moment=spot.moment) if same_step else spot
         subject, step = subjects[at], bisect_right(starts, spot.moment)
-        check = checks[subject] if at in foci and isinstance(subject, Mark) else ""
+        check = checks[subject] if at in important and isinstance(subject, Mark) else ""
         rows.append(Row(spot, subject, step, at - previous - 1, check))
         previous = at
     return rows

@@ -33,20 +33,20 @@ class Box:
 
 
 @attrs.frozen
-class Flight:
+class PlacedArrow:
     arrow: Arrow
     start: tuple[float, float]
     end: tuple[float, float]
     degrees: float
 
 
-def flight(arrow: Arrow, y: float, columns: Columns, scale: Scale) -> Flight:
+def placed_arrow(arrow: Arrow, y: float, columns: Columns, scale: Scale) -> PlacedArrow:
     """An arrow that ends at a height."""
     x0, x = columns.x(arrow.start), columns.x(arrow.end)
     y0 = min(y, scale.y_of(arrow.start, arrow.message))
     if arrow.fate is Fate.LOST:
         x -= copysign(min(columns.slot / 2 + 2, abs(x - x0) / 3), x - x0)
-    return Flight(arrow, (x0, y0), (x, y), degrees(atan2(y - y0, x - x0)))
+    return PlacedArrow(arrow, (x0, y0), (x, y), degrees(atan2(y - y0, x - x0)))
 
 
 def bar_boxes(
@@ -99,7 +99,7 @@ def band_boxes(drawing: Drawing, columns: Columns, scale: Scale) -> Iterator[Box
         if band.kind == "cut":
             sides = [letters.get(lane.name, lane.name in band.lanes) for lane in drawing.lanes]
             for count, column in enumerate(list(columns.by_lane.values())[:-1], 1):
-                # A wall says that nothing crosses it, so no side may have lanes on both hands.
+                # A wall says that nothing crosses it, so no group may have lanes on both sides.
                 if set(sides[:count]).isdisjoint(sides[count:]):
                     x = column.right - 1.5
                     yield Box(x, top, 3, bottom - top, "wall", band.text, "nothing crosses")

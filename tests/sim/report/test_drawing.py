@@ -13,7 +13,7 @@ from sim.report import run_page
 from sim.report.cases import cases_of
 from sim.report.diagram import rows
 from sim.report.diagram.layout import layout
-from sim.report.diagram.lettering import width, wrapped
+from sim.report.diagram.text_width import width, wrapped
 from sim.scenario.load import load, loads
 from sim.scenario.protocol import protocol_named
 from sim.script import trace_of
@@ -136,7 +136,7 @@ def test_wrapping_loses_nothing_and_never_overflows(text, room, indent):
     assert all(width(line) <= room + 1e-6 for line in rest)
 
 
-def test_a_long_lane_name_is_wrapped_at_its_joints():
+def test_a_long_lane_name_is_wrapped_at_its_separators():
     names = ["ada@phone", "build-server", *"abcdef"]
     head = layout(Drawing(lanes=tuple(map(Lane, names))), [], 1020).head
     shown = [each.text for each in head.texts if "strong" in each.style]

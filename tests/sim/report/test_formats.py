@@ -69,9 +69,9 @@ def test_a_mutants_page_is_drawn_with_the_mutant_planted(mutants, tmp_path):
 
 
 def test_a_fuzz_report_has_a_page_for_each_shrunk_hazard(tmp_path):
-    with workers.local(1) as crew:
+    with workers.local(1) as running:
         result = campaign.fuzz(
-            Plan("files", 0), crew, runs=40, hazards=["announce.landed-while-down"]
+            Plan("files", 0), running, runs=40, hazards=["announce.landed-while-down"]
         )
     front = write_site(result, tmp_path).read_text("utf-8")
     assert 'href="hazard-announce-landed-while-down.html"' in front

@@ -11,7 +11,7 @@ import unicodedata
 SIZE = 12
 
 _BOLD, _REGULAR = 1.12, 1.04  # a little wider than Helvetica, to be kind to wider fonts
-_UP_TO_JOINT = re.compile(r".+[-@_./]")
+_UP_TO_SEPARATOR = re.compile(r".+[-@_./]")
 _SHARES = {  # of the type size
     **dict.fromkeys("ijl'|", 0.22),
     **dict.fromkeys(" ftI.,:;!/[]\\·", 0.28),
@@ -36,7 +36,7 @@ def _share(character: str) -> float:
     return 1.0 if unicodedata.east_asian_width(character) in "WF" else 0.56
 
 
-def fitted(text: str, room: float) -> str:
+def truncated(text: str, room: float) -> str:
     """The text, or as much of it as fits and an ellipsis."""
     return text if width(text) <= room else _start(text, room - width("…")) + "…"
 
@@ -52,7 +52,7 @@ def wrapped(text: str, room: float, indent: float = 0) -> list[str]:
             left = room
         while width(word) > left and len(word) > 1:
             part = _start(word, left) or word[0]
-            part = joint[0] if (joint := _UP_TO_JOINT.match(part)) else part
+            part = separated[0] if (separated := _UP_TO_SEPARATOR.match(part)) else part
             lines[-1:], word = [part, ""], word[len(part) :]
         lines[-1] += word
         left -= width(word)
