@@ -1,6 +1,5 @@
 """`sim fuzz` and `sim mutants`. What only they need is imported late, to keep `sim run` quick."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
@@ -9,7 +8,7 @@ import attrs
 import click
 
 from sim.cli import options
-from sim.cli.output import BadInput, Output, progress_bar, say, writing
+from sim.cli.output import BadInput, Output, progress_bar, writing
 from sim.judge import checks_of
 from sim.report import text
 from sim.report.wording import command
@@ -143,9 +142,8 @@ def mutants(
 def _list(names: Sequence[str], output: Output) -> None:
     found = list(map(mutant_named, names))
     output.say(text.mutant_list_lines({p: [m for at, m in found if at == p] for p in PROTOCOLS}))
-    if output.json:
-        rows = [
-            {"name": m.name, "protocol": home, "mistake": m.mistake, "caught_by": m.caught_by}
-            for home, m in found
-        ]
-        say([json.dumps({"ok": True, "mutants": rows}, indent=2)])
+    rows = [
+        {"name": m.name, "protocol": home, "mistake": m.mistake, "caught_by": m.caught_by}
+        for home, m in found
+    ]
+    output.say_json({"ok": True, "mutants": rows})

@@ -65,7 +65,9 @@ def output_options(command: Command) -> Command:
     @json_option
     @functools.wraps(command)
     def with_output(report: Path | None, junit: Path | None, json_: bool, **rest: Any) -> None:
-        command(output=Output(report, junit, json_), **rest)
+        output = Output(report, junit, json_)
+        with output.reserving_stdout():
+            command(output=output, **rest)
 
     return with_output
 

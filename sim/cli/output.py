@@ -4,9 +4,9 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, redirect_stdout
 from pathlib import Path
-from typing import NoReturn
+from typing import NoReturn, TextIO
 
 import attrs
 import click
@@ -27,6 +27,16 @@ class Output:
     report: Path | None
     junit: Path | None
     json: bool
+    _stdout: TextIO = attrs.field(init=False, factory=lambda: sys.stdout)
+
+    def reserving_stdout(self) -> AbstractContextManager[object]:
+        """Under `--json`, whatever the implementation prints goes to stderr."""
+        return redirect_stdout(sys.stderr if self.json else sys.stdout)
+
+    def say_json(self, value: object) -> None:
+        if self.json:
+            with redirect_stdout(self._stdout):
+                say([json.dumps(value, indent=2)])
 
     def say(self, lines: Iterable[str]) -> None:
         if not self.json:
@@ -45,8 +55,7 @@ class Output:
 
                 front_page = write_site(result, self.report)
                 click.echo(f"Report: {printable(str(front_page), 4000)}", err=self.json)
-        if self.json:
-            say([json.dumps(as_json(result), indent=2)])
+        self.say_json(as_json(result))
         raise click.exceptions.Exit(0 if result.ok else 1)
 
 

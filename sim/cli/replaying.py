@@ -1,6 +1,5 @@
 """`sim replay`."""
 
-import json
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -10,7 +9,7 @@ import click
 from messages.text import printable
 from sim import replay as story
 from sim.cli import options
-from sim.cli.output import BadInput, say, writing
+from sim.cli.output import BadInput, Output, say, writing
 from sim.judge import judge
 from sim.kernel.trace import Event, digest
 from sim.report.as_json import as_json
@@ -58,7 +57,8 @@ def replay(
         raise BadInput(f"{file}: --until {until}, but the run has {counted(count, 'step')}")
     if trace and trace.exists() and trace.samefile(file):
         raise BadInput(f"{trace}: --trace would write over the scenario")
-    with planted(*target.mutants):
+    output = Output(None, None, json_)
+    with output.reserving_stdout(), planted(*target.mutants):
         events: Sequence[Event] = trace_of(scenario, target)
     if until is not None:
         scenario, events = attrs.evolve(scenario, shows=()), story.until(events, until)
@@ -71,7 +71,7 @@ def replay(
     if json_:
         ran = ScenarioResult.of(str(file), outcome, hashed)
         again = command(["replay", str(file)], {"--seed": seed, "--until": until}, target)
-        say([json.dumps(as_json(RunResult((ran,), target, again)) | {"story": lines}, indent=2)])
+        output.say_json(as_json(RunResult((ran,), target, again)) | {"story": lines})
     else:
         closing = f"{_verdict(outcome)} Seed {scenario.seed}, digest {hashed}."
         say([*lines, f"Tested {tested(target)}.", closing])

@@ -14,6 +14,7 @@ from sim.kernel.trace import digest
 from sim.result import Outcome
 from sim.runner import planted
 from sim.scenario.dice import Dice
+from sim.scenario.events import Ended
 from sim.scenario.model import Scenario
 from sim.scenario.protocol import protocol_for
 from sim.script import play
@@ -52,6 +53,7 @@ class Plan:
     async def outcome(self, seed: int, twice: bool = False) -> Outcome:
         scenario = self.scenario(seed)
         trace = await play(scenario, self.target)
+        twice = twice and not (isinstance(trace[-1], Ended) and trace[-1].raised)  # It may hang.
         digests = (digest(trace), digest(await play(scenario, self.target))) if twice else None
         return judge(scenario, trace, digests, rules=self.target.rules)
 

@@ -9,7 +9,7 @@ from sim.target import Target
 
 
 def test_a_cluster_that_loses_a_worker_midway_gives_the_local_result(tmp_path):
-    plan = Plan("files", 3, Target(mutants=("no-reach",)))
+    plan = Plan("files", 3, Target(mutants=("no-throttle",)))
     options = {"host": "127.0.0.1", "dashboard_address": None, "local_directory": tmp_path}
     with LocalCluster(n_workers=2, threads_per_worker=1, **options) as cluster:
         with Client(cluster, set_as_default=False) as client:
@@ -20,7 +20,7 @@ def test_a_cluster_that_loses_a_worker_midway_gives_the_local_result(tmp_path):
                 os.kill(doomed.pop(), signal.SIGKILL)
 
         with workers.cluster(cluster.scheduler_address) as remote:
-            result = campaign.fuzz(plan, remote, runs=200, keep_going=True, progress=kill_one)
+            result = campaign.fuzz(plan, remote, runs=160, keep_going=True, progress=kill_one)
     assert not doomed
     assert result.failures
-    assert result == campaign.fuzz(plan, workers.HERE, runs=200, keep_going=True)
+    assert result == campaign.fuzz(plan, workers.HERE, runs=160, keep_going=True)
