@@ -7,6 +7,7 @@ Each try costs a run, and a run costs in proportion to its steps and its engines
 come first, and a cut that has failed is tried again only once the scenario has lost a step.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
@@ -14,19 +15,19 @@ from typing import Any
 import attrs
 
 from sim.scenario.load import validate
-from sim.scenario.model import BadScenario, Repeat, Scenario, Settle, Step, Wait, expanded
+from sim.scenario.model import BadScenario, Scenario, Settle, Step, Wait, expanded
 from sim.scenario.protocol import protocol_named
+from sim.scenario.simpler import Change, simpler_steps, simpler_values
 from sim.scenario.structure import fields_of
-from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Chance, Duration
+from sim.scenario.values import Duration
 
 TRIES_MAX = 3000
 _SHORT_STEPS = 8
+_NAMING = ("agent", "caller", "name")  # the fields that bring a name in
+_PLAIN = re.compile("[A-Za-z0-9]{1,12}")
 
 Shows = Callable[[Scenario], object]
 """Whether a scenario still shows the thing."""
-
-_Change = tuple[object, ...]
-"""Names one change to a value: the way to a part of it, and what that part becomes."""
 
 
 def shrink(
@@ -55,6 +56,7 @@ def shrink(
             search.drop_steps(1)
         if len(search.best.steps) == length and not (search.drop_pair() or search.reseed()):
             break
+    search.use_plain_names()
     search.use_seed_zero()
     return search.best
 
@@ -131,6 +133,19 @@ class _Search:
             for seed in range(4)
         )
 
+    def use_plain_names(self) -> None:
+        """An odd name that is left is one that the failure needs."""
+        odd: dict[str, str] = {}  # each with the field in which it first appears
+        for step in self.best.steps:
+            verb: Any = step.verb
+            for field in fields_of(verb.__class__):
+                value = getattr(verb, field.attribute)
+                if type(value) is str and field.key in _NAMING and not _PLAIN.fullmatch(value):
+                    odd.setdefault(value, field.key)
+        for number, (name, key) in enumerate(odd.items(), 1):
+            steps = [_renamed(step, name, f"{key}{number}") for step in self.best.steps]
+            self._splice(0, len(steps), steps)
+
     def use_seed_zero(self) -> None:
         if self.best.seed:
             self._try(attrs.evolve(self.best, seed=0))
@@ -138,18 +153,18 @@ class _Search:
     def simplify_head(self, coarsely: bool = False) -> None:
         """Coarsely, it drops the link's faults and whole engines, and leaves their details."""
         for name in ("link", "setup"):
-            tried: set[_Change] = set()
+            tried: set[Change] = set()
             while any(
                 self._try(attrs.evolve(self.best, **{name: simpler}))
-                for change, simpler in _untried(_simpler(getattr(self.best, name)), tried)
+                for change, simpler in _untried(simpler_values(getattr(self.best, name)), tried)
                 if not coarsely or len(change) <= 2
             ):
                 pass
 
     def simplify_steps(self) -> None:
-        at, tried = 0, set[_Change]()
+        at, tried = 0, set[Change]()
         while at < len(self.best.steps):
-            options = _untried(_simpler_steps(self.best.steps[at]), tried)
+            options = _untried(simpler_steps(self.best.steps[at]), tried)
             if not any(self._splice(at, at + 1, simpler) for _, simpler in options):
                 at, tried = at + 1, set()
 
@@ -192,8 +207,8 @@ def without_impossible_steps(scenario: Scenario) -> Scenario | None:
 
 
 def _untried(
-    options: Iterator[tuple[_Change, Any]], tried: set[_Change]
-) -> Iterator[tuple[_Change, Any]]:
+    options: Iterator[tuple[Change, Any]], tried: set[Change]
+) -> Iterator[tuple[Change, Any]]:
     for change, value in options:
         if change not in tried:
             tried.add(change)
@@ -206,66 +221,12 @@ def _names_in(verb: Any) -> set[str]:
     return {each for each in flat if type(each) is str}
 
 
-def _simpler_steps(step: Step) -> Iterator[tuple[_Change, Sequence[Step]]]:
-    verb = step.verb
-    if isinstance(verb, Repeat):
-        yield ("once", id(verb)), verb.steps
-    if isinstance(verb, Wait):
-        yield ("settle",), [Step(Settle())]
-    for change, simpler in _simpler(verb):
-        yield change, [attrs.evolve(step, verb=simpler)]
+def _renamed(step: Step, old: str, new: str) -> Step:
+    def swapped(value: object) -> object:
+        if type(value) is tuple:
+            return tuple(map(swapped, value))
+        return new if value == old else value
 
-
-def _simpler(value: Any) -> Iterator[tuple[_Change, Any]]:
-    """Values of the same type that are each one change simpler. No chain of changes is endless."""
-    if isinstance(value, dict):
-        yield from (((key,), {k: value[k] for k in value if k != key}) for key in reversed(value))
-        for key in value:
-            yield from (((key, *c), {**value, key: each}) for c, each in _simpler(value[key]))
-    elif isinstance(value, tuple) and len(value) > 1:
-        yield from (((repr(each),), value[:at] + value[at + 1 :]) for at, each in enumerate(value))
-    elif attrs.has(type(value)) and not hasattr(value, "parse"):
-        yield from _simpler_records(value)
-    else:
-        yield from (((each,), each) for each in _simpler_numbers(value))
-
-
-def _simpler_numbers(value: object) -> Iterator[object]:
-    if isinstance(value, Duration):
-        yield from (type(value)(n if value > 0 else -n) for n in _rounder(abs(value)))
-    elif isinstance(value, Chance) and value < 1:
-        yield Chance(1)  # A fault that always fires does not hang on the draws of other steps.
-    elif type(value) is int:
-        yield from (n for n in dict.fromkeys([1, value // 2, value - value // 8]) if 0 < n < value)
-
-
-def _simpler_records(record: Any) -> Iterator[tuple[_Change, Any]]:
-    given = [
-        field
-        for field in fields_of(record.__class__)
-        # A label makes a failure readable.
-        if getattr(record, field.attribute) != field.default and field.key != "as"
-    ]
-    defaults = {f.attribute: f.default for f in given if f.default is not attrs.NOTHING}
-    changes: list[tuple[_Change, dict[str, Any]]] = [((), defaults)] * (len(defaults) > 1)
-    for name in (field.attribute for field in given):
-        changes += [((name,), {name: defaults[name]})] if name in defaults else []
-        changes += [((name, *c), {name: each}) for c, each in _simpler(getattr(record, name))]
-    for change, values in changes:
-        try:
-            simpler = attrs.evolve(record, **values)
-        except ValueError:
-            continue
-        yield change, simpler
-
-
-def _rounder(ms: int) -> Iterator[int]:
-    """Durations that are quicker to read: in fewer units, or else shorter."""
-    units = (DAY, HOUR, MINUTE, SECOND)
-    nearby = [(ms // unit + more) * unit for unit in units for more in (0, 1)]
-
-    def cost(n: int) -> tuple[int, int]:
-        return sum(map(str.isalpha, str(Duration(n)).replace("ms", "x"))), n
-
-    options = {SECOND, 2 * SECOND, MINUTE, HOUR, 2 * HOUR, DAY, 2 * DAY, 8 * DAY, *nearby}
-    yield from sorted((n for n in options if n > 0 and cost(n) < cost(ms)), key=cost)
+    verb: Any = step.verb
+    values = {f.attribute: swapped(getattr(verb, f.attribute)) for f in fields_of(verb.__class__)}
+    return attrs.evolve(step, verb=attrs.evolve(verb, **values))

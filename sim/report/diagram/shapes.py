@@ -6,7 +6,7 @@ from math import atan2, copysign, degrees
 import attrs
 
 from messages.text import printable, quoted
-from sim.drawing import Arrow, Drawing, Fate, Moment
+from sim.drawing import Arrow, Bar, Drawing, Fate, Moment
 from sim.report.diagram.columns import Columns
 from sim.report.diagram.scale import Scale
 
@@ -55,6 +55,7 @@ def bar_boxes(
     """Every reach, and over them every bar. A bar that overlaps the one before is thinner."""
     reaches, bars = [], []
     bottoms: dict[tuple[float, str], float] = {}
+    held = {_extent(bar, scale) for bar in drawing.bars if bar.kind == "held"}
     full = max(4, min(10, columns.slot - 8))
     for bar in sorted(drawing.bars, key=lambda each: each.kind != "away"):
         column = columns.by_lane.get(bar.lane)
@@ -70,7 +71,8 @@ def bar_boxes(
         box = Box(
             x - size / 2, top, size, bottom - top, f"{style} {hue}", bar.text, word, name=name
         )
-        bars.append(box)
+        # A record that says what really happened needs no outline.
+        bars += [box] * (bar.kind != "recorded" or _extent(bar, scale) not in held)
         if bar.reach_ms and (bar.since or bar.until):
             since = bar.since and Moment(bar.since.at_ms - bar.reach_ms, 0)
             until = bar.until and Moment(bar.until.at_ms + bar.reach_ms)
@@ -81,6 +83,10 @@ def bar_boxes(
                     left, style = x - size / 2, f"reach {hue}"
                     reaches.append(Box(left, y, size, to - y, style, bar.text, "a name's reach"))
     return reaches + bars
+
+
+def _extent(bar: Bar, scale: Scale) -> tuple[object, ...]:
+    return bar.lane, bar.track, bar.label, scale.span(bar.since, bar.until)
 
 
 def band_boxes(drawing: Drawing, columns: Columns, scale: Scale) -> Iterator[Box]:

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sim.drawing import STATES, Drawing, Fate, Kind, Lane, Mark, Message, Moment, Spot
+from sim.drawing import STATES, Bar, Drawing, Fate, Kind, Lane, Mark, Message, Moment, Spot
 from sim.files.drawing import draw
 from sim.fuzz.batch import Plan
 from sim.judge import judge
@@ -134,6 +134,22 @@ def test_wrapping_loses_nothing_and_never_overflows(text, room, indent):
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
     assert width(first) <= room - indent + 1e-6
     assert all(width(line) <= room + 1e-6 for line in rest)
+
+
+def test_a_record_is_outlined_only_where_it_is_not_the_truth_and_an_absence_is_drawn():
+    joined, left = (Moment(START_MS + ms, 0) for ms in (0, 5000))
+    bars = (
+        Bar("east", "a", "scout", joined, left, ""),
+        Bar("east", "a", "scout", joined, None, "", kind="recorded"),
+        Bar("east", "a", "", left, None, "", kind="away"),
+        Bar("east", "b", "smith", joined, None, ""),
+        Bar("east", "b", "smith", joined, None, "", kind="recorded"),
+    )
+    marks = [Mark(Kind.CALL, Spot(moment, "east"), "") for moment in (joined, left)]
+    drawing = Drawing(lanes=(Lane("east", tracks=("a", "b")),), bars=bars)
+    sheet = layout(drawing, [rows.Row(mark.spot, mark, 1, 0) for mark in marks], 1020)
+    styles = ["away plain", "bar hue0", "recorded hue0", "bar hue1"]
+    assert [box.style for box in sheet.boxes] == styles
 
 
 def test_a_long_lane_name_is_wrapped_at_its_separators():

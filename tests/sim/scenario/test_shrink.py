@@ -55,6 +55,17 @@ def test_the_steps_about_one_message_are_found_in_few_runs():
     assert len(tried) <= 5
 
 
+def test_an_odd_name_stays_only_if_it_is_needed():
+    scenario = loads("""
+engines: {east: {person: Ada}}
+steps:
+  - join: {agent: A/1, engine: east, name: José}
+  - send: {by: A/1, to: [José]}
+""")
+    small = dumps(shrink(scenario, lambda s: "send:" in dumps(s) and "to: [José" in dumps(s)))
+    assert ("A/1" in small, "by: agent1" in small, "name: José" in small) == (False, True, True)
+
+
 def test_an_engine_that_nothing_needs_is_dropped():
     small = shrink(loads(NOISY), lambda s: "by: Ada" in dumps(s))
     assert (list(small.setup.engines), len(small.steps), small.seed) == (["east"], 1, 0)
