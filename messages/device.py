@@ -27,12 +27,12 @@ class Sender(NamedTuple):
 
 @attrs.frozen
 class DeviceState:
-    residents: Residents = Residents()
+    residents: Residents = attrs.Factory(Residents)
     # By key and then by engine, a person's name periods on their other devices.
     elsewhere: Mapping[str, Mapping[str, Held]] = attrs.Factory(dict)
     # Senders whose files, up to a stamp, this device may remove as if it had written them.
     adopted: Mapping[Sender, int] = attrs.Factory(dict)
-    # Format 1 kept no record of what was sent. This is when it was upgraded, or None if it never was.
+    # When it was upgraded from format 1, which kept no record of what was sent.
     upgraded_ms: int | None = None
     is_format_1: bool = False
 

@@ -32,8 +32,8 @@ class Engine:
     """Does no I/O and reads no clock but through what it is given. Use it from one thread.
 
     `name` tells this device from the others on the world, and stays the same from run to run.
-    Engines with one `machine` share a clock. Pass `alone` only if the world can have no other
-    engine. An engine that is not `announcing` posts no notices, and need not read the world to start.
+    Engines with one `machine` share a clock. Pass `alone` only if the world can have no other.
+    An engine that is not `announcing` posts no notices, and need not read the world to start.
     """
 
     def __init__(

@@ -63,7 +63,7 @@ class Handle:
         return self._store(self._replica.chat, None, body, None)
 
     def resend(self, message_id: str) -> str:
-        """Send an undelivered message again, to its recipients' present names. Returns the new id."""
+        """Send an undelivered message to its recipients' present names. Returns the new id."""
         with self._replica.disk.lock():
             mailbox = self._walk(self._replica.direct)
             opened = self._open(check_id(message_id), mailbox)

@@ -41,7 +41,7 @@ def expect(scenario: Scenario, event: Replied) -> Answer:
         value = {key: value.get(key) for key in step.expect}
     if _unordered(value) == _unordered(step.expect):
         return True
-    odd = _odd_one(step.expect, value)
+    odd = _odd_one(step.expect, value) if step.verb.expects == tuple[str, ...] else None  # labels
     text = f"{step.verb.word} gave another answer than the scenario expects."
     return Finding(text, message=odd, expected=flow(step.expect), seen=flow(value))
 

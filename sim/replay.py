@@ -6,7 +6,6 @@ from typing import Any, TextIO
 
 import attrs
 
-from messages.text import printable
 from sim.kernel.trace import Event
 from sim.result import Incident, Outcome
 from sim.scenario.events import Ended, Stepped
@@ -14,6 +13,7 @@ from sim.scenario.model import Verb
 from sim.scenario.protocol import Line, Narrator, protocol_named
 from sim.scenario.save import verb_text
 from sim.scenario.values import time_text
+from sim.text import printable
 
 _ERROR = attrs.fields(Ended).error
 

@@ -4,13 +4,13 @@ import traceback
 
 import trio
 
-from messages.text import printable
 from sim.kernel.agenda import Runaway, open_kernel
 from sim.kernel.trace import START_MS, Event
 from sim.scenario.events import Ended, Replied, Skipped, Stepped
 from sim.scenario.model import Scenario, Step, expanded
 from sim.scenario.protocol import Protocol, protocol_for
 from sim.target import DRIFTPOST, ImplementationFailed, Target
+from sim.text import printable
 
 # A step may cause this many events, and so many more for each event before it: a healed link has
 # the whole past to catch up on.

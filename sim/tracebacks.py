@@ -4,7 +4,7 @@ import itertools
 import traceback
 from pathlib import Path
 
-from messages.text import printable
+from sim.text import printable
 
 _FRAMES_MAX = 6
 _SIMULATOR = ("sim", "trio", "outcome", "contextlib")

@@ -1,6 +1,5 @@
 """`sim fuzz` and `sim mutants`. What only they need is imported late, to keep `sim run` quick."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from time import monotonic
@@ -9,7 +8,7 @@ import attrs
 import click
 
 from sim.cli import options
-from sim.cli.output import BadInput, Output, progress_bar, say, writing
+from sim.cli.output import BadInput, Output, progress_bar, writing
 from sim.judge import checks_of
 from sim.report import text
 from sim.report.wording import command
@@ -69,10 +68,10 @@ def fuzz(
     began = monotonic()
     try:
         pool = workers.cluster(scheduler) if scheduler else workers.local(jobs)
-        with pool as crew, progress_bar("runs", runs or time_ms or 1) as show:
+        with pool as running, progress_bar("runs", runs or time_ms or 1) as show:
             result = campaign.fuzz(
                 plan,
-                crew,
+                running,
                 runs=runs,
                 time_ms=time_ms,
                 keep_going=keep_going,
@@ -131,8 +130,8 @@ def mutants(
     from sim.fuzz.hunt import hunt
 
     results = []
-    with workers.local(jobs) as crew, progress_bar("mutants", len(chosen)) as show:
-        for each in crew.map(hunt, [(name, seed) for name in chosen], ahead=len(chosen)):
+    with workers.local(jobs) as running, progress_bar("mutants", len(chosen)) as show:
+        for each in running.map(hunt, [(name, seed) for name in chosen], ahead=len(chosen)):
             results.append(each)
             show(len(results), f"{len(results)} of {len(chosen)} mutants")
     again = command(["mutants", *names], {"--protocol": protocol, "--seed": seed}, DRIFTPOST)
@@ -143,9 +142,8 @@ def mutants(
 def _list(names: Sequence[str], output: Output) -> None:
     found = list(map(mutant_named, names))
     output.say(text.mutant_list_lines({p: [m for at, m in found if at == p] for p in PROTOCOLS}))
-    if output.json:
-        rows = [
-            {"name": m.name, "protocol": home, "mistake": m.mistake, "caught_by": m.caught_by}
-            for home, m in found
-        ]
-        say([json.dumps({"ok": True, "mutants": rows}, indent=2)])
+    rows = [
+        {"name": m.name, "protocol": home, "mistake": m.mistake, "caught_by": m.caught_by}
+        for home, m in found
+    ]
+    output.say_json({"ok": True, "mutants": rows})

@@ -1,4 +1,4 @@
-"""What the files protocol puts in a trace, beside the link's own events. All of it is plain data."""
+"""What the files protocol puts in a trace, beside the link's events. It is all plain data."""
 
 from typing import Any, Literal, NamedTuple
 

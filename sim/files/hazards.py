@@ -50,9 +50,9 @@ def _misdelivery(cause: Cause) -> Callable[[Facts, CallContext[requests.List]], 
         listed = ids_in(call.answer)
         for id, entry in call.messages.items():
             origin = facts.origins.get(id)
-            if origin and origin.meant and entry.present == YES and entry.own < EITHER:
-                if _cause(call, origin, id in listed) == cause:
-                    return _told(call, entry, origin, id in listed)
+            is_named = origin and origin.meant and entry.present == YES and entry.own < EITHER
+            if origin and is_named and _cause(call, origin, id in listed) == cause:
+                return _told(call, entry, origin, id in listed)
         return None
 
     return look
@@ -69,7 +69,8 @@ def _told(
         if is_listed
         else f"misses {name}, which was meant for it"
     )
-    truth = f"It was sent at {sent} by true time, when {who} really {'went' if had_it else 'did not go'} by that name."
+    went = "went" if had_it else "did not go"
+    truth = f"It was sent at {sent} by true time, when {who} really {went} by that name."
     return explained(call, f"{who} {got}.\n{truth}", entry.mail)
 
 
@@ -122,7 +123,7 @@ def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Answer:
             and Stamp(id, call.call.who, "notifiedAt") not in device.stamped
         ):
             return call.finding(
-                f"{call.name(id)} landed while the engine was down, so {call.who} is not told of it.",
+                f"{call.name(id)} landed while the engine was down: {call.who} is not told.",
                 id,
             )
     return None
@@ -132,7 +133,7 @@ def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Answer:
     "announce.lost-in-crash",
     "A crash after `notifiedAt` loses a notice that the receipt claims.",
     on=Stopped,
-    source=f"{spec.ON_RECEIPTS}: the stamp is written when the notice is posted, not when it is taken",
+    source=f"{spec.ON_RECEIPTS}: the stamp is written when the notice is posted",
 )
 def lost_in_crash(facts: Facts, stopped: Stopped) -> Answer:
     device = facts.devices[stopped.engine]
@@ -140,7 +141,7 @@ def lost_in_crash(facts: Facts, stopped: Stopped) -> Answer:
         for id in owed:
             if owed[id] > EITHER and Stamp(id, who, "notifiedAt") in device.stamped:
                 called = facts.labels.called(id)
-                text = f"{printable(who.handle)} never got the notice of {called} that its receipt records."
+                text = f"{printable(who.handle)} is stamped as told of {called}, but never was."
                 return Finding(text, device.name, called)
     return None
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from messages.text import printable
 from sim.report import text
 from sim.report.coverage import Coverage
 from sim.report.overview import Overview
+from sim.text import printable
 
 _FAILURES_MAX = 5
 _NAMES_MAX = 12
@@ -45,9 +45,9 @@ def _blocks(view: Overview) -> Iterator[str]:
 def _coverage(coverage: Coverage) -> Iterator[str]:
     rows = [f"| The {coverage.protocol} protocol | Reached | Times |", "|---|--:|--:|"]
     for kind, done in text.PARTICIPLES.items():
-        if tallies := coverage.of(kind):
-            share = f"{len(coverage.reached(kind))} of {len(tallies)}"
-            times = sum(each.count for each in tallies)
+        if checks := coverage.of(kind):
+            share = f"{len(coverage.reached(kind))} of {len(checks)}"
+            times = sum(each.count for each in checks)
             rows.append(f"| {kind.capitalize()}s {done} | {share} | {times:,} |")
     yield "\n".join(rows)
     if hazards := coverage.reached("hazard"):

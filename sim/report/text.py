@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from messages.text import printable
 from sim.checks import KINDS, Kind, RuleSet
 from sim.judge import EXPECT, checks_of
 from sim.mutant import Mutant
@@ -20,6 +19,7 @@ from sim.report.wording import (
 from sim.result import Counterexample, FuzzResult, Incident, MutantsResult, Result, ScenarioResult
 from sim.scenario.save import dumps
 from sim.target import Target
+from sim.text import printable
 
 PARTICIPLES = dict(zip(KINDS, ("judged", "met", "fired", "reached"), strict=True))
 

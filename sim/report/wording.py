@@ -7,12 +7,12 @@ from typing import Literal
 
 import attrs
 
-from messages.text import printable
 from sim.checks import Check
 from sim.judge import EXPECT
 from sim.result import FuzzResult, Incident, MutantsResult, Result, RunResult
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Duration
 from sim.target import Target
+from sim.text import printable
 
 LINE_MAX = 2000
 COMMAND_MAX = 200_000

@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Protocol
 
 import attrs
 
-from messages.text import quoted
 from sim.kernel.agenda import Kernel
 from sim.scenario.values import DAY, HOUR, Chance, Duration, Span
+from sim.text import quoted
 
 STEPS_MAX = 1_000_000
 TIME_MAX_MS = 3650 * DAY

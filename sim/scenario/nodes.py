@@ -5,8 +5,8 @@ from collections.abc import Iterator
 import attrs
 import yaml
 
-from messages.text import quoted
 from sim.scenario.model import BadScenario
+from sim.text import quoted
 
 FILE_MAX_BYTES = 16 * 1024 * 1024
 DEPTH_MAX = 32

@@ -9,10 +9,10 @@ from typing import Any, Literal
 
 import attrs
 
-from messages.text import quoted
 from sim.scenario.model import COMMON_VERBS, BadEntry, BadScenario, Step, Verb, unknown
 from sim.scenario.nodes import Node
 from sim.scenario.protocol import Protocol
+from sim.text import quoted
 
 _BOOLEANS = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 _NULLS = ("", "~", "null", "none")
@@ -62,7 +62,7 @@ def entries(node: Node, keys: Collection[str], what: str) -> dict[str, Node]:
     return found
 
 
-class Structurer:
+class ValueBuilder:
     def __init__(self, protocol: Protocol) -> None:
         self._protocol = protocol
         self._verbs: dict[str, type[Verb]] = {v.word: v for v in (*COMMON_VERBS, *protocol.verbs)}

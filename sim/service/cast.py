@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable
 
-from messages.text import quoted
 from sim.scenario.model import BadScenario, Step, unknown
 from sim.service.events import SERVICE
 from sim.service.setup import Setup, account_of
+from sim.text import quoted
 
 _SENT_MAX_CHARS = 2**30
 _IMPORTED_MAX = 200_000

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from messages.text import quoted
 from sim.drawing import Arrow, Band, Drawing, Fate, Kind, Lane, Mark, Message, Moment, Setting, Spot
 from sim.kernel.trace import Event
 from sim.scenario.model import Scenario
@@ -14,6 +13,7 @@ from sim.service.setup import Setup
 from sim.service.story import Beat, Story
 from sim.service.truth.follow import Truth
 from sim.service.truth.posts import Recipient
+from sim.text import quoted
 
 _FATES = {"arrived": Fate.ARRIVED, "repeated": Fate.REPEATED, "lost": Fate.LOST, "cut": Fate.LOST}
 _BANDS: dict[str, Literal["down", "cut", "hindered"]] = {"down": "down", "offline": "cut"}

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from messages.text import printable, quoted
 from sim.service import requests
 from sim.service.requests import Request
 from sim.service.truth.follow import Truth
 from sim.service.truth.posts import Post
+from sim.text import printable, quoted
 
 
 def listed(names: Iterable[str]) -> str:

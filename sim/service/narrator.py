@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from messages.text import printable, quoted
 from sim.drawing import STATES
 from sim.kernel.trace import Event
 from sim.scenario.model import Scenario
@@ -13,6 +12,7 @@ from sim.service.explain import listed, standing
 from sim.service.requests import Request
 from sim.service.story import Beat, Story
 from sim.service.truth.posts import UNREAD_CAP, Post, Recipient
+from sim.text import printable, quoted
 
 _SHOWN_MAX = 20
 

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 
 import attrs
 
-from messages.text import quoted
 from sim.scenario.model import about_entry, unknown
 from sim.service.events import SERVICE, TRANSPORT
+from sim.text import quoted
 
 ACCOUNTS_MAX = 200
 NAME_MAX_CHARS = 128

@@ -4,7 +4,6 @@ from typing import Any
 
 import attrs
 
-from messages.text import printable, quoted
 from sim.checks import Topic
 from sim.drawing import Kind
 from sim.kernel.trace import Event
@@ -15,6 +14,7 @@ from sim.service.explain import asked, listed, standing, subject_of
 from sim.service.requests import Refusal, Request
 from sim.service.truth.follow import Truth
 from sim.service.truth.subjects import Advance, Departure, Exchange, Stocktaking, Turn
+from sim.text import printable, quoted
 
 _SWITCHES = {
     "offline": (Kind.FAULT, "goes offline"),

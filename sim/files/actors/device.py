@@ -82,7 +82,7 @@ class Device:
         self.set_present({**self.present, handle: attrs.evolve(self.present[handle], name=name)})
 
     def note_local_write(self, path: str, request: Request) -> None:
-        """A new file in a readers' folder is taken to be the caller's, so that it can be damaged."""
+        """A new file in a readers' folder is taken to be the caller's, for `damage` to find."""
         for folder in (spec.NAMES, spec.READERS):
             if path.startswith(folder):
                 who = Who("agent", request.agent) if type(request) is Frame else self.who(request)

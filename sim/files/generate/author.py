@@ -95,11 +95,13 @@ class Author:
                 verb = self._flagged(verb)
             step = Step(verb)
             for each in expanded([step]):
-                if self.supports is not EVERYTHING and isinstance(each.verb, FilesVerb):
-                    if not self.supports.issuperset(each.verb.needs()):
-                        raise BadScenario("not supported")
+                if self.supports is not EVERYTHING and not self._can_play(each.verb):
+                    raise BadScenario("not supported")
                 self.scope.admit(each)
             self.steps.append(step)
+
+    def _can_play(self, verb: Verb) -> bool:
+        return not isinstance(verb, FilesVerb) or self.supports.issuperset(verb.needs())
 
     def _flagged(self, verb: Verb) -> Verb:
         odds = self._flag_odds

@@ -6,6 +6,7 @@ import attrs
 
 from sim.files import spec
 from sim.files.generate.author import Author, Move, Moves
+from sim.files.port.requests import EVERYTHING
 from sim.files.verbs import VERBS, calls, lookups, sessions
 from sim.files.verbs.base import AboutMessage, CallVerb, ParticipantCall
 from sim.scenario.model import Settle, Wait
@@ -77,7 +78,8 @@ def leave(author: Author) -> None:
 
 def connect(author: Author) -> None:
     key = author.dice.pick(("cron", "cron", "scout", "scout", "a", "a", "\u00e9" + "k" * 63))
-    if key not in author.scope.agents:
+    # The text leaves it open whether a caller's key and an agent's handle can be one reader.
+    if key not in author.scope.agents and (key not in _HANDLES or author.supports is EVERYTHING):
         author.add(sessions.Connect(key, author.any_engine()))
 
 

@@ -212,9 +212,9 @@ def _list(context: CallContext[requests.List]) -> None:
             reader.undelivered[header.id] = {each.name for each in header.undelivered}
         return
     for header in context.answer:
-        if reader.marks.get(header.id) == EITHER and context.messages[header.id].read == EITHER:
-            if context.facts.remembers(context.device, context.messages[header.id].mail) > EITHER:
-                _pin_mark(context, header.id, header.read)
+        entry = context.messages.get(header.id) if reader.marks.get(header.id) == EITHER else None
+        if entry and context.facts.remembers(context.device, entry.mail) > EITHER:
+            _pin_mark(context, header.id, header.read)
     if not request.is_filtered():
         reader.listed = frozenset(header.id for header in context.answer)
         for id, entry in context.messages.items() if reader.who.kind == "agent" else ():

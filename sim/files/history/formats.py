@@ -79,7 +79,7 @@ def mail_in(place: Place, data: bytes, *, is_copy: bool) -> Mail:
         to = f.get("to", ())
         mail.to = None if mail.is_post else to if to == spec.EVERYONE else tuple(map(nfc, to or ()))
         mail.sender, mail.kind, mail.account = nfc(f["from"]), f["kind"], f.get("account")
-        mail.at_ms = int(f["at"]) if _is_time(f.get("at")) else mail.stamp_ms
+        mail.at_ms = int(f["at"]) if type(f.get("at")) in (int, float) else mail.stamp_ms
         mail.body, mail.reply_to = f["body"], f.get("replyTo")
     return mail
 

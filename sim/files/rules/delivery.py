@@ -115,7 +115,7 @@ def undelivered_true(facts: Facts, call: CallContext[requests.List]) -> Answer:
 
 @checks.safe_rule(
     "send.stamp",
-    "A stamp is the sender's clock, or the start of a recipient's name if that is up to a day later.",
+    "A stamp is the sender's clock, or the start of a recipient's name up to a day later.",
     on=requests.Send,
     source=spec.promise(1),
 )
@@ -124,7 +124,7 @@ def stamp(facts: Facts, call: CallContext[requests.Send]) -> Answer:
     if origin is None or facts.forged:
         return None
     mail, latest_ms, holders = origin.mail, float(call.now_ms), call.holders(origin.mail.names)
-    stamped = time_text(mail.stamp_ms)
+    about, stamped = f"{call.name(mail.id)} is stamped", time_text(mail.stamp_ms)
     for holder in (each for each in holders.may if each.who.kind == "agent"):
         for device, reader in facts.readers_of(holder.who):
             latest_ms = max(latest_ms, device.clock_high_ms)
@@ -135,11 +135,11 @@ def stamp(facts: Facts, call: CallContext[requests.Send]) -> Answer:
             ):
                 earliest_ms, last_ms = reader.names.starts_ms(call.now_ms)
                 if mail.stamp_ms < earliest_ms and last_ms <= call.now_ms + spec.FUTURE_BOUND_MS:
-                    text = f"{call.name(mail.id)} is stamped before {reader.called} took {quoted(holder.name)}."
+                    text = f"{about} before {reader.called} took {quoted(holder.name)}."
                     return call.finding(
                         text, mail.id, f"{time_text(int(earliest_ms))} or later", stamped
                     )
-    text = f"{call.name(mail.id)} is stamped later than any recipient's name began."
+    text = f"{about} later than any recipient's name began."
     return mail.stamp_ms <= latest_ms or call.finding(
         text, mail.id, time_text(call.now_ms), stamped
     )

@@ -9,7 +9,7 @@ from sim.files.history.context import END, CallContext, FileChange
 from sim.files.history.expect import YES
 from sim.files.history.facts import Facts
 from sim.files.history.formats import has_id_form
-from sim.files.places import MAIL, Area, path_of
+from sim.files.places import MAIL, Area, path_of, place_of
 from sim.files.port import requests
 from sim.files.rules.common import ids_in, shown_by
 from sim.text import printable, quoted
@@ -153,6 +153,8 @@ def _was_warning_due(call: CallContext[Any], path: str) -> Answer:
 def warning(_: Facts, subject: tuple[CallContext[Any], Warned] | CallContext[Any]) -> Answer:
     call, warned = subject if isinstance(subject, tuple) else (subject, None)
     if call.call.one_shot or call.landed:
+        return None
+    if warned and place_of(warned.path).area not in MAIL:
         return None
     if warned:
         return _was_warning_due(call, warned.path)

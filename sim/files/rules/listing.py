@@ -82,7 +82,7 @@ def faithful(_: Facts, call: CallContext[Any]) -> Answer:
 
 @checks.rule(
     "message.caution",
-    "Each read carries the direct-message note or the chat warning, and posts are marked untrusted.",
+    "Each read carries the note or the chat warning, and posts are marked untrusted.",
     on=[requests.Read, requests.ReadChat],
     source=spec.ON_TRUST,
 )

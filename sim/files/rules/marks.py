@@ -94,7 +94,8 @@ def visible(_: Facts, call: CallContext[requests.ReadChat]) -> Answer:
         entry, text = call.posts[post.id], f"{call.who} was not given {call.name(post.id)}."
         if seen:
             reasons = {
-                "it is hidden": entry.present < EITHER,
+                f"it is no post there: {post.flaw or 'it is outside the window'}": entry.present
+                < EITHER,
                 "the chat setting hides it": entry.addressed < EITHER,
                 "it is not after `since`": is_after(post, request.since_ms) < EITHER,
                 f"{call.who} posted it": entry.own > EITHER,

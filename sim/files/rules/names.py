@@ -81,7 +81,7 @@ def sent(_: Facts, call: CallContext[requests.List]) -> Answer:
 
 @checks.rule(
     "rename.read",
-    "`read` and `unread` take a message addressed to the caller, `read` also its own, and no other.",
+    "A caller can read only its own mail and what it sent, and mark only the former unread.",
     on=[requests.Read, requests.Unread],
     source=spec.ON_CALLS,
 )
@@ -101,7 +101,8 @@ def read(_: Facts, call: CallContext[Any]) -> Answer:
     seen = printable(refusal or "no refusal")
     if not (rules := broken_by(outcomes.get(seen, NO), True)):
         return True
-    text = f"{call.who}'s {request.method} of {call.name(request.id)} was {'' if refusal else 'not '}refused."
+    verdict = "was refused" if refusal else "was not refused"
+    text = f"{call.who}'s {request.method} of {call.name(request.id)} {verdict}."
     due = " or ".join(each for each in outcomes if outcomes[each] > SAFE_NO)
     return attrs.evolve(explained(call, text, entry.mail, rules), expected=due, seen=seen)
 

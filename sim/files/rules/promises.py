@@ -46,7 +46,7 @@ def _takes_for_own(call: CallContext[Any]) -> Iterator[tuple[Entry, bool]]:
 
 @checks.safe_rule(
     "own.exact",
-    "A reader's own messages are those that it sent, whatever its clock does and whoever shares its name.",
+    "A reader's own messages are exactly those that it sent, whatever its clock or name.",
     on=[requests.List, requests.ReadChat, requests.Notices],
     source=spec.promise(3),
 )
@@ -94,7 +94,8 @@ def same_mail(facts: Facts, _: None) -> Answer:
             mail, called = other.replica.mail["messages"][id], facts.labels.called(id)
             is_kept = min(facts.remembers(each, mail) for each in (device, other)) > EITHER
             if is_kept and _is_beyond_doubt(facts, device, here, mail):
-                text = f"{here.called} lists {called} on {printable(device.name)}, but not on {printable(other.name)}."
+                where = f"on {printable(device.name)}, but not on {printable(other.name)}"
+                text = f"{here.called} lists {called} {where}."
                 return Finding(f"{text}\n{went_to(facts, mail)}", other.name, called)
     return judged
 
@@ -124,7 +125,7 @@ def crash_keeps(_: Facts, call: CallContext[requests.List]) -> Answer:
 
 @checks.safe_rule(
     "receipt.reaches-sender",
-    "In the end every replica has each stamp that was due, or an earlier one, unless it has expired.",
+    "In the end every replica has each stamp that was due on live mail, or an earlier one.",
     on=END,
     source=spec.promise(5),
 )
@@ -144,7 +145,7 @@ def reaches_sender(facts: Facts, _: None) -> Answer:
                 found_ms = receipt.stamp(field) if receipt else None
                 if found_ms is None or found_ms > latest_ms:
                     called, due = facts.labels.called(id), f"{time_text(latest_ms)} or earlier"
-                    text = f"{reader.called}'s `{field}` for {called} never reaches {printable(other.name)}."
+                    text = f"{reader.called}'s `{field}` for {called} is lost on the way."
                     return Finding(text, other.name, called, due, receipt_text(receipt))
     return judged
 
@@ -193,7 +194,9 @@ def reply_order(facts: Facts, call: CallContext[requests.List]) -> Answer:
         origin = facts.origins.get(each.id)  # Files written by hand can answer each other.
         if each.reply_to in places and origin and not origin.tampered:
             if places[each.reply_to] > places[each.id]:
-                text = f"{call.name(each.id)} is listed above {call.name(each.reply_to)}, which it answers."
+                text = (
+                    f"{call.name(each.id)} is above {call.name(each.reply_to)}, which it answers."
+                )
                 return call.finding(text, each.id)
             judged = True
     return judged

@@ -71,7 +71,7 @@ def one_clock(facts: Facts, change: FileChange) -> Answer:
         return True
     age = Duration(facts.now_ms - origin.at_ms)
     engine = f"{printable(call.device.name)} ({clock_text(call.device.offset_ms)})"
-    text = f"{_removed_text(change)} for everyone when it was {age} old, on the word of {engine} alone."
+    text = f"{_removed_text(change)} for everyone when {age} old, on the word of {engine} alone."
     return call.finding(f"{text}\n{_clock_line(call, id)}", id)
 
 
@@ -93,7 +93,7 @@ def guard(_: Facts, change: FileChange) -> Answer:
 
 
 def _have_clocks_agreed(facts: Facts, call: CallContext[Any], id: str) -> bool:
-    """Whether, for some hours, every engine has been up and in touch, and has put the id outside."""
+    """Whether for some hours every engine has been up and in touch, and put the id outside."""
     device, stamp_ms = call.device, stamp_of(id)
     clocks_ms = (call.now_ms - _AGREED_FOR_MS - _AGREED_WITHIN_MS, call.now_ms + _AGREED_WITHIN_MS)
     if {outside_text(stamp_ms, each) for each in clocks_ms} != {
@@ -129,7 +129,7 @@ def _must_be_gone(facts: Facts, call: CallContext[Any], id: str) -> Expect:
 
 @checks.rule(
     "retention.swept",
-    "A read removes a file and its receipts once every clock has put it outside the window for hours.",
+    "A read removes a file and its receipts once every clock has for hours found it expired.",
     on=list(_WALKS),
     source=spec.ON_FILES,
 )

@@ -5,10 +5,10 @@ from math import atan2, copysign, degrees
 
 import attrs
 
-from messages.text import printable, quoted
-from sim.drawing import Arrow, Drawing, Fate, Moment
+from sim.drawing import Arrow, Bar, Drawing, Fate, Moment
 from sim.report.diagram.columns import Columns
 from sim.report.diagram.scale import Scale
+from sim.text import printable, quoted
 
 HUES = 6
 
@@ -33,20 +33,20 @@ class Box:
 
 
 @attrs.frozen
-class Flight:
+class PlacedArrow:
     arrow: Arrow
     start: tuple[float, float]
     end: tuple[float, float]
     degrees: float
 
 
-def flight(arrow: Arrow, y: float, columns: Columns, scale: Scale) -> Flight:
+def placed_arrow(arrow: Arrow, y: float, columns: Columns, scale: Scale) -> PlacedArrow:
     """An arrow that ends at a height."""
     x0, x = columns.x(arrow.start), columns.x(arrow.end)
     y0 = min(y, scale.y_of(arrow.start, arrow.message))
     if arrow.fate is Fate.LOST:
         x -= copysign(min(columns.slot / 2 + 2, abs(x - x0) / 3), x - x0)
-    return Flight(arrow, (x0, y0), (x, y), degrees(atan2(y - y0, x - x0)))
+    return PlacedArrow(arrow, (x0, y0), (x, y), degrees(atan2(y - y0, x - x0)))
 
 
 def bar_boxes(
@@ -55,6 +55,7 @@ def bar_boxes(
     """Every reach, and over them every bar. A bar that overlaps the one before is thinner."""
     reaches, bars = [], []
     bottoms: dict[tuple[float, str], float] = {}
+    held = {_extent(bar, scale) for bar in drawing.bars if bar.kind == "held"}
     full = max(4, min(10, columns.slot - 8))
     for bar in sorted(drawing.bars, key=lambda each: each.kind != "away"):
         column = columns.by_lane.get(bar.lane)
@@ -70,7 +71,8 @@ def bar_boxes(
         box = Box(
             x - size / 2, top, size, bottom - top, f"{style} {hue}", bar.text, word, name=name
         )
-        bars.append(box)
+        # A record that says what really happened needs no outline.
+        bars += [box] * (bar.kind != "recorded" or _extent(bar, scale) not in held)
         if bar.reach_ms and (bar.since or bar.until):
             since = bar.since and Moment(bar.since.at_ms - bar.reach_ms, 0)
             until = bar.until and Moment(bar.until.at_ms + bar.reach_ms)
@@ -81,6 +83,10 @@ def bar_boxes(
                     left, style = x - size / 2, f"reach {hue}"
                     reaches.append(Box(left, y, size, to - y, style, bar.text, "a name's reach"))
     return reaches + bars
+
+
+def _extent(bar: Bar, scale: Scale) -> tuple[object, ...]:
+    return bar.lane, bar.track, bar.label, scale.span(bar.since, bar.until)
 
 
 def band_boxes(drawing: Drawing, columns: Columns, scale: Scale) -> Iterator[Box]:
@@ -99,7 +105,7 @@ def band_boxes(drawing: Drawing, columns: Columns, scale: Scale) -> Iterator[Box
         if band.kind == "cut":
             sides = [letters.get(lane.name, lane.name in band.lanes) for lane in drawing.lanes]
             for count, column in enumerate(list(columns.by_lane.values())[:-1], 1):
-                # A wall says that nothing crosses it, so no side may have lanes on both hands.
+                # A wall says that nothing crosses it, so no group may have lanes on both sides.
                 if set(sides[:count]).isdisjoint(sides[count:]):
                     x = column.right - 1.5
                     yield Box(x, top, 3, bottom - top, "wall", band.text, "nothing crosses")

@@ -3,13 +3,13 @@
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from messages.text import printable
 from sim.checks import Answer, Catalogue
 from sim.scenario.values import time_text
 from sim.service.requests import GetFeed
 from sim.service.truth.follow import Truth
 from sim.service.truth.ledger import Notice
 from sim.service.truth.subjects import END, Exchange, Handing
+from sim.text import printable
 
 if TYPE_CHECKING:
     from messages.service import Event

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from messages.text import printable
 from sim.checks import Finding, Look
 from sim.kernel.trace import START_MS, Event
 from sim.scenario.model import Scenario
@@ -23,6 +22,7 @@ from sim.service.truth.subjects import (
     Stocktaking,
     Turn,
 )
+from sim.text import printable
 
 if TYPE_CHECKING:
     from messages.service import Message

@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import attrs
 
-from messages.text import quoted
 from sim.scenario.model import NO_REPLY, BadScenario, Reply, Verb
 from sim.service.cast import Cast
 from sim.service.events import SCRIPT, SERVICE
 from sim.service.requests import Enrol
 from sim.service.verbs.base import reply
+from sim.text import quoted
 
 if TYPE_CHECKING:
     from sim.service.world import World
