@@ -7,7 +7,8 @@ from random import Random
 import pytest
 
 from messages import Engine, Participant, Refused
-from sim.kernel.disk import Crash, MemoryDisk
+from sim.kernel.disk import MemoryDisk
+from sim.kernel.files import Crash
 
 
 class WatchedDisk(MemoryDisk):

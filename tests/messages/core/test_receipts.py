@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from messages import Receipt
-from sim.kernel.disk import Crash
+from sim.kernel.files import Crash
 
 DAY_MS = 86_400_000
 
