@@ -167,8 +167,9 @@ def watch(options: Namespace) -> None:
         else:
             hosting = engine.hosting(options.agent, leaving=False, receipt_on_spend=True)
             me = session.enter_context(hosting)
+        waiting = views.unread_mail(me.unread_summary())
         print(f"Watching as {quoted(me.me().name)}.", file=sys.stderr, flush=True)
-        if waiting := views.unread_mail(me.unread_summary()):
+        if waiting:
             show.remark(show.unread_mail(waiting["unreadMail"]))
         notices = (notice for _ in follow(engine) for notice in me.peek_notices())
         for notice in islice(notices, options.count):
@@ -186,9 +187,9 @@ def mcp(options: Namespace) -> None:
         caller_on(engine, options, reading=True)
     elif any(loosely(each.name) == loosely(agent) for each in engine.local_participants()):
         engine.existing_agent(agent)  # It refuses, with the spelling that was meant.
-    engine.begin_announcing()
     from messages.real.mcp_server import serve
 
+    engine.begin_announcing()
     serve(engine, agent, options.account)
 
 

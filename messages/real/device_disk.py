@@ -62,8 +62,9 @@ class DeviceDisk(RealDisk):
             raise world_gone(self.world)
 
     def is_copy_at_work(self) -> bool:
-        written = self._serial.load()
-        return written is not None and self._published_serial() > written
+        # In this order, since another process of this device writes them in the other.
+        published, written = self._published_serial(), self._serial.load()
+        return written is not None and published > written
 
     def forget_serial(self) -> None:
         self.remove(_SERIAL_FILE)

@@ -28,7 +28,7 @@ class FolderEngine(Engine):
     """An `Engine` that shares its device, and so its agents, with other processes."""
 
     def __init__(self, disk: DeviceDisk, clock: Callable[[], int], person: Participant) -> None:
-        self._started = False
+        self._publish_later = True  # The caller does, once it has said who is calling.
         super().__init__(
             disk,
             clock,
@@ -44,7 +44,7 @@ class FolderEngine(Engine):
         self._hosts = ProcessLocks(disk, "sessions")  # by handle
         self._listeners = ProcessLocks(disk, "listeners")  # by key
         self.release_dead_processes()
-        self._started = True
+        self._publish_later = False
 
     # Upkeep
 
@@ -52,8 +52,19 @@ class FolderEngine(Engine):
         self._replica.begin_announcing()
 
     def publish(self) -> None:
-        if self._started:  # One write then tells who is here, who listens and who has called.
+        if not self._publish_later:
             super().publish()
+
+    @contextmanager
+    def _one_presence_write(self) -> Iterator[None]:
+        """Publish the changes that a block makes together, at its end."""
+        with self.disk.lock():
+            nested, self._publish_later = self._publish_later, True
+            try:
+                yield
+            finally:
+                self._publish_later = nested
+            self.publish()
 
     def clear_up(self) -> None:
         """Undo what killed processes left behind, and publish if that is due."""
@@ -100,9 +111,9 @@ class FolderEngine(Engine):
         return _handle(known) if known else f"{_handle_stem(agent)}@{self.name[-8:]}"
 
     def first_name_of(self, agent: str) -> str:
-        """The name that will find this agent whatever it is renamed to, where there is one."""
-        first = self.handle_of(agent).rpartition("@")[0]
-        return first if first and self.handle_of(first) == self.handle_of(agent) else agent
+        """The name that will find this agent whatever it is renamed to."""
+        first = _stem_of(self.handle_of(agent))
+        return agent if first == _handle_stem(agent) else first
 
     def agent(self, agent: str, account: str | None = None) -> Handle:
         """Act as an agent of this device. A new one joins, and stays until it is dismissed."""
@@ -155,8 +166,9 @@ class FolderEngine(Engine):
         with ExitStack() as session:
             session.callback(self.clear_up)
             session.enter_context(self._hosts.hold(handle, flagged=leaving))
-            me = self._resume(handle, agent, account, receipt_on_spend=receipt_on_spend)
-            session.enter_context(self.listening(me))
+            with self._one_presence_write():
+                me = self._resume(handle, agent, account, receipt_on_spend=receipt_on_spend)
+                session.enter_context(self.listening(me))
             yield me
 
     @contextmanager
@@ -197,9 +209,10 @@ class FolderEngine(Engine):
         last = present or self._known_agent(name)
         if account is None and last:
             account = last.account
-        with suppress(OSError):
-            self.note_heard(agent_key(handle))  # Before the join, so that one write says both.
-        return self.join(handle, name, account, receipt_on_spend=receipt_on_spend)
+        with self._one_presence_write():
+            me = self.join(handle, name, account, receipt_on_spend=receipt_on_spend)
+            self.note_heard(agent_key(handle))
+        return me
 
     def _check_no_person_is(self, name: str) -> None:
         wanted = loosely(check_name(name))
@@ -225,7 +238,7 @@ class FolderEngine(Engine):
         """The agent, here now or formerly, that joined under this name or else last had it."""
         known = [p for p in (*self.local_participants(), *self._former.all()) if p.kind == "agent"]
         stem = _handle_stem(agent)
-        joined_as = (each for each in known if _handle(each).rpartition("@")[0] == stem)
+        joined_as = (each for each in known if _stem_of(_handle(each)) == stem)
         return next(joined_as, None) or next((p for p in known if p.name == normal(agent)), None)
 
     def _present(self, handle: str) -> Participant | None:
@@ -234,6 +247,10 @@ class FolderEngine(Engine):
 
 def _handle(agent: Participant) -> str:
     return agent.key.partition("-")[2]
+
+
+def _stem_of(handle: str) -> str:
+    return handle.rpartition("@")[0] or handle
 
 
 def _handle_stem(name: str) -> str:

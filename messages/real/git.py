@@ -11,6 +11,7 @@ _OURS = [
     b"/receipts/%s/" % _ID,
     b"/presence/%s*.json*" % _DEVICE,
     b"/.zmignore",
+    b"/.joined-%s" % _DEVICE,
     b"/.~*.tmp",
 ]
 _ITSELF = b"/.gitignore"
@@ -20,9 +21,9 @@ _VERSION_1 = b"/messages /chat /receipts /presence /.zmignore /.gitignore /.~*.t
 def ignore_traffic(disk: Disk) -> None:
     """Add our patterns, in place of version 1's, which hid whole folders."""
     try:
-        before = disk.read(_PATH, _MAX_BYTES)
-    except FileNotFoundError:
-        before = b""
+        before, exists = disk.read(_PATH, _MAX_BYTES), True
+    except FileNotFoundError:  # Or it is a link, which must stay.
+        before, exists = b"", False
     lines = before.splitlines()
     if set(_VERSION_1) <= set(lines):
         lines = [line for line in lines if line not in _VERSION_1]
@@ -31,7 +32,7 @@ def ignore_traffic(disk: Disk) -> None:
     elif lines == before.splitlines():
         return
     newline = b"\r\n" if b"\r\n" in before else b"\n"
-    disk.write(_PATH, newline.join([*lines, *missing, b""]))
+    disk.write(_PATH, newline.join([*lines, *missing, b""]), replace=exists)
 
 
 def upgrade_own_file(disk: Disk) -> None:

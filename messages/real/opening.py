@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from os import PathLike
 from pathlib import Path
 
@@ -110,8 +110,30 @@ class Place:
         self, person: str | None, account: str | None, clock: Callable[[], int], *, new: bool
     ) -> FolderEngine:
         """Make the world if need be, and a device on it, and sign the person in."""
-        world, state = self.world, None
         Participant.person("anyone" if person is None else person, account)  # Refuse it early.
+        with self._states.locked() if isinstance(self._states, DefaultStates) else nullcontext():
+            state = self._state_for_joining(new=new)
+            copied = state.engine is not None and (
+                state.is_copy() or DeviceDisk(self.world, state).is_copy_at_work()
+            )
+            (self.world / "agents").mkdir(parents=True, exist_ok=True)
+            state.become_device(replace=copied)
+            disk = DeviceDisk(self.world, state)
+            if copied:
+                disk.forget_serial()
+            engine = _start(disk, person, account, clock)
+            # Not sooner: whether this device founded the world is judged by an empty `agents/`.
+            with suppress(OSError):  # A read-only world can still be read.
+                state.write_marker(self.world)
+            state.record_location(self.world)
+            with suppress(OSError):
+                git.ignore_traffic(disk)
+            engine.note_heard(engine.local_person().key)
+            engine.clear_up()
+            return engine
+
+    def _state_for_joining(self, *, new: bool) -> StateFolder:
+        world, state = self.world, None
         if is_world(world):
             state = self._device(joining=True)
         elif not new and any(each.looks_unmounted(world) for each in self._expected(world)):
@@ -125,21 +147,7 @@ class Place:
         if state.path.is_relative_to(world):
             advice = "keep it from syncing"
             StderrLog().warning("state_inside_world", advice=advice, state=str(state.path))
-        copied = state.engine is not None and (
-            state.is_copy() or DeviceDisk(world, state).is_copy_at_work()
-        )
-        state.become_device(replace=copied)
-        (world / "agents").mkdir(parents=True, exist_ok=True)
-        state.record_location(world)
-        disk = DeviceDisk(world, state)
-        if copied:
-            disk.forget_serial()
-        engine = _start(disk, person, account, clock)
-        # Not sooner: whether this device founded the world is judged by an empty `agents/`.
-        with suppress(OSError):
-            git.ignore_traffic(disk)
-            engine.note_heard(engine.local_person().key)
-        return engine
+        return state
 
     def _expected(self, world: Path) -> list[StateFolder]:
         """The devices that would look for their world in this folder."""
@@ -187,6 +195,9 @@ def _sign_in(disk: DeviceDisk, name: str | None, account: str | None) -> Partici
         people = (each for each in (last, *former.all()) if each and each.kind == "person")
         account = next((each.account for each in people if each.name == name), None)
     person = Participant.person(name, account)
+    is_new_name = last is None or last.name != name
+    if is_new_name and any(each.name == name for each in Device(disk).participants()):
+        raise Refused("name-taken", f"An agent of this device is {quoted(name)}.")
     if last and last.key != person.key:
         with suppress(OSError):
             former.add(last)

@@ -1,7 +1,7 @@
 """A device's state folder: which device it is, which world it has joined, and where both were.
 
 1. A world has no id of its own, since two devices may each make it before their first sync. A
-   device knows its world by its own presence file there or, once forgotten, by the folder's inode.
+   device knows its world by its own presence file, or by a marker that outlasts a `forget`.
 2. A state folder that is not the very folder in which its record was written is a copy. The
    exception is a move on one machine, which leaves no original behind.
 """
@@ -11,17 +11,20 @@ import os
 import re
 import stat
 import zlib
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Self
 
 import attrs
 
-from messages.disk import IGNORE_FILE, PRESENCE
+from messages.disk import DEVICE_FILE, IGNORE_FILE, PRESENCE
 from messages.ids import slug
 from messages.keys import encode_key
 from messages.real.disk import RealDisk
+from messages.real.lock import FileLock
 
 ENGINE_FILE = "local/agents/engine"
 _LOCATION_FILE = "local/agents/location.json"
@@ -55,13 +58,15 @@ class Location:
     machine: str
     state: str
     state_inode: int
+    marked: bool  # whether the device has put its marker in the world, as version 1 did not
 
     @classmethod
-    def of(cls, world: Path, state: Path) -> Self:
+    def of(cls, world: Path, state: Path, *, marked: bool) -> Self:
         ids = (_folder_id(each) for each in (world, world.parent, world / "agents"))
         world_id, parent_id, agents_id = ids
         inode = (state / "agents").stat().st_ino
-        return cls(str(world), world_id, parent_id, agents_id, machine_id(), str(state), inode)
+        here = (machine_id(), str(state), inode)
+        return cls(str(world), world_id, parent_id, agents_id, *here, marked)
 
 
 class StateFolder:
@@ -98,7 +103,8 @@ class StateFolder:
                 self._disk.write(ENGINE_FILE, f"{self.engine}\n".encode())
 
     def record_location(self, world: Path) -> None:
-        if (now := Location.of(world, self.path)) != self.location:
+        marked = os.path.lexists(f"{world}/{self._marker_path()}")
+        if (now := Location.of(world, self.path, marked=marked)) != self.location:
             # Not orjson, which refuses a path that is not UTF-8.
             self._disk.write(_LOCATION_FILE, json.dumps(attrs.asdict(now)).encode())
             self.location = now
@@ -106,15 +112,24 @@ class StateFolder:
     def presence_path(self) -> str:
         return f"{PRESENCE}/{encode_key(self.engine or '')}.json"
 
-    def has_joined(self, world: Path) -> bool:
-        return os.path.lexists(f"{world}/{self.presence_path()}") or self._is_same_folder(world)
+    def is_in_use(self) -> bool:
+        """False too after an `init` that failed before it signed anybody in."""
+        return self.engine is not None and (self.path / DEVICE_FILE.partition("/")[2]).exists()
 
-    def _is_same_folder(self, world: Path) -> bool:
-        was, now = self.location, _folder_id(world / "agents")
-        if was is None or now is None or not isinstance(was.agents_id, list):
-            return False
-        # A file system may get another number each time that it is mounted.
-        return now == was.agents_id or (was.world == str(world) and now[1:] == was.agents_id[1:])
+    def _marker_path(self) -> str:
+        return f"agents/.joined-{self.engine}"
+
+    def write_marker(self, world: Path) -> None:
+        assert self.engine is not None
+        if not os.path.lexists(f"{world}/{self._marker_path()}"):
+            RealDisk(world, self.path, self.engine).write(self._marker_path(), b"joined\n")
+
+    def has_joined(self, world: Path) -> bool:
+        own_files = (self.presence_path(), self._marker_path())
+        if any(os.path.lexists(f"{world}/{path}") for path in own_files):
+            return True
+        unmarked = self.location is None or not self.location.marked
+        return unmarked and self.was_last_at(world) and is_world(world)
 
     def was_last_at(self, world: Path) -> bool:
         if self.location is None:
@@ -128,7 +143,7 @@ class StateFolder:
     def looks_unmounted(self, world: Path) -> bool:
         """Of a place that holds no world now: whether another folder has come to be there."""
         if self.location is None:
-            return world.exists()
+            return world.exists() and self.is_in_use()
         if not self.was_last_at(world):
             return False
         if world.exists():
@@ -150,11 +165,23 @@ class DefaultStates:
         import platformdirs  # Slow to import, and often not needed.
 
         self.root = platformdirs.user_state_path("driftpost")
-        self._all = []
+        self._all = self._find_all()
+
+    def _find_all(self) -> list[StateFolder]:
+        found = []
         for path in sorted(self.root.glob("*")):
             with suppress(OSError):
                 if (state := StateFolder(path)).engine is not None:
-                    self._all.append(state)
+                    found.append(state)
+        return found
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Several `init`s at once must not each make a device."""
+        self.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with FileLock(f"{self.root}/.lock"):
+            self._all = self._find_all()
+            yield
 
     def last_at(self, world: Path) -> list[StateFolder]:
         return [each for each in self._all if each.was_last_at(world)]
@@ -165,16 +192,16 @@ class DefaultStates:
         agents_id = _folder_id(world / "agents")
         return (
             [each for each in joined if each.location and each.location.agents_id == agents_id]
-            or [each for each in self.last_at(world) if each in joined or each.location is None]
+            or [each for each in self.last_at(world) if each in joined]
             # While its own copy of the world is still there, this one is another device's.
             or [each for each in joined if each.world_has_left()]
         )
 
     def unused(self, world: Path) -> StateFolder:
-        path = self.root / _default_name(world)
-        while StateFolder(path).engine is not None:
-            path = path.with_name(f"{_default_name(world)}-{os.urandom(2).hex()}")
-        return StateFolder(path)
+        path, numbers = self.root / _default_name(world), count(2)
+        while (state := StateFolder(path)).is_in_use():
+            path = path.with_name(f"{_default_name(world)}-{next(numbers)}")
+        return state
 
 
 def machine_id() -> str:

@@ -22,7 +22,8 @@ _SENDERS_SHOWN_MAX = 10
 
 
 def participant(who: Participant) -> View:
-    return dict(who.to_fields())
+    # Another device's file may hold a key or an account of any length.
+    return {**who.to_fields(), "key": who.key[:200], "account": who.account[:200]}
 
 
 def participants(engine: Engine) -> list[View]:

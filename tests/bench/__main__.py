@@ -14,6 +14,7 @@ PARTS = {
     "stages": "scale:stage_rows",
     "start-up": "commands:start_up_rows",
     "maildir": "maildir:rows",
+    "mcp": "mcp_server:rows",
     "service": "service:rows",
     "dm": "dm:rows",
     "memory": "commands:memory_rows",

@@ -23,9 +23,10 @@ from statistics import median
 
 import attrs
 
-from messages import Handle, Message, Receipt
+from messages import Handle, Message, Participant, Receipt
 from messages.disk import LEDGER, MESSAGES, READERS, RECEIPTS
 from messages.ids import new_id
+from messages.keys import encode_key
 from messages.real import open_folder
 from tests.bench.timing import Row, race, seconds
 
@@ -112,31 +113,36 @@ def _email() -> Email:
 
 
 def _fill(root: Path, count: int, read_share: float) -> None:
-    """Lay the files down directly, as a sync tool would: flushing each would take minutes."""
-    key = _open(root).me().key
+    reader = _open(root).me()
     open_folder(root / "world", state=root / "other-state", person="Bo")
     mailbox.Maildir(root / "maildir")
+    mail = _email().as_bytes()
+    for number in range(count):
+        path = f"cur/{number}:2,S" if number < count * read_share else f"new/{number}"
+        (root / "maildir" / path).write_bytes(mail)
+    lay_down(root, reader, count, read_share)
+
+
+def lay_down(root: Path, reader: Participant, count: int, read_share: float) -> None:
+    """Write Bo's mail to `reader` directly, as a sync tool would: flushing would take minutes."""
 
     def put(path: str, data: bytes) -> None:
         file = root / (path.replace("local", "state", 1) if "local" in path else path)
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(data)
 
-    rng, mail, first_ms = Random(0), _email().as_bytes(), int(time.time() * 1000) - count
-    read = []
+    rng, name, read = Random(0), f"{encode_key(reader.key)}.json", []
+    first_ms = reader.since_ms or int(time.time() * 1000) - count
     for number in range(count):
-        at_ms = first_ms + number
-        message = Message(new_id(at_ms, "Bo", rng), "Bo", "person", "bo", ("Ada",), at_ms, BODY)
+        at_ms, to = first_ms + number, (reader.name,)
+        message = Message(new_id(at_ms, "Bo", rng), "Bo", "person", "bo", to, at_ms, BODY)
         put(f"world/{MESSAGES}/{message.id}.json", message.encode())
         if number < count * read_share:
             read.append(message.id)
-            receipt = Receipt(key, "Ada", None, at_ms).encode()
-            put(f"world/{RECEIPTS}/{message.id}/{key}.json", receipt)
-            put(f"{LEDGER}/{message.id}/{key}.json", receipt)
-            put(f"maildir/cur/{message.id}:2,S", mail)
-        else:
-            put(f"maildir/new/{message.id}", mail)
-    put(f"{READERS}/{key}.json", json.dumps({"read": read, "chat": []}).encode())
+            receipt = Receipt(reader.key, reader.name, None, at_ms).encode()
+            put(f"world/{RECEIPTS}/{message.id}/{name}", receipt)
+            put(f"{LEDGER}/{message.id}/{name}", receipt)
+    put(f"{READERS}/{name}", json.dumps({"read": read, "chat": []}).encode())
     os.sync()
 
 

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.messages.real.devices import PATIENCE_S, eventually
+from tests.messages.real.devices import PATIENCE_S, Device, eventually
 
 
 class BareClient:
@@ -96,3 +96,17 @@ def test_a_cancelled_call_spends_nothing_and_overlapping_calls_share_nothing(ada
     assert client.server.wait(PATIENCE_S) == 0
     assert bo.ids("list", "--unread", "--as", "scout") == [sent]
     assert "readAt" not in eventually(lambda: ada.ask("receipts", sent)["receipts"])[0]
+
+
+def test_a_server_pauses_while_its_world_is_gone(ada, bo):
+    client = BareClient(bo)
+    drive = ada.world.rename(ada.world.with_name("drive"))
+    client.call(1, "post", body="hello")
+    assert json.loads(client.answer(1)[0])["error"]["code"] == "world-gone"
+    client.call(2, "wait", timeout=PATIENCE_S)
+    client.call(3, "me")
+    assert "paused" in client.answer(3)[0]
+    sent = Device(drive, ada.state, "Ada").ask("send", "scout", "meanwhile")["id"]
+    assert not ada.world.exists()
+    drive.rename(ada.world)
+    assert [sent in block for block in client.answer(2)] == [True, True]

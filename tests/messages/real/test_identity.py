@@ -55,6 +55,7 @@ def test_a_person_signs_in_again_under_the_account_that_they_had(start):
         ("mcp --as bo", "name-taken", '"Bo" is a person'),
         ("rename Bo --as scout", "name-taken", '"Bo" is a person'),
         ("rename scout", "name-taken", "An agent"),
+        ("init --person scout", "name-taken", "An agent"),
         ("list --account adaa", "wrong-account", 'Did you mean "ada"?'),
         ("list --as scout --account adaa", "wrong-account", 'Did you mean "ada"?'),
         ("mcp --as scout --account adaa", "wrong-account", 'Did you mean "ada"?'),

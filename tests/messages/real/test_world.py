@@ -151,8 +151,10 @@ def test_a_second_copy_of_a_world_is_another_device(world):
     assert [ask("init", "--world", each)["engine"] for each in moved] == [first, second]
 
 
-def test_a_forgotten_device_comes_back(ada, bo):
+def test_a_forgotten_device_comes_back_even_in_a_world_that_moved(ada, bo):
     ada.ask("forget", bo.open().name)
+    moved = ada.world.rename(ada.world.with_name("moved"))
+    ada, bo = (Device(moved, each.state, each.person) for each in (ada, bo))
     bo.ask("list")
     assert ada.ask("who")["names"] == ["Ada", "Bo"]
 
@@ -280,3 +282,16 @@ def test_without_posix_the_command_says_so_in_a_line():
     done = subprocess.run([sys.executable, "-c", script, "list"], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (2, 1)
     assert "POSIX" in done.stderr
+
+
+def test_a_world_made_afresh_in_the_same_place_works(world):
+    for _ in range(3):
+        shutil.rmtree(world)
+        engine = ask("init", "--world", world)["engine"]
+        assert [each["engine"] for each in ask("who", "--world", world)["engines"]] == [engine]
+
+
+def test_several_inits_at_once_make_one_device(world):
+    command = ["messages", "init", "--json", "--world", world, "--as"]
+    started = [subprocess.Popen([*command, name], stdout=subprocess.PIPE) for name in "abcd"]
+    assert len({json.loads(each.communicate()[0])["engine"] for each in started}) == 1
