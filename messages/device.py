@@ -80,8 +80,8 @@ class Device:
     def update(self, **changes: Any) -> None:
         """Change fields of the state. Hold the disk's lock from reading it until this returns."""
         before = self.state()
-        after = attrs.evolve(before, **changes)
-        if after != before:
+        if any(value != getattr(before, name) for name, value in changes.items()):
+            after = attrs.evolve(before, **changes)
             self._file.save(after, after.encode())
 
     def participants(self) -> tuple[Participant, ...]:

@@ -1,7 +1,7 @@
 """Following a folder, so that a walk costs only what has changed since the last one."""
 
 import enum
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Generic, TypeVar
 
 from messages.disk import Disk, TooLarge
@@ -39,8 +39,9 @@ class FolderIndex:
     def refresh(self) -> list[str]:
         """Catch up with the disk. Returns the stems that were written or removed."""
         changes = self._watch()
-        if not changes:
-            return []
+        return self._apply(changes) if changes else []
+
+    def _apply(self, changes: Mapping[str, bool]) -> list[str]:
         changed, new, gone = [], [], set()
         for name, exists in changes.items():
             stem = name.removesuffix(self._suffix)
@@ -78,8 +79,8 @@ class Folder(FolderIndex, Generic[T]):
         self._limit = limit
         self._decoded: dict[str, T | Flaw] = {}
 
-    def refresh(self) -> list[str]:
-        changed = super().refresh()
+    def _apply(self, changes: Mapping[str, bool]) -> list[str]:
+        changed = super()._apply(changes)
         for stem in changed:
             self._decoded.pop(stem, None)
         return changed

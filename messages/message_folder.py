@@ -1,6 +1,6 @@
 """One folder of messages: the direct ones, or the chat."""
 
-from collections.abc import Callable, Container, Hashable
+from collections.abc import Callable, Container, Hashable, Mapping
 from typing import Protocol
 
 from messages.disk import CHAT, Disk
@@ -30,8 +30,8 @@ class MessageFolder(Folder[Message]):
         self._warned: set[str] = set()
         self._selections: dict[Hashable, Selection] = {}  # the least recently used first
 
-    def refresh(self) -> list[str]:
-        changed = super().refresh()
+    def _apply(self, changes: Mapping[str, bool]) -> list[str]:
+        changed = super()._apply(changes)
         if changed:
             for key, selection in list(self._selections.items()):
                 if len(selection.changed) > _UNUSED_AFTER:

@@ -53,11 +53,14 @@ class Peers:
         self._stem = encode_key(engine)
         self._unreadable: list[str] = []  # files to try again, although they have not changed
         self._last_readings: dict[str, int] = {}  # kept while a file is away being replaced
+        self._written: tuple[bytes, Presence] | None = None  # so that it need not be decoded
         self._failed_ms: int | None = None
         self._residents: dict[str, tuple[object, Residents]] = {}  # stored and decoded
         self._files = Folder(disk, PRESENCE, is_encoded_key, self._decode, PRESENCE_MAX_BYTES)
 
     def _decode(self, stem: str, data: bytes) -> Presence:
+        if self._written and self._written[0] == data:
+            return self._written[1]
         fields = codec.decode(data)
         stored = [fields.get(name) for name in ("participants", "periods", "leftUnread")]
         known = self._residents.get(stem)
@@ -144,9 +147,12 @@ class Peers:
         own = self._files.get(self._stem)
         if isinstance(own, Flaw) or own.clock_ms > now_ms:
             return now_ms
-        if own.residents != self._device.state().residents or own.machine != self.machine:
+        residents, activity = self._device.state().residents, self.activity.load()
+        if (
+            own.residents is not residents and own.residents != residents
+        ) or own.machine != self.machine:
             return now_ms
-        if self.activity.load().is_news_after(own.activity):
+        if activity.is_news_after(own.activity):
             return now_ms
         return own.clock_ms + REFRESH_MS
 
@@ -162,7 +168,8 @@ class Peers:
             residents = self._device.state().residents
             here = residents.participants
             activity = self.activity.for_publishing([each.key for each in here], now_ms)
-            data = Presence(self.engine, now_ms, residents, activity, self.machine).encode()
+            own = Presence(self.engine, now_ms, residents, activity, self.machine)
+            self._written = (data := own.encode(), own)
             before = self._files.get(self._stem)
             joining = isinstance(before, Flaw) or before.participants != here  # Else it is upkeep.
             write_synced(self._disk, self._files.path_of(self._stem), data, amend=joining)

@@ -13,7 +13,7 @@ from messages import codec
 from messages.disk import SENT, Disk
 from messages.folder import Folder, FolderIndex
 from messages.ids import is_id
-from messages.keys import encode_key, is_encoded_key
+from messages.keys import decode_key, encode_key, is_encoded_key
 from messages.message import MESSAGE_MAX_BYTES
 
 _RECORD_MAX_BYTES = (
@@ -55,16 +55,22 @@ class SentRecords:
     def __init__(self, disk: Disk) -> None:
         self._disk = disk
         self._senders: FolderIndex | None = None
-        self._folders: dict[str, Folder[SentRecord]] = {}  # by encoded key
+        self._folders: dict[str, Folder[SentRecord]] = {}  # by key
 
     def by(self, key: str) -> Folder[SentRecord]:
         """One sender's records. They are up to date for every message that has been seen so far."""
-        return self._folder(encode_key(key))
+        folder = self._folders.get(key)
+        if folder is None:
+            path = f"{SENT}/{encode_key(key)}"
+            folder = Folder(self._disk, path, is_id, SentRecord.decode, _RECORD_MAX_BYTES)
+            self._folders[key] = folder
+        folder.refresh()
+        return folder
 
     def everyones(self) -> Iterator[Folder[SentRecord]]:
         self._senders = self._senders or FolderIndex(self._disk, SENT, is_encoded_key, "")
         self._senders.refresh()
-        return map(self._folder, self._senders.stems)
+        return (self.by(decode_key(stem)) for stem in self._senders.stems)
 
     def save(self, key: str, message_id: str, record: SentRecord) -> None:
         self._disk.write(_path_of(key, message_id), record.encode())
@@ -75,16 +81,6 @@ class SentRecords:
 
     def remove(self, key: str, message_id: str) -> None:
         self._disk.remove(_path_of(key, message_id))
-
-    def _folder(self, stem: str) -> Folder[SentRecord]:
-        folder = self._folders.get(stem)
-        if folder is None:
-            folder = Folder(
-                self._disk, f"{SENT}/{stem}", is_id, SentRecord.decode, _RECORD_MAX_BYTES
-            )
-            self._folders[stem] = folder
-        folder.refresh()
-        return folder
 
 
 def _path_of(key: str, message_id: str) -> str:

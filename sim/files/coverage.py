@@ -31,16 +31,16 @@ from sim.scenario.values import SECOND
 
 checks = Catalogue()
 
-Test = Callable[[Facts, Any], object]
+Test = Callable[[Facts, Any], Any]
 _WHOLE = (Landed, "whole")
 
 
 def _fault(id: str, sentence: str, on: Topic, test: Test = lambda _, __: True) -> None:
-    checks.fault(id, sentence, on=on)(lambda facts, subject: bool(test(facts, subject)))
+    checks.fault(id, sentence, on=on)(test)
 
 
 def _situation(id: str, sentence: str, on: Topic, test: Test = lambda _, __: True) -> None:
-    checks.situation(id, sentence, on=on)(lambda facts, subject: bool(test(facts, subject)))
+    checks.situation(id, sentence, on=on)(test)
 
 
 def _is_reordered(facts: Facts, landed: Landed) -> bool:
