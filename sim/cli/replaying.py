@@ -101,7 +101,7 @@ def _why(name: str, outcome: Outcome, narrator: Narrator) -> Iterator[str]:
     """Whatever a finding is about can be asked for, as printed, even if it never was a message."""
 
     def is_meant(message: str | None) -> bool:
-        return message is not None and name in (message, printable(message))
+        return message is not None and printable(name) == printable(message)
 
     message = next(filter(is_meant, narrator.messages()), None)
     incidents = [i for i in (*outcome.violations, *outcome.hazards) if is_meant(i.finding.message)]

@@ -14,8 +14,8 @@ def scenarios_folder():
 def sim(tmp_path):
     """Runs the installed command in an empty folder."""
 
-    def run(*words, env=None):
+    def run(*words, **options):
         command = [Path(sys.executable).with_name("sim"), *map(str, words)]
-        return subprocess.run(command, cwd=tmp_path, env=env, capture_output=True, text=True)
+        return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
 
     return run

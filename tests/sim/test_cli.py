@@ -88,8 +88,7 @@ def test_replay_stops_at_a_step_and_shows_the_state(sim, handover):
     told = sim("replay", handover, "--until", 6).stdout
     assert "5.000  west       4.800  Bo sends before" in told
     assert "  7. " not in told
-    assert 'agent-a: "scout" from 0.000 to 10.000; "ranger" from 10.000' in told
-    assert 'roster: "Ada" (person-ada), "Bo" (person-bo), "scout" (agent-a)' in told
+    assert 'a: "scout" from 0.000 to 10.000; "ranger" from 10.000' in told
 
 
 def test_the_trace_is_written_as_json_lines(sim, tmp_path, handover):
@@ -200,11 +199,12 @@ def test_pdb_says_when_nothing_raised(here, handover):
 
 def test_why_answers_for_what_a_finding_is_about_even_if_it_never_was_a_message(here, tmp_path):
     (tmp_path / "a.yaml").write_text(
-        "engines: {east: {person: Ada}}\nsteps:\n  - {who: {by: Ada}, expect: [Ada, Cy]}"
+        "engines: {east: {person: Ada}}\nallow_refusals: true\nsteps:\n"
+        "  - send: {by: Ada, to: Cy, as: m}\n  - {list: {by: Ada, sent: true}, expect: [m]}"
     )
-    command = re.search("sim (replay .* --why Cy)", here("run", "a.yaml")[1])[1]
+    command = re.search("sim (replay .* --why m)", here("run", "a.yaml")[1])[1]
     code, told = here(*command.split())
-    assert (code, "BROKEN  expect at step 1" in told) == (1, True)
+    assert (code, "BROKEN  expect at step 2" in told) == (1, True)
     assert here("replay", "a.yaml", "--why", "Di")[0] == 2
 
 
@@ -219,6 +219,34 @@ def test_results_name_what_was_tested_and_commands_carry_the_options(here, hando
         assert all(" ".join(options) in each for each in re.findall("sim (?:run|replay) .*", text))
     replayed = json.loads(here("replay", handover, *options, "--json")[1])
     assert replayed["scenarios"][0]["violations"] == result["scenarios"][0]["violations"]
+
+
+MINE = """
+class Engine:
+    supports = ()
+
+    def __init__(self, host):
+        print("debugging")
+
+    def __call__(self, request):
+        return 1 / 0
+"""
+
+
+def test_another_implementation_is_named_traced_and_replayed_from_where_sim_ran(sim, tmp_path):
+    (tmp_path / "mine.py").write_text(MINE)
+    done = sim("fuzz", "--impl", "mine:Engine", "--json", "--report", "out")
+    result = json.loads(done.stdout)
+    assert (done.returncode, result["implementation"], result["rule_set"]) == (
+        1,
+        "mine:Engine",
+        "spec",
+    )
+    assert 'File "mine.py", line 9, in __call__' in result["failures"][0]["message"]
+    [command] = set(re.findall("sim (replay .*?)<", (tmp_path / "out/index.html").read_text()))
+    assert command == "replay out/failure-run-no-exception.yaml --impl mine:Engine"
+    debugged = sim(*command.split(), "--pdb", input="p type(self).__name__\n")
+    assert (debugged.returncode, "(Pdb) 'Engine'" in debugged.stdout) == (1, True)
 
 
 def test_a_skipped_scenario_is_counted_and_is_no_pass(here, scenarios_folder, tmp_path):

@@ -75,6 +75,14 @@ def test_the_options_choose_what_is_tested_and_what_cannot_run_is_skipped(
     assert project(files, "--sim-exec", "unused").splitlines()[-1].startswith("1 skipped")
 
 
+def test_a_project_with_its_own_sim_can_test_its_own_implementation(project):
+    mine = "class Engine:\n    def __init__(self, host): 1 / 0\n    def start(self, request): ..."
+    files = {"sim.py": "", "mine.py": mine, "a.yaml": "engines: {e: {person: Ada}}\nsteps: []"}
+    told = project(files, "--sim-impl", "mine:Engine")
+    assert 'File "mine.py", line 2' in told
+    assert "The scenarios tested mine:Engine, by the spec rules." in told
+
+
 def test_a_pytest_older_than_7_is_given_no_hook_that_it_would_refuse(monkeypatch):
     for name in ("version_tuple", "Parser", "Config"):
         monkeypatch.delattr(pytest, name)

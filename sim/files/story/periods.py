@@ -185,8 +185,10 @@ class Periods:
                 what = "begins, 1s before it takes" if edge.opens else "ends, 1s after it gave up"
                 text = f"{edge.track}'s reach {what} {quoted(name)}"
                 reading_ms = edge.reading_ms + (-REACH_MS if edge.opens else REACH_MS)
+                # It is drawn only beside its edge: a clock that jumps back shows a reading twice.
+                beside = [s for s in stretches if any(_showings([s], edge.reading_ms, 0))]
                 # The reach includes both its ends.
-                for moment in _showings(stretches, reading_ms, 0 if edge.opens else AFTER_ALL):
+                for moment in _showings(beside, reading_ms, 0 if edge.opens else AFTER_ALL):
                     yield Mark(Kind.EDGE, Spot(moment, engine, edge.track), text)
 
 

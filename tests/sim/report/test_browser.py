@@ -197,7 +197,7 @@ def test_without_javascript_presence_still_shows_and_a_message_still_explains_it
     page.get_by_label("Show presence traffic").check()
     assert page.locator(".routine:visible").count() > 0
     page.locator(".choices a", has_text="during").click()
-    assert "its reach ran from 9.000" in page.inner_text(":target")
+    assert "b: gets it" in page.inner_text(":target")
 
 
 def test_markup_in_names_and_bodies_shows_as_text(visit):

@@ -42,7 +42,6 @@ def test_a_stamp_just_after_a_handover_is_drawn_within_both_holders_reach():
     assert {(box.text[0], box.style.split()[0]) for box in crossed} == {
         ("a", "reach"),
         ("b", "bar"),
-        ("b", "recorded"),
     }
 
 

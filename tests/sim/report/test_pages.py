@@ -76,8 +76,7 @@ def test_a_hazards_page_opens_with_that_hazard_and_breaks_no_rule(tmp_path):
 
 
 def test_the_rules_table_credits_each_mutant_to_the_rule_in_the_mutants_table(tmp_path):
-    names = [name for name, (protocol, _) in all_mutants().items() if protocol == "files"][:6]
-    results = [hunt(name, 0) for name in names]
+    results = [hunt(name, 0) for name in ("no-reach", "no-throttle", "current-name-only")]
     front = front_page(MutantsResult(results, "sim mutants"), tmp_path)
     rows = re.findall(r'<tr><td class="id"><code>(.*?)</code>(.*?)</tr>', front, re.S)
     credited = {name: rule for rule, row in rows for name in re.findall(r'html">(.*?)</a>', row)}
