@@ -33,6 +33,8 @@ class Finding:
     expected: str | None = None
     seen: str | None = None
     traceback: tuple[str, ...] = attrs.field(default=(), kw_only=True)  # printable lines
+    # Of a hazard: the ids of all the messages that meet it here. The text tells of the first.
+    affected: tuple[str, ...] = attrs.field(default=(), kw_only=True)
     # "safe": the specification allows what was seen, so it counts only under that set of rules.
     rules: RuleSet = attrs.field(default="spec", kw_only=True)
 

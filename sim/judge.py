@@ -1,15 +1,18 @@
 """Judging a trace by its protocol's checks, and by the rules that every protocol has."""
 
 import functools
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+
+import attrs
 
 from sim.checks import Answer, Catalogue, Check, Finding, RuleSet, Topic
 from sim.kernel.trace import START_MS, Event
 from sim.result import Incident, Outcome
+from sim.scenario.drawn import drawn
 from sim.scenario.events import Ended, Replied, Skipped, Stepped
 from sim.scenario.model import Scenario
-from sim.scenario.protocol import protocol_named
+from sim.scenario.protocol import Delivery, protocol_named
 from sim.scenario.save import flow
 from sim.tracebacks import traceback_lines
 
@@ -105,8 +108,13 @@ def judge(
     digests: tuple[str, str] | None = None,
     *,
     rules: RuleSet = "safe",
+    measure: bool = False,
 ) -> Outcome:
-    """Judge a run. `digests`, if given, are those of two runs of the same scenario."""
+    """Judge a run. `digests`, if given, are those of two runs of the same scenario.
+
+    With `measure`, the outcome says what became of each message.
+    """
+    scenario = drawn(scenario)
     if trace and type(trace[0]) is Skipped:
         return Outcome(scenario, (), (), Counter(), 0, trace[0].reason)
     checker = _Checker(scenario, rules)
@@ -125,7 +133,8 @@ def judge(
             missed = Finding(f"The run did not meet the hazard {hazard}.")
             checker.violations.setdefault(EXPECT, checker.incident(EXPECT, missed))
     violations, hazards = tuple(checker.violations.values()), tuple(checker.hazards.values())
-    return Outcome(scenario, violations, hazards, checker.counts, checker.calls)
+    outcome = Outcome(scenario, violations, hazards, checker.counts, checker.calls)
+    return attrs.evolve(outcome, deliveries=checker.deliveries(trace)) if measure else outcome
 
 
 class _Checker:
@@ -134,6 +143,7 @@ class _Checker:
         self.hazards: dict[str, Incident] = {}
         self.counts: Counter[str] = Counter()
         self.calls = 0
+        self._affected: defaultdict[str, set[str]] = defaultdict(set)  # hazards, by message id
         self._scenario = scenario
         self._rules = rules
         self._topics = _topics_of(scenario.protocol, rules)
@@ -171,6 +181,12 @@ class _Checker:
             found = self.violations if check.kind == "rule" else self.hazards
             if check.id not in found:
                 found[check.id] = self.incident(check.id, answer)
+            for id in answer.affected:
+                self._affected[id].add(check.id)
+
+    def deliveries(self, trace: Sequence[Event]) -> tuple[Delivery, ...]:
+        found = protocol_named(self._scenario.protocol).deliveries(self._truth, trace)
+        return tuple(attrs.evolve(d, hazards=frozenset(self._affected[d.id])) for d in found)
 
     def incident(self, check: str, finding: Finding) -> Incident:
         step = self._stepped.step

@@ -9,6 +9,7 @@ import attrs
 from sim.checks import Finding
 from sim.kernel.trace import Event
 from sim.scenario.model import Scenario, written_length
+from sim.scenario.protocol import Delivery
 from sim.target import DRIFTPOST, Target
 
 
@@ -25,7 +26,7 @@ class Incident:
 
 @attrs.frozen
 class Outcome:
-    """One run. It holds no trace: running `scenario` again gives that."""
+    """One run. It holds no trace: running `scenario`, whose ranges are drawn, gives that."""
 
     scenario: Scenario = attrs.field(repr=False)
     violations: tuple[Incident, ...]  # the first of each rule
@@ -33,6 +34,7 @@ class Outcome:
     counts: Counter[str] = attrs.field(repr=False)  # by check: times judged, seen or reached
     calls: int
     skipped: str | None = None  # why the implementation cannot run it; then nothing was judged
+    deliveries: tuple[Delivery, ...] = attrs.field(default=(), repr=False)  # if it was measured
 
     @property
     def ok(self) -> bool:

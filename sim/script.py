@@ -6,6 +6,7 @@ import trio
 
 from sim.kernel.agenda import Runaway, open_kernel
 from sim.kernel.trace import START_MS, Event
+from sim.scenario.drawn import drawn
 from sim.scenario.events import Ended, Replied, Skipped, Stepped
 from sim.scenario.model import Scenario, Step, expanded
 from sim.scenario.protocol import Protocol, protocol_for
@@ -25,7 +26,7 @@ def trace_of(scenario: Scenario, target: Target = DRIFTPOST, *, ending: bool = T
 
 async def play(scenario: Scenario, target: Target = DRIFTPOST, ending: bool = True) -> list[Event]:
     """Without the `ending`, the trace stops after the last step. The caller plants any mutants."""
-    protocol = protocol_for(scenario.protocol, target)
+    protocol, scenario = protocol_for(scenario.protocol, target), drawn(scenario)
     if reason := protocol.unsupported(scenario):
         return [Skipped(START_MS, reason)]
     trace: list[Event] = []

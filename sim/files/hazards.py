@@ -1,8 +1,13 @@
-"""Surprises that a sentence of the specification demands. Each is judged against true time."""
+"""Surprises that a sentence of the specification demands. Each is judged against true time.
 
-from collections.abc import Callable
+A check names every message that meets its hazard, and words a finding for the first alone.
+"""
+
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import Any, Literal
+
+import attrs
 
 from sim.checks import Answer, Catalogue, Finding
 from sim.files import spec
@@ -20,6 +25,10 @@ from sim.text import printable
 checks = Catalogue()
 
 Cause = Literal["skew", "stale", "returned", "inherited"]
+
+
+def _affecting(ids: list[str], tell: Callable[[str], Finding]) -> Answer:
+    return attrs.evolve(tell(ids[0]), affected=tuple(ids)) if ids else None
 
 
 def _cause(call: CallContext[requests.List], origin: Origin, is_listed: bool) -> Cause | None:
@@ -47,21 +56,19 @@ def _misdelivery(cause: Cause) -> Callable[[Facts, CallContext[requests.List]], 
     def look(facts: Facts, call: CallContext[requests.List]) -> Answer:
         if not call.answered or call.request.sent or call.request.is_filtered():
             return None
-        listed = ids_in(call.answer)
+        listed, ids = ids_in(call.answer), []
         for id, entry in call.messages.items():
             origin = facts.origins.get(id)
             is_named = origin and origin.meant and entry.present == YES and entry.own < EITHER
             if origin and is_named and _cause(call, origin, id in listed) == cause:
-                return _told(call, entry, origin, id in listed)
-        return None
+                ids.append(id)
+        return _affecting(ids, lambda id: _told(call, facts.origins[id], id in listed))
 
     return look
 
 
-def _told(
-    call: CallContext[requests.List], entry: Entry, origin: Origin, is_listed: bool
-) -> Finding:
-    who, name, sent = call.who, call.name(entry.mail.id), time_text(origin.at_ms)
+def _told(call: CallContext[requests.List], origin: Origin, is_listed: bool) -> Finding:
+    who, name, sent = call.who, call.name(origin.mail.id), time_text(origin.at_ms)
     tenures = [each for each in call.reader.tenures if each.name in origin.meant]
     had_it = any(each.since_ms <= origin.at_ms <= each.until_ms for each in tenures)
     got = (
@@ -71,7 +78,7 @@ def _told(
     )
     went = "went" if had_it else "did not go"
     truth = f"It was sent at {sent} by true time, when {who} really {went} by that name."
-    return explained(call, f"{who} {got}.\n{truth}", entry.mail)
+    return explained(call, f"{who} {got}.\n{truth}", call.messages[origin.mail.id].mail)
 
 
 checks.hazard(
@@ -116,17 +123,22 @@ def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Answer:
         and device.crashed_ms is not None
         and call.reader.tenures[-1].since_ms <= device.crashed_ms
     )
-    for id in sorted(device.missed) if was_in_session else ():
-        entry = call.message(id)
-        if (
-            min(entry.incoming, NOT[entry.read]) > EITHER
-            and Stamp(id, call.call.who, "notifiedAt") not in device.stamped
-        ):
-            return call.finding(
-                f"{call.name(id)} landed while the engine was down: {call.who} is not told.",
-                id,
-            )
-    return None
+    ids = [
+        id
+        for id in (sorted(device.missed) if was_in_session else ())
+        if _is_unread(call.message(id))
+        and Stamp(id, call.call.who, "notifiedAt") not in device.stamped
+    ]
+
+    def tell(id: str) -> Finding:
+        text = f"{call.name(id)} landed while the engine was down: {call.who} is not told."
+        return call.finding(text, id)
+
+    return _affecting(ids, tell)
+
+
+def _is_unread(entry: Entry) -> bool:
+    return min(entry.incoming, NOT[entry.read]) > EITHER
 
 
 @checks.hazard(
@@ -137,13 +149,19 @@ def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Answer:
 )
 def lost_in_crash(facts: Facts, stopped: Stopped) -> Answer:
     device = facts.devices[stopped.engine]
-    for who, owed in device.run.owed.items() if device.run else ():
-        for id in owed:
-            if owed[id] > EITHER and Stamp(id, who, "notifiedAt") in device.stamped:
-                called = facts.labels.called(id)
-                text = f"{printable(who.handle)} is stamped as told of {called}, but never was."
-                return Finding(text, device.name, called)
-    return None
+    lost = [
+        (id, who)
+        for who, owed in (device.run.owed.items() if device.run else ())
+        for id in owed
+        if owed[id] > EITHER and Stamp(id, who, "notifiedAt") in device.stamped
+    ]
+
+    def tell(id: str) -> Finding:
+        called, handle = facts.labels.called(id), printable(lost[0][1].handle)
+        text = f"{handle} is stamped as told of {called}, but never was."
+        return Finding(text, device.name, called)
+
+    return _affecting([id for id, _ in lost], tell)
 
 
 @checks.hazard(
@@ -156,19 +174,27 @@ def misses_late(_: Facts, call: CallContext[Any]) -> Answer:
     since_ms = call.request.since_ms
     if not (call.answered and since_ms) or getattr(call.request, "sent", False):
         return None
-    entries, polled = call.messages if type(call.request) is requests.List else call.posts, None
+    late = dict(_late_arrivals(call, since_ms))
+
+    def tell(id: str) -> Finding:
+        text = f"{call.name(id)} landed after {call.name(late[id])} with no later stamp"
+        return call.finding(f"{text}, so {call.who}'s poll does not find it.", id)
+
+    return _affecting(list(late), tell)
+
+
+def _late_arrivals(call: CallContext[Any], since_ms: int) -> Iterator[tuple[str, str]]:
+    """Each with the message whose stamp the poll went by."""
+    entries, polled = _entries(call), None
     for id in call.run.landed:
         entry = entries.get(id)
-        if (
-            entry
-            and polled
-            and entry.mail.stamp_ms <= since_ms
-            and min(entry.incoming, NOT[entry.read]) > EITHER
-        ):
-            text = f"{call.name(id)} landed after {call.name(polled)} with no later stamp"
-            return call.finding(f"{text}, so {call.who}'s poll does not find it.", id)
+        if entry and polled and entry.mail.stamp_ms <= since_ms and _is_unread(entry):
+            yield id, polled
         polled = id if entry and entry.mail.stamp_ms == since_ms else polled
-    return None
+
+
+def _entries(call: CallContext[Any]) -> dict[str, Entry]:
+    return call.messages if type(call.request) is requests.List else call.posts
 
 
 @checks.hazard(
@@ -180,14 +206,19 @@ def misses_late(_: Facts, call: CallContext[Any]) -> Answer:
 def outside_window(facts: Facts, call: CallContext[Any]) -> Answer:
     if not call.answered or getattr(call.request, "sent", False):
         return None
-    for id, entry in (call.messages if type(call.request) is requests.List else call.posts).items():
+    hidden: dict[str, str] = {}  # by id, how far outside
+    for id, entry in _entries(call).items():
         origin = facts.origins.get(id) if entry.present == NO else None
         is_recent = (
             origin and facts.now_ms - origin.at_ms < spec.RETENTION_MS - spec.FUTURE_BOUND_MS
         )
         outside = outside_text(entry.mail.stamp_ms, call.now_ms) if is_recent else None
         if outside and min(entry.addressed, NOT[entry.own], NOT[entry.read]) > EITHER:
-            where = f"{printable(call.device.name)} ({clock_text(call.device.offset_ms)})"
-            text = f"{call.who} does not see {call.name(id)}, which is {outside} on {where}."
-            return call.finding(f"{text}\n{went_to(facts, entry.mail)}", id)
-    return None
+            hidden[id] = outside
+
+    def tell(id: str) -> Finding:
+        where = f"{printable(call.device.name)} ({clock_text(call.device.offset_ms)})"
+        text = f"{call.who} does not see {call.name(id)}, which is {hidden[id]} on {where}."
+        return call.finding(f"{text}\n{went_to(facts, _entries(call)[id].mail)}", id)
+
+    return _affecting(list(hidden), tell)

@@ -76,6 +76,7 @@ PROTOCOL = Protocol(
     draw=late("sim.files.story.drawing", "draw"),
     generate=lambda dice: _generate(dice, EVERYTHING),
     mutants=MUTANTS,
+    deliveries=late("sim.files.deliveries", "deliveries"),
     against=_against,
     former_hazards=("name.taken-for-own", "roster.gone-engine", "clock.misplaced-period"),
 )

@@ -7,7 +7,7 @@ import attrs
 from sim.files.names import is_key, is_name, nfc
 from sim.files.port.requests import EVERYTHING
 from sim.scenario.model import about_entry, unknown
-from sim.scenario.values import DAY, Drift, Offset
+from sim.scenario.values import DAY, Drift, DriftRange, Offset, OffsetRange
 from sim.text import quoted
 
 ENGINES_MAX = 200
@@ -30,8 +30,8 @@ def account_of(person: str, account: str | None) -> str:
 class EngineSetup:
     person: str
     account: str | None = None
-    skew: Offset = attrs.field(default=Offset(0))
-    drift: Drift = attrs.field(default=Drift(0))
+    skew: OffsetRange | Offset = attrs.field(default=Offset(0))
+    drift: DriftRange | Drift = attrs.field(default=Drift(0))
     late: bool = False  # it has never run, and waits for a `start` step
     empty: bool = False  # it is late, and its replica begins to sync only when it starts
     machine: str | None = None  # another engine, whose machine and clock it shares

@@ -87,6 +87,29 @@ def validate(scenario: Scenario) -> None:
             raise
 
 
+def without_expectations(scenario: Scenario) -> Scenario:
+    """For runs that the file's own answers do not describe. The rules alone judge them.
+
+    `refused` stays only if a later step could not come where it does without it.
+    """
+    lenient = attrs.evolve(scenario, shows=(), allow_refusals=True)
+    bare = attrs.evolve(lenient, steps=_without(scenario.steps, expect=None, refused=None))
+    try:
+        validate(bare)
+    except BadScenario:
+        return attrs.evolve(lenient, steps=_without(scenario.steps, expect=None))
+    return bare
+
+
+def _without(steps: Iterable[Step], **cleared: None) -> tuple[Step, ...]:
+    return tuple(
+        attrs.evolve(step, verb=Repeat(step.verb.times, _without(step.verb.steps, **cleared)))
+        if isinstance(step.verb, Repeat)
+        else attrs.evolve(step, **cleared)  # type: ignore[arg-type]
+        for step in steps
+    )
+
+
 def _run_length(steps: Iterable[Step]) -> int:
     total = 0
     for step in steps:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Protocol
 import attrs
 
 from sim.kernel.agenda import Kernel
-from sim.scenario.values import DAY, HOUR, Chance, Duration, Span
+from sim.scenario.values import DAY, HOUR, Chance, Duration, DurationRange, Span
 from sim.text import quoted
 
 STEPS_MAX = 1_000_000
@@ -157,7 +157,7 @@ class Wait(Verb):
     word = "wait"
     bare = "time"
 
-    time: Duration
+    time: DurationRange | Duration
 
     async def play(self, world: "World") -> Reply:
         await world.kernel.sleep(self.time)

@@ -66,6 +66,29 @@ class Line:
     routine: bool = False  # upkeep that a reader seldom needs
 
 
+@attrs.frozen
+class Delivery:
+    """What became of one message.
+
+    Its times are true ones, counted from the send. Each is None unless it came before the ending,
+    whose healed link would flatter it.
+    """
+
+    id: str
+    undelivered: bool
+    notice_ms: int | None  # until a recipient was first told
+    receipt_ms: int | None  # until the sender's device first had a recipient's receipt
+    hazards: frozenset[str] = frozenset()
+
+
+@attrs.frozen
+class Aim:
+    """What generated scenarios dwell on, and the scenario that each goes on from."""
+
+    focus: tuple[str, ...] = ()
+    start: Scenario | None = None
+
+
 @attrs.frozen(kw_only=True)
 class Protocol:
     name: str
@@ -80,6 +103,7 @@ class Protocol:
     draw: Callable[[Scenario, Sequence[Event]], "Drawing"]
     generate: Callable[[Dice], Scenario]
     mutants: tuple[Mutant, ...]
+    deliveries: Callable[[Any, Sequence[Event]], Iterable[Delivery]] = lambda truth, trace: ()
     # Why the implementation cannot run a scenario, if it cannot.
     unsupported: Callable[[Scenario], str | None] = lambda _: None
     # The same protocol on another implementation. None: it has no port.

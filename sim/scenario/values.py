@@ -2,7 +2,8 @@
 
 import re
 from decimal import Decimal
-from typing import Self
+from random import Random
+from typing import Any, ClassVar, Self
 
 import attrs
 
@@ -32,6 +33,8 @@ _PART = re.compile(rf"({_NUMBER})\s*([a-z]+)\s*")
 class Duration(int):
     """Milliseconds, none or more: `250ms`, `1.5s`, `1h 30m`, `2 days`."""
 
+    __slots__ = ()
+
     @classmethod
     def parse(cls, text: str) -> Self:
         value = Offset.parse(text)
@@ -50,6 +53,8 @@ class Duration(int):
 
 class Offset(Duration):
     """Milliseconds either way: `+400ms`, `-8d`."""
+
+    __slots__ = ()
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -87,6 +92,8 @@ class Chance(float):
 class Drift(int):
     """How much faster than true time a clock runs, in parts per million: `50ppm`."""
 
+    __slots__ = ()
+
     @classmethod
     def parse(cls, text: str) -> Self:
         found = re.fullmatch(r"([+-]?[0-9]{1,6})\s*ppm|(0)", text.strip().lower())
@@ -96,6 +103,57 @@ class Drift(int):
 
     def __str__(self) -> str:
         return f"{int(self)}ppm"
+
+
+class Range(int):
+    """`LOW..HIGH`, from which each seed draws one value.
+
+    Until then it counts as the end that is farthest from zero, so limits hold for every draw.
+    """
+
+    kind: ClassVar[type[Duration | Drift]]  # of its ends
+    ends: tuple[int, int]
+
+    @classmethod
+    def parse(cls, text: str) -> Any:
+        """Text without `..` gives a plain value of the kind."""
+        first, dots, second = text.partition("..")
+        low, high = cls.kind.parse(first), cls.kind.parse(second if dots else first)
+        if low > high:
+            raise ValueError("the lower end comes first")
+        if low == high:
+            return low
+        value = cls(max(low, high, key=abs))
+        value.ends = low, high
+        return value
+
+    def draw(self, rng: Random) -> Any:
+        low, high = self.ends
+        return self.kind(low + int(rng.random() * (high - low + 1)))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Range) and self.ends == other.ends
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(self.ends)
+
+    def __str__(self) -> str:
+        return "..".join(map(str, self.ends))
+
+
+class DurationRange(Range, Duration):
+    kind = Duration
+
+
+class OffsetRange(Range, Offset):
+    kind = Offset
+
+
+class DriftRange(Range, Drift):
+    kind = Drift
 
 
 @attrs.frozen

@@ -18,7 +18,7 @@ from sim.text import printable, quoted
 checks = Catalogue()
 
 
-def _has_arrived(facts: Facts, who: Who, id: str) -> bool:
+def has_arrived(facts: Facts, who: Who, id: str) -> bool:
     return any(
         id in (reader.listed if who in device.present else reader.had)
         or Stamp(id, who, "readAt") in device.stamped
@@ -46,7 +46,7 @@ def never_lost(facts: Facts, _: None) -> Answer:
                 continue
             judged = True
             if not (
-                _has_arrived(facts, who, id)
+                has_arrived(facts, who, id)
                 or name in home.readers[origin.who].undelivered.get(id, ())
             ):
                 device, reader = max(readers, key=lambda each: who in each[0].present)
