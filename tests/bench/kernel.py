@@ -18,25 +18,35 @@ class Delivered(Event):
     node: int
 
 
+class Node(Actor):
+    """An actor loop that sends to a peer on each tick. Every delivery goes in the trace."""
+
+    def __init__(self, number, ticks, random, deliver):
+        super().__init__(f"n{number}")
+        self.number, self.ticks, self.random, self.deliver = number, ticks, random, deliver
+
+    async def run(self, kernel):
+        random = self.random
+        while True:
+            count = await kernel.receive(self)
+            if random() >= peers.LOSS:
+                peer = peers.peer(self.number, count)
+                kernel.after(1 + int(random() * 20), None, self.deliver, peer)
+            if count + 1 < self.ticks:
+                kernel.send(self, count + 1, 10)
+
+
 async def workload(seed, ticks):
-    """Each node is an actor that ticks in its own task. Every delivery goes in the trace."""
     got, trace = [0] * peers.N, []
     async with open_kernel(seed, trace) as kernel:
-        random, after = kernel.stream("link").random, kernel.after
 
         def deliver(node):
             got[node] += 1
             trace.append(Delivered(kernel.now_ms, node))
 
-        def tick(actor, node, count):
-            if random() >= peers.LOSS:
-                after(1 + int(random() * 20), None, deliver, peers.peer(node, count))
-            if count + 1 < ticks:
-                after(10, actor, tick, actor, node, count + 1)
-
-        for node in range(peers.N):
-            actor = Actor(f"n{node}")
-            after(2 * node + 10, actor, tick, actor, node, 0)
+        random = kernel.stream("link").random
+        for number in range(peers.N):
+            kernel.send(Node(number, ticks, random, deliver), 0, 2 * number + 10)
         await kernel.settle()
     return sum(got)
 

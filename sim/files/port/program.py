@@ -38,7 +38,8 @@ class Pool:
         self._supports: tuple[str, ...] = ()
 
     def supports(self) -> tuple[str, ...]:
-        self._idle.append(self._take())
+        child = self._take()
+        self._idle.append(child)
         return self._supports
 
     @contextmanager
