@@ -54,7 +54,8 @@ def shrink(
         length = len(search.best.steps)
         if search.best is not before or length > _SHORT_STEPS // 2:
             search.drop_steps(1)
-        if len(search.best.steps) == length and not (search.drop_pair() or search.reseed()):
+        is_shorter = len(search.best.steps) < length
+        if not (is_shorter or search.drop_pair() or search.drop_step_with_other_head()):
             break
     search.use_plain_names()
     search.use_seed_zero()
@@ -124,13 +125,21 @@ class _Search:
                     return True
         return False
 
-    def reseed(self) -> bool:
-        """A step may matter only for the draws that it uses up. Another seed can do without it."""
+    def drop_step_with_other_head(self) -> bool:
+        """A step may only undo a setting, as a jump does a skew, or only use up random draws."""
         best = self.best
-        return len(best.steps) > _SHORT_STEPS and any(
-            self._try(attrs.evolve(best, seed=seed, steps=best.steps[:at] + best.steps[at + 1 :]))
+        if len(best.steps) <= _SHORT_STEPS:
+            return False
+        heads = [attrs.evolve(best, seed=seed) for seed in range(4)]
+        heads += [
+            attrs.evolve(best, setup=setup)
+            for change, setup in simpler_values(best.setup)
+            if len(change) == 3  # one field of one engine, back at its default
+        ]
+        return any(
+            self._try(attrs.evolve(head, steps=best.steps[:at] + best.steps[at + 1 :]))
+            for head in reversed(heads)
             for at in range(len(best.steps))
-            for seed in range(4)
         )
 
     def use_plain_names(self) -> None:
