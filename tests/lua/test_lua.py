@@ -1,0 +1,66 @@
+"""The Lua implementation, judged through the `sim` command as anyone else's would be."""
+
+import json
+import os
+import runpy
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).parent
+ENGINE = HERE / "engine.lua"
+SCENARIOS = HERE.parents[1] / "scenarios" / "files"
+SIM = Path(sys.executable).with_name("sim")
+BUGS = runpy.run_path(str(HERE / "bugs.py"))["BUGS"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def lua():
+    missing = pytest.fail if os.environ.get("CI") else pytest.skip
+    if not shutil.which("lua5.4"):
+        missing("lua5.4 is not installed")
+    probe = subprocess.run(["lua5.4", "-e", "require 'cjson'"], capture_output=True, check=False)
+    if probe.returncode:
+        missing("lua-cjson is not installed")
+
+
+def sim(folder, *arguments, engine=ENGINE):
+    """Run `sim` in a folder where it may save its failures, and return what it reports."""
+    command = [SIM, *arguments, "--exec", shlex.join(["lua5.4", str(engine)]), "--json"]
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    assert done.returncode in (0, 1), done.stdout + done.stderr
+    return json.loads(done.stdout)
+
+
+def test_generated_runs_pass(tmp_path):
+    result = sim(tmp_path, "fuzz", "--jobs", "1", "--runs", "200")
+    assert result["failures"] == []
+    assert result["ok"]
+    assert result["runs"] == 200
+
+
+def test_scenario_files_pass_or_are_skipped(tmp_path):
+    scenarios = sim(tmp_path, "run", SCENARIOS)["scenarios"]
+    assert len(scenarios) == len(list(SCENARIOS.rglob("*.yaml")))
+    assert [each["path"] for each in scenarios if not each["ok"] and not each["skipped"]] == []
+    assert sum(each["ok"] is True for each in scenarios) >= 10
+
+
+def test_the_literal_reading_loses_mail_to_one_wrong_clock(tmp_path):
+    result = sim(tmp_path, "run", SCENARIOS / "one-wrong-clock.yaml", "--rules", "safe")
+    assert not result["ok"]
+    assert result["scenarios"][0]["violations"][0]["rule"] == "retention.one-clock"
+
+
+@pytest.mark.parametrize(("name", "old", "new", "rule"), BUGS, ids=[bug[0] for bug in BUGS])
+def test_a_planted_bug_is_caught_by_its_rule(tmp_path, name, old, new, rule):
+    source = ENGINE.read_text(encoding="utf-8")
+    assert source.count(old) == 1
+    copy = tmp_path / f"{name}.lua"
+    copy.write_text(source.replace(old, new), encoding="utf-8")
+    result = sim(tmp_path, "fuzz", "--jobs", "1", engine=copy)
+    assert [failure["rule"] for failure in result["failures"]][:1] == [rule]
