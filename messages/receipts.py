@@ -19,7 +19,7 @@ from messages.receipt import RECEIPT_MAX_BYTES, Field, Receipt
 from messages.retention import RetentionPolicy, in_window
 
 RECEIPTS_MAX = 256
-_CHECKED_AT_START = 512  # messages; a run that lasts goes on with the older ones
+_CHECKED_AT_START = 256  # messages; a run that lasts goes on with the older ones
 
 
 class _ReceiptFolders:

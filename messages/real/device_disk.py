@@ -4,6 +4,7 @@ A clone of a whole disk looks just like the original. So each presence file that
 is numbered, and a number that this state folder has not reached shows that a copy is at work.
 """
 
+import os
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from messages.disk import PRESENCE, Watch, WorldGone
 from messages.presence import PRESENCE_MAX_BYTES
 from messages.real.disk import RealDisk
 from messages.real.state import ENGINE_FILE, StateFolder, StateUnusable
+from messages.real.tree import Signature, signature_of
 from messages.text import quoted
 
 _SERIAL_FILE = "local/agents/serial.json"
@@ -44,12 +46,18 @@ class DeviceDisk(RealDisk):
         self._presence_path = state.presence_path()
         self._serial = codec.LocalFile(self, _SERIAL_FILE, _serial_from, None)
         self._copy_at_work = False
+        self._engine_file = f"{self.state}/{ENGINE_FILE.removeprefix('local/')}"
+        self._checked: Signature | None = None  # the engine file, when it last named this device
 
     def check_state(self) -> None:
         if self._copy_at_work:
             raise state_copied(self.state)
-        with suppress(FileNotFoundError):
-            if self.read(ENGINE_FILE, None).strip() == self.engine.encode():
+        with suppress(FileNotFoundError, NotADirectoryError):
+            found = signature_of(os.lstat(self._engine_file))
+            if found == self._checked or self.read(ENGINE_FILE, None).split() == [
+                self.engine.encode()
+            ]:
+                self._checked = found
                 return
         raise StateUnusable(
             "state-gone",
