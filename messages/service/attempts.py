@@ -10,12 +10,11 @@
 from random import Random
 from sqlite3 import Connection, Row
 
-import attrs
 import orjson
 
 from messages.service import entries, limits
 from messages.service.errors import Busy, Offline, Refused
-from messages.service.values import Attempt, Failure, Message, Outcome
+from messages.service.values import Attempt, Message, Outcome
 
 
 def next_due_ms(db: Connection, now_ms: int) -> int | None:
@@ -32,11 +31,19 @@ def next_due_ms(db: Connection, now_ms: int) -> int | None:
 def start_due(
     db: Connection, account: str, limit: int, now_ms: int, random: Random
 ) -> tuple[Attempt, ...]:
-    query = "UPDATE entries SET due_ms = ? WHERE is_head AND due_ms > ?"
-    db.execute(query, (now_ms, _horizon_ms(now_ms)))
-    query = "SELECT * FROM entries INDEXED BY in_flight WHERE in_flight AND due_ms <= ?"
-    for row in db.execute(query, (now_ms,)).fetchall():
-        _record_error(db, row, TimeoutError("no answer in time"), row["due_ms"], random)
+    latest_ms, any_in_flight = db.execute(
+        "SELECT (SELECT max(due_ms) FROM entries WHERE is_head),"
+        " EXISTS (SELECT 1 FROM entries INDEXED BY in_flight WHERE in_flight)"
+    ).fetchone()
+    if latest_ms is None:
+        return ()
+    if latest_ms > (horizon_ms := _horizon_ms(now_ms)):
+        query = "UPDATE entries SET due_ms = ? WHERE is_head AND due_ms > ?"
+        db.execute(query, (now_ms, horizon_ms))
+    if any_in_flight:
+        query = "SELECT * FROM entries INDEXED BY in_flight WHERE in_flight AND due_ms <= ?"
+        for row in db.execute(query, (now_ms,)).fetchall():
+            _record_error(db, row, TimeoutError("no answer in time"), row["due_ms"], random)
     query = "SELECT * FROM entries WHERE is_head AND due_ms <= ? ORDER BY due_ms, id LIMIT ?"
     due = db.execute(query, (now_ms, limit)).fetchall()
     return tuple([_start(db, account, row, now_ms) for row in due])
@@ -86,7 +93,7 @@ def _record_error(db: Connection, row: Row, error: Exception, now_ms: int, rando
     db.execute(
         "UPDATE entries SET in_flight = 0, attempts = ?, failed = ?, due_ms = ?, failure = ?,"
         " is_head = 0 WHERE id = ?",
-        (used, failed, now_ms + wait_ms, orjson.dumps(attrs.astuple(_failure(error))), row["id"]),
+        (used, failed, now_ms + wait_ms, _failure_json(error), row["id"]),
     )
     entries.mark_head(db, row["conversation"], True)
 
@@ -101,12 +108,13 @@ def _backoff_ms(used: int, random: Random) -> int:
     return base_ms + round(base_ms * limits.JITTER_MAX * random.random())
 
 
-def _failure(error: Exception) -> Failure:
+def _failure_json(error: Exception) -> bytes:
+    """The fields of a `Failure`."""
     if isinstance(error, Refused):
-        return Failure(error.status, _text(error.code), _text(error.detail))
+        return orjson.dumps((error.status, _text(error.code), _text(error.detail)))
     known = {Offline: "offline", Busy: "busy", TimeoutError: "timeout"}
     code = next((code for kind, code in known.items() if isinstance(error, kind)), "error")
-    return Failure(None, code, _text(error))
+    return orjson.dumps((None, code, _text(error)))
 
 
 def _text(value: object) -> str:

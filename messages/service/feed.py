@@ -1,10 +1,14 @@
 """Each account's ordered feed of events."""
 
-from sqlite3 import Connection, Row
+from sqlite3 import Connection
 
 from messages.service import codes
 from messages.service.store import scalar
 from messages.service.values import Event, EventType, State
+
+EVENT_COLUMNS = "id, type, at_ms, conversation, seq, status, sender, body"  # for `event_from`
+_TYPES: dict[str, EventType] = {each.value: each for each in EventType}
+_STATES: dict[str | None, State | None] = {None: None} | {each.value: each for each in State}
 
 
 def publish(
@@ -30,22 +34,23 @@ def publish(
 
 def read(db: Connection, account: str, after: int, limit: int) -> tuple[Event, ...]:
     rows = db.execute(
-        "SELECT id, type, at_ms, conversation, seq, status, sender, body"
-        " FROM events CROSS JOIN messages USING (conversation, seq)"
+        f"SELECT {EVENT_COLUMNS} FROM events CROSS JOIN messages USING (conversation, seq)"
         " WHERE account = ? AND id > ? ORDER BY id LIMIT ?",
         (account, after, limit),
     )
-    return tuple(map(_event, rows))
+    return tuple([event_from(*row) for row in rows])
 
 
-def _event(row: Row) -> Event:
-    return Event(
-        id=row["id"],
-        type=EventType(row["type"]),
-        at_ms=row["at_ms"],
-        conversation=row["conversation"],
-        message_id=codes.encode(row["seq"]),
-        sender=row["sender"],
-        status=row["status"] and State(row["status"]),
-        body=row["body"] if row["type"] == EventType.MESSAGE else None,
-    )
+def event_from(
+    event_id: int,
+    type: str,
+    at_ms: int,
+    conversation: str,
+    seq: int,
+    status: str | None,
+    sender: str,
+    body: str | None,
+) -> Event:
+    body = body if type == "message" else None
+    code = codes.encode(seq)
+    return Event(event_id, _TYPES[type], at_ms, conversation, code, sender, _STATES[status], body)

@@ -4,9 +4,14 @@ from collections import deque
 from sqlite3 import Connection, Row
 
 from messages.service import feed, limits, ticks
-from messages.service.values import EventType, Handoff
+from messages.service.store import scalar
+from messages.service.values import Event, EventType, Handoff, State
 
 _EXTRA_TURNS_MAX = 100
+_HANDOFFS = f"""
+    SELECT account, attempts, {feed.EVENT_COLUMNS} FROM handoffs
+    CROSS JOIN events USING (account, id) CROSS JOIN messages USING (conversation, seq)
+"""
 # One index lookup for each account that has handoffs, however many it has.
 _ACCOUNTS_DUE = """
     WITH RECURSIVE owed (name) AS (
@@ -33,8 +38,7 @@ class Rotation:
     def next_due(self, db: Connection, now_ms: int) -> Row | None:
         while self._accounts or self._begin_round(db, now_ms):
             row: Row | None = db.execute(
-                "SELECT account, id, attempts FROM handoffs INDEXED BY by_account"
-                " WHERE account = ? AND due_ms <= ? ORDER BY due_ms, id LIMIT 1",
+                _HANDOFFS + " WHERE account = ? AND due_ms <= ? ORDER BY due_ms, id LIMIT 1",
                 (self._accounts.popleft(), now_ms),
             ).fetchone()
             if row:
@@ -58,12 +62,10 @@ def next_due_ms(db: Connection, now_ms: int) -> int | None:
 
 
 def start(db: Connection, rotation: Rotation, limit: int, now_ms: int) -> tuple[Handoff, ...]:
-    db.execute("UPDATE handoffs SET due_ms = ? WHERE due_ms > ?", (now_ms, _horizon_ms(now_ms)))
-    due = db.execute(
-        "SELECT account, id, attempts FROM handoffs WHERE due_ms <= ?"
-        " ORDER BY due_ms, account, id LIMIT ?",
-        (now_ms, limit + 1),
-    ).fetchall()
+    if (scalar(db, "SELECT max(due_ms) FROM handoffs") or 0) > (horizon_ms := _horizon_ms(now_ms)):
+        db.execute("UPDATE handoffs SET due_ms = ? WHERE due_ms > ?", (now_ms, horizon_ms))
+    query = _HANDOFFS + " WHERE due_ms <= ? ORDER BY due_ms, account, id LIMIT ?"
+    due = db.execute(query, (now_ms, limit + 1)).fetchall()
     if len(due) <= limit:
         return tuple([_start_one(db, row, now_ms) for row in due])
     started: list[Handoff] = []
@@ -72,24 +74,26 @@ def start(db: Connection, rotation: Rotation, limit: int, now_ms: int) -> tuple[
     return tuple(started)
 
 
-def accept(db: Connection, account: str, event_id: int, now_ms: int) -> None:
+def accept(db: Connection, account: str, event: Event, now_ms: int) -> None:
     """Record an acceptance, even a late one. A repeated one changes nothing."""
-    where = (account, event_id)
-    if not db.execute("DELETE FROM handoffs WHERE account = ? AND id = ?", where).rowcount:
-        return
-    query = "SELECT type, conversation, seq FROM events WHERE account = ? AND id = ?"
-    event_type, conversation, seq = db.execute(query, where).fetchone()
-    if event_type == EventType.MESSAGE:
-        _record(db, account, conversation, seq, now_ms)
+    deleted = db.execute("DELETE FROM handoffs WHERE account = ? AND id = ?", (account, event.id))
+    if deleted.rowcount and event.type == EventType.MESSAGE:
+        conversation, seq = event.conversation, int(event.message_id, 36)
+        db.execute(
+            "UPDATE recipients SET handed_at_ms = ?"
+            " WHERE conversation = ? AND seq = ? AND account = ?",
+            (now_ms, conversation, seq, account),
+        )
+        ticks.advance(db, conversation, seq, seq, State.DELIVERED, now_ms)
 
 
 def accept_all(db: Connection, now_ms: int) -> set[str]:
     """Accept every handoff, and those of the status events that this causes. Say for whom."""
     accounts = set()
-    query = "SELECT account, id FROM handoffs LIMIT ?"
-    while rows := db.execute(query, (limits.PAGE_MAX,)).fetchall():
-        for account, event_id in rows:
-            accept(db, account, event_id, now_ms)
+    query = _HANDOFFS + " ORDER BY account, id LIMIT 100"
+    while rows := db.execute(query).fetchall():
+        for account, _, *event in rows:
+            accept(db, account, feed.event_from(*event), now_ms)
             accounts.add(account)
     return accounts
 
@@ -104,21 +108,13 @@ def decline(db: Connection, handoff: Handoff, now_ms: int) -> None:
 
 def _start_one(db: Connection, row: Row, now_ms: int) -> Handoff:
     """Schedule the next try before this one leaves, so that a crash or silence loses nothing."""
-    account, event_id, attempts = row
+    account, attempts, *columns = row
+    event = feed.event_from(*columns)
     db.execute(
         "UPDATE handoffs SET attempts = ?, due_ms = ? WHERE account = ? AND id = ?",
-        (attempts + 1, now_ms + limits.HANDOFF_TIMEOUT_MS, account, event_id),
+        (attempts + 1, now_ms + limits.HANDOFF_TIMEOUT_MS, account, event.id),
     )
-    (event,) = feed.read(db, account, after=event_id - 1, limit=1)
     return Handoff(account, event, attempts + 1)
-
-
-def _record(db: Connection, account: str, conversation: str, seq: int, now_ms: int) -> None:
-    db.execute(
-        "UPDATE recipients SET handed_at_ms = ? WHERE conversation = ? AND seq = ? AND account = ?",
-        (now_ms, conversation, seq, account),
-    )
-    ticks.advance(db, conversation, seq, now_ms)
 
 
 def _backoff_ms(number: int) -> int:

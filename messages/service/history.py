@@ -7,6 +7,12 @@ from messages.service.errors import not_found
 from messages.service.store import scalar
 from messages.service.values import Message
 
+_MESSAGES = """
+    SELECT conversation, seq, sender, body, folds, folded_into,
+        sent_at_ms, delivered_at_ms, read_at_ms
+    FROM messages
+"""
+
 
 def locate(db: Connection, conversation: str, code: str) -> int:
     """The position of the message with that code."""
@@ -23,24 +29,15 @@ def length(db: Connection, conversation: str) -> int:
 
 
 def at(db: Connection, conversation: str, seq: int) -> Message:
-    query = "SELECT * FROM messages WHERE conversation = ? AND seq = ?"
+    query = _MESSAGES + " WHERE conversation = ? AND seq = ?"
     return _message(db.execute(query, (conversation, seq)).fetchone())
 
 
 def page(db: Connection, conversation: str, end: int, size: int) -> tuple[Message, ...]:
-    query = "SELECT * FROM messages WHERE conversation = ? AND seq >= ? AND seq < ? ORDER BY seq"
+    query = _MESSAGES + " WHERE conversation = ? AND seq >= ? AND seq < ? ORDER BY seq"
     return tuple(map(_message, db.execute(query, (conversation, end - size, end))))
 
 
 def _message(row: Row) -> Message:
-    return Message(
-        conversation=row["conversation"],
-        id=codes.encode(row["seq"]),
-        sender=row["sender"],
-        body=row["body"],
-        folds=tuple(row["folds"].split()),
-        folded_into=row["folded_into"],
-        sent_at_ms=row["sent_at_ms"],
-        delivered_at_ms=row["delivered_at_ms"],
-        read_at_ms=row["read_at_ms"],
-    )
+    conversation, seq, sender, body, folds, *rest = row
+    return Message(conversation, codes.encode(seq), sender, body, tuple(folds.split()), *rest)

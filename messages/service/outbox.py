@@ -7,7 +7,7 @@ from sqlite3 import Connection, Row
 from messages.service import attempts, checks, entries
 from messages.service.errors import conflict, invalid, not_found
 from messages.service.schema import OUTBOX
-from messages.service.store import prepare, reading, writing
+from messages.service.store import prepare, querying, writing
 from messages.service.values import Attempt, Clock, Entry, Message, Outcome, Send, State
 
 
@@ -53,24 +53,24 @@ class Outbox:
 
     def entry(self, key: str) -> Entry | None:
         """The message under `key` while it is Waiting or Failed."""
-        with reading(self._db) as db:
+        with querying(self._db) as db:
             row = entries.by_key(db, key)
             return None if row is None else entries.entry(self.account, row)
 
     def entries(self) -> tuple[Entry, ...]:
         """Every Waiting and Failed message, oldest first."""
-        with reading(self._db) as db:
+        with querying(self._db) as db:
             rows = db.execute("SELECT * FROM entries ORDER BY id")
-            return tuple(entries.entry(self.account, row) for row in rows)
+            return tuple([entries.entry(self.account, row) for row in rows])
 
     def answer(self, key: str) -> Message | None:
         """What the service answered when it took the message under `key`."""
-        with reading(self._db) as db:
+        with querying(self._db) as db:
             return entries.answer(db, key)
 
     def next_attempt_ms(self) -> int | None:
         """When to call `start_attempts` next, maybe in the past. None: nothing is Waiting."""
-        with reading(self._db) as db:
+        with querying(self._db) as db:
             return attempts.next_due_ms(db, self.clock())
 
     def start_attempts(self, *, limit: int = 100) -> tuple[Attempt, ...]:
@@ -81,7 +81,7 @@ class Outbox:
 
     def finish_attempt(self, attempt: Attempt, outcome: Outcome) -> None:
         """Record the service's Message, or what went wrong. Late and repeated outcomes are safe."""
-        if not isinstance(attempt, Attempt) or not isinstance(outcome, Message | Exception):
+        if not isinstance(attempt, Attempt) or not isinstance(outcome, (Message, Exception)):
             raise invalid("expected an Attempt from start_attempts, and a Message or an exception")
         with writing(self._db) as db:
             attempts.finish(db, attempt, outcome, self.clock(), self._random)

@@ -24,7 +24,7 @@ def mark_one(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
     message = history.at(db, receipt.conversation, seq)
     if message.sender == receipt.account:
         raise invalid("a receipt cannot be for your own message")
-    _mark(db, receipt, seq)
+    _mark(db, receipt, seq, seq)
     if receipt.kind is State.READ and message.body is not None:
         _move_bookmark(db, receipt, seq)
 
@@ -32,8 +32,8 @@ def mark_one(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
 def mark_up_to(db: Connection, receipt: ReceiptRequest, up_to: int) -> int:
     """Mark the newest messages that lack the mark, and say how many they were."""
     seqs = _unmarked(db, receipt, up_to)
-    for seq in seqs:
-        _mark(db, receipt, seq)
+    for first, last in _ranges(seqs):
+        _mark(db, receipt, first, last)
     if receipt.kind is State.READ and (newest := _newest_readable(db, receipt, up_to)) is not None:
         _move_bookmark(db, receipt, newest)
     return len(seqs)
@@ -41,26 +41,34 @@ def mark_up_to(db: Connection, receipt: ReceiptRequest, up_to: int) -> int:
 
 def seen_by(db: Connection, account: str, conversation: str, seq: int) -> tuple[Receipt, ...]:
     """The sender sees every recipient's receipt, and anyone else only its own."""
-    is_sender = history.at(db, conversation, seq).sender == account
     rows = db.execute(
-        "SELECT account, device, delivered_at_ms, read_at_ms FROM recipients"
-        " WHERE conversation = ? AND seq = ? AND (? OR account = ?) ORDER BY account",
-        (conversation, seq, is_sender, account),
+        "SELECT account, device, r.delivered_at_ms, r.read_at_ms"
+        " FROM recipients AS r CROSS JOIN messages USING (conversation, seq)"
+        " WHERE conversation = ? AND seq = ? AND ? IN (sender, account) ORDER BY account",
+        (conversation, seq, account),
     )
-    return tuple(Receipt(*row) for row in rows)
+    return tuple([Receipt(*row) for row in rows])
 
 
-def _mark(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
-    """Record one receipt. No row matches a repeat, a tombstone or a late joiner's history."""
+def _mark(db: Connection, receipt: ReceiptRequest, first: int, last: int) -> None:
+    """Mark a range of messages. No row matches a repeat, a tombstone or a late joiner's history."""
     read_at_ms = receipt.at_ms if receipt.kind is State.READ else None
     changed = db.execute(
         "UPDATE recipients SET delivered_at_ms = coalesce(delivered_at_ms, ?), read_at_ms = ?,"
-        " device = coalesce(device, ?)"
-        f" WHERE conversation = ? AND seq = ? AND account = ? AND {_lacks(receipt.kind)}",
-        (receipt.at_ms, read_at_ms, receipt.device, receipt.conversation, seq, receipt.account),
+        " device = coalesce(device, ?) WHERE conversation = ? AND account = ?"
+        f" AND seq BETWEEN ? AND ? AND {_lacks(receipt.kind)}",
+        (
+            receipt.at_ms,
+            read_at_ms,
+            receipt.device,
+            receipt.conversation,
+            receipt.account,
+            first,
+            last,
+        ),
     ).rowcount
     if changed:
-        ticks.advance(db, receipt.conversation, seq, receipt.at_ms)
+        ticks.advance(db, receipt.conversation, first, last, receipt.kind, receipt.at_ms)
 
 
 def _move_bookmark(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
@@ -96,6 +104,17 @@ def _unmarked(db: Connection, receipt: ReceiptRequest, up_to: int) -> list[int]:
         (receipt.conversation, receipt.account, up_to, limits.BULK_MAX),
     )
     return [seq for (seq,) in rows]
+
+
+def _ranges(descending: list[int]) -> list[list[int]]:
+    """The first and last of each unbroken run of numbers, highest run first."""
+    ranges: list[list[int]] = []
+    for seq in descending:
+        if ranges and ranges[-1][0] == seq + 1:
+            ranges[-1][0] = seq
+        else:
+            ranges.append([seq, seq])
+    return ranges
 
 
 def _lacks(kind: State) -> str:

@@ -19,7 +19,7 @@ from messages.service import (
 )
 from messages.service.errors import conflict, forbidden, invalid
 from messages.service.schema import SERVICE
-from messages.service.store import prepare, reading, writing
+from messages.service.store import prepare, querying, reading, writing
 from messages.service.values import (
     BulkAnswer,
     Clock,
@@ -107,7 +107,7 @@ class Service:
 
     def authenticate(self, token: str) -> str:
         """The account that a token belongs to."""
-        with reading(self._db) as db:
+        with querying(self._db) as db:
             return tokens.account_of(db, token)
 
     def resolve(self, account: str, address: str, *, create: bool = False) -> str:
@@ -259,7 +259,7 @@ class Service:
 
     def next_handoff_ms(self) -> int | None:
         """When `start_handoffs` will next have something, maybe in the past. None: none is owed."""
-        with reading(self._db) as db:
+        with querying(self._db) as db:
             return handoffs.next_due_ms(db, self._clock())
 
     def start_handoffs(self, *, limit: int = 100) -> tuple[Handoff, ...]:
@@ -273,7 +273,7 @@ class Service:
             raise invalid("expected a Handoff from start_handoffs")
         with writing(self._db) as db:
             if accepted:
-                handoffs.accept(db, handoff.account, handoff.event.id, self._clock())
+                handoffs.accept(db, handoff.account, handoff.event, self._clock())
                 self._rotation.add_turn(handoff.account)
             else:
                 handoffs.decline(db, handoff, self._clock())

@@ -10,6 +10,7 @@ from messages.service.errors import Busy, StoreError
 from messages.service.schema import Format
 
 SQLITE_VERSION_MIN = (3, 24)  # for ON CONFLICT DO UPDATE
+_WRITE = "BEGIN IMMEDIATE"
 
 
 def connect(path: str | os.PathLike[str] = ":memory:") -> sqlite3.Connection:
@@ -45,24 +46,30 @@ def prepare(db: sqlite3.Connection, wanted: Format) -> None:
 class Transaction:
     """Commits at the end of a block, or rolls back on an exception. They can be nested."""
 
-    __slots__ = ("_begin", "_db", "_nested")
+    __slots__ = ("_begin", "_db", "_end")
 
-    def __init__(self, db: sqlite3.Connection, begin: str) -> None:
+    def __init__(self, db: sqlite3.Connection, begin: str | None) -> None:
         self._db = db
         self._begin = begin
 
     def __enter__(self) -> sqlite3.Connection:
+        db, self._end = self._db, None
         try:
-            self._nested = self._db.in_transaction
-            self._db.execute("SAVEPOINT nested" if self._nested else self._begin)
+            if self._begin and not db.in_transaction:
+                db.execute(self._begin)
+                self._end = "COMMIT"
+            elif self._begin is _WRITE:
+                db.execute("SAVEPOINT nested")
+                self._end = "RELEASE nested"
         except sqlite3.Error as error:
             raise _translate(error) from error
-        return self._db
+        return db
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         if error is None:
             try:
-                self._db.execute("RELEASE nested" if self._nested else "COMMIT")
+                if self._end:
+                    self._db.execute(self._end)
                 return
             except sqlite3.Error as failure:
                 error = failure
@@ -72,11 +79,16 @@ class Transaction:
             raise _translate(error) from error
 
     def _roll_back(self) -> None:
-        if self._nested:
-            self._db.execute("ROLLBACK TO nested")
-            self._db.execute("RELEASE nested")
-        else:
+        if self._end == "COMMIT":
             self._db.rollback()
+        elif self._end:
+            self._db.execute("ROLLBACK TO nested")
+            self._db.execute(self._end)
+
+
+def querying(db: sqlite3.Connection) -> Transaction:
+    """For a single query, which sees one snapshot without a BEGIN."""
+    return Transaction(db, None)
 
 
 def reading(db: sqlite3.Connection) -> Transaction:
@@ -86,7 +98,7 @@ def reading(db: sqlite3.Connection) -> Transaction:
 
 def writing(db: sqlite3.Connection) -> Transaction:
     """All of the block's writes or none. It takes the lock first, so what it reads stays true."""
-    return Transaction(db, "BEGIN IMMEDIATE")
+    return Transaction(db, _WRITE)
 
 
 def scalar(db: sqlite3.Connection, query: str, *parameters: object) -> Any:

@@ -13,29 +13,28 @@ from messages.service import feed
 from messages.service.values import EventType, State
 
 
-def advance(db: Connection, conversation: str, seq: int, now_ms: int) -> None:
-    sender, delivered_at_ms, read_at_ms = db.execute(
-        "SELECT sender, delivered_at_ms, read_at_ms FROM messages"
-        " WHERE conversation = ? AND seq = ?",
-        (conversation, seq),
-    ).fetchone()
-    status = _status_by_recipients(db, conversation, seq)
-    if status is not State.of_stamps(delivered_at_ms, read_at_ms):
-        _stamp(db, conversation, seq, status, now_ms)
-        feed.publish(db, sender, EventType.MESSAGE_STATUS, conversation, seq, now_ms, status)
+def advance(
+    db: Connection, conversation: str, first: int, last: int, at_most: State, now_ms: int
+) -> None:
+    """Update the statuses of a range of messages, newest first, after a handoff or a receipt.
 
-
-def _status_by_recipients(db: Connection, conversation: str, seq: int) -> State:
-    everyone, handed, acknowledged, read = db.execute(
-        "SELECT count(*), count(handed_at_ms), count(delivered_at_ms), count(read_at_ms)"
-        " FROM recipients WHERE conversation = ? AND seq = ?",
-        (conversation, seq),
-    ).fetchone()
-    if read == everyone:
-        return State.READ
-    if handed == everyone or acknowledged == everyone:
-        return State.DELIVERED
-    return State.SENT
+    `at_most` is the highest status that this can lead to. Messages that have it are passed over.
+    """
+    stamp = "read_at_ms" if at_most is State.READ else "delivered_at_ms"
+    rows = db.execute(
+        "SELECT seq, sender, delivered_at_ms, (SELECT CASE"
+        " WHEN count(r.read_at_ms) = count(*) THEN 'read'"
+        " WHEN count(*) IN (count(r.handed_at_ms), count(r.delivered_at_ms)) THEN 'delivered' END"
+        " FROM recipients AS r WHERE r.conversation = m.conversation AND r.seq = m.seq)"
+        f" FROM messages AS m WHERE conversation = ? AND seq BETWEEN ? AND ? AND {stamp} IS NULL"
+        " ORDER BY seq DESC",
+        (conversation, first, last),
+    ).fetchall()
+    for seq, sender, delivered_at_ms, reached in rows:
+        if reached == "read" or (reached == "delivered" and delivered_at_ms is None):
+            status = State.READ if reached == "read" else State.DELIVERED
+            _stamp(db, conversation, seq, status, now_ms)
+            feed.publish(db, sender, EventType.MESSAGE_STATUS, conversation, seq, now_ms, status)
 
 
 def _stamp(db: Connection, conversation: str, seq: int, status: State, now_ms: int) -> None:

@@ -6,18 +6,16 @@ from sim.service.requests import GetFeed, GetHistory, GetReceipts, GetSummary, R
 from sim.service.setup import NAME_MAX_CHARS, Setup
 
 # Of a long conversation only the two ends are fetched. The feeds show every change in between.
-_END = 36
+_END_MESSAGES = 36
 _CODE_AFTER_FIRST_END = "010"
-_FIRST_PAGE = 3  # short, so that most runs turn a page
-_NOWHERE = "?" * NAME_MAX_CHARS
+_FIRST_PAGE = 3  # short, so that most runs fetch a second page
+_NO_SUCH_CONVERSATION = "?" * NAME_MAX_CHARS
 
 
 def audit(server: Server, setup: Setup) -> None:
     for account in setup.accounts:
-        after, limit = 0, _FIRST_PAGE
-        while len(server.serve(AUDIT, GetFeed(account, "", after, limit))) == limit:
-            after, limit = after + limit, PAGE
-    for conversation in dict.fromkeys(each for each, _ in server.makers):
+        _audit_feed(server, account)
+    for conversation in dict.fromkeys(each for each, _ in server.origins):
         members = [
             account
             for account in setup.accounts
@@ -25,14 +23,23 @@ def audit(server: Server, setup: Setup) -> None:
         ]
         if members:
             _audit_messages(server, conversation, members[0])
-    server.serve(AUDIT, GetSummary(next(iter(setup.accounts)), _NOWHERE))
+    server.serve(AUDIT, GetSummary(next(iter(setup.accounts)), _NO_SUCH_CONVERSATION))
+
+
+def _audit_feed(server: Server, account: str) -> None:
+    after, limit = 0, _FIRST_PAGE
+    while True:
+        page = server.serve(AUDIT, GetFeed(account, "", after, limit))
+        if isinstance(page, Refusal) or len(page) != limit:
+            return
+        after, limit = after + limit, PAGE
 
 
 def _audit_messages(server: Server, conversation: str, member: str) -> None:
-    newest = server.serve(AUDIT, GetHistory(member, conversation, None, _END))
-    if type(newest) is Refusal:
+    newest = server.serve(AUDIT, GetHistory(member, conversation, None, _END_MESSAGES))
+    if isinstance(newest, Refusal):
         return
-    if len(newest) == _END:
-        server.serve(AUDIT, GetHistory(member, conversation, _CODE_AFTER_FIRST_END, _END))
+    if len(newest) == _END_MESSAGES:
+        server.serve(AUDIT, GetHistory(member, conversation, _CODE_AFTER_FIRST_END, _END_MESSAGES))
     for message in newest:
         server.serve(AUDIT, GetReceipts(message.sender, conversation, message.id))

@@ -6,260 +6,240 @@ from typing import Any
 from sim.checks import Catalogue, Topic
 from sim.service.events import (
     SERVICE,
-    Carried,
-    Finish,
-    GaveUp,
-    Heard,
-    Kept,
-    Offer,
-    Question,
-    Response,
-    Switched,
-    Verdict,
+    AnswerPacket,
+    CallAbandoned,
+    Fate,
+    FinishAttempt,
+    HandoffAnswerPacket,
+    HandoffPacket,
+    HandoffsFinished,
+    PacketEnded,
+    RequestPacket,
+    TroubleChanged,
 )
-from sim.service.requests import BUSY, OFFLINE, GetSummary, Mark, MarkUpTo, Store
+from sim.service.requests import BUSY, OFFLINE, GetSummary, MarkOne, MarkUpTo, SendMessage
+from sim.service.truth.conversations import BULK_CAP, UNREAD_CAP
 from sim.service.truth.follow import Truth
-from sim.service.truth.grounds import Ground
-from sim.service.truth.posts import BULK_CAP, UNREAD_CAP, Post
-from sim.service.truth.subjects import Advance, Departure, Exchange, Stocktaking, Turn
+from sim.service.truth.outbox import Change, EntryChange
+from sim.service.truth.refusals import Reason
+from sim.service.truth.service import StateChange
+from sim.service.truth.subjects import (
+    BulkExchange,
+    MarkExchange,
+    OutboxSnapshot,
+    SendExchange,
+    StartedAttempt,
+    SummaryExchange,
+)
 
 checks = Catalogue()
-
-Test = Callable[[Truth, Any], object]
-
-
-def fault(id: str, sentence: str, on: Topic, test: Test) -> None:
-    checks.fault(id, sentence, on=on)(lambda truth, subject: bool(test(truth, subject)))
+fault, situation = checks.fault, checks.situation
 
 
-def situation(id: str, sentence: str, on: Topic, test: Test) -> None:
-    checks.situation(id, sentence, on=on)(lambda truth, subject: bool(test(truth, subject)))
+def _always(_truth: Truth, _subject: object) -> bool:
+    return True
 
 
-def _trip(fate: str, *cargoes: type) -> Test:
-    return lambda _, trip: trip.fate == fate and type(trip.cargo) in cargoes
+def _carrying(*kinds: type) -> Callable[[Truth, PacketEnded], bool]:
+    return lambda _, ended: type(ended.packet) in kinds
 
 
-def _befell(what: str) -> Test:
-    return lambda _, turn: turn.what == what
+_REQUEST, _ANSWER = _carrying(RequestPacket), _carrying(AnswerPacket)
+_HANDOFF = _carrying(HandoffPacket, HandoffAnswerPacket)
+_SIMPLE_FAULTS: list[tuple[str, str, Topic, Callable[[Truth, Any], bool]]] = [
+    ("request.lost", "A request was lost.", Fate.LOST, _REQUEST),
+    ("request.repeated", "A request arrived twice.", Fate.REPEATED, _REQUEST),
+    ("request.cut", "A request found the service down.", Fate.UNREACHABLE, _REQUEST),
+    ("answer.lost", "An answer was lost.", Fate.LOST, _ANSWER),
+    ("answer.repeated", "An answer arrived twice.", Fate.REPEATED, _ANSWER),
+    ("answer.cut", "An answer found its device offline or down.", Fate.UNREACHABLE, _ANSWER),
+    ("handoff.lost", "A handoff or its answer was lost.", Fate.LOST, _HANDOFF),
+    ("handoff.repeated", "A handoff or its answer arrived twice.", Fate.REPEATED, _HANDOFF),
+    ("call.given-up", "A call could not reach the service.", CallAbandoned, _always),
+]
+for _id, _sentence, _topic, _test in _SIMPLE_FAULTS:
+    fault(_id, _sentence, on=_topic)(_test)
 
 
-def _refused_as(ground: Ground) -> Test:
-    return lambda _, exchange: exchange.ground is ground
+@fault("handoff.declined", "The transport declined a handoff.", on=HandoffsFinished)
+def declined(_: Truth, finished: HandoffsFinished) -> bool:
+    return not finished.packet.accepted
 
 
-def _marked(truth: Truth, exchange: Exchange) -> Post:
-    posts = truth.ledger.conversations[exchange.request.conversation].posts
-    return posts[int(exchange.request.code, 36)]
+@fault("link.slow", "Something took over a second to arrive.", on=PacketEnded)
+def slow(_: Truth, ended: PacketEnded) -> bool:
+    return ended.at_ms - ended.sent_ms > 1000
 
 
-def _unread(truth: Truth, exchange: Exchange) -> int:
-    if exchange.answer.unread_count < UNREAD_CAP:
-        return 0
-    request = exchange.request
-    return truth.ledger.conversations[request.conversation].unread(request.reader)
+@fault("service.busy", "The service turned a request away as busy.", on=PacketEnded)
+def busy(_: Truth, ended: PacketEnded) -> bool:
+    return type(ended.packet) is AnswerPacket and ended.packet.answer == BUSY
 
 
-def _is_stored(truth: Truth, turn: Turn) -> bool:
-    return (turn.item.request.account, turn.item.request.key) in truth.ledger.by_key
+@fault("service.crash", "The service crashed with a handoff unfinished.", on=TroubleChanged)
+def service_crash(truth: Truth, event: TroubleChanged) -> bool:
+    crashed = (event.place, event.trouble, event.began) == (SERVICE, "down", True)
+    return crashed and not all(e.accepted for feed in truth.service.feeds.values() for e in feed)
 
 
-def _crashed_in_flight(truth: Truth, switch: Switched) -> bool:
-    box = truth.boxes.get(switch.place) if switch.to == "down" else None
-    return box is not None and any(item.flight for item in box.heads())
+@fault("device.crash", "A device crashed with an attempt in flight.", on=TroubleChanged)
+def device_crash(truth: Truth, event: TroubleChanged) -> bool:
+    outbox = truth.outboxes.get(event.place) if event.trouble == "down" and event.began else None
+    return outbox is not None and any(entry.in_flight for entry in outbox.heads())
 
 
-def _crashed_in_debt(truth: Truth, switch: Switched) -> bool:
-    notices = (each for feed in truth.ledger.feeds.values() for each in feed)
-    return (switch.place, switch.to) == (SERVICE, "down") and not all(n.accepted for n in notices)
+@fault("device.offline", "An attempt found its device offline.", on=OutboxSnapshot)
+def offline(_: Truth, snapshot: OutboxSnapshot) -> bool:
+    return type(call := snapshot.seen.call) is FinishAttempt and call.outcome == OFFLINE
 
 
-def _passes_failed(_: Truth, departure: Departure) -> bool:
-    oldest = next(iter(departure.box.items.values()), None)
-    conversation = departure.attempt.request.conversation
+for _id, _sentence, _change in [
+    ("send.timed-out", "An attempt timed out.", Change.TIMED_OUT),
+    ("send.cut-off", "Going offline cut off an attempt in flight.", Change.CUT_OFF),
+    ("send.exhausted", "A message used all five attempts.", Change.OUT_OF_ATTEMPTS),
+    ("send.refused", "A refusal made a message Failed.", Change.REFUSED),
+    ("send.retried", "A Failed message was retried.", Change.RETRIED),
+    ("send.discarded", "A Failed message was discarded.", Change.DISCARDED),
+    ("send.stale-outcome", "An error came for an attempt that was over.", Change.LATE_ERROR),
+]:
+    situation(_id, _sentence, on=_change)(_always)
+
+
+@situation(
+    "send.retried-though-stored",
+    "A message was retried that the service already had.",
+    on=Change.RETRIED,
+)
+def retried_though_stored(truth: Truth, change: EntryChange) -> bool:
+    return (change.entry.request.account, change.entry.request.key) in truth.service.by_key
+
+
+@situation("send.answered-when-failed", "A late answer made a Failed message Sent.", on=Change.SENT)
+def answered_when_failed(_: Truth, change: EntryChange) -> bool:
+    return change.entry.state == "failed"
+
+
+@situation("send.passes-failed", "A message went ahead of an older, Failed one.", on=StartedAttempt)
+def passes_failed(_: Truth, started: StartedAttempt) -> bool:
+    oldest = next(iter(started.outbox.entries.values()), None)
+    conversation = started.attempt.request.conversation
     return bool(oldest and oldest.failure and oldest.request.conversation == conversation)
 
 
-def _mixed(truth: Truth, exchange: Exchange) -> bool:
-    post = _marked(truth, exchange)
-    covered = all(each.handed_ms or each.delivered_ms for each in post.recipients.values())
-    return covered and post.status == "sent"
+@situation("key.repeated", "A stored message was sent again.", on=SendMessage)
+def repeated(_: Truth, exchange: SendExchange) -> bool:
+    return not exchange.effect.changed
 
 
-def _second_device(truth: Truth, exchange: Exchange) -> bool:
-    said = _marked(truth, exchange).recipients.get(exchange.request.account)
-    return bool(said and said.device not in (None, "bulk", exchange.request.device))
-
-
-def _held_by_leaver(truth: Truth, exchange: Exchange) -> bool:
-    post = _marked(truth, exchange)
-    silent = {name for name, each in post.recipients.items() if not each.read_ms}
-    return bool(silent) and not silent & truth.ledger.conversations[post.conversation].members
-
-
-fault("request.lost", "A request was lost.", Carried, _trip("lost", Question))
-fault("request.repeated", "A request arrived twice.", Carried, _trip("repeated", Question))
-fault("request.cut", "A request found the service down.", Carried, _trip("cut", Question))
-fault("answer.lost", "An answer was lost.", Carried, _trip("lost", Response))
-fault("answer.repeated", "An answer arrived twice.", Carried, _trip("repeated", Response))
-fault("answer.cut", "An answer found its device offline or down.", Carried, _trip("cut", Response))
-fault("handoff.lost", "A handoff or its verdict was lost.", Carried, _trip("lost", Offer, Verdict))
-fault(
-    "handoff.repeated",
-    "A handoff or its verdict arrived twice.",
-    Carried,
-    _trip("repeated", Offer, Verdict),
-)
-fault(
-    "handoff.declined",
-    "The transport declined a handoff.",
-    Heard,
-    lambda _, e: not e.verdict.accepted,
-)
-fault(
-    "link.slow",
-    "Something took over a second to arrive.",
-    Carried,
-    lambda _, e: e.at_ms - e.sent_ms > 1000,
-)
-fault(
-    "service.busy",
-    "The service turned a request away as busy.",
-    Carried,
-    lambda _, e: type(e.cargo) is Response and e.cargo.answer == BUSY,
-)
-fault("service.crash", "The service crashed while it owed a handoff.", Switched, _crashed_in_debt)
-fault("device.crash", "A device crashed with an attempt in flight.", Switched, _crashed_in_flight)
-fault(
-    "device.offline",
-    "An attempt found its device offline.",
-    Kept,
-    lambda _, e: type(e.deed) is Finish and e.deed.outcome == OFFLINE,
-)
-fault(
-    "call.given-up", "A call could not leave, or had nobody to answer it.", GaveUp, lambda *_: True
-)
-
-situation("send.timed-out", "An attempt timed out.", Turn, _befell("timed out"))
-situation("send.cut-off", "Going offline cut off an attempt in flight.", Turn, _befell("cut off"))
-situation("send.exhausted", "A message used all five attempts.", Turn, _befell("exhausted"))
-situation("send.refused", "A refusal made a message Failed.", Turn, _befell("refused"))
-situation("send.retried", "A Failed message was retried.", Turn, _befell("retry"))
-situation("send.discarded", "A Failed message was discarded.", Turn, _befell("discard"))
-situation(
-    "send.stale-outcome", "A bad outcome came for an attempt that was over.", Turn, _befell("stale")
-)
-situation(
-    "send.retried-though-stored",
-    "A message was retried that the service already had.",
-    Turn,
-    lambda truth, turn: turn.what == "retry" and _is_stored(truth, turn),
-)
-situation(
-    "send.answered-when-failed",
-    "A late answer made a Failed message Sent.",
-    Turn,
-    lambda _, turn: turn.what == "answered" and turn.item.failure,
-)
-situation(
-    "send.passes-failed", "A message went ahead of an older, Failed one.", Departure, _passes_failed
-)
-situation(
-    "key.repeated", "A stored message was sent again.", Store, lambda _, e: not e.effect.changed
-)
-situation(
+@situation(
     "key.repeated-by-leaver",
-    "A stored message was sent again by someone removed since.",
-    Store,
-    lambda truth, e: (
-        e.request.account not in truth.ledger.conversations[e.request.conversation].members
-    ),
+    "A stored message was sent again after its sender had left the group.",
+    on=SendMessage,
 )
-situation(
-    "state.skips-delivered",
-    "A message went from Sent straight to Read.",
-    Advance,
-    lambda _, move: (move.left, move.post.status) == ("sent", "read"),
-)
-situation(
+def repeated_by_leaver(truth: Truth, exchange: SendExchange) -> bool:
+    request = exchange.request
+    return request.account not in truth.service.conversations[request.conversation].members
+
+
+@situation("state.skips-delivered", "A message went from Sent straight to Read.", on=StateChange)
+def skips_delivered(_: Truth, change: StateChange) -> bool:
+    return change.before == "sent" and change.message.status == "read"
+
+
+@situation(
     "state.acknowledged",
     "Receipts made a message Delivered before its handoffs did.",
-    Advance,
-    lambda _, move: (
-        move.post.status == "delivered"
-        and not all(each.handed_ms for each in move.post.recipients.values())
-    ),
+    on=StateChange,
 )
-situation(
-    "state.group-read",
-    "A message with several recipients became Read.",
-    Advance,
-    lambda _, move: move.post.read_ms and len(move.post.recipients) > 1,
-)
-situation("state.mixed", "Some recipients had a handoff and the rest a receipt.", Mark, _mixed)
-situation(
-    "state.held-by-leaver",
-    "Only someone who had left kept a message from Read.",
-    Mark,
-    _held_by_leaver,
-)
-situation(
-    "receipt.second-device", "Two devices of an account spoke of one message.", Mark, _second_device
-)
-situation(
-    "receipt.delivered-after-read",
-    "A delivered receipt came for a Read message.",
-    Mark,
-    lambda truth, e: e.request.kind == "delivered" and _marked(truth, e).read_ms,
-)
-situation(
-    "receipt.late-joiner",
-    "A late joiner sent a receipt for history.",
-    Mark,
-    lambda truth, e: e.request.account not in _marked(truth, e).recipients,
-)
-situation(
-    "receipt.tombstone",
-    "A receipt named a tombstone.",
-    [Mark, MarkUpTo],
-    lambda truth, e: _marked(truth, e).body is None,
-)
-situation(
-    "receipt.folded",
-    "A receipt named a folded message.",
-    [Mark, MarkUpTo],
-    lambda truth, e: _marked(truth, e).folded_into,
-)
-situation(
-    "bulk.at-cap",
-    "A bulk receipt had exactly 5,000 messages to mark.",
-    MarkUpTo,
-    lambda _, e: e.effect.changed == BULK_CAP and not e.effect.left,
-)
-situation(
-    "bulk.over-cap",
-    "The cap left messages over from a bulk receipt.",
-    MarkUpTo,
-    lambda _, e: e.effect.left,
-)
-situation(
-    "unread.at-cap",
-    "Exactly 1,000 messages were unread.",
-    GetSummary,
-    lambda truth, e: _unread(truth, e) == UNREAD_CAP,
-)
-situation(
-    "unread.over-cap",
-    "Over 1,000 messages were unread.",
-    GetSummary,
-    lambda truth, e: _unread(truth, e) > UNREAD_CAP,
-)
+def acknowledged(_: Truth, change: StateChange) -> bool:
+    recipients = change.message.recipients.values()
+    return change.message.status == "delivered" and not all(each.handed_ms for each in recipients)
 
-for _ground in Ground:
-    _at_outbox = _ground in (Ground.NOT_QUEUED, Ground.NOT_FAILED, Ground.TOO_LARGE)
-    situation(
-        f"refused.{_ground.name.lower().replace('_', '-')}",
-        f"A call was refused because {_ground.reason}.",
-        Stocktaking if _at_outbox else Exchange,
-        _refused_as(_ground),
-    )
+
+@situation("state.group-read", "A message with several recipients became Read.", on=StateChange)
+def group_read(_: Truth, change: StateChange) -> bool:
+    return len(change.message.recipients) > 1 and change.message.status == "read"
+
+
+@situation("state.mixed", "Some recipients had a handoff and the rest a receipt.", on=MarkOne)
+def mixed(truth: Truth, exchange: MarkExchange) -> bool:
+    message = truth.service.message_of(exchange.request)
+    recipients = message.recipients.values()
+    return message.status == "sent" and all(r.handed_ms or r.delivered_ms for r in recipients)
+
+
+@situation(
+    "state.held-by-leaver",
+    "A message was read by every recipient except those who had left the group.",
+    on=MarkOne,
+)
+def held_by_leaver(truth: Truth, exchange: MarkExchange) -> bool:
+    message = truth.service.message_of(exchange.request)
+    missing = {name for name, each in message.recipients.items() if not each.read_ms}
+    return bool(missing) and not missing & truth.service.conversations[message.conversation].members
+
+
+@situation(
+    "receipt.second-device", "Two devices of an account sent receipts for one message.", on=MarkOne
+)
+def second_device(truth: Truth, exchange: MarkExchange) -> bool:
+    request = exchange.request
+    recipient = truth.service.message_of(request).recipients.get(request.account)
+    return recipient is not None and recipient.device not in (None, "bulk", request.device)
+
+
+@situation(
+    "receipt.delivered-after-read", "A delivered receipt came for a Read message.", on=MarkOne
+)
+def delivered_after_read(truth: Truth, exchange: MarkExchange) -> bool:
+    request = exchange.request
+    return request.kind == "delivered" and truth.service.message_of(request).status == "read"
+
+
+@situation(
+    "receipt.late-joiner",
+    "An account sent a receipt for a message from before it joined.",
+    on=MarkOne,
+)
+def late_joiner(truth: Truth, exchange: MarkExchange) -> bool:
+    return exchange.request.account not in truth.service.message_of(exchange.request).recipients
+
+
+@situation("receipt.tombstone", "A receipt named a deleted message.", on=[MarkOne, MarkUpTo])
+def tombstone(truth: Truth, exchange: "MarkExchange | BulkExchange") -> bool:
+    return truth.service.message_of(exchange.request).body is None
+
+
+@situation("receipt.folded", "A receipt named a folded message.", on=[MarkOne, MarkUpTo])
+def folded(truth: Truth, exchange: "MarkExchange | BulkExchange") -> bool:
+    return truth.service.message_of(exchange.request).folded_into is not None
+
+
+@situation("bulk.at-cap", "A bulk receipt had exactly 5,000 messages to mark.", on=MarkUpTo)
+def bulk_at_cap(_: Truth, exchange: BulkExchange) -> bool:
+    return exchange.effect.changed == BULK_CAP and not exchange.effect.left_over
+
+
+@situation("bulk.over-cap", "A bulk receipt had over 5,000 messages to mark.", on=MarkUpTo)
+def bulk_over_cap(_: Truth, exchange: BulkExchange) -> bool:
+    return exchange.effect.left_over > 0
+
+
+@situation("unread.at-cap", "Exactly 1,000 messages were unread.", on=GetSummary)
+def unread_at_cap(truth: Truth, exchange: SummaryExchange) -> bool:
+    return exchange.answer.unread_count >= UNREAD_CAP and _unread(truth, exchange) == UNREAD_CAP
+
+
+@situation("unread.over-cap", "Over 1,000 messages were unread.", on=GetSummary)
+def unread_over_cap(truth: Truth, exchange: SummaryExchange) -> bool:
+    return exchange.answer.unread_count >= UNREAD_CAP and _unread(truth, exchange) > UNREAD_CAP
+
+
+def _unread(truth: Truth, exchange: SummaryExchange) -> int:
+    request = exchange.request
+    return truth.service.conversations[request.conversation].unread(request.reader)
+
+
+for _reason in Reason:
+    _id = f"refused.{_reason.name.lower().replace('_', '-')}"
+    situation(_id, f"A call was refused because {_reason.text}.", on=_reason)(_always)

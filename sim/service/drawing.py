@@ -7,17 +7,19 @@ from sim.drawing import Arrow, Band, Drawing, Fate, Kind, Lane, Mark, Message, M
 from sim.kernel.trace import Event
 from sim.scenario.model import Scenario
 from sim.scenario.values import time_text
-from sim.service.events import ENDS, SERVICE, TRANSPORT, Carried, Offer, Question, Switched, Verdict
-from sim.service.requests import BUSY, Store
+from sim.service import events
+from sim.service.events import SERVICE, TRANSPORT, PacketEnded, TroubleChanged
+from sim.service.requests import BUSY, SendMessage
 from sim.service.setup import Setup
-from sim.service.story import Beat, Story
+from sim.service.story import Story, StoryLine
+from sim.service.truth.conversations import Recipient
 from sim.service.truth.follow import Truth
-from sim.service.truth.posts import Recipient
+from sim.service.wording import trouble_text
 from sim.text import quoted
 
-_FATES = {"arrived": Fate.ARRIVED, "repeated": Fate.REPEATED, "lost": Fate.LOST, "cut": Fate.LOST}
+_FATES = {events.Fate.ARRIVED: Fate.ARRIVED, events.Fate.REPEATED: Fate.REPEATED}
 _BANDS: dict[str, Literal["down", "cut", "hindered"]] = {"down": "down", "offline": "cut"}
-_HEADINGS = ("Recipient", "Handoff accepted", "Said delivered", "Said read", "Own receipt")
+_HEADINGS = ("Recipient", "Handoff accepted", "Delivered receipt", "Read receipt", "Has reached")
 _ASSUMPTIONS = (
     "Devices and the service share one true clock.",
     "A crash falls between two transactions, and what SQLite has committed survives it.",
@@ -31,12 +33,12 @@ def draw(scenario: Scenario, trace: Sequence[Event]) -> Drawing:
     marks: list[Mark] = []
     arrows: list[Arrow] = []
     for index, event in enumerate(trace):
-        for beat in story.follow(event):
-            spot = Spot(Moment(event.at_ms, index), beat.place)
-            if isinstance(event, Carried):
-                arrows.append(_arrow(event, spot, beat))
-            elif beat.kind:
-                marks.append(Mark(beat.kind, spot, beat.text, beat.message))
+        for line in story.follow(event):
+            spot = Spot(Moment(event.at_ms, index), line.place)
+            if isinstance(event, PacketEnded):
+                arrows.append(_arrow(event, spot, line))
+            elif line.kind:
+                marks.append(Mark(line.kind, spot, line.text, line.message))
     devices = tuple(_devices(setup))
     counts = {"Accounts": setup.accounts, "Devices": devices, "Conversations": setup.conversations}
     return Drawing(
@@ -57,53 +59,64 @@ def _devices(setup: Setup) -> Iterator[Lane]:
         yield from (Lane(device, note) for device in setup.devices(name))
 
 
-def _arrow(trip: Carried, end: Spot, beat: Beat) -> Arrow:
-    start, cargo = Spot(Moment(trip.sent_ms, trip.sent_after), trip.source), trip.cargo
-    fate = _FATES[trip.fate]
-    if isinstance(cargo, Question | Offer):
-        return Arrow(
-            start, end, fate, beat.text, beat.message, "routine" if beat.routine else "main"
+def _arrow(ended: PacketEnded, end: Spot, line: StoryLine) -> Arrow:
+    start, packet = Spot(Moment(ended.sent_ms, ended.sent_after), ended.source), ended.packet
+    fate = _FATES.get(ended.fate, Fate.LOST)
+    weight: Literal["main", "reply"] = "main"
+    if isinstance(packet, events.AnswerPacket | events.HandoffAnswerPacket):
+        weight = "reply"
+        taken = (
+            packet.answer != BUSY if isinstance(packet, events.AnswerPacket) else packet.accepted
         )
-    declined = not cargo.accepted if isinstance(cargo, Verdict) else cargo.answer == BUSY
-    fate = Fate.REFUSED if declined and fate is Fate.ARRIVED else fate
-    return Arrow(start, end, fate, beat.text, beat.message, "routine" if beat.routine else "reply")
+        fate = Fate.REFUSED if fate is Fate.ARRIVED and not taken else fate
+    return Arrow(start, end, fate, line.text, line.message, "routine" if line.routine else weight)
 
 
 def _bands(trace: Sequence[Event]) -> Iterator[Band]:
-    begun: dict[tuple[str, str, str], Moment] = {}
+    begun: dict[tuple[str, str, str], tuple[TroubleChanged, Moment]] = {}
     for index, event in enumerate(trace):
-        if isinstance(event, Switched):
-            moment = Moment(event.at_ms, index)
-            trouble = event.place, ENDS.get(event.to, event.to), event.account
-            if event.to in ENDS:
-                yield _band(*trouble, begun.pop(trouble), moment)
+        if isinstance(event, TroubleChanged):
+            moment, key = Moment(event.at_ms, index), (event.place, event.trouble, event.account)
+            if event.began:
+                begun[key] = event, moment
             else:
-                begun[trouble] = moment
-    yield from (_band(*trouble, since, None) for trouble, since in begun.items())
+                yield _band(*begun.pop(key), moment)
+    yield from (_band(event, since, None) for event, since in begun.values())
 
 
-def _band(place: str, trouble: str, account: str, since: Moment, until: Moment | None) -> Band:
-    text = f"{place} is {trouble}" + f" handoffs for {account}" * bool(account)
-    word = trouble + " handoffs" * bool(account)
-    return Band(_BANDS.get(trouble, "hindered"), (place,), since, until, text, word)
+def _band(event: TroubleChanged, since: Moment, until: Moment | None) -> Band:
+    kind, word = (
+        _BANDS.get(event.trouble, "hindered"),
+        event.trouble + " handoffs" * bool(event.account),
+    )
+    return Band(kind, (event.place,), since, until, trouble_text(event), word)
 
 
 def _messages(truth: Truth) -> Iterator[Message]:
-    conversations = truth.ledger.conversations.values()
-    posts = {post.request: post for each in conversations for post in each.posts}
-    held = {item.request: item for box in truth.boxes.values() for item in box.items.values()}
+    conversations = truth.service.conversations.values()
+    messages = {message.request: message for each in conversations for message in each.messages}
+    held = {
+        entry.request: entry
+        for outbox in truth.outboxes.values()
+        for entry in outbox.entries.values()
+    }
     for request, name in truth.names.items():
-        post, item = posts.get(request), held.get(request) if type(request) is Store else None
-        state = item.state if item else post.status if post else None
+        message, entry = (
+            messages.get(request),
+            held.get(request) if type(request) is SendMessage else None,
+        )
+        state = entry.state if entry else message.status if message else None
         summary = f"from {quoted(request.account)} in {quoted(request.conversation)}: "
         summary += state.capitalize() if state else "never stored"
-        summary += ", deleted" * bool(post and post.body is None)
-        rows = tuple(_row(*each) for each in post.recipients.items()) if post else ()
-        body = request.body if type(request) is Store else ""
+        summary += ", deleted" * bool(message and message.body is None)
+        rows = tuple(_row(*each) for each in message.recipients.items()) if message else ()
+        body = request.body if type(request) is SendMessage else ""
         yield Message(name, summary, body, _HEADINGS if rows else (), rows)
 
 
 def _row(account: str, recipient: Recipient) -> tuple[str | Kind, ...]:
     stamps_ms = recipient.handed_ms, recipient.delivered_ms, recipient.read_ms
-    said = Kind.READ if recipient.read_ms else Kind.DELIVERED if recipient.delivered_ms else "none"
-    return account, *(time_text(each) if each else "" for each in stamps_ms), said
+    reached = (
+        Kind.READ if recipient.read_ms else Kind.DELIVERED if recipient.delivered_ms else "none"
+    )
+    return account, *(time_text(each) if each else "" for each in stamps_ms), reached

@@ -1,142 +1,157 @@
 """What a run of the service protocol leaves in its trace."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from enum import StrEnum
+from typing import TYPE_CHECKING, Literal
 
 import attrs
 
 from sim.kernel.trace import Event
-from sim.service.requests import Refusal, Request, Store
+from sim.service.requests import AnyRequest, Refusal, SendMessage
 
 if TYPE_CHECKING:
     from messages.service import Attempt, Entry, Handoff, Message, Send
 
 SERVICE, TRANSPORT = "service", "transport"
-SCRIPT, AUDIT = "", "@audit"  # callers that are no device
+SCRIPT, AUDIT = "", "@audit"  # callers that are not devices
 
-Condition = Literal["offline", "online", "down", "running", "busy", "up", "refusing", "accepting"]
-ENDS = {"online": "offline", "running": "down", "up": "busy", "accepting": "refusing"}
-"""The trouble that each good condition ends."""
+Trouble = Literal["offline", "down", "busy", "declining"]
 
 
 @attrs.define
-class Named(Event):
+class MessageNamed(Event):
     """A step has made a message."""
 
     label: str | None
-    request: Request
+    request: AnyRequest
 
 
 @attrs.define
-class Switched(Event):
+class TroubleChanged(Event):
     place: str
-    to: Condition
-    account: str = ""  # whose handoffs the transport is refusing or accepting
+    trouble: Trouble
+    began: bool  # False: it ended
+    account: str = ""  # whose handoffs the transport is declining
 
 
-@attrs.frozen
-class Question:
-    request: Request
+@attrs.define
+class RequestPacket:
+    request: AnyRequest
 
 
-@attrs.frozen
-class Response:
-    request: Request
-    answer: Any
+@attrs.define
+class AnswerPacket:
+    request: AnyRequest
+    answer: object
 
 
-@attrs.frozen
-class Offer:
+@attrs.define
+class HandoffPacket:
     """The handoffs for one account that came due together."""
 
     account: str
     handoffs: tuple["Handoff", ...]
 
 
-@attrs.frozen
-class Verdict:
-    offer: Offer
+@attrs.define
+class HandoffAnswerPacket:
+    offered: HandoffPacket
     accepted: bool
 
 
-Cargo = Question | Response | Offer | Verdict
+Packet = RequestPacket | AnswerPacket | HandoffPacket | HandoffAnswerPacket
+
+
+class Fate(StrEnum):
+    ARRIVED = "arrived"
+    REPEATED = "repeated"  # a second copy arrived
+    LOST = "lost"
+    UNREACHABLE = "unreachable"  # its target was offline or down
 
 
 @attrs.define
-class Carried(Event):
-    """A trip over the link has ended. What is `cut` found its target offline or down."""
+class PacketEnded(Event):
+    """A packet has reached the far end of the link, or been lost."""
 
     source: str
     target: str
-    cargo: Cargo
+    packet: Packet
     sent_ms: int
     sent_after: int  # the index of the last event before it left
-    fate: Literal["arrived", "repeated", "lost", "cut"]
+    fate: Fate
 
 
 @attrs.define
-class Served(Event):
+class RequestServed(Event):
     """The library has answered a request."""
 
     caller: str
-    request: Request
-    answer: Any
-    wrote: bool  # whether the store changed
+    request: AnyRequest
+    answer: object
+    wrote: bool  # whether the database changed
 
 
 @attrs.define
-class GaveUp(Event):
+class CallAbandoned(Event):
+    """A device has given up a call that cannot reach the service."""
+
     device: str
-    request: Request
+    request: AnyRequest
     refusal: Refusal
 
 
 @attrs.define
-class Offered(Event):
-    offer: Offer
+class HandoffsStarted(Event):
+    packet: HandoffPacket
 
 
 @attrs.define
-class Heard(Event):
-    """The service has been given the transport's verdict."""
+class HandoffsFinished(Event):
+    """The library has been given the transport's answer."""
 
-    verdict: Verdict
+    packet: HandoffAnswerPacket
 
 
-@attrs.frozen
+@attrs.define
 class Queue:
-    request: Store
+    request: SendMessage
 
 
-@attrs.frozen
-class Begin:
+@attrs.define
+class StartAttempts:
     attempts: tuple["Attempt", ...]
 
 
-@attrs.frozen
-class Finish:
+@attrs.define
+class FinishAttempt:
     attempt: "Attempt"
     outcome: "Message | Refusal"
 
 
-@attrs.frozen
-class Decide:
+@attrs.define
+class RetryOrDiscard:
     choice: Literal["retry", "discard"]
     key: str
 
 
-Deed = Queue | Begin | Finish | Decide | Literal["open", "disconnect", "reconnect"]
+OutboxCall = (
+    Queue
+    | StartAttempts
+    | FinishAttempt
+    | RetryOrDiscard
+    | Literal["list", "disconnect", "reconnect"]
+)
 
 
 @attrs.define
-class Kept(Event):
-    """A device has called its outbox, and this is how the outbox stands afterwards."""
+class OutboxCalled(Event):
+    """A device has called its outbox. The last two fields show the outbox afterwards."""
 
     device: str
-    deed: Deed
+    call: OutboxCall
     refusal: Refusal | None
-    entries: tuple["Entry", ...] | None  # None: a long outbox, not listed this time
-    wake_ms: int | None
+    entries: tuple["Entry", ...] | None  # None: not listed this time
+    next_attempt_ms: int | None
 
 
-def as_store(send: "Send") -> Store:
-    return Store(send.account, send.conversation, send.key, send.body, send.folds)
+def request_of(send: "Send") -> SendMessage:
+    return SendMessage(send.account, send.conversation, send.key, send.body, send.folds)

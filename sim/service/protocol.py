@@ -2,9 +2,9 @@
 
 from sim.scenario.protocol import Protocol, late
 from sim.service import coverage
-from sim.service.cast import Cast
 from sim.service.mutants import MUTANTS
 from sim.service.rules import RULES
+from sim.service.scope import ScriptScope
 from sim.service.setup import Setup
 from sim.service.truth.follow import Truth
 from sim.service.verbs import conditions, reading, writing
@@ -18,7 +18,7 @@ PROTOCOL = Protocol(
         *("forbidden", "read_only_view", "not_found", "conflict", "too_large", "validation_error"),
         *("offline", "busy", "unreachable"),
     ),
-    cast=Cast,
+    cast=ScriptScope,
     world=World,
     truth=Truth,
     checks=(*RULES, *coverage.checks),

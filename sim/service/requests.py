@@ -1,16 +1,22 @@
-"""What can be asked of the service, as plain values."""
+"""What can be asked of the service, as plain values. Each request names its answer's type."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
 
 import attrs
 
-Word = Literal["delivered", "read"]
+if TYPE_CHECKING:
+    from messages.service import BulkAnswer, Event, Message, Receipt, Summary  # noqa: F401
+
+ReceiptKind = Literal["delivered", "read"]
+Status = Literal["sent", "delivered", "read"]
+
+A_co = TypeVar("A_co", covariant=True)
 
 
 @attrs.frozen
-class Request:
+class Request(Generic[A_co]):
     account: str
-    conversation: str  # empty where the request is about the account
+    conversation: str  # empty for a feed
     viewing: str | None = attrs.field(default=None, kw_only=True)
 
     @property
@@ -18,73 +24,74 @@ class Request:
         return self.viewing or self.account
 
 
+AnyRequest: TypeAlias = Request[Any]
+
+
 @attrs.frozen
-class Store(Request):
+class SendMessage(Request["Message"]):
     key: str
     body: str
     folds: tuple[str, ...] = ()
 
 
 @attrs.frozen
-class Import(Request):
-    """Many delivered messages at once, written past the library."""
+class ImportBacklog(Request["Message"]):
+    """Write many Delivered messages straight into the database. The answer is the newest."""
 
-    key: str
+    key: str  # tells one backlog from another
     count: int
 
 
 @attrs.frozen
-class Enrol(Request):
-    """Make the account a member of the group, or no member."""
-
-    member: bool
+class SetMembership(Request[None]):
+    is_member: bool
 
 
 @attrs.frozen
-class OnMessage(Request):
+class MessageRequest(Request[A_co]):
     code: str
 
 
 @attrs.frozen
-class Erase(OnMessage):
+class DeleteMessage(MessageRequest["Message"]):
     pass
 
 
 @attrs.frozen
-class Mark(OnMessage):
-    kind: Word
+class MarkOne(MessageRequest["Message"]):
+    kind: ReceiptKind
     device: str
 
 
 @attrs.frozen
-class MarkUpTo(OnMessage):
-    kind: Word
+class MarkUpTo(MessageRequest["BulkAnswer"]):
+    kind: ReceiptKind
     device: str | None
 
 
 @attrs.frozen
-class GetMessage(OnMessage):
+class GetMessage(MessageRequest["Message"]):
     pass
 
 
 @attrs.frozen
-class GetReceipts(OnMessage):
+class GetReceipts(MessageRequest[tuple["Receipt", ...]]):
     pass
 
 
 @attrs.frozen
-class GetHistory(Request):
+class GetHistory(Request[tuple["Message", ...]]):
     before: str | None
     limit: int
 
 
 @attrs.frozen
-class GetSummary(Request):
+class GetSummary(Request["Summary"]):
     pass
 
 
 @attrs.frozen
-class GetFeed(Request):
+class GetFeed(Request[tuple["Event", ...]]):
     after: int
     limit: int
 
@@ -95,7 +102,7 @@ IMPORTED_BODY = "imported"
 
 @attrs.frozen
 class Refusal:
-    """Any answer but success. It has a status only if the library gave it."""
+    """Any answer but success. It has a status only if it came from the library."""
 
     status: int | None
     code: str

@@ -1,6 +1,6 @@
-"""A trace as a row of beats, from which both the narrator and the drawing are made."""
+"""A trace as a list of story lines, from which both the narrator and the drawing are made."""
 
-from typing import Any
+from typing import TYPE_CHECKING, cast
 
 import attrs
 
@@ -9,44 +9,50 @@ from sim.drawing import Kind
 from sim.kernel.trace import Event
 from sim.scenario.model import Scenario
 from sim.service import events, requests
-from sim.service.events import AUDIT, SERVICE, Carried, Offer, Question, Response
-from sim.service.explain import asked, listed, standing, subject_of
-from sim.service.requests import Refusal, Request
+from sim.service.events import AUDIT, SERVICE, Fate, PacketEnded, request_of
+from sim.service.requests import AnyRequest, Refusal
 from sim.service.truth.follow import Truth
-from sim.service.truth.subjects import Advance, Departure, Exchange, Stocktaking, Turn
+from sim.service.truth.outbox import Change, EntryChange
+from sim.service.truth.refusals import Reason
+from sim.service.truth.service import StateChange
+from sim.service.truth.subjects import AnyExchange, Exchange, OutboxSnapshot, StartedAttempt
+from sim.service.wording import joined, request_text, status_reason, subject_of
 from sim.text import printable, quoted
 
-_SWITCHES = {
-    "offline": (Kind.FAULT, "goes offline"),
-    "online": (Kind.HEAL, "is back online"),
-    "down": (Kind.CRASH, "crashes"),
-    "running": (Kind.START, "starts again from its store"),
-    "busy": (Kind.FAULT, "becomes busy"),
-    "up": (Kind.HEAL, "takes requests again"),
-    "refusing": (Kind.FAULT, "begins to decline handoffs for {}"),
-    "accepting": (Kind.HEAL, "accepts handoffs for {} again"),
+if TYPE_CHECKING:
+    from messages.service import BulkAnswer, Message, Summary
+
+_TROUBLES = {  # by the trouble, and whether it begins
+    ("offline", True): (Kind.FAULT, "goes offline"),
+    ("offline", False): (Kind.HEAL, "is back online"),
+    ("down", True): (Kind.CRASH, "crashes"),
+    ("down", False): (Kind.START, "starts again from its database"),
+    ("busy", True): (Kind.FAULT, "becomes busy"),
+    ("busy", False): (Kind.HEAL, "takes requests again"),
+    ("declining", True): (Kind.FAULT, "begins to decline handoffs for {}"),
+    ("declining", False): (Kind.HEAL, "accepts handoffs for {} again"),
 }
-_TURNS = {
-    "queued": (Kind.WAITING, "{} is queued"),
-    "retry": (Kind.WAITING, "{} is retried under the same key"),
-    "discard": (Kind.REMOVED, "{} is discarded"),
-    "timed out": (Kind.FAULT, "the attempt at {} has timed out"),
-    "cut off": (Kind.CALL, "the attempt at {} is cut off, and does not count"),
-    "refused": (Kind.FAILED, "{} waits for its sender to decide: {}"),
-    "exhausted": (Kind.FAILED, "{} waits for its sender to decide: {}"),
-    "answered": (Kind.CALL, "{} leaves the outbox"),
+_CHANGES = {
+    Change.QUEUED: (Kind.WAITING, "{} is queued"),
+    Change.RETRIED: (Kind.WAITING, "{} is retried under the same key"),
+    Change.DISCARDED: (Kind.REMOVED, "{} is discarded"),
+    Change.TIMED_OUT: (Kind.FAULT, "the attempt to send {} has timed out"),
+    Change.CUT_OFF: (Kind.CALL, "the attempt to send {} is cut off, and does not count"),
+    Change.REFUSED: (Kind.FAILED, "{} must be retried or discarded, as {}"),
+    Change.OUT_OF_ATTEMPTS: (Kind.FAILED, "{} must be retried or discarded: {}"),
+    Change.SENT: (Kind.CALL, "{} leaves the outbox"),
 }
 _FATES = {
-    "arrived": "arrives",
-    "repeated": "arrives again",
-    "lost": "is lost",
-    "cut": "finds nobody to take it",
+    Fate.ARRIVED: "arrives",
+    Fate.REPEATED: "arrives again",
+    Fate.LOST: "is lost",
+    Fate.UNREACHABLE: "is dropped, as its target is offline or has crashed",
 }
 _NAMED_MAX = 3
 
 
 @attrs.frozen
-class Beat:
+class StoryLine:
     at_ms: int
     place: str
     kind: Kind | None  # None: it has no mark of its own in a picture
@@ -59,56 +65,57 @@ class Beat:
 class Story:
     def __init__(self, scenario: Scenario) -> None:
         self.truth = Truth(scenario, self._look)
-        self._beats: list[Beat] = []
+        self._lines: list[StoryLine] = []
 
-    def follow(self, event: Event) -> list[Beat]:
-        self._beats = []
+    def follow(self, event: Event) -> list[StoryLine]:
+        self._lines = []
         self.truth.follow(event)
-        return self._beats
+        return self._lines
 
     def _look(self, topic: Topic, subject: object) -> None:
+        if isinstance(topic, Fate | Reason):  # The subject has been shown under its class already.
+            return
         truth = self.truth
         match subject:
-            case events.Switched(place=place):
-                kind, text = _SWITCHES[subject.to]
+            case events.TroubleChanged(place=place):
+                kind, text = _TROUBLES[subject.trouble, subject.began]
                 self._add(place, kind, text.format(printable(subject.account)))
-            case events.GaveUp(device=place, request=request):
-                text = f"{asked(truth, request)} is refused: {subject.refusal.detail}"
+            case events.CallAbandoned(device=place, request=request):
+                text = f"{request_text(truth, request)} is refused: {subject.refusal.detail}"
                 self._add(place, Kind.REFUSED, text, self._about(request))
-            case Carried():
-                self._carried(subject)
-            case Turn(item=item, what=what) if what in _TURNS:
-                (kind, text), name = _TURNS[what], truth.name(item.request)
-                self._add(subject.box.device, kind, text.format(name, item.failure), name)
-            case Departure(attempt=attempt):
-                name = truth.name(events.as_store(attempt.request))
-                self._add(
-                    subject.box.device, None, f"{name} is due for attempt {attempt.number}", name
-                )
-            case Stocktaking(kept=kept):
-                self._kept(kept)
-            case Advance(post=post) if post.request:
-                name = truth.name(post)
-                text = f"{name} is stored as {post.code} in {quoted(post.conversation)}"
-                if subject.left != "waiting":
-                    reason = standing(post)
+            case PacketEnded():
+                self._packet_ended(subject)
+            case EntryChange(entry=entry, change=change) if change in _CHANGES:
+                (kind, text), name = _CHANGES[change], truth.name(entry.request)
+                self._add(subject.device, kind, text.format(name, entry.failure), name)
+            case StartedAttempt(attempt=attempt, outbox=outbox):
+                name = truth.name(request_of(attempt.request))
+                self._add(outbox.device, None, f"{name} is due for attempt {attempt.number}", name)
+            case OutboxSnapshot(seen=event):
+                self._outbox_called(event)
+            case StateChange(message=message) if message.has_name:
+                name = truth.name(message)
+                text = f"{name} is stored as {message.code} in {quoted(message.conversation)}"
+                if subject.before != "waiting":
+                    reason = status_reason(message)
                     text = f"{name}, as {reason[0].lower()}{reason[1:]}"
-                self._add(SERVICE, Kind(post.status.capitalize()), text, name)
+                self._add(SERVICE, Kind(message.status.capitalize()), text, name)
             case Exchange() if topic is Exchange and subject.caller != AUDIT:
                 self._served(subject)
 
-    def _kept(self, kept: events.Kept) -> None:
-        deed = kept.deed
-        if kept.refusal:
-            name = self.truth.name(deed.request) if isinstance(deed, events.Queue) else None
-            text = f"the outbox refuses: {printable(kept.refusal.detail)}"
-            self._add(kept.device, Kind.REFUSED, text, name)
-        elif isinstance(deed, events.Finish) and deed.outcome == requests.OFFLINE:
-            name = self.truth.name(events.as_store(deed.attempt.request))
-            self._add(kept.device, None, f"{name} cannot leave, which uses no attempt", name)
+    def _outbox_called(self, event: events.OutboxCalled) -> None:
+        call = event.call
+        if event.refusal:
+            name = self.truth.name(call.request) if isinstance(call, events.Queue) else None
+            text = f"the outbox refuses: {printable(event.refusal.detail)}"
+            self._add(event.device, Kind.REFUSED, text, name)
+        elif isinstance(call, events.FinishAttempt) and call.outcome == requests.OFFLINE:
+            name = self.truth.name(request_of(call.attempt.request))
+            text = f"{name} cannot be sent while offline, and uses no attempt"
+            self._add(event.device, None, text, name)
 
-    def _served(self, exchange: Exchange) -> None:
-        request, what = exchange.request, asked(self.truth, exchange.request)
+    def _served(self, exchange: AnyExchange) -> None:
+        request, truth = exchange.request, self.truth
         if refusal := exchange.refusal:
             kind, text = Kind.REFUSED, f"is refused ({refusal.code}): {printable(refusal.detail)}"
         elif isinstance(request, requests.FETCHES):
@@ -116,49 +123,53 @@ class Story:
         elif not exchange.wrote:
             kind, text = Kind.CALL, "changes nothing"
         elif isinstance(request, requests.MarkUpTo):
-            kind, text = _symbol(request), f"marks {exchange.answer['updated']:,}"
-        elif isinstance(request, requests.Store):
+            updated = cast("BulkAnswer", exchange.answer)["updated"]
+            kind, text = _symbol(request), f"marks {updated:,}"
+        elif isinstance(request, requests.SendMessage):
             return
         else:
             kind, text = _symbol(request), "is recorded"
-        marked = frozenset(self.truth.name(post) for post in exchange.effect.marked if post.request)
-        beat = Beat(self.truth.now_ms, SERVICE, kind, f"{what} {text}", self._about(request))
-        self._beats.append(attrs.evolve(beat, marked=marked))
+        text = f"{request_text(truth, request)} {text}"
+        marked = frozenset(truth.name(each) for each in exchange.effect.marked if each.has_name)
+        line = StoryLine(truth.now_ms, SERVICE, kind, text, self._about(request), marked=marked)
+        self._lines.append(line)
 
-    def _fetched(self, request: Request, answer: Any) -> str:
+    def _fetched(self, request: AnyRequest, answer: object) -> str:
         if isinstance(request, requests.GetMessage):
-            return str(answer.status).capitalize()
+            return cast("Message", answer).status.capitalize()
         if isinstance(request, requests.GetSummary):
-            last_read = self.truth.name_at(request.conversation, answer.last_read_message_id)
-            status = answer.last_message_status or "null"
-            return f"{answer.unread_count} unread, last read {last_read}, last status {status}"
-        return f"{len(answer):,} item" + "s" * (len(answer) != 1)
+            summary = cast("Summary", answer)
+            last_read = self.truth.name_at(request.conversation, summary.last_read_message_id)
+            status = summary.last_message_status or "none"
+            return f"{summary.unread_count} unread; last read: {last_read}; last status: {status}"
+        count = len(cast("tuple[object, ...]", answer))
+        return f"{count:,} item" + "s" * (count != 1)
 
-    def _carried(self, trip: Carried) -> None:
-        cargo, truth, routine = trip.cargo, self.truth, False
-        if isinstance(cargo, Question | Response):
-            what, name = asked(truth, cargo.request), self._about(cargo.request)
-            if isinstance(cargo, Response):
-                answer = cargo.answer
+    def _packet_ended(self, ended: PacketEnded) -> None:
+        packet, truth, routine = ended.packet, self.truth, False
+        if isinstance(packet, events.RequestPacket | events.AnswerPacket):
+            what, name = request_text(truth, packet.request), self._about(packet.request)
+            if isinstance(packet, events.AnswerPacket):
+                answer = packet.answer
                 noun = f'"{answer.code}"' if isinstance(answer, Refusal) else "the answer"
                 what = f"{noun} to {what}"
         else:
-            offer = cargo if isinstance(cargo, Offer) else cargo.offer
-            shown = [each.event for each in offer.handoffs[:_NAMED_MAX]]
-            names = [truth.name_at(each.conversation, each.message_id) for each in shown]
-            more = len(offer.handoffs) - len(shown)
-            routine = all(each.event.type != "message" for each in offer.handoffs)
-            act = "the handoff"
-            if not isinstance(cargo, Offer):
-                act = f"the transport's {'acceptance' if cargo.accepted else 'refusal'}"
-            what = f"{act} of {'news of ' * routine}{listed(names)}"
-            what += f" and {more:,} more" * bool(more) + f" for {printable(offer.account)}"
-            name = names[0]
-        self._add(trip.target, None, f"{what} {_FATES[trip.fate]}", name, routine)
+            offered, noun = packet, "the handoff"
+            if isinstance(packet, events.HandoffAnswerPacket):
+                offered = packet.offered
+                noun = f"the transport's {'acceptance' if packet.accepted else 'refusal'}"
+            assert isinstance(offered, events.HandoffPacket)
+            shown = [each.event for each in offered.handoffs[:_NAMED_MAX]]
+            names = joined(truth.name_at(each.conversation, each.message_id) for each in shown)
+            more = len(offered.handoffs) - len(shown)
+            routine = all(each.event.type != "message" for each in offered.handoffs)
+            what = f"{noun} of {'an event about ' * routine}{names}"
+            what += f" and {more:,} more" * bool(more) + f" for {printable(offered.account)}"
+            name = truth.step_name(truth.find(shown[0].conversation, shown[0].message_id))
+        self._add(ended.target, None, f"{what} {_FATES[ended.fate]}", name, routine)
 
-    def _about(self, request: Request) -> str | None:
-        subject = subject_of(self.truth, request)
-        return self.truth.name(subject) if subject else None
+    def _about(self, request: AnyRequest) -> str | None:
+        return self.truth.step_name(subject_of(self.truth, request))
 
     def _add(
         self,
@@ -168,10 +179,10 @@ class Story:
         message: str | None = None,
         routine: bool = False,
     ) -> None:
-        self._beats.append(Beat(self.truth.now_ms, place, kind, text, message, routine))
+        self._lines.append(StoryLine(self.truth.now_ms, place, kind, text, message, routine))
 
 
-def _symbol(request: Request) -> Kind:
-    if isinstance(request, requests.Mark | requests.MarkUpTo) and request.kind == "read":
+def _symbol(request: AnyRequest) -> Kind:
+    if isinstance(request, requests.MarkOne | requests.MarkUpTo) and request.kind == "read":
         return Kind.OPENED
-    return Kind.REMOVED if isinstance(request, requests.Erase) else Kind.CALL
+    return Kind.REMOVED if isinstance(request, requests.DeleteMessage) else Kind.CALL

@@ -1,17 +1,18 @@
-"""The parties and the link, as the script drives them."""
+"""The nodes and the link, as the script drives them."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar
+import weakref
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from sim.kernel.agenda import Kernel
 from sim.scenario.model import NO_REPLY, Link, Reply, Scenario, Settle, Step
-from sim.service.actors.device import Call, Device
-from sim.service.actors.network import Network, Party
+from sim.service.actors.device import Device
+from sim.service.actors.network import Network, Node
 from sim.service.actors.server import Server, Transport
 from sim.service.audit import audit
-from sim.service.cast import Cast
-from sim.service.events import SERVICE, Named
-from sim.service.requests import Request
+from sim.service.events import SERVICE, MessageNamed
+from sim.service.requests import AnyRequest, Refusal, Request
+from sim.service.scope import ScriptScope
 
 T = TypeVar("T")
 
@@ -19,96 +20,94 @@ T = TypeVar("T")
 class World:
     def __init__(self, kernel: Kernel, scenario: Scenario) -> None:
         self.kernel = kernel
-        self.cast = Cast(scenario.setup)
+        self.scope = ScriptScope(scenario.setup)
         self.network = Network(kernel)
         self.transport = Transport(self.network)
         self.server = Server(self.network, self.transport, scenario.setup)
         self.devices = {
             name: Device(self.network, name, self.server)
-            for names in self.cast.devices.values()
+            for names in self.scope.devices.values()
             for name in names
         }
-        self.requests: dict[str, Request] = {}  # by label, what made the latest message given it
-        self.cursors = dict.fromkeys(self.cast.devices, 0)  # by account, for the `feed` step
-        self._labels: dict[Request, str] = {}
-        self._parties: tuple[Server | Device, ...] = (self.server, *self.devices.values())
+        self.requests: dict[str, AnyRequest] = {}  # that made each label's latest message
+        self.cursors = dict.fromkeys(self.scope.devices, 0)  # by account, for the `feed` step
+        self._labels: dict[AnyRequest, str] = {}
+        self._nodes: tuple[Server | Device, ...] = (self.server, *self.devices.values())
+        weakref.finalize(self, _close, (self.transport, *self._nodes))  # however the run ends
 
     async def begin(self) -> None:
-        """Each actor starts with its first job."""
+        """Nothing to do: each actor starts with its first job."""
 
     def set_link(self, link: Link) -> None:
         self.network.link = link
         self.wake_server()
 
     async def play(self, step: Step) -> Reply:
-        # The kernel's own settling knows what is on its way, but not which retries have a chance.
         reply: Reply = await (self.settle() if type(step.verb) is Settle else step.verb.play(self))
         await self.kernel.sleep(0)
-        self.cast.admit(step)
+        self.scope.admit(step)
         return reply
 
     async def settle(self) -> Reply:
+        """Wait for what is on the link, and for every retry that can succeed."""
         await self.kernel.settle()
-        while any(party.hopeful for party in self._parties):
-            await self.network.advance()
+        while not self._no_retry_can_succeed():
+            await self.network.until(self._no_retry_can_succeed)
             await self.kernel.settle()
         return NO_REPLY
 
     async def end(self) -> None:
         self.server.set_busy(False)
-        for account in self.cast.devices:
+        for account in self.scope.devices:
             self.transport.set_accepting(account, True)
         for device in self.devices.values():
             device.set_online(True)
         self.set_link(Link())
-        for party in self._parties:
-            if not party.running:
-                party.start()
+        for node in self._nodes:
+            if not node.running:
+                node.start()
         await self.kernel.sleep(0)
         await self.settle()
-        audit(self.server, self.cast.setup)
+        audit(self.server, self.scope.setup)
         for device in self.devices.values():
             if device.db:
-                device.look()
-        for party in self._parties:
-            if party.db:
-                party.db.close()
+                device.list_outbox()
 
     def wake_server(self) -> None:
-        """Its chances have changed, so it may have to stop dozing."""
-        if self.server.alarm_ms is not None:
-            self.server.soon(self.server.pump)
+        """Have the server try its handoffs again, since they may now be able to succeed."""
+        if self.server.timer_ms is not None:
+            self.server.soon(self.server.on_timer)
 
-    def party(self, name: str) -> Party:
-        place = self.cast.place(name)
-        return self.server if place == SERVICE else self.devices[place]
+    def node(self, name: str) -> Node:
+        name = self.scope.node(name)
+        return self.server if name == SERVICE else self.devices[name]
 
     def device(self, by: str, label: str | None = None) -> Device:
-        return self.devices[self.cast.device(by, label)]
+        return self.devices[self.scope.device(by, label)]
 
-    async def run(self, party: Party, job: Callable[..., T], *args: object) -> T:
-        """Have the party's own task do something now."""
+    async def run(self, node: Node, job: Callable[..., T], *args: object) -> T:
+        """Have the node's own task do something now."""
         results: list[T] = []
-        party.soon(lambda: results.append(job(*args)))
+        node.soon(lambda: results.append(job(*args)))
         await self.kernel.sleep(0)
         return results[0]
 
-    async def call(self, device: Device, request: Request, *, wait: bool = True) -> Any:
-        """The answer or the `Refusal`; without `wait`, None unless it comes at once."""
-        call = Call(request)
-        await self.run(device, device.call, call)
-        while wait and call in device.calls:
-            await self.network.advance()
+    async def call(
+        self, device: Device, request: Request[T], *, wait: bool = True
+    ) -> T | Refusal | None:
+        """Without `wait`, the answer is None unless it comes at once."""
+        call = device.start_call(request)
+        await self.network.until(lambda: call.answer is not None or not wait)
         return call.answer
 
     def fresh_key(self) -> str:
         return f"step key {len(self.kernel.trace)}"
 
-    def announce(self, label: str | None, request: Request) -> None:
-        self.kernel.trace.append(Named(self.kernel.now_ms, label, request))
+    def name_message(self, label: str | None, request: AnyRequest) -> None:
+        self.kernel.trace.append(MessageNamed(self.kernel.now_ms, label, request))
         self.label(label, request)
 
-    def label(self, label: str | None, request: Request) -> None:
+    def label(self, label: str | None, request: AnyRequest) -> None:
         if label is not None:
             self.requests[label] = request
             self._labels.setdefault(request, label)
@@ -121,5 +120,16 @@ class World:
 
     def label_of(self, conversation: str, code: str) -> str:
         """A message without a label shows as its conversation and code."""
-        request = self.server.makers.get((conversation, code))
+        request = self.server.origins.get((conversation, code))
         return (request and self._labels.get(request)) or f"{conversation}/{code}"
+
+    def _no_retry_can_succeed(self) -> bool:
+        return not any(node.retry_can_succeed for node in self._nodes)
+
+
+def _close(nodes: Iterable[Node]) -> None:
+    for node in nodes:
+        if isinstance(node, Server | Device) and node.db:
+            node.db.give_back()
+        # A node and the kernel refer to each other, which would keep the trace until a collection.
+        vars(node).clear()

@@ -1,20 +1,37 @@
-"""An in-memory SQLite store that outlives a crash, and can tell whether a call changed it."""
+"""In-memory SQLite databases that outlive a crash, and can tell whether a call changed them."""
 
-import functools
 import sqlite3
-from contextlib import closing
-from typing import Self
+from collections import defaultdict
 
 from messages.service.schema import Format
 from messages.service.store import prepare
-from sim.service.requests import IMPORTED_BODY, Import
 
 
 class Database(sqlite3.Connection):
-    def __init__(self, image: bytes) -> None:
-        super().__init__(":memory:")
-        self.deserialize(image)
+    """Runs share these: making the tables and compiling the SQL takes longer than most runs do."""
+
+    def __init__(self, format: Format) -> None:
+        super().__init__(":memory:", check_same_thread=False, cached_statements=256)
+        prepare(self, format)
+        self._format = format
+        tables = self.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        self._deletions = [f"DELETE FROM {name}" for (name,) in tables]
         self._changes_seen = 0
+
+    @classmethod
+    def take(cls, format: Format) -> "Database":
+        """An empty database, for one run."""
+        try:
+            return _spare[format.name].pop()
+        except IndexError:
+            return cls(format)
+
+    def give_back(self) -> None:
+        self.rollback()
+        with self:
+            for deletion in self._deletions:
+                self.execute(deletion)
+        _spare[self._format.name].append(self)
 
     def rollback(self) -> None:
         if self.in_transaction:
@@ -26,51 +43,5 @@ class Database(sqlite3.Connection):
         before, self._changes_seen = self._changes_seen, self.total_changes
         return before != self._changes_seen
 
-    def reopened(self) -> Self:
-        """A new connection to what this one had committed."""
-        self.rollback()
-        with closing(self):
-            return type(self)(self.serialize())
 
-
-@functools.cache
-def blank(wanted: Format) -> bytes:
-    """The image of a new store. Copying it is several times quicker than making the tables."""
-    with closing(sqlite3.connect(":memory:")) as db:
-        prepare(db, wanted)
-        return db.serialize()
-
-
-def import_backlog(db: Database, request: Import, now_ms: int) -> None:
-    """Append delivered messages that have no feed events.
-
-    This is the one place that knows the service's tables. Sending and handing off enough messages
-    to reach a cap takes about a hundred times as long as a whole ordinary run.
-    """
-    values = {
-        "conversation": request.conversation,
-        "sender": request.account,
-        "key": request.key,
-        "count": request.count,
-        "body": IMPORTED_BODY,
-        "now": now_ms,
-    }
-    first = "SELECT coalesce(max(seq) + 1, 0) FROM messages WHERE conversation = :conversation"
-    values["first"] = db.execute(first, values).fetchone()[0]
-    seqs = (
-        "WITH RECURSIVE seqs (seq) AS (SELECT :first"
-        " UNION ALL SELECT seq + 1 FROM seqs LIMIT :count)"
-    )
-    db.execute(
-        "INSERT INTO messages (conversation, seq, sender, key, sent_at_ms, delivered_at_ms, folds,"
-        f" body) {seqs} SELECT :conversation, seq, :sender, :key || '/' || seq, :now, :now, '',"
-        " :body FROM seqs",
-        values,
-    )
-    db.execute(
-        f"INSERT INTO recipients (conversation, seq, account, handed_at_ms) {seqs}"
-        " SELECT :conversation, seq, account, :now FROM seqs CROSS JOIN members"
-        " WHERE conversation = :conversation AND account != :sender",
-        values,
-    )
-    db.commit()
+_spare: defaultdict[str, list[Database]] = defaultdict(list)  # by format

@@ -1,14 +1,16 @@
-"""The link between the parties, and what every party has: an actor, an alarm and a switch."""
+"""The link, and what every node on it has: an actor, a timer, and troubles to report."""
 
-from heapq import heappop, heappush
+from collections.abc import Callable
+
+from trio.lowlevel import current_task
 
 from sim.kernel.agenda import Actor, Job, Kernel
 from sim.scenario.model import Link
-from sim.service.events import Cargo, Carried, Condition, Switched
+from sim.service.events import Fate, Packet, PacketEnded, Trouble, TroubleChanged
 
-# A party whose retries cannot succeed sleeps this many times as long as that has been so. Days of
-# waiting then cost a handful of rounds, and whatever brings hope back wakes it.
-_DOZE_FACTOR = 8
+# While a node's retries cannot succeed, it pauses for this many times as long as that has lasted.
+# Days of waiting then cost a few rounds. It is woken as soon as a retry can succeed again.
+_SLOW_DOWN = 8
 
 
 class Network:
@@ -16,107 +18,125 @@ class Network:
         self.kernel = kernel
         self.link = Link()
         self._random = kernel.stream("link").random
-        self._moments_ms: list[int] = []
+        self._script = Actor("script")
+        self._script.task = current_task()
+        self._script_waits_for: Callable[[], bool] | None = None
 
     @property
     def alive(self) -> bool:
         return self.link.loss < 1
 
-    def later(self, delay_ms: int, job: Job, *args: object, awaited: bool = False) -> None:
-        heappush(self._moments_ms, self.kernel.now_ms + delay_ms)
-        self.kernel.after(delay_ms, None, job, *args, awaited=awaited)
+    async def until(self, condition: Callable[[], bool]) -> None:
+        """For the script: wait for the end of the millisecond in which a node makes this true."""
+        if not condition():
+            self._script_waits_for = condition
+            await self.kernel.receive(self._script)
+        await self.kernel.sleep(0)
 
-    async def advance(self) -> None:
-        """For the script: go to the next millisecond in which something is scheduled."""
-        while self._moments_ms[0] <= self.kernel.now_ms:
-            heappop(self._moments_ms)
-        await self.kernel.sleep(self._moments_ms[0] - self.kernel.now_ms)
+    def wake_script_if_ready(self) -> None:
+        if self._script_waits_for and self._script_waits_for():
+            self._script_waits_for = None
+            self.kernel.send(self._script, None, awaited=False)
 
-    def carry(
+    def send(
         self,
-        source: "Party",
-        target: "Party",
-        cargo: Cargo,
-        job: Job,
+        source: "Node",
+        target: "Node",
+        packet: Packet,
+        on_arrival: Job,
         *,
         awaited: bool = True,
-        run: Actor | None = None,
+        actor: Actor | None = None,
     ) -> None:
-        """Have the target do `job` when the cargo arrives: never, once or twice.
+        """Have the target call `on_arrival` when the packet arrives: never, once or twice.
 
-        It is for one `run` of the target, by default the present one, and no later run gets it.
+        The packet is for one run of the target: `actor`, or else the present one.
         """
-        kernel, link, actor = self.kernel, self.link, run or target.actor
+        kernel, link, receiver = self.kernel, self.link, actor or target.actor
         sent_ms, sent_after = kernel.now_ms, len(kernel.trace) - 1
-        lost = self._random() < link.loss
-        arrived = False
+        next_fate = Fate.LOST if self._random() < link.loss else Fate.ARRIVED
 
         def arrive() -> None:
-            nonlocal arrived
-            event = Carried(
-                kernel.now_ms, source.name, target.name, cargo, sent_ms, sent_after, "lost"
+            nonlocal next_fate
+            if (fate := next_fate) is not Fate.LOST:
+                if receiver.stopped or not target.online:
+                    fate = Fate.UNREACHABLE
+                else:
+                    next_fate = Fate.REPEATED
+                    kernel.after(0, receiver, on_arrival)
+            route = source.name, target.name
+            kernel.trace.append(
+                PacketEnded(kernel.now_ms, *route, packet, sent_ms, sent_after, fate)
             )
-            kernel.trace.append(event)
-            if lost:
-                return
-            if actor.stopped or not target.online:
-                event.fate = "cut"
-            else:
-                event.fate, arrived = "repeated" if arrived else "arrived", True
-                kernel.after(0, actor, job)
 
         low, high = link.delay.low, link.delay.high
-        for _ in range(2 if not lost and self._random() < link.duplicate else 1):
-            self.later(low + int(self._random() * (high - low + 1)), arrive, awaited=awaited)
+        for _ in range(2 if next_fate is not Fate.LOST and self._random() < link.duplicate else 1):
+            delay_ms = low + int(self._random() * (high - low + 1))
+            kernel.after(delay_ms, None, arrive, awaited=awaited)
 
 
-class Party:
+class NodeActor(Actor):
+    """One run of a node, from its start to its crash."""
+
+    def __init__(self, name: str, network: Network) -> None:
+        super().__init__(name)
+        self._network = network
+
+    async def run(self, kernel: Kernel) -> None:
+        while True:
+            job, args = await kernel.receive(self)
+            job(*args)
+            self._network.wake_script_if_ready()
+
+
+class Node:
     def __init__(self, network: Network, name: str) -> None:
         self.network = network
         self.kernel = network.kernel
         self.name = name
-        self.actor = Actor(name)
+        self.actor = NodeActor(name, network)
         self.online = True
-        self.alarm_ms: int | None = None
-        self._dozing_since_ms: int | None = None
+        self.timer_ms: int | None = None
+        self._slow_since_ms: int | None = None
 
     @property
     def running(self) -> bool:
         return not self.actor.stopped
 
-    def pump(self) -> None:
-        """Do what is due, and set the alarm again."""
+    def on_timer(self) -> None:
+        """Do what is due, and set the timer again."""
+
+    def on_restart(self) -> None:
+        """Begin a new run from what the database holds."""
 
     def crash(self) -> None:
-        self.switch("down")
+        self.report("down", True)
         self.kernel.stop(self.actor)
-        self.alarm_ms = None
+        self.timer_ms = None
 
     def start(self) -> None:
-        self.switch("running")
-        self.actor = Actor(self.name)
-        self.soon(self.reopen)
+        self.report("down", False)
+        self.actor = NodeActor(self.name, self.network)
+        self.soon(self.on_restart)
 
-    def reopen(self) -> None:
-        """Begin a run from what the store holds."""
-
-    def switch(self, to: Condition, account: str = "") -> None:
-        self.kernel.trace.append(Switched(self.kernel.now_ms, self.name, to, account))
+    def report(self, trouble: Trouble, began: bool, account: str = "") -> None:
+        event = TroubleChanged(self.kernel.now_ms, self.name, trouble, began, account)
+        self.kernel.trace.append(event)
 
     def soon(self, job: Job, *args: object) -> None:
         self.kernel.after(0, self.actor, job, *args)
 
-    def set_alarm(self, due_ms: int | None, *, doze: bool) -> None:
+    def set_timer(self, due_ms: int | None, *, slow_down: bool) -> None:
         now_ms = self.kernel.now_ms
-        self._dozing_since_ms = (self._dozing_since_ms or now_ms) if doze and due_ms else None
+        self._slow_since_ms = (self._slow_since_ms or now_ms) if slow_down and due_ms else None
         if due_ms is not None:
-            dozed_ms = now_ms - (self._dozing_since_ms or now_ms)
-            due_ms = max(due_ms, now_ms + _DOZE_FACTOR * dozed_ms)
-            if due_ms != self.alarm_ms:
-                self.network.later(due_ms - now_ms, self._ring)
-        self.alarm_ms = due_ms
+            slow_for_ms = now_ms - (self._slow_since_ms or now_ms)
+            due_ms = max(due_ms, now_ms + _SLOW_DOWN * slow_for_ms)
+            if due_ms != self.timer_ms:
+                self.kernel.after(due_ms - now_ms, None, self._fire_timer, awaited=False)
+        self.timer_ms = due_ms
 
-    def _ring(self) -> None:
-        if self.alarm_ms == self.kernel.now_ms:
-            self.alarm_ms = None
-            self.soon(self.pump)
+    def _fire_timer(self) -> None:
+        if self.timer_ms == self.kernel.now_ms:
+            self.timer_ms = None
+            self.soon(self.on_timer)

@@ -1,161 +1,179 @@
-"""The service's process: it answers requests, and hands events to the transport."""
+"""The service's process, which answers requests, and the transport that takes its handoffs."""
 
 from collections import defaultdict
 from functools import partial
-from typing import Any
+from typing import TypeVar, cast
 
-from messages.service import Handoff, Refused, Send, Service, schema
+from messages.service import Handoff, Message, Refused, Send, Service, schema
 from sim.service import requests
-from sim.service.actors.database import Database, blank, import_backlog
-from sim.service.actors.network import Network, Party
-from sim.service.events import SERVICE, TRANSPORT, Heard, Offer, Offered, Served, Verdict
-from sim.service.requests import BUSY, Refusal, Request
+from sim.service.actors.backlog import import_backlog
+from sim.service.actors.database import Database
+from sim.service.actors.network import Network, Node
+from sim.service.events import (
+    SERVICE,
+    TRANSPORT,
+    HandoffAnswerPacket,
+    HandoffPacket,
+    HandoffsFinished,
+    HandoffsStarted,
+    RequestServed,
+)
+from sim.service.requests import BUSY, AnyRequest, Refusal, Request
 from sim.service.setup import Setup
 
 PAGE = 1000
 
+A = TypeVar("A")
 
-class Transport(Party):
+
+class Transport(Node):
     def __init__(self, network: Network) -> None:
         super().__init__(network, TRANSPORT)
-        self.refusing: set[str] = set()
+        self.declining: set[str] = set()  # accounts
 
     def set_accepting(self, account: str, accepting: bool) -> None:
-        if accepting == (account in self.refusing):
-            self.refusing ^= {account}
-            self.switch("accepting" if accepting else "refusing", account)
+        if accepting == (account in self.declining):
+            self.declining ^= {account}
+            self.report("declining", not accepting, account)
 
-    def consider(self, server: "Server", offer: Offer, awaited: bool) -> None:
-        verdict = Verdict(offer, offer.account not in self.refusing)
-        self.network.carry(self, server, verdict, partial(server.hear, verdict), awaited=awaited)
+    def on_handoffs(self, server: "Server", offered: HandoffPacket, awaited: bool) -> None:
+        packet = HandoffAnswerPacket(offered, offered.account not in self.declining)
+        on_arrival = partial(server.on_handoff_answer, packet)
+        self.network.send(self, server, packet, on_arrival, awaited=awaited)
 
 
-class Server(Party):
+class Server(Node):
     def __init__(self, network: Network, transport: Transport, setup: Setup) -> None:
         super().__init__(network, SERVICE)
         self.busy = False
-        self.codes: dict[Request, str] = {}  # what each request stored
-        self.makers: dict[tuple[str, str], Request] = {}  # the reverse, by conversation and code
-        self.db = Database(blank(schema.SERVICE))
+        self.codes: dict[AnyRequest, str] = {}  # of the message that each request stored
+        self.origins: dict[tuple[str, str], AnyRequest] = {}  # the reverse: by conversation, code
+        self.db = Database.take(schema.SERVICE)
         self._transport = transport
         self._service = Service(self.db, clock=self._now_ms)
-        self._answers: dict[object, Any] = {}
-        self._owed: defaultdict[str, set[int]] = defaultdict(set)  # event ids, by account
+        self._answers: dict[object, object] = {}  # by call
+        self._unaccepted: defaultdict[str, set[int]] = defaultdict(set)  # event ids, by account
         for name in sorted(setup.accounts, key=lambda each: len(setup.custodians(each))):
             self._service.add_account(name, custodian=setup.accounts[name].custodian)
         for name in setup.conversations:
             self._service.create_conversation(name, setup.members(name), group=setup.is_group(name))
 
     @property
-    def hopeful(self) -> bool:
-        """Whether a handoff is owed that could now succeed."""
-        return self.alarm_ms is not None and self._can_hand_off()
+    def retry_can_succeed(self) -> bool:
+        return self.timer_ms is not None and self._can_hand_off()
 
     def set_busy(self, busy: bool) -> None:
         if busy != self.busy:
             self.busy = busy
-            self.switch("busy" if busy else "up")
+            self.report("busy", busy)
 
-    def reopen(self) -> None:
-        self.db = self.db.reopened()
+    def on_restart(self) -> None:
+        self.db.rollback()
         self._service = Service(self.db, clock=self._now_ms)
         self._answers.clear()
-        self.pump()
+        self.on_timer()
 
-    def respond(self, caller: str, request: Request) -> Any:
+    def respond(self, caller: str, request: Request[A]) -> A | Refusal:
         return BUSY if self.busy else self.serve(caller, request)
 
-    def respond_once(self, caller: str, request: Request, call: object) -> Any:
-        """Every copy of a call gets the first one's answer, so the link cannot change that.
+    def respond_once(self, caller: str, request: Request[A], call: object) -> A | Refusal:
+        """Every copy of a call gets the first copy's answer, so the link cannot change it.
 
         A single receipt is safe to repeat, so its copies do reach the library.
         """
         if call not in self._answers:
             self._answers[call] = self.respond(caller, request)
-        elif type(request) is requests.Mark and type(self._answers[call]) is not Refusal:
+        elif isinstance(request, requests.MarkOne) and type(self._answers[call]) is not Refusal:
             self.respond(caller, request)
-        return self._answers[call]
+        return cast("A | Refusal", self._answers[call])
 
-    def serve(self, caller: str, request: Request) -> Any:
+    def serve(self, caller: str, request: Request[A]) -> A | Refusal:
         self.db.has_changed()
         try:
-            answer = self._ask(request)
+            answer = self._call_library(request)
         except Refused as error:
-            answer = Refusal(error.status, error.code, error.detail)
+            answer = refusal_of(error)
         wrote = self.db.has_changed()
-        self.kernel.trace.append(Served(self.kernel.now_ms, caller, request, answer, wrote))
-        if isinstance(request, requests.Store | requests.Import) and type(answer) is not Refusal:
+        self.kernel.trace.append(RequestServed(self.kernel.now_ms, caller, request, answer, wrote))
+        if type(answer) is Message and type(request) in _MAKE_MESSAGES:
             self.codes[request] = answer.id
-            self.makers[request.conversation, answer.id] = request
+            self.origins[request.conversation, answer.id] = request
         if wrote:
-            self.pump()
-        return answer
+            self.on_timer()
+        return cast("A | Refusal", answer)
 
-    def pump(self) -> None:
+    def on_timer(self) -> None:
         due: defaultdict[str, list[Handoff]] = defaultdict(list)
         while (due_ms := self._service.next_handoff_ms()) and due_ms <= self.kernel.now_ms:
             if not (handoffs := self._service.start_handoffs(limit=PAGE)):
                 break
             for handoff in handoffs:
                 due[handoff.account].append(handoff)
-        for account, owed in due.items():
-            self._offer(Offer(account, tuple(owed)))
-        self.set_alarm(due_ms, doze=not self._can_hand_off())
+        for account, started in due.items():
+            self._offer(HandoffPacket(account, tuple(started)))
+        self.set_timer(due_ms, slow_down=due_ms is not None and not self._can_hand_off())
 
-    def hear(self, verdict: Verdict) -> None:
-        self.kernel.trace.append(Heard(self.kernel.now_ms, verdict))
-        for handoff in verdict.offer.handoffs:
-            self._service.finish_handoff(handoff, accepted=verdict.accepted)
-            if verdict.accepted:
-                self._owed[handoff.account].discard(handoff.event.id)
-        self.pump()
+    def on_handoff_answer(self, packet: HandoffAnswerPacket) -> None:
+        self.kernel.trace.append(HandoffsFinished(self.kernel.now_ms, packet))
+        for handoff in packet.offered.handoffs:
+            self._service.finish_handoff(handoff, accepted=packet.accepted)
+            if packet.accepted:
+                self._unaccepted[handoff.account].discard(handoff.event.id)
+        self.on_timer()
 
-    def _offer(self, offer: Offer) -> None:
-        self.kernel.trace.append(Offered(self.kernel.now_ms, offer))
-        self._owed[offer.account].update(each.event.id for each in offer.handoffs)
-        # A retry that can succeed is waited for through `hopeful`, and one that cannot, never.
-        awaited = any(each.number == 1 for each in offer.handoffs)
-        job = partial(self._transport.consider, self, offer, awaited)
-        self.network.carry(self, self._transport, offer, job, awaited=awaited)
+    def _offer(self, packet: HandoffPacket) -> None:
+        self.kernel.trace.append(HandoffsStarted(self.kernel.now_ms, packet))
+        self._unaccepted[packet.account].update([each.event.id for each in packet.handoffs])
+        # Settling waits for first tries. It waits for retries only while they can succeed.
+        awaited = 1 in [each.number for each in packet.handoffs]
+        on_arrival = partial(self._transport.on_handoffs, self, packet, awaited)
+        self.network.send(self, self._transport, packet, on_arrival, awaited=awaited)
 
     def _can_hand_off(self) -> bool:
-        refusing = self._transport.refusing
-        return self.network.alive and any(
-            ids and account not in refusing for account, ids in self._owed.items()
-        )
+        for account, event_ids in self._unaccepted.items():
+            if event_ids and account not in self._transport.declining:
+                return self.network.alive
+        return False
 
     def _now_ms(self) -> int:
         return self.kernel.now_ms
 
-    def _ask(self, request: Request) -> Any:
+    def _call_library(self, request: AnyRequest) -> object:
         service, viewing = self._service, request.viewing
         account, conversation = where = request.account, request.conversation
         match request:
-            case requests.Store(key=key, body=body, folds=folds):
-                return service.send(Send(account, conversation, key, body, folds))
-            case requests.Mark(code=code, kind=kind, device=device):
-                return service.receipt(*where, code, kind, device=device, viewing=viewing)
-            case requests.MarkUpTo(code=code, kind=kind, device=device):
-                data = {"up_to": code} | ({"device_id": device} if device else {})
-                body_json = {"type": f"receipts.{kind}", "data": data}
-                return service.bulk(*where, body_json, viewing=viewing)
+            case requests.GetFeed():
+                return service.feed(account, after=request.after, limit=request.limit)
             case requests.GetSummary():
                 return service.summary(*where, viewing=viewing)
-            case requests.GetFeed(after=after, limit=limit):
-                return service.feed(account, after=after, limit=limit)
-            case requests.GetReceipts(code=code):
-                return service.receipts(*where, code, viewing=viewing)
+            case requests.SendMessage():
+                return service.send(Send(*where, request.key, request.body, request.folds))
+            case requests.GetReceipts():
+                return service.receipts(*where, request.code, viewing=viewing)
+            case requests.MarkOne(code=code, kind=kind, device=device):
+                return service.receipt(*where, code, kind, device=device, viewing=viewing)
             case requests.GetHistory(before=before, limit=limit):
                 return service.history(*where, before=before, limit=limit, viewing=viewing)
-            case requests.GetMessage(code=code):
-                return service.message(*where, code, viewing=viewing)
-            case requests.Erase(code=code):
-                return service.delete(*where, code)
-            case requests.Enrol(member=member):
-                (service.add_member if member else service.remove_member)(conversation, account)
+            case requests.MarkUpTo(code=code, kind=kind, device=device):
+                data = {"up_to": code} | ({"device_id": device} if device else {})
+                body = {"type": f"receipts.{kind}", "data": data}
+                return service.bulk(*where, body, viewing=viewing)
+            case requests.GetMessage():
+                return service.message(*where, request.code, viewing=viewing)
+            case requests.DeleteMessage():
+                return service.delete(*where, request.code)
+            case requests.SetMembership(is_member=is_member):
+                (service.add_member if is_member else service.remove_member)(conversation, account)
                 return None
-            case requests.Import():
-                service.history(*where, limit=1)  # Refuses an outsider.
+            case requests.ImportBacklog():
+                service.history(*where, limit=1)  # Refuses a non-member.
                 import_backlog(self.db, request, self.kernel.now_ms)
                 return service.history(*where, limit=1)[0]
         raise TypeError(request)
+
+
+_MAKE_MESSAGES = (requests.SendMessage, requests.ImportBacklog)
+
+
+def refusal_of(error: Refused) -> Refusal:
+    return Refusal(error.status, error.code, error.detail)

@@ -3,103 +3,105 @@
 from sim.scenario.model import Settle
 from sim.scenario.values import DAY, MINUTE, SECOND, Repeated, Text
 from sim.service.events import SERVICE
-from sim.service.generate.author import Author, Moves
-from sim.service.requests import Word
+from sim.service.generate.builder import Moves, ScenarioBuilder
+from sim.service.requests import ReceiptKind
 from sim.service.setup import account_of
 from sim.service.verbs import conditions, reading, writing
 
 _BODIES: tuple[Text, ...] = ("hi", "", *(Repeated("x", 65536 + n) for n in (0, 1)), "h\u00e9")
 
 
-def kind(author: Author) -> Word:
-    return "delivered" if author.dice.one_in(3) else "read"
+def kind(builder: ScenarioBuilder) -> ReceiptKind:
+    return "delivered" if builder.dice.one_in(3) else "read"
 
 
-def queue(author: Author, by: str, conversation: str) -> str:
-    dice, label = author.dice, author.label(by, conversation)
+def queue(builder: ScenarioBuilder, by: str, conversation: str) -> str:
+    dice, label = builder.dice, builder.label(by, conversation)
     body = dice.pick(_BODIES) if dice.one_in(10) else "hello"
-    author.add(writing.Send(by, conversation, body, "k" if dice.one_in(6) else None, label))
+    builder.add(writing.Send(by, conversation, body, "k" if dice.one_in(6) else None, label))
     return label
 
 
-def send(author: Author) -> None:
-    conversation = author.conversation()
-    by = author.member(conversation)
-    for _ in range(author.dice.pick((1, 1, 1, 2, 3))):
-        queue(author, by, conversation)
-    if not author.dice.one_in(3):
-        settle(author)
+def send(builder: ScenarioBuilder) -> None:
+    conversation = builder.conversation()
+    by = builder.member(conversation)
+    for _ in range(builder.dice.pick((1, 1, 1, 2, 3))):
+        queue(builder, by, conversation)
+    if not builder.dice.one_in(3):
+        settle(builder)
 
 
-def settle(author: Author) -> None:
-    author.add(Settle())
+def settle(builder: ScenarioBuilder) -> None:
+    builder.add(Settle())
 
 
-def wait(author: Author) -> None:
-    author.wait(SECOND, 5, 15, 1200, 10 * SECOND, 20 * SECOND, MINUTE, 8 * DAY)
+def wait(builder: ScenarioBuilder) -> None:
+    builder.wait(SECOND, 5, 15, 1200, 10 * SECOND, 20 * SECOND, MINUTE, 8 * DAY)
 
 
-def receipt(author: Author) -> None:
-    letter = author.letter()
-    by, for_ = author.viewer(author.member(letter.conversation, but=letter.by))
-    author.add(reading.Receipt(by, letter.label, kind(author), for_=for_))
+def receipt(builder: ScenarioBuilder) -> None:
+    message = builder.message()
+    by, for_ = builder.viewer(builder.member(message.conversation, but=message.by))
+    builder.add(reading.Receipt(by, message.label, kind(builder), for_=for_))
 
 
-def receipts_at_once(author: Author) -> None:
-    letter = author.letter()
-    for account in author.members[letter.conversation]:
-        for by in author.cast.devices[account] if account != account_of(letter.by) else ():
-            author.add(reading.Receipt(by, letter.label, kind(author), wait=False))
+def receipts_at_once(builder: ScenarioBuilder) -> None:
+    message = builder.message()
+    for account in builder.members[message.conversation]:
+        for by in builder.scope.devices[account] if account != account_of(message.by) else ():
+            builder.add(reading.Receipt(by, message.label, kind(builder), wait=False))
 
 
-def bulk(author: Author) -> None:
-    letter, wait = author.letter(), not author.dice.one_in(4)
-    by, for_ = author.viewer(author.member(letter.conversation, but=letter.by))
-    author.add(reading.Bulk(by, letter.conversation, letter.label, kind(author), wait, for_=for_))
+def bulk(builder: ScenarioBuilder) -> None:
+    message, wait = builder.message(), not builder.dice.one_in(4)
+    by, for_ = builder.viewer(builder.member(message.conversation, but=message.by))
+    builder.add(
+        reading.Bulk(by, message.conversation, message.label, kind(builder), wait, for_=for_)
+    )
 
 
-def look(author: Author) -> None:
-    dice, letter = author.dice, author.letter()
-    by, for_ = author.viewer(author.member(letter.conversation))
-    before, limit = letter.label if dice.one_in(2) else None, dice.pick((100, 1, 2, 1000, 1001))
+def fetch(builder: ScenarioBuilder) -> None:
+    dice, message = builder.dice, builder.message()
+    by, for_ = builder.viewer(builder.member(message.conversation))
+    before, limit = message.label if dice.one_in(2) else None, dice.pick((100, 1, 2, 1000, 1001))
     looks = (
-        reading.State(by, letter.label, for_=for_),
-        reading.Summary(by, letter.conversation, for_=for_),
-        reading.Receipts(by, letter.label, for_=for_),
-        reading.History(by, letter.conversation, before, limit, for_=for_),
+        reading.State(by, message.label, for_=for_),
+        reading.Summary(by, message.conversation, for_=for_),
+        reading.Receipts(by, message.label, for_=for_),
+        reading.History(by, message.conversation, before, limit, for_=for_),
         reading.Feed(by, dice.pick((1, 2, 1000))),
     )
-    author.add(dice.pick(looks))
+    builder.add(dice.pick(looks))
 
 
-def decide(author: Author) -> None:
-    letter = author.letter()
-    verb = writing.Discard if author.dice.one_in(3) else writing.Retry
-    author.add(verb(letter.by, letter.label))
+def retry_or_discard(builder: ScenarioBuilder) -> None:
+    message = builder.message()
+    verb = writing.Discard if builder.dice.one_in(3) else writing.Retry
+    builder.add(verb(message.by, message.label))
 
 
-def delete(author: Author) -> None:
-    letter = author.letter()
-    by = author.member(letter.conversation) if author.dice.one_in(3) else letter.by
-    author.add(writing.Delete(by, letter.label))
+def delete(builder: ScenarioBuilder) -> None:
+    message = builder.message()
+    by = builder.member(message.conversation) if builder.dice.one_in(3) else message.by
+    builder.add(writing.Delete(by, message.label))
 
 
-def bundle(author: Author) -> None:
-    conversation = author.letter().conversation
-    there = [each for each in author.letters if each.conversation == conversation]
-    ids = [author.dice.pick(there).label for _ in range(author.dice.between(1, 3))]
-    by = author.member(conversation)
-    label = author.label(by, conversation)
-    author.add(writing.Bundle(by, conversation, tuple(dict.fromkeys(ids)), label))
+def bundle(builder: ScenarioBuilder) -> None:
+    conversation = builder.message().conversation
+    there = [each for each in builder.messages if each.conversation == conversation]
+    ids = [builder.dice.pick(there).label for _ in range(builder.dice.between(1, 3))]
+    by = builder.member(conversation)
+    label = builder.label(by, conversation)
+    builder.add(writing.Bundle(by, conversation, tuple(dict.fromkeys(ids)), label))
 
 
-def regroup(author: Author) -> None:
-    conversation, account = author.conversation(), author.account()
-    if SERVICE in author.cast.down or not author.setup.is_group(conversation):
+def change_members(builder: ScenarioBuilder) -> None:
+    conversation, account = builder.conversation(), builder.account()
+    if SERVICE in builder.scope.down or not builder.setup.is_group(conversation):
         return
-    members = author.members[conversation]
+    members = builder.members[conversation]
     leaves = account in members
-    author.add((conditions.Remove if leaves else conditions.Add)(conversation, account))
+    builder.add((conditions.Remove if leaves else conditions.Add)(conversation, account))
     (members.remove if leaves else members.append)(account)
 
 
@@ -110,9 +112,9 @@ MOVES: Moves = {
     receipt: 6,
     receipts_at_once: 2,
     bulk: 4,
-    look: 5,
-    decide: 1,
+    fetch: 5,
+    retry_or_discard: 1,
     delete: 2,
     bundle: 2,
-    regroup: 3,
+    change_members: 3,
 }

@@ -7,6 +7,7 @@ MUTANTS = (
         "custodian-marks",
         "A custodian's receipt counts as its ward's.",
         ("messages.service.members:require_writer", "viewing is not None", "False"),
+        caught_by="custodian.read-only",
     ),
     mutant(
         "outsider-told-it-exists",
@@ -16,17 +17,19 @@ MUTANTS = (
             "not_found('conversation')",
             "not_found('member' if of(db, conversation) else 'conversation')",
         ),
+        caught_by="outsider.learns-nothing",
     ),
     mutant(
         "anyone-deletes",
         "Any member can delete a message.",
         ("messages.service.sending:delete", "message.sender != account", "False"),
+        caught_by="refusal.grounds",
     ),
     mutant(
         "refusal-commits",
         "A refused bundle keeps the folds that it had made by then.",
         ("messages.service.store:Transaction._roll_back", "_db.rollback()", "_db.commit()"),
-        rare=True,
+        caught_by="refusal.changes-nothing",
     ),
     mutant(
         "fetch-marks-delivered",
@@ -35,7 +38,9 @@ MUTANTS = (
             "messages.service.service:Service.message",
             "return history.at(",
             "receipts._mark(db, receipts.ReceiptRequest(account, conversation,"
-            " checks.kind('delivered'), None, 1), int(code, 36)); return history.at(",
+            " checks.kind('delivered'), None, self._clock()),"
+            " *[int(code, 36)] * 2); return history.at(",
         ),
+        caught_by="fetch.marks-nothing",
     ),
 )

@@ -3,6 +3,7 @@
 from sim.mutant import mutant
 
 _MARK = "messages.service.receipts:_mark"
+_ADVANCE = "messages.service.ticks:advance"
 _UNMARKED = "messages.service.receipts:_unmarked"
 _UNREAD = "messages.service.summaries:unread_count"
 
@@ -11,7 +12,13 @@ MUTANTS = (
         "last-receipt-wins",
         "A delivered receipt that comes late undoes a read one.",
         (_MARK, "{_lacks(receipt.kind)}", "NOT deleted"),
-        rare=True,
+        (_ADVANCE, " AND {stamp} IS NULL", ""),
+        (
+            _ADVANCE,
+            "delivered_at_ms, (SELECT",
+            "CASE WHEN read_at_ms IS NULL THEN delivered_at_ms END, (SELECT",
+        ),
+        caught_by="receipt.repeat state.advances",
     ),
     mutant(
         "read-without-delivered",
@@ -21,48 +28,56 @@ MUTANTS = (
             "(receipt.at_ms, read_at_ms,",
             "(None if read_at_ms else receipt.at_ms, read_at_ms,",
         ),
+        caught_by="receipt.recorded",
     ),
     mutant(
         "floor-skips-leftovers",
-        "A bulk receipt raises its floor to `up_to`, past what the cap left over.",
+        "A bulk receipt looks only above the previous one, and so misses what the cap left over.",
         (
             "messages.service.receipts:mark_up_to",
             "seqs = _unmarked(db, receipt, up_to)",
-            "floors = vars(db).setdefault(attrs.astuple(receipt)[:3], [-1]);"
-            " seqs = [seq for seq in _unmarked(db, receipt, up_to) if seq > max(floors)];"
-            " floors.append(up_to)",
+            "where = (receipt.conversation, f'{receipt.kind} floor of {receipt.account}');"
+            " floor = db.execute('SELECT coalesce(max(seq), -1) FROM bookmarks"
+            " WHERE conversation = ? AND account = ?', where).fetchone()[0];"
+            " seqs = [seq for seq in _unmarked(db, receipt, up_to) if seq > floor];"
+            " seqs and db.execute('REPLACE INTO bookmarks VALUES (?, ?, ?)', (*where, up_to))",
         ),
-        rare=True,
+        caught_by="bulk.singles",
     ),
     mutant(
         "bulk-oldest-first",
         "A bulk receipt marks the oldest messages first.",
         (_UNMARKED, "seq DESC", "seq"),
+        caught_by="feed.status receipt.recorded handoff.owed",
     ),
     mutant(
         "up-to-excludes",
         "A bulk receipt stops short of the message that it names.",
         (_UNMARKED, "seq <= ?", "seq < ?"),
+        caught_by="bulk.singles",
     ),
     mutant(
         "folded-stays-unread",
         "A message that is folded into a bundle still counts as unread.",
         ("messages.service.sending:_fold", "SET folded = 1", "SET folded = 0"),
+        caught_by="summary.unread",
     ),
     mutant(
         "unread-uncapped",
         "The unread count does not stop at 1,000.",
         (_UNREAD, "limits.UNREAD_MAX", "-1"),
-        rare=True,
+        caught_by="summary.unread",
     ),
     mutant(
         "last-read-is-oldest",
         "The last read message is the oldest one read.",
         ("messages.service.receipts:_move_bookmark", "excluded.seq > seq", "excluded.seq < seq"),
+        caught_by="summary.last-read",
     ),
     mutant(
         "status-of-first-message",
         "A summary shows the ticks of the account's first message.",
         ("messages.service.summaries:_last_status", "seq DESC", "seq"),
+        caught_by="summary.last-status",
     ),
 )

@@ -1,8 +1,7 @@
-"""Mistakes in storing, in the ticks, in the feed and in handoffs."""
+"""Mistakes in storing, in states, in the feed and in handoffs."""
 
 from sim.mutant import mutant
 
-_STATUS = "messages.service.ticks:_status_by_recipients"
 _ADVANCE = "messages.service.ticks:advance"
 _DELETE = "messages.service.sending:delete"
 
@@ -15,21 +14,25 @@ MUTANTS = (
             "request.key,",
             "f'{request.key}/{request.conversation}/{seq}',",
         ),
+        caught_by="store.once",
     ),
     mutant(
         "tombstone-keeps-body",
         "A deleted message keeps its text.",
         (_DELETE, "body = NULL", "body = body"),
+        caught_by="store.faithful",
     ),
     mutant(
         "page-takes-its-cursor",
         "A page of history includes the message that it should end before.",
         ("messages.service.history:page", "seq < ?", "seq <= ?"),
+        caught_by="store.history",
     ),
     mutant(
         "first-reader-is-enough",
         "One recipient's receipt makes a group's message Read.",
-        (_STATUS, "read == everyone", "read"),
+        (_ADVANCE, "count(r.read_at_ms) = count(*)", "count(r.read_at_ms)"),
+        caught_by="state.read",
     ),
     mutant(
         "leaver-stops-counting",
@@ -39,31 +42,44 @@ MUTANTS = (
             "require_account(db, account)",
             "db.execute('DELETE FROM recipients WHERE account = ?', (account,))",
         ),
+        caught_by="receipt.recorded state.read state.delivered summary.unread",
     ),
     mutant(
         "handoffs-and-receipts-mix",
         "Some handoffs and the others' receipts make a message Delivered.",
-        (_STATUS, "handed == everyone or", "handed + acknowledged >= everyone or"),
-        rare=True,
+        (
+            _ADVANCE,
+            "count(r.handed_at_ms), ",
+            "count(coalesce(r.handed_at_ms, r.delivered_at_ms)), ",
+        ),
+        caught_by="state.delivered",
     ),
     mutant(
         "delivered-restamped",
         "Reading a message moves the time of its delivery.",
         ("messages.service.ticks:_stamp", "coalesce(delivered_at_ms, ?)", "?"),
+        caught_by="state.stamps",
     ),
     mutant(
         "event-for-every-receipt",
         "The sender gets an event for each receipt, changed state or not.",
         (
             _ADVANCE,
-            "status is not State.of_stamps(delivered_at_ms, read_at_ms)",
-            "status is not State.SENT",
+            " and delivered_at_ms is None",
+            "",
         ),
+        (
+            _ADVANCE,
+            " AND {stamp} IS NULL",
+            "",
+        ),
+        caught_by="feed.status",
     ),
     mutant(
         "deletion-untold",
-        "Nobody hears of a deletion.",
+        "No member gets an event for a deletion.",
         (_DELETE, "members.others(db, conversation, account)", "()"),
+        caught_by="feed.messages",
     ),
     mutant(
         "feed-skips-one",
@@ -73,6 +89,7 @@ MUTANTS = (
             "feed.read(db, account, after,",
             "feed.read(db, account, after + bool(after),",
         ),
+        caught_by="feed.cursor",
     ),
     mutant(
         "declined-handoff-dropped",
@@ -82,14 +99,16 @@ MUTANTS = (
             "UPDATE handoffs SET due_ms = ? WHERE",
             "DELETE FROM handoffs WHERE ? AND",
         ),
+        caught_by="handoff.completes",
     ),
     mutant(
         "handoff-without-body",
         "Events, and so their handoffs, lack the message's text.",
         (
-            "messages.service.feed:_event",
-            "row['type'] == EventType.MESSAGE",
-            "row['type'] == EventType.MESSAGE_STATUS",
+            "messages.service.feed:event_from",
+            "type == 'message'",
+            "type == 'message_status'",
         ),
+        caught_by="handoff.owed feed.messages",
     ),
 )

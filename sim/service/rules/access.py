@@ -1,80 +1,88 @@
-"""Who may do what, and which requests must leave the store alone."""
+"""Who may do what, and which requests must leave the database alone."""
 
 from sim.checks import Answer, Catalogue, Finding
-from sim.service.explain import asked, subject_of
-from sim.service.requests import FETCHES
+from sim.service.requests import FETCHES, Refusal
 from sim.service.truth.follow import Truth
-from sim.service.truth.grounds import Ground, agree
-from sim.service.truth.subjects import Exchange
+from sim.service.truth.refusals import Reason, agree
+from sim.service.truth.subjects import AnyExchange, Exchange
+from sim.service.wording import request_text, subject_of
 
 checks = Catalogue()
 
 
-def _wrongly_answered(truth: Truth, exchange: Exchange) -> Finding | None:
-    ground, refusal = exchange.ground, exchange.refusal
-    if agree(ground, refusal):
-        return None
-    return truth.finding(
-        f"{asked(truth, exchange.request)} was {'wrongly' if refusal else 'not'} refused.",
-        subject_of(truth, exchange.request),
-        wanted=f"{ground.status} {ground.code}, as {ground.reason}" if ground else "no refusal",
-        seen=f"{refusal.status} {refusal.code}" if refusal else "no refusal",
+def refusal_sides(reason: Reason | None, refusal: Refusal | None) -> tuple[str, str]:
+    return (
+        f"{reason.status} {reason.code}, as {reason.text}" if reason else "no refusal",
+        f"{refusal.status} {refusal.code}" if refusal else "no refusal",
     )
 
 
-def wrote_nothing(truth: Truth, exchange: Exchange, though: str) -> Answer:
+def _wrong_refusal(truth: Truth, exchange: AnyExchange) -> Finding | None:
+    reason, refusal = exchange.reason, exchange.refusal
+    if agree(reason, refusal):
+        return None
+    how = "was not refused" if not refusal else "got the wrong refusal" if reason else "was refused"
+    expected, seen = refusal_sides(reason, refusal)
+    text = f"{request_text(truth, exchange.request)} {how}."
+    return truth.finding(text, subject_of(truth, exchange.request), expected=expected, seen=seen)
+
+
+def wrote_nothing(truth: Truth, exchange: AnyExchange, although: str) -> Answer:
     if not exchange.wrote:
         return True
-    text = f"{asked(truth, exchange.request)} changed the store, though {though}."
+    text = f"{request_text(truth, exchange.request)} changed the database, although {although}."
     return truth.finding(text, subject_of(truth, exchange.request))
 
 
 @checks.rule(
     "custodian.read-only",
-    "A custodian sees its ward's conversations and changes nothing; nobody else has that view.",
+    "Only an account's custodian can view its conversations, and viewing changes nothing.",
     on=Exchange,
 )
-def custodian(truth: Truth, exchange: Exchange) -> Answer:
+def custodian(truth: Truth, exchange: AnyExchange) -> Answer:
     if not exchange.request.viewing:
         return None
-    return _wrongly_answered(truth, exchange) or wrote_nothing(truth, exchange, "it is a view")
+    return _wrong_refusal(truth, exchange) or wrote_nothing(truth, exchange, "a view is read only")
 
 
 @checks.rule(
     "outsider.learns-nothing",
-    "Whatever a non-member asks, the answer is the one for a conversation that does not exist.",
-    on=Exchange,
+    "A non-member gets the same answer as if the conversation did not exist.",
+    on=Reason.OUTSIDER,
 )
-def outsider(truth: Truth, exchange: Exchange) -> Answer:
-    if exchange.ground is not Ground.OUTSIDER:
-        return None
-    if finding := _wrongly_answered(truth, exchange):
+def outsider(truth: Truth, exchange: AnyExchange) -> Answer:
+    if finding := _wrong_refusal(truth, exchange):
         return finding
-    if truth.rebuff is None:
+    first, refusal = truth.first_outsider_refusal, exchange.refusal
+    if first is None or refusal is None:
         return None
-    return exchange.answer == truth.rebuff or truth.finding(
-        "Two refusals of outsiders differ, and so give something away.",
-        wanted=truth.rebuff.detail,
-        seen=exchange.answer.detail,
+    return refusal == first or truth.finding(
+        "Two refusals of non-members are worded differently, which shows what exists.",
+        expected=first.detail,
+        seen=refusal.detail,
     )
 
 
 @checks.rule(
     "refusal.grounds",
-    "A request is refused exactly when there are grounds, with their status and code.",
+    "The service refuses what it should, with the right status and code, and nothing else.",
     on=Exchange,
 )
-def grounds(truth: Truth, exchange: Exchange) -> Answer:
-    return _wrongly_answered(truth, exchange) or exchange.ground is not None
+def grounds(truth: Truth, exchange: AnyExchange) -> Answer:
+    if exchange.reason or exchange.refusal:
+        return _wrong_refusal(truth, exchange) or True
+    return None
 
 
-@checks.rule("refusal.changes-nothing", "A refused request leaves the store alone.", on=Exchange)
-def changes_nothing(truth: Truth, exchange: Exchange) -> Answer:
+@checks.rule("refusal.changes-nothing", "A refused request changes nothing.", on=Exchange)
+def changes_nothing(truth: Truth, exchange: AnyExchange) -> Answer:
     return wrote_nothing(truth, exchange, "it was refused") if exchange.refusal else None
 
 
 @checks.rule(
-    "fetch.marks-nothing", "Fetching a message, a summary or a feed marks nothing.", on=[*FETCHES]
+    "fetch.marks-nothing",
+    "Fetching messages, receipts, a summary or a feed changes nothing.",
+    on=[*FETCHES],
 )
-def fetch(truth: Truth, exchange: Exchange) -> Answer:
-    return wrote_nothing(truth, exchange, "it only fetches")
+def fetch(truth: Truth, exchange: AnyExchange) -> Answer:
+    return wrote_nothing(truth, exchange, "it is only a fetch")

@@ -3,13 +3,14 @@
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from sim.checks import Answer, Catalogue
+from sim.checks import Answer, Catalogue, Finding
 from sim.scenario.values import time_text
 from sim.service.requests import GetFeed
 from sim.service.truth.follow import Truth
-from sim.service.truth.ledger import Notice
-from sim.service.truth.subjects import END, Exchange, Handing
-from sim.text import printable
+from sim.service.truth.service import EventModel
+from sim.service.truth.subjects import FeedExchange, RunEnd, StartedHandoff
+from sim.service.wording import body_text, differences
+from sim.text import printable, quoted
 
 if TYPE_CHECKING:
     from messages.service import Event
@@ -17,38 +18,83 @@ if TYPE_CHECKING:
 checks = Catalogue()
 
 
-def _is(event: "Event", notice: Notice) -> bool:
-    post = notice.post
-    body = post.body if notice.type == "message" else None
+def _body(model: EventModel) -> str | None:
+    return model.message.body if model.type == "message" else None
+
+
+def _matches(event: "Event", model: EventModel) -> bool:
+    message, request = model.message, model.message.request
     return (
-        (event.type, event.status, event.at_ms) == (notice.type, notice.status, notice.at_ms)
-        and (event.conversation, int(event.message_id, 36)) == (post.conversation, post.position)
-        and (event.sender, event.body) == (post.sender, body)
+        (event.type, event.status, event.at_ms) == (model.type, model.status, model.at_ms)
+        and (event.conversation, event.sender) == (request.conversation, request.account)
+        and (int(event.message_id, 36), event.body) == (message.position, _body(model))
     )
 
 
-def _told(event: "Event | Notice | None", name: str) -> str:
-    if event is None:
-        return "no event"
-    return f"{event.type} {event.status or 'event'} for {name} at {time_text(event.at_ms)}"
+def _event_text(event: "Event | EventModel", name: str) -> str:
+    status = f" ({event.status})" if event.status else ""
+    return f"a {event.type} event{status} for {name} at {time_text(event.at_ms)}"
 
 
-def _compare(truth: Truth, exchange: Exchange, *, statuses: bool) -> Answer:
-    """The page against what it owes: the `message_status` events, or all the others."""
+def _fields(
+    event: "Event | EventModel", conversation: str, code: str, sender: str, body: str
+) -> dict[str, str]:
+    return {
+        "type": event.type,
+        "status": event.status or "none",
+        "time": time_text(event.at_ms),
+        "conversation": quoted(conversation),
+        "code": code,
+        "sender": quoted(sender),
+        "body": body,
+    }
+
+
+def _wrong_event(
+    truth: Truth, where: str, model: EventModel | None, event: "Event | None"
+) -> Finding:
+    """`where` is the subject of a sentence: a feed or a handoff."""
+    found = truth.find(event.conversation, event.message_id) if event else None
+    expected = _event_text(model, truth.name(model.message)) if model else "no event"
+    seen = "no event"
+    if event:
+        seen = _event_text(event, truth.name_at(event.conversation, event.message_id))
+    fault = (
+        "lacks an event" if not event else "has the wrong event" if model else "has an extra event"
+    )
+    if model and event and (found is model.message or expected == seen):
+        message, body = model.message, _body(model)
+        fault = f"has the wrong content in {expected}"
+        expected, seen = differences(
+            _fields(
+                model,
+                message.conversation,
+                message.code,
+                message.sender,
+                body_text(body, event.body),
+            ),
+            _fields(
+                event,
+                event.conversation,
+                event.message_id,
+                event.sender,
+                body_text(event.body, body),
+            ),
+        )
+    about = model.message if model else found
+    return truth.finding(f"{where} {fault}.", about, expected=expected, seen=seen)
+
+
+def _compare(truth: Truth, exchange: FeedExchange, *, statuses: bool) -> Answer:
+    """Compare either the page's `message_status` events or all its others with the model's."""
     request = exchange.request
-    page = truth.ledger.feeds[request.account][request.after : request.after + request.limit]
-    owed = [each for each in page if (each.type == "message_status") == statuses]
-    given = [each for each in exchange.answer if (each.type == "message_status") == statuses]
-    for notice, event in zip_longest(owed, given):
-        if not (notice and event and _is(event, notice)):
-            post = notice.post if notice else truth.post(event.conversation, event.message_id)
-            return truth.finding(
-                f"{printable(request.account)}'s feed has an event too many, too few or wrong.",
-                post,
-                wanted=_told(notice, truth.name(notice.post) if notice else ""),
-                seen=_told(event, event and truth.name_at(event.conversation, event.message_id)),
-            )
-    return bool(owed)
+    page = truth.service.feeds[request.account][request.after : request.after + request.limit]
+    expected = [each for each in page if (each.type == "message_status") == statuses]
+    seen = [each for each in exchange.answer if (each.type == "message_status") == statuses]
+    for model, event in zip_longest(expected, seen):
+        if not (model and event and _matches(event, model)):
+            return _wrong_event(truth, f"{printable(request.account)}'s feed", model, event)
+    return bool(expected)
 
 
 @checks.rule(
@@ -56,50 +102,56 @@ def _compare(truth: Truth, exchange: Exchange, *, statuses: bool) -> Answer:
     "The sender, and nobody else, gets one message_status event for each change of state.",
     on=GetFeed,
 )
-def status(truth: Truth, exchange: Exchange) -> Answer:
+def status(truth: Truth, exchange: FeedExchange) -> Answer:
     return _compare(truth, exchange, statuses=True)
 
 
 @checks.rule(
     "feed.messages",
-    "The other members at the time get one event for a message, and one for its deletion.",
+    "When a message is sent or deleted, every other member gets one event for that.",
     on=GetFeed,
 )
-def messages(truth: Truth, exchange: Exchange) -> Answer:
+def messages(truth: Truth, exchange: FeedExchange) -> Answer:
     return _compare(truth, exchange, statuses=False)
 
 
-@checks.rule("feed.cursor", "A page of a feed goes on from the cursor, with no gap.", on=GetFeed)
-def cursor(truth: Truth, exchange: Exchange) -> Answer:
-    request, ids = exchange.request, [event.id for event in exchange.answer]
-    if ids == list(range(request.after + 1, request.after + 1 + len(ids))):
-        return bool(ids)
-    text = f"{printable(request.account)}'s feed does not go on from event {request.after}."
-    return truth.finding(text, seen=ids)
+@checks.rule(
+    "feed.cursor", "A page of a feed starts right after the cursor, and skips no event.", on=GetFeed
+)
+def cursor(truth: Truth, exchange: FeedExchange) -> Answer:
+    request = exchange.request
+    for expected_id, event in enumerate(exchange.answer, request.after + 1):
+        if event.id != expected_id:
+            return truth.finding(
+                f"A page of {printable(request.account)}'s feed skips or repeats an event.",
+                expected=f"event {expected_id}",
+                seen=f"event {event.id}",
+            )
+    return bool(exchange.answer)
 
 
 @checks.rule(
     "handoff.owed",
-    "A handoff carries an event of its account's feed that the transport has not yet accepted.",
-    on=Handing,
+    "A handoff carries an event from its account's feed, and one that is not yet accepted.",
+    on=StartedHandoff,
 )
-def owed(truth: Truth, handing: Handing) -> Answer:
-    event, notice = handing.handoff.event, handing.notice
-    if notice and not notice.accepted and _is(event, notice):
+def owed(truth: Truth, started: StartedHandoff) -> Answer:
+    event, model = started.handoff.event, started.model
+    if model and not model.accepted and _matches(event, model):
         return True
-    return truth.finding(
-        f"A handoff for {printable(handing.handoff.account)} was not owed.",
-        truth.post(event.conversation, event.message_id),
-        seen=_told(event, truth.name_at(event.conversation, event.message_id)),
-    )
+    where = f"A handoff for {printable(started.handoff.account)}"
+    if model and model.accepted:
+        text = f"{where} repeats {_event_text(model, truth.name(model.message))}, already accepted."
+        return truth.finding(text, model.message)
+    return _wrong_event(truth, where, model, event)
 
 
-@checks.rule("handoff.completes", "A handoff is tried until the transport accepts it.", on=END)
-def completes(truth: Truth, _: None) -> Answer:
-    for account, feed in truth.ledger.feeds.items():
-        for notice in feed:
-            if not notice.accepted:
-                told = _told(notice, truth.name(notice.post))
-                text = f"The {told} was never handed over for {printable(account)}."
-                return truth.finding(text, notice.post)
-    return any(truth.ledger.feeds.values())
+@checks.rule("handoff.completes", "A handoff is tried until the transport accepts it.", on=RunEnd)
+def completes(truth: Truth, _: RunEnd) -> Answer:
+    for account, feed in truth.service.feeds.items():
+        for model in feed:
+            if not model.accepted:
+                event = _event_text(model, truth.name(model.message))
+                text = f"The transport never took {printable(account)}'s handoff of {event}."
+                return truth.finding(text, model.message)
+    return any(truth.service.feeds.values())

@@ -2,141 +2,176 @@
 
 from sim.checks import Answer, Catalogue
 from sim.scenario.values import time_text
-from sim.service.events import Begin, Decide, Queue, as_store
-from sim.service.truth.box import NEVER_MS
+from sim.service.events import Queue, RetryOrDiscard, StartAttempts, request_of
+from sim.service.requests import SendMessage
+from sim.service.rules.access import refusal_sides
 from sim.service.truth.follow import Truth
-from sim.service.truth.grounds import agree
-from sim.service.truth.subjects import END, Departure, Stocktaking
+from sim.service.truth.outbox import NEVER_MS
+from sim.service.truth.refusals import agree
+from sim.service.truth.subjects import OutboxSnapshot, RunEnd, StartedAttempt
+from sim.service.wording import body_text, differences, joined
+from sim.text import quoted
 
 checks = Catalogue()
 
 
+def _fields(request: SendMessage, other: SendMessage) -> dict[str, str]:
+    return {
+        "sender": quoted(request.account),
+        "conversation": quoted(request.conversation),
+        "key": quoted(request.key),
+        "body": body_text(request.body, other.body),
+        "folds": joined(request.folds) or "none",
+    }
+
+
 @checks.rule(
     "outbox.same-key",
-    "Every attempt and every retry carries the key and the content that were queued.",
-    on=Departure,
+    "Every attempt, after a retry too, carries the key and the content that were queued.",
+    on=StartedAttempt,
 )
-def same_key(truth: Truth, departure: Departure) -> Answer:
-    request, item = as_store(departure.attempt.request), departure.item
-    if item and item.request == request:
+def same_key(truth: Truth, started: StartedAttempt) -> Answer:
+    sent, device = request_of(started.attempt.request), started.outbox.device
+    if started.entry and started.entry.request == sent:
         return True
-    head = departure.box.head(request.conversation)
-    text = "An attempt left with a key or a content that is not in the outbox."
-    return truth.finding(
-        text, head.request if head else None, place=departure.box.device, seen=request.key
-    )
+    if (entry := started.entry or started.outbox.head(sent.conversation)) is None:
+        return truth.finding("The outbox sent a message that is not in it.", sent, place=device)
+    queued = entry.request
+    expected, seen = differences(_fields(queued, sent), _fields(sent, queued))
+    text = f"An attempt to send {truth.name(queued)} differs from what was queued."
+    return truth.finding(text, queued, place=device, expected=expected, seen=seen)
 
 
 @checks.rule(
     "outbox.order",
-    "Each conversation has one attempt in flight at most, and the oldest Waiting message is next.",
-    on=Departure,
+    "A conversation's Waiting messages are sent one at a time, oldest first.",
+    on=StartedAttempt,
 )
-def order(truth: Truth, departure: Departure) -> Answer:
-    box, item = departure.box, departure.item
-    if item is None:
+def order(truth: Truth, started: StartedAttempt) -> Answer:
+    if (entry := started.entry) is None:
         return None
-    head = box.head(item.request.conversation)
-    if head is item and not item.flight:
+    head = started.outbox.head(entry.request.conversation)
+    if head is entry and not entry.in_flight:
         return True
-    turn = (
-        f"{truth.name(head.request)} was {'in flight' if head.flight else 'next'}"
-        if head
-        else "it was Failed"
-    )
-    text = f"{truth.name(item.request)} was tried while {turn}."
-    return truth.finding(text, item.request, place=box.device)
+    reason = "it was Failed"
+    if head:
+        reason = f"{truth.name(head.request)} was {'in flight' if head.in_flight else 'next'}"
+    text = f"{truth.name(entry.request)} was tried while {reason}."
+    return truth.finding(text, entry.request, place=started.outbox.device)
 
 
 @checks.rule(
     "outbox.kept",
     "A queued message stays in the outbox until the service has it or its sender discards it.",
-    on=Stocktaking,
+    on=OutboxSnapshot,
 )
-def kept(truth: Truth, stock: Stocktaking) -> Answer:
-    if stock.kept.entries is None:
+def kept(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
+    if (entries := snapshot.seen.entries) is None:
         return None
-    held = [as_store(entry.request) for entry in stock.kept.entries]
-    owed = [item.request for item in stock.box.items.values()]
-    if held == owed:
+    seen = [request_of(entry.request) for entry in entries]
+    expected = [entry.request for entry in snapshot.model.entries.values()]
+    if seen == expected:
         return True
-    odd = next((each for each in owed + held if (each in held) != (each in owed)), None)
-    text = "The outbox is out of order."
+    odd = next((each for each in expected + seen if (each in seen) != (each in expected)), None)
+    text = "The outbox lists its messages in the wrong order."
     if odd:
-        text = f"The outbox {'still holds' if odd in held else 'has lost'} {truth.name(odd)}."
-    return truth.finding(text, odd, place=stock.box.device)
+        text = f"The outbox {'should not hold' if odd in seen else 'has lost'} {truth.name(odd)}."
+    return truth.finding(text, odd, place=snapshot.model.device)
 
 
 @checks.rule(
     "outbox.attempts",
-    "A message is Failed after a refusal or five attempts, and not before; offline uses none.",
-    on=Stocktaking,
+    "A message is Failed only after a refusal or five attempts. Tries while offline do not count.",
+    on=OutboxSnapshot,
 )
-def attempts(truth: Truth, stock: Stocktaking) -> Answer:
-    for entry in stock.kept.entries or ():
-        item = stock.box.items.get(entry.request.key)
-        if item and (entry.state, entry.attempts) != (item.state, item.used):
+def attempts(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
+    for seen in snapshot.seen.entries or ():
+        model = snapshot.model.entries.get(seen.request.key)
+        if model and (seen.state, seen.attempts) != (model.state, model.attempts):
             return truth.finding(
-                f"The outbox has miscounted {truth.name(item.request)}.",
-                item.request,
-                place=stock.box.device,
-                wanted=f"{item.state} after {item.used} attempts",
-                seen=f"{entry.state} after {entry.attempts} attempts",
+                f"{truth.name(model.request)} has the wrong state or count of attempts.",
+                model.request,
+                place=snapshot.model.device,
+                expected=f"{model.state}, with {model.attempts} of 5 attempts used",
+                seen=f"{seen.state}, with {seen.attempts} of 5 attempts used",
             )
-    return bool(stock.kept.entries)
+    return bool(snapshot.seen.entries)
 
 
 @checks.rule(
     "outbox.back-off",
-    "Attempts are 1, 2, 4 and 8 s apart, plus up to a fifth; reconnecting ends the pause.",
-    on=[Stocktaking, Departure],
+    "Attempts are 1, 2, 4 and 8 s apart, plus up to 20%. Reconnecting ends the pause.",
+    on=[OutboxSnapshot, StartedAttempt],
 )
-def back_off(truth: Truth, subject: Stocktaking | Departure) -> Answer:
-    box, now_ms = subject.box, truth.now_ms
-    if isinstance(subject, Departure):
-        if (item := subject.item) is None or item.flight or item.earliest_ms <= now_ms:
-            return None
-        text = f"{truth.name(item.request)} was tried before {time_text(item.earliest_ms)}."
-        return truth.finding(text, item.request, place=box.device)
-    if not (heads := box.heads()):
+def back_off(truth: Truth, subject: OutboxSnapshot | StartedAttempt) -> Answer:
+    if isinstance(subject, StartedAttempt):
+        return _not_too_early(truth, subject)
+    return _next_attempt_in_time(truth, subject)
+
+
+def _not_too_early(truth: Truth, started: StartedAttempt) -> Answer:
+    if (entry := started.entry) is None or entry.in_flight or entry.earliest_ms <= truth.now_ms:
         return None
-    first = min(heads, key=lambda item: item.latest_ms)
-    earliest_ms = max(now_ms, min(item.earliest_ms for item in heads))
-    latest_ms = max(now_ms, first.latest_ms)
-    wake_ms = max(now_ms, subject.kept.wake_ms or NEVER_MS)
-    passed_over = type(subject.kept.deed) is Begin and first.latest_ms <= now_ms
-    if earliest_ms <= wake_ms <= latest_ms and not passed_over:
-        return True
     return truth.finding(
-        f"The outbox has the wrong time for the next attempt at {truth.name(first.request)}.",
+        f"{truth.name(entry.request)} was tried again too early.",
+        entry.request,
+        place=started.outbox.device,
+        expected=f"at {time_text(entry.earliest_ms)} or later",
+        seen=f"at {time_text(truth.now_ms)}",
+    )
+
+
+def _next_attempt_in_time(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
+    if not (heads := snapshot.model.heads()):
+        return None
+    now_ms, first, earliest_ms = truth.now_ms, heads[0], NEVER_MS
+    for head in heads:
+        first = head if head.latest_ms < first.latest_ms else first
+        earliest_ms = min(earliest_ms, head.earliest_ms)
+    if first.latest_ms <= now_ms and type(snapshot.seen.call) is StartAttempts:
+        text = f"{truth.name(first.request)} was due, but the outbox did not try it."
+        return truth.finding(text, first.request, place=snapshot.model.device)
+    earliest_ms, latest_ms = max(now_ms, earliest_ms), max(now_ms, first.latest_ms)
+    next_ms = max(now_ms, snapshot.seen.next_attempt_ms or NEVER_MS)
+    if earliest_ms <= next_ms <= latest_ms:
+        return True
+    until = "or later" if latest_ms == NEVER_MS else f"to {time_text(latest_ms)}"
+    return truth.finding(
+        f"The outbox plans the next attempt or time-out of {truth.name(first.request)} wrongly.",
         first.request,
-        place=box.device,
-        wanted=f"{time_text(earliest_ms)} to {time_text(latest_ms)}",
-        seen="never" if wake_ms == NEVER_MS else time_text(wake_ms),
+        place=snapshot.model.device,
+        expected=time_text(earliest_ms) + f" {until}" * (latest_ms != earliest_ms),
+        seen="never" if next_ms == NEVER_MS else time_text(next_ms),
     )
 
 
 @checks.rule(
     "outbox.refusals",
-    "The outbox refuses bad content, a key in other use, and deciding on what is not Failed.",
-    on=Stocktaking,
+    "The outbox refuses a bad body, a key that is queued with other content, and a retry or"
+    " discard of a message that is not Failed.",
+    on=OutboxSnapshot,
 )
-def refusals(truth: Truth, stock: Stocktaking) -> Answer:
-    deed, refusal, ground = stock.kept.deed, stock.kept.refusal, stock.ground
-    if not isinstance(deed, Queue | Decide):
+def refusals(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
+    call = snapshot.seen.call
+    if not isinstance(call, (Queue, RetryOrDiscard)):
         return None
-    return agree(ground, refusal) or truth.finding(
-        f"The outbox answered a {'send' if isinstance(deed, Queue) else deed.choice} wrongly.",
-        place=stock.box.device,
-        wanted=f"{ground.code}, as {ground.reason}" if ground else "no refusal",
-        seen=refusal.code if refusal else "no refusal",
-    )
+    if agree(snapshot.reason, snapshot.seen.refusal):
+        return True
+    expected, seen = refusal_sides(snapshot.reason, snapshot.seen.refusal)
+    about: SendMessage | None
+    if isinstance(call, Queue):
+        what, about = "send", call.request
+    else:
+        what, entry = call.choice, snapshot.model.entries.get(call.key)
+        about = entry.request if entry else None
+    text = f"The outbox gave the wrong answer to a {what}."
+    return truth.finding(text, about, place=snapshot.model.device, expected=expected, seen=seen)
 
 
-@checks.rule("outbox.drains", "Once every fault has healed, nothing stays Waiting.", on=END)
-def drains(truth: Truth, _: None) -> Answer:
-    for box in truth.boxes.values():
-        for item in box.heads():
-            text = f"{truth.name(item.request)} is still Waiting."
-            return truth.finding(text, item.request, place=box.device)
-    return bool(truth.boxes)
+@checks.rule("outbox.drains", "Once every fault has healed, nothing stays Waiting.", on=RunEnd)
+def drains(truth: Truth, _: RunEnd) -> Answer:
+    for outbox in truth.outboxes.values():
+        for entry in outbox.heads():
+            text = f"{truth.name(entry.request)} is still Waiting."
+            return truth.finding(text, entry.request, place=outbox.device)
+    return bool(truth.outboxes)

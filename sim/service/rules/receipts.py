@@ -1,117 +1,128 @@
 """Receipts, single and in bulk, and the summaries that are drawn from them."""
 
-from typing import Any
-
 from sim.checks import Answer, Catalogue
-from sim.service.explain import asked, listed, subject_of
-from sim.service.requests import GetReceipts, GetSummary, Mark, MarkUpTo
+from sim.service.requests import GetReceipts, GetSummary, MarkOne, MarkUpTo
 from sim.service.rules.access import wrote_nothing
-from sim.service.rules.states import times
+from sim.service.truth.conversations import UNREAD_CAP, ConversationModel
 from sim.service.truth.follow import Truth
-from sim.service.truth.posts import UNREAD_CAP, Conversation
-from sim.service.truth.subjects import Exchange
+from sim.service.truth.subjects import AnyExchange, BulkExchange, ReceiptsExchange, SummaryExchange
+from sim.service.wording import differences, request_text, subject_of, when
+from sim.text import printable, quoted
 
 checks = Catalogue()
 
 
 @checks.rule(
     "receipt.repeat",
-    "A receipt that is no news changes nothing, from whichever device it comes.",
-    on=[Mark, MarkUpTo],
+    "A receipt that adds nothing to the account's earlier ones changes nothing, from any device.",
+    on=[MarkOne, MarkUpTo],
 )
-def repeat(truth: Truth, exchange: Exchange) -> Answer:
-    is_news = exchange.effect.changed or exchange.effect.read_further
-    return None if is_news else wrote_nothing(truth, exchange, "it is no news")
+def repeat(truth: Truth, exchange: AnyExchange) -> Answer:
+    if exchange.effect.changed or exchange.effect.moved_last_read:
+        return None
+    return wrote_nothing(truth, exchange, "it had nothing new to mark")
 
 
 @checks.rule(
     "receipt.recorded",
-    "Each recipient's first word is kept, read implies delivered, and only the sender sees all.",
+    "The service keeps each recipient's first receipt of each kind, and read implies delivered."
+    " The sender sees them all, and a recipient only its own.",
     on=GetReceipts,
 )
-def recorded(truth: Truth, exchange: Exchange) -> Answer:
+def recorded(truth: Truth, exchange: ReceiptsExchange) -> Answer:
     request = exchange.request
-    post = _conversation(truth, exchange).posts[int(request.code, 36)]
+    message = truth.service.message_of(request)
     seen = [(r.account, r.device, r.delivered_at_ms, r.read_at_ms) for r in exchange.answer]
-    wanted = [
+    expected = [
         (account, each.device, each.delivered_ms, each.read_ms)
-        for account, each in post.recipients.items()
-        if request.reader in (post.sender, account)
+        for account, each in message.recipients.items()
+        if request.reader in (message.sender, account)
     ]
-    if seen == wanted:
+    if seen == expected:
         return True
-    sides = [
-        listed(f"{who} on {device} ({times(*stamps)})" for who, device, *stamps in side) or "none"
-        for side in (wanted, seen)
-    ]
-    text = f"{asked(truth, request)} gave the wrong receipts."
-    return truth.finding(text, post, wanted=sides[0], seen=sides[1])
+    one, other = differences(_receipt_fields(expected), _receipt_fields(seen))
+    text = f"{request_text(truth, request)} gave the wrong receipts."
+    return truth.finding(text, message, expected=one, seen=other)
+
+
+def _receipt_fields(rows: list[tuple[str, str | None, int | None, int | None]]) -> dict[str, str]:
+    fields = {"recipients": ", ".join(printable(row[0]) for row in rows) or "none"}
+    for account, device, delivered_ms, read_ms in rows:
+        fields[f"{account}'s device"] = quoted(device) if device else "none"
+        fields[f"delivered to {account}"] = when(delivered_ms)
+        fields[f"read by {account}"] = when(read_ms)
+    return fields
 
 
 @checks.rule(
     "bulk.singles",
-    "A bulk receipt does what single ones would, for the newest 5,000 messages that lack one.",
+    "A bulk receipt marks the same messages as single receipts would, up to the newest 5,000.",
     on=MarkUpTo,
 )
-def singles(truth: Truth, exchange: Exchange) -> Answer:
-    wanted, seen = exchange.effect.changed, exchange.answer["updated"]
-    return seen == wanted or truth.finding(
-        f"{asked(truth, exchange.request)} marked the wrong number of messages.",
+def singles(truth: Truth, exchange: BulkExchange) -> Answer:
+    expected, seen = exchange.effect.changed, exchange.answer["updated"]
+    return seen == expected or truth.finding(
+        f"{request_text(truth, exchange.request)} marked the wrong number of messages.",
         subject_of(truth, exchange.request),
-        wanted=wanted,
-        seen=seen,
+        expected=f"{expected:,} marked",
+        seen=f"{seen:,} marked",
     )
 
 
 @checks.rule(
     "summary.unread",
-    "The unread count is of live, unfolded messages that await the account's receipt, up to 1,000.",
+    "The unread count is the number of messages sent to the account that are not read, deleted"
+    " or folded. It stops at 1,000.",
     on=[GetSummary, MarkUpTo],
 )
-def unread(truth: Truth, exchange: Exchange) -> Answer:
-    wanted = min(_conversation(truth, exchange).unread(exchange.request.reader), UNREAD_CAP)
-    seen = _field(exchange, "unread_count")
-    return seen == wanted or truth.finding(
-        f"{asked(truth, exchange.request)} gave the wrong unread count.", wanted=wanted, seen=seen
+def unread(truth: Truth, exchange: "SummaryExchange | BulkExchange") -> Answer:
+    answer = exchange.answer
+    expected = min(_conversation(truth, exchange).unread(exchange.request.reader), UNREAD_CAP)
+    seen = answer["unread_count"] if isinstance(answer, dict) else answer.unread_count
+    return seen == expected or truth.finding(
+        f"{request_text(truth, exchange.request)} gave the wrong unread count.",
+        expected=f"{expected:,} unread",
+        seen=f"{seen:,} unread",
     )
 
 
 @checks.rule(
     "summary.last-read",
-    "The last read message is the newest that has the account's read receipt, history included.",
+    "The last read message is the newest that the account has marked read, even if it was sent"
+    " before the account joined.",
     on=[GetSummary, MarkUpTo],
 )
-def last_read(truth: Truth, exchange: Exchange) -> Answer:
-    request = exchange.request
-    wanted = _conversation(truth, exchange).last_read(request.reader)
-    seen = _field(exchange, "last_read_message_id")
-    return seen == wanted or truth.finding(
-        f"{asked(truth, request)} gave the wrong last read message.",
-        wanted=truth.name_at(request.conversation, wanted),
-        seen=truth.name_at(request.conversation, seen),
+def last_read(truth: Truth, exchange: "SummaryExchange | BulkExchange") -> Answer:
+    request, answer = exchange.request, exchange.answer
+    expected = _conversation(truth, exchange).last_read(request.reader)
+    seen = (
+        answer["last_read_message_id"] if isinstance(answer, dict) else answer.last_read_message_id
     )
+    if seen == expected:
+        return True
+    one, other = (
+        truth.name_at(request.conversation, code) + f" (code {code})" * bool(code)
+        for code in (expected, seen)
+    )
+    text = f"{request_text(truth, request)} gave the wrong last read message."
+    about = truth.find(request.conversation, expected or seen or "")
+    return truth.finding(text, about, expected=one, seen=other)
 
 
 @checks.rule(
     "summary.last-status",
-    "A summary shows the ticks of the account's own newest message.",
+    "A summary shows the state of the account's own newest message.",
     on=GetSummary,
 )
-def last_status(truth: Truth, exchange: Exchange) -> Answer:
-    wanted = _conversation(truth, exchange).last_status(exchange.request.reader)
+def last_status(truth: Truth, exchange: SummaryExchange) -> Answer:
+    expected = _conversation(truth, exchange).last_status(exchange.request.reader)
     seen = exchange.answer.last_message_status
-    return seen == wanted or truth.finding(
-        f"{asked(truth, exchange.request)} gave the wrong last status.",
-        wanted=wanted or "null",
-        seen=seen or "null",
+    return seen == expected or truth.finding(
+        f"{request_text(truth, exchange.request)} gave the wrong state for the newest message.",
+        expected=expected or "no state",
+        seen=str(seen or "no state"),
     )
 
 
-def _conversation(truth: Truth, exchange: Exchange) -> Conversation:
-    return truth.ledger.conversations[exchange.request.conversation]
-
-
-def _field(exchange: Exchange, name: str) -> Any:
-    """A bulk receipt is answered with a JSON body, and a summary with a record."""
-    answer = exchange.answer
-    return answer[name] if isinstance(answer, dict) else getattr(answer, name)
+def _conversation(truth: Truth, exchange: AnyExchange) -> ConversationModel:
+    return truth.service.conversations[exchange.request.conversation]

@@ -1,12 +1,19 @@
-"""Stored messages, and their ticks."""
+"""Stored messages, and their states."""
+
+from itertools import zip_longest
+from typing import TYPE_CHECKING
 
 from sim.checks import Answer, Catalogue, Finding
-from sim.scenario.values import time_text
-from sim.service.explain import asked, standing
-from sim.service.requests import GetHistory, Store
+from sim.service.requests import GetHistory, SendMessage
 from sim.service.rules.access import wrote_nothing
+from sim.service.truth.conversations import MessageModel
 from sim.service.truth.follow import Truth
-from sim.service.truth.subjects import Exchange, Sighting
+from sim.service.truth.subjects import HistoryExchange, ReturnedMessage, SendExchange
+from sim.service.wording import body_text, differences, joined, request_text, status_reason, when
+from sim.text import quoted
+
+if TYPE_CHECKING:
+    from messages.service import Message
 
 checks = Catalogue()
 
@@ -15,30 +22,46 @@ _RANKS = {"sent": 0, "delivered": 1, "read": 2}
 
 @checks.rule(
     "store.once",
-    "An account's key stores one message, under the next code, however often it is sent.",
-    on=Store,
+    "However often an account sends under one key, one message is stored, with the next free code.",
+    on=SendMessage,
 )
-def once(truth: Truth, exchange: Exchange) -> Answer:
-    request, message = exchange.request, exchange.answer
-    post = truth.ledger.by_key[request.account, request.key]
-    if (message.conversation, message.id) != (post.conversation, post.code):
-        text = f"{asked(truth, request)} was answered with another message."
-        return truth.finding(text, post, wanted=post.code, seen=message.id)
+def once(truth: Truth, exchange: SendExchange) -> Answer:
+    request, seen = exchange.request, exchange.answer
+    model = truth.service.by_key[request.account, request.key]
+    if (seen.conversation, seen.id) != (model.conversation, model.code):
+        return truth.finding(
+            f"{request_text(truth, request)} was answered with another message.",
+            model,
+            expected=f"code {model.code} in {quoted(model.conversation)}",
+            seen=f"code {seen.id} in {quoted(seen.conversation)}",
+        )
     return bool(exchange.effect.changed) or wrote_nothing(truth, exchange, "it is a repeat")
 
 
 @checks.rule(
     "store.faithful",
-    "A message keeps its sender and its body until deleted, and knows its bundle.",
-    on=Sighting,
+    "A message is returned with its sender, its body unless deleted, and what it folds or is"
+    " folded into.",
+    on=ReturnedMessage,
 )
-def faithful(truth: Truth, sighting: Sighting) -> Answer:
-    message, post = sighting.message, sighting.post
-    for field in ("sender", "body", "folds", "folded_into"):
-        if (seen := getattr(message, field)) != (wanted := getattr(post, field)):
-            text = f"{truth.name(post)} has the wrong {field}."
-            return truth.finding(text, post, wanted=repr(wanted), seen=repr(seen))
-    return True
+def faithful(truth: Truth, returned: ReturnedMessage) -> Answer:
+    seen, model = returned.seen, returned.model
+    content = seen.sender, seen.body, seen.folds, seen.folded_into
+    if content == (model.sender, model.body, model.folds, model.folded_into):
+        return True
+    one, other = differences(_content(model, seen.body), _content(seen, model.body))
+    text = f"{truth.name(model)} was returned with the wrong content."
+    text += "\nIts sender has deleted it." * (model.body is None)
+    return truth.finding(text, model, expected=one, seen=other)
+
+
+def _content(message: "Message | MessageModel", other_body: str | None) -> dict[str, str]:
+    return {
+        "sender": quoted(message.sender),
+        "body": body_text(message.body, other_body),
+        "folds": joined(message.folds) or "none",
+        "folded into": message.folded_into or "none",
+    }
 
 
 @checks.rule(
@@ -46,73 +69,80 @@ def faithful(truth: Truth, sighting: Sighting) -> Answer:
     "Every member, a late joiner too, can page through every message, oldest first.",
     on=GetHistory,
 )
-def history(truth: Truth, exchange: Exchange) -> Answer:
+def history(truth: Truth, exchange: HistoryExchange) -> Answer:
     request = exchange.request
-    posts = truth.ledger.conversations[request.conversation].posts
-    end = int(request.before, 36) if request.before else len(posts)
-    wanted = [post.code for post in posts[max(0, end - request.limit) : end]]
-    seen = [message.id for message in exchange.answer]
-    return seen == wanted or truth.finding(
-        f"{asked(truth, request)} gave the wrong messages.", wanted=wanted, seen=seen
-    )
+    messages = truth.service.conversations[request.conversation].messages
+    end = int(request.before, 36) if request.before else len(messages)
+    expected = [each.code for each in messages[max(0, end - request.limit) : end]]
+    seen = [each.id for each in exchange.answer]
+    for number, codes in enumerate(zip_longest(expected, seen), 1):
+        if codes[0] != codes[1]:
+            one, other = (
+                f"{truth.name_at(request.conversation, code)} (code {code})"
+                if code
+                else "the end of the page"
+                for code in codes
+            )
+            text = f"{request_text(truth, request)} gave the wrong item {number:,}."
+            about = truth.find(request.conversation, codes[0] or codes[1])
+            return truth.finding(text, about, expected=one, seen=other)
+    return True
 
 
-@checks.rule("state.advances", "A message's state never moves back.", on=Sighting)
-def advances(truth: Truth, sighting: Sighting) -> Answer:
-    if sighting.earlier is None:
+@checks.rule("state.advances", "A message's state never moves back.", on=ReturnedMessage)
+def advances(truth: Truth, returned: ReturnedMessage) -> Answer:
+    if returned.earlier is None:
         return None
-    before, now = sighting.earlier.status, sighting.message.status
+    before, now = returned.earlier.status, returned.seen.status
     return _RANKS[before] <= _RANKS[now] or truth.finding(
-        f"{truth.name(sighting.post)} went from {before} back to {now}.", sighting.post
+        f"{truth.name(returned.model)} went from {before} back to {now}.", returned.model
     )
 
 
 @checks.rule(
     "state.read",
-    "A message is Read exactly when each of its original recipients has said so.",
-    on=Sighting,
+    "A message is Read exactly when each of its original recipients has sent a read receipt.",
+    on=ReturnedMessage,
 )
-def read(truth: Truth, sighting: Sighting) -> Answer:
-    agreed = (sighting.message.status == "read") == (sighting.post.status == "read")
-    return agreed or _wrong_status(truth, sighting)
+def read(truth: Truth, returned: ReturnedMessage) -> Answer:
+    agreed = (returned.seen.status == "read") == (returned.model.status == "read")
+    return agreed or _wrong_status(truth, returned)
 
 
 @checks.rule(
     "state.delivered",
-    "A message is Delivered exactly when all handoffs are accepted or all recipients acknowledge.",
-    on=Sighting,
+    "A message is Delivered exactly when every recipient's handoff is accepted, or every"
+    " recipient has sent a receipt.",
+    on=ReturnedMessage,
 )
-def delivered(truth: Truth, sighting: Sighting) -> Answer:
-    seen, wanted = sighting.message.status, sighting.post.status
-    if "read" in (seen, wanted):
+def delivered(truth: Truth, returned: ReturnedMessage) -> Answer:
+    seen, expected = returned.seen.status, returned.model.status
+    if "read" in (seen, expected):
         return None
-    return seen == wanted or _wrong_status(truth, sighting)
+    return seen == expected or _wrong_status(truth, returned)
 
 
 @checks.rule(
     "state.stamps",
-    "A message is stamped with the moment at which it first reached each state.",
-    on=Sighting,
+    "A message records the time at which it first reached each state.",
+    on=ReturnedMessage,
 )
-def stamps(truth: Truth, sighting: Sighting) -> Answer:
-    message, post = sighting.message, sighting.post
-    if message.status != post.status:
-        return None
+def stamps(truth: Truth, returned: ReturnedMessage) -> Answer:
+    message, model = returned.seen, returned.model
     seen = message.sent_at_ms, message.delivered_at_ms, message.read_at_ms
-    wanted = post.sent_ms, post.delivered_ms, post.read_ms
-    return seen == wanted or truth.finding(
-        f"{truth.name(post)} has the wrong stamps for Sent, Delivered and Read.",
-        post,
-        wanted=times(*wanted),
-        seen=times(*seen),
+    expected = model.sent_ms, model.delivered_ms, model.read_ms
+    if seen == expected:
+        return True
+    if message.status != model.status:
+        return None
+    one, other = differences(
+        *(dict(zip(_RANKS, map(when, x), strict=True)) for x in (expected, seen))
     )
+    text = f"{truth.name(model)} has the wrong time for a state."
+    return truth.finding(text, model, expected=one, seen=other)
 
 
-def times(*stamps_ms: int | None) -> str:
-    return ", ".join("none" if each is None else time_text(each) for each in stamps_ms)
-
-
-def _wrong_status(truth: Truth, sighting: Sighting) -> Finding:
-    post = sighting.post
-    text = f"{truth.name(post)} shows the wrong state.\n{standing(post)}"
-    return truth.finding(text, post, wanted=post.status, seen=sighting.message.status)
+def _wrong_status(truth: Truth, returned: ReturnedMessage) -> Finding:
+    model = returned.model
+    text = f"{truth.name(model)} shows the wrong state.\n{status_reason(model)}"
+    return truth.finding(text, model, expected=model.status, seen=str(returned.seen.status))

@@ -1,144 +1,167 @@
 """Following a trace, and showing the checks what each event brings."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from sim.checks import Finding, Look
 from sim.kernel.trace import START_MS, Event
 from sim.scenario.model import Scenario
 from sim.service import events, requests
-from sim.service.events import SERVICE
-from sim.service.requests import Refusal, Request
-from sim.service.truth import grounds
-from sim.service.truth.box import Box
-from sim.service.truth.ledger import Effect, Ledger
-from sim.service.truth.posts import Post
+from sim.service.events import SERVICE, Fate
+from sim.service.requests import AnyRequest, Refusal, Request
+from sim.service.truth.conversations import MessageModel
+from sim.service.truth.outbox import OutboxModel
+from sim.service.truth.refusals import Reason, reason_to_refuse
+from sim.service.truth.service import NO_EFFECT, ServiceModel, StateChange
 from sim.service.truth.subjects import (
-    END,
-    Advance,
-    Departure,
     Exchange,
-    Handing,
-    Sighting,
-    Stocktaking,
-    Turn,
+    OutboxSnapshot,
+    ReturnedMessage,
+    RunEnd,
+    StartedAttempt,
+    StartedHandoff,
 )
 from sim.text import printable
 
 if TYPE_CHECKING:
     from messages.service import Message
 
-_GIVE_A_MESSAGE = (requests.Store, requests.Erase, requests.Mark, requests.GetMessage)
+_RETURN_A_MESSAGE = {
+    requests.SendMessage,
+    requests.DeleteMessage,
+    requests.MarkOne,
+    requests.GetMessage,
+}
 
 
 class Truth:
     def __init__(self, scenario: Scenario, look: Look) -> None:
         self.now_ms = START_MS
-        self.ledger = Ledger(scenario.setup)
-        self.boxes: dict[str, Box] = {}
-        self.names: dict[Request, str] = {}
-        self.rebuff: Refusal | None = None  # the first answer that an outsider got
+        self.service = ServiceModel(scenario.setup)
+        self.outboxes: dict[str, OutboxModel] = {}  # by device
+        self.names: dict[AnyRequest, str] = {}  # of the message that each request makes
+        self.first_outsider_refusal: Refusal | None = None
         self._look = look
-        self._sightings: dict[Post, Message] = {}
+        self._last_returned: dict[MessageModel, Message] = {}
 
     def follow(self, event: Event) -> None:
         self.now_ms = event.at_ms
-        self._look(type(event), event)
-        if type(event) is events.Served:
-            self._served(event)
-        elif type(event) is events.Kept:
-            self._kept(event)
-        elif type(event) is events.Offered:
-            for handoff in event.offer.handoffs:
-                notice = self.ledger.notice(handoff.account, handoff.event.id)
-                self._look(Handing, Handing(handoff, notice))
-        elif type(event) is events.Heard and event.verdict.accepted:
-            for handoff in event.verdict.offer.handoffs:
-                if notice := self.ledger.notice(handoff.account, handoff.event.id):
-                    self.ledger.hand_over(handoff.account, notice, self.now_ms)
-            self._show_moves()
-        elif type(event) is events.Named:
+        if type(event) is events.PacketEnded:
+            self._look(events.PacketEnded, event)
+            if event.fate is not Fate.ARRIVED:
+                self._look(event.fate, event)
+        elif type(event) is events.RequestServed:
+            self._request_served(event)
+        elif type(event) is events.OutboxCalled:
+            self._outbox_called(event)
+        elif type(event) is events.HandoffsStarted:
+            for handoff in event.packet.handoffs:
+                model = self.service.event(handoff.account, handoff.event.id)
+                self._look(StartedHandoff, StartedHandoff(handoff, model))
+        elif type(event) is events.HandoffsFinished and event.packet.accepted:
+            for handoff in event.packet.offered.handoffs:
+                if model := self.service.event(handoff.account, handoff.event.id):
+                    self.service.accept_handoff(handoff.account, model, self.now_ms)
+            self._show_state_changes()
+        elif type(event) is events.MessageNamed:
             name = event.label or f"message-{len(self.names) + 1}"
             self.names.setdefault(event.request, printable(name))
+        else:
+            self._look(type(event), event)
 
     def conclude(self) -> None:
-        self._look(END, None)
+        self._look(RunEnd, RunEnd())
+        del self._look  # It refers back to this, which would keep the model until a collection.
 
-    def name(self, what: Post | Request) -> str:
+    def name(self, what: MessageModel | AnyRequest) -> str:
         if isinstance(what, Request):
             return self.names.get(what, "a message that no step made")
-        return (
-            self.name(what.request)
-            if what.request
-            else printable(f"{what.conversation}/{what.code}")
-        )
+        if what.has_name:
+            return self.name(what.request)
+        return printable(f"{what.conversation}/{what.code}")
 
     def name_at(self, conversation: str, code: str | None) -> str:
-        post = self.post(conversation, code) if code else None
-        return self.name(post) if post else "a message that is not there" if code else "null"
+        if code is None:
+            return "no message"
+        message = self.find(conversation, code)
+        return self.name(message) if message else "an unknown message"
 
-    def post(self, conversation: str, code: str) -> Post | None:
-        found = self.ledger.conversations.get(conversation)
+    def step_name(self, what: MessageModel | AnyRequest | None) -> str | None:
+        """The name that `--why` takes. For any message of a backlog, that is the backlog's."""
+        request = what.request if isinstance(what, MessageModel) else what
+        return self.names.get(request) if request else None
+
+    def find(self, conversation: str, code: str) -> MessageModel | None:
+        found = self.service.conversations.get(conversation)
         return found.find(code) if found else None
 
     def finding(
         self,
         text: str,
-        about: Post | Request | None = None,
+        about: MessageModel | AnyRequest | None = None,
         *,
         place: str = SERVICE,
-        wanted: object = None,
-        seen: object = None,
+        expected: str | None = None,
+        seen: str | None = None,
     ) -> Finding:
-        sides = [None if each is None else printable(str(each), 400) for each in (wanted, seen)]
-        return Finding(text, place, self.name(about) if about else None, *sides)
+        sides = [each and printable(each, 1000) for each in (expected, seen)]
+        return Finding(text, place, self.step_name(about), *sides)
 
-    def _served(self, event: events.Served) -> None:
+    def _request_served(self, event: events.RequestServed) -> None:
         request, answer = event.request, event.answer
-        ground = grounds.against(self.ledger, request)
-        effect = Effect() if ground else self.ledger.apply(request, self.now_ms)
-        exchange = Exchange(event.caller, request, answer, event.wrote, ground, effect)
+        refusal = answer if type(answer) is Refusal else None
+        reason = reason_to_refuse(self.service, request)
+        effect = NO_EFFECT if reason else self.service.apply(request, self.now_ms)
+        exchange = Exchange(event.caller, request, answer, refusal, event.wrote, reason, effect)
         self._look(Exchange, exchange)
-        self._show_moves()
-        if type(answer) is Refusal and ground is grounds.Ground.OUTSIDER:
-            self.rebuff = self.rebuff or answer
-        if type(answer) is Refusal or ground:
-            return
-        self._look(type(request), exchange)
-        if isinstance(request, _GIVE_A_MESSAGE):
-            self._sight(answer)
-        elif type(request) is requests.GetHistory:
-            for message in answer:
-                self._sight(message)
+        self._show_state_changes()
+        if reason:
+            self._look(reason, exchange)
+            if reason is Reason.OUTSIDER:
+                self.first_outsider_refusal = self.first_outsider_refusal or refusal
+        elif not refusal:
+            self._look(type(request), exchange)
+            if type(request) in _RETURN_A_MESSAGE:
+                self._show_returned(cast("Message", answer))
+            elif type(request) is requests.GetHistory:
+                for message in cast("tuple[Message, ...]", answer):
+                    self._show_returned(message)
 
-    def _sight(self, message: "Message") -> None:
-        if post := self.post(message.conversation, message.id):
-            self._look(Sighting, Sighting(message, post, self._sightings.get(post)))
-            self._sightings[post] = message
+    def _show_returned(self, seen: "Message") -> None:
+        if model := self.find(seen.conversation, seen.id):
+            self._look(
+                ReturnedMessage, ReturnedMessage(seen, model, self._last_returned.get(model))
+            )
+            self._last_returned[model] = seen
 
-    def _show_moves(self) -> None:
-        for post, left in self.ledger.moves:
-            self._look(Advance, Advance(post, left))
-        self.ledger.moves.clear()
+    def _show_state_changes(self) -> None:
+        for change in self.service.changes:
+            self._look(StateChange, change)
+        self.service.changes.clear()
 
-    def _kept(self, kept: events.Kept) -> None:
-        box = self.boxes.get(kept.device) or self.boxes.setdefault(kept.device, Box(kept.device))
-        deed, ground = kept.deed, None
-        if type(deed) is events.Queue:
-            ground = box.queue(deed.request, self.now_ms)
-        elif type(deed) is events.Decide:
-            ground = box.decide(deed, self.now_ms)
-        elif type(deed) is events.Finish:
-            box.finish(deed, self.now_ms)
-        elif type(deed) is events.Begin:
-            box.time_out(self.now_ms)
-        elif deed == "disconnect":
-            box.disconnect(self.now_ms)
-        elif deed == "reconnect":
-            box.reconnect(self.now_ms)
-        for item, what in box.moves:
-            self._look(Turn, Turn(box, item, what))
-        box.moves.clear()
-        for attempt in deed.attempts if type(deed) is events.Begin else ():
-            self._look(Departure, Departure(box, attempt, box.items.get(attempt.request.key)))
-            box.begin(attempt)
-        self._look(Stocktaking, Stocktaking(box, kept, ground))
+    def _outbox_called(self, event: events.OutboxCalled) -> None:
+        if (outbox := self.outboxes.get(event.device)) is None:
+            outbox = self.outboxes[event.device] = OutboxModel(event.device)
+        call, reason = event.call, None
+        if type(call) is events.Queue:
+            reason = outbox.queue(call.request, self.now_ms)
+        elif type(call) is events.RetryOrDiscard:
+            reason = outbox.retry_or_discard(call, self.now_ms)
+        elif type(call) is events.FinishAttempt:
+            outbox.finish(call, self.now_ms)
+        elif type(call) is events.StartAttempts:
+            outbox.time_out(self.now_ms)
+        elif call == "disconnect":
+            outbox.disconnect(self.now_ms)
+        elif call == "reconnect":
+            outbox.reconnect(self.now_ms)
+        for change in outbox.changes:
+            self._look(change.change, change)
+        outbox.changes.clear()
+        for attempt in call.attempts if type(call) is events.StartAttempts else ():
+            entry = outbox.entries.get(attempt.request.key)
+            self._look(StartedAttempt, StartedAttempt(outbox, attempt, entry))
+            outbox.start(attempt)
+        snapshot = OutboxSnapshot(outbox, event, reason)
+        self._look(OutboxSnapshot, snapshot)
+        if reason:
+            self._look(reason, snapshot)

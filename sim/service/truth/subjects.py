@@ -1,83 +1,83 @@
 """What the ground truth shows to the checks. Each class is also the topic that shows it."""
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
 
 import attrs
 
-from sim.service.events import Kept
-from sim.service.requests import Refusal
-from sim.service.truth.box import Box, Item
-from sim.service.truth.grounds import Ground
-from sim.service.truth.ledger import Effect, Notice
-from sim.service.truth.posts import Post
+from sim.service import requests
+from sim.service.events import OutboxCalled
+from sim.service.requests import AnyRequest, Refusal
+from sim.service.truth.conversations import MessageModel
+from sim.service.truth.outbox import EntryModel, OutboxModel
+from sim.service.truth.refusals import Reason
+from sim.service.truth.service import Effect, EventModel
 
 if TYPE_CHECKING:
-    from messages.service import Attempt, Handoff, Message
+    from messages.service import Attempt, BulkAnswer, Event, Handoff, Message, Receipt, Summary
 
-END = "end"
+R_co = TypeVar("R_co", bound=AnyRequest, covariant=True)
+A_co = TypeVar("A_co", covariant=True)
 
 
 @attrs.define
-class Exchange:
-    """A request and its answer. If both sides accept it, its request's class is a topic too."""
+class Exchange(Generic[R_co, A_co]):
+    """A request and its answer.
+
+    It is also shown under its reason for refusal, if the model has one. If neither the model nor
+    the library refuses it, it is also shown under its request's class.
+    """
 
     caller: str
-    request: Any
-    answer: Any
+    request: R_co
+    answer: A_co
+    refusal: Refusal | None  # the answer, if that is one
     wrote: bool
-    ground: Ground | None
+    reason: Reason | None  # why it should be refused
     effect: Effect
 
-    @property
-    def refusal(self) -> Refusal | None:
-        return self.answer if type(self.answer) is Refusal else None
+
+AnyExchange: TypeAlias = Exchange[AnyRequest, object]
+SendExchange: TypeAlias = "Exchange[requests.SendMessage, Message]"
+MarkExchange: TypeAlias = "Exchange[requests.MarkOne, Message]"
+BulkExchange: TypeAlias = "Exchange[requests.MarkUpTo, BulkAnswer]"
+SummaryExchange: TypeAlias = "Exchange[requests.GetSummary, Summary]"
+HistoryExchange: TypeAlias = "Exchange[requests.GetHistory, tuple[Message, ...]]"
+ReceiptsExchange: TypeAlias = "Exchange[requests.GetReceipts, tuple[Receipt, ...]]"
+FeedExchange: TypeAlias = "Exchange[requests.GetFeed, tuple[Event, ...]]"
 
 
 @attrs.define
-class Sighting:
+class ReturnedMessage:
     """A message in an answer."""
 
-    message: "Message"
-    post: Post
-    earlier: "Message | None"  # the last sighting of it
+    seen: "Message"
+    model: MessageModel
+    earlier: "Message | None"  # as it was last returned
 
 
 @attrs.define
-class Advance:
-    """A message has reached its present status in the service."""
-
-    post: Post
-    left: str
-
-
-@attrs.define
-class Handing:
+class StartedHandoff:
     handoff: "Handoff"
-    notice: Notice | None
+    model: EventModel | None
 
 
 @attrs.define
-class Departure:
-    """An attempt is about to leave."""
+class StartedAttempt:
+    """An attempt, shown before the model counts it."""
 
-    box: Box
+    outbox: OutboxModel
     attempt: "Attempt"
-    item: Item | None
+    entry: EntryModel | None
 
 
 @attrs.define
-class Stocktaking:
-    """An outbox after a call."""
+class OutboxSnapshot:
+    """An outbox after a call. It is also shown under its reason for refusal, if it has one."""
 
-    box: Box
-    kept: Kept
-    ground: Ground | None
+    model: OutboxModel
+    seen: OutboxCalled
+    reason: Reason | None
 
 
-@attrs.define
-class Turn:
-    """Something has befallen a message in an outbox."""
-
-    box: Box
-    item: Item
-    what: str
+class RunEnd:
+    """Every fault has healed, and the world has settled."""

@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 import attrs
 
 from sim.scenario.model import NO_REPLY, BadScenario, Reply, Verb
-from sim.service.cast import Cast
 from sim.service.events import SCRIPT, SERVICE
-from sim.service.requests import Enrol
+from sim.service.requests import SetMembership
+from sim.service.scope import ScriptScope
 from sim.service.verbs.base import reply
 from sim.text import quoted
 
@@ -18,20 +18,20 @@ if TYPE_CHECKING:
 @attrs.frozen
 class Membership(Verb):
     is_call = True
-    member: ClassVar[bool]
+    is_member: ClassVar[bool]
 
     in_: str
     account: str
 
-    def check(self, cast: Cast) -> None:
-        if not cast.setup.is_group(cast.conversation(self.in_)):
+    def check(self, scope: ScriptScope) -> None:
+        if not scope.setup.is_group(scope.conversation(self.in_)):
             cause = f"the members of {quoted(self.in_)} are fixed."
             raise BadScenario(f"{cause} Did you mean to write it as {{group: [...]}}?")
-        cast.account(self.account)
-        cast.running(SERVICE)
+        scope.account(self.account)
+        scope.running(SERVICE)
 
     async def play(self, world: "World") -> Reply:
-        request = Enrol(self.account, self.in_, self.member)
+        request = SetMembership(self.account, self.in_, self.is_member)
         return reply(await world.run(world.server, world.server.serve, SCRIPT, request))
 
 
@@ -40,7 +40,7 @@ class Add(Membership):
     """Add an account to a group, at once."""
 
     word = "add"
-    member = True
+    is_member = True
 
 
 @attrs.frozen
@@ -48,7 +48,7 @@ class Remove(Membership):
     """Take an account out of a group, at once."""
 
     word = "remove"
-    member = False
+    is_member = False
 
 
 @attrs.frozen
@@ -58,11 +58,11 @@ class Connection(Verb):
 
     who: str
 
-    def check(self, cast: Cast) -> None:
-        cast.devices_named(self.who)
+    def check(self, scope: ScriptScope) -> None:
+        scope.devices_named(self.who)
 
     async def play(self, world: "World") -> Reply:
-        for name in world.cast.devices_named(self.who):
+        for name in world.scope.devices_named(self.who):
             world.devices[name].set_online(self.online)
         return NO_REPLY
 
@@ -106,8 +106,8 @@ class Handoff(Verb):
     to: str
     accept: bool
 
-    def check(self, cast: Cast) -> None:
-        cast.account(self.to)
+    def check(self, scope: ScriptScope) -> None:
+        scope.account(self.to)
 
     async def play(self, world: "World") -> Reply:
         world.transport.set_accepting(self.to, self.accept)
@@ -117,18 +117,18 @@ class Handoff(Verb):
 
 @attrs.frozen
 class Crash(Verb):
-    """End the run of a device or of the service. Only what it has committed is left."""
+    """End the run of a device or of the service. Only what it has committed survives."""
 
     word = "crash"
     bare = "who"
 
     who: str
 
-    def check(self, cast: Cast) -> None:
-        cast.down.add(cast.running(cast.place(self.who)))
+    def check(self, scope: ScriptScope) -> None:
+        scope.down.add(scope.running(scope.node(self.who)))
 
     async def play(self, world: "World") -> Reply:
-        world.party(self.who).crash()
+        world.node(self.who).crash()
         return NO_REPLY
 
 
@@ -141,13 +141,13 @@ class Start(Verb):
 
     who: str
 
-    def check(self, cast: Cast) -> None:
-        if (place := cast.place(self.who)) not in cast.down:
-            raise BadScenario(f"{quoted(place)} is running. Did you mean to crash it first?")
-        cast.down.remove(place)
+    def check(self, scope: ScriptScope) -> None:
+        if (node := scope.node(self.who)) not in scope.down:
+            raise BadScenario(f"{quoted(node)} is running. Did you mean to crash it first?")
+        scope.down.remove(node)
 
     async def play(self, world: "World") -> Reply:
-        world.party(self.who).start()
+        world.node(self.who).start()
         return NO_REPLY
 
 

@@ -1,26 +1,25 @@
-"""Fetching, and saying that something was delivered or read."""
+"""Fetching, and sending receipts."""
 
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Literal, TypedDict
 
 import attrs
 
 from sim.scenario.model import BadScenario, Reply
 from sim.service import requests
 from sim.service.actors.server import PAGE
-from sim.service.cast import Cast
-from sim.service.requests import Refusal, Word
+from sim.service.requests import ReceiptKind, Status
+from sim.service.scope import ScriptScope
 from sim.service.setup import device_id_of
 from sim.service.verbs.base import (
     AboutMessage,
     CallVerb,
     InConversation,
     Labels,
-    Status,
-    check_view,
     reply,
 )
 
 if TYPE_CHECKING:
+    from messages import service
     from sim.service.world import World
 
 
@@ -40,18 +39,18 @@ class SummaryAnswer(TypedDict, total=False):
 class ViewOfMessage(AboutMessage):
     for_: str | None = attrs.field(default=None, kw_only=True)
 
-    def check(self, cast: Cast) -> None:
-        super().check(cast)
-        check_view(cast, self.for_)
+    def check(self, scope: ScriptScope) -> None:
+        super().check(scope)
+        scope.check_accounts([self.for_])
 
 
 @attrs.frozen
 class ViewOfConversation(InConversation):
     for_: str | None = attrs.field(default=None, kw_only=True)
 
-    def check(self, cast: Cast) -> None:
-        super().check(cast)
-        check_view(cast, self.for_)
+    def check(self, scope: ScriptScope) -> None:
+        super().check(scope)
+        scope.check_accounts([self.for_])
 
     def label(self, world: "World", code: str | None) -> str | None:
         return code and world.label_of(self.in_, code)
@@ -74,16 +73,16 @@ class State(ViewOfMessage):
 
 @attrs.frozen
 class Receipt(ViewOfMessage):
-    """Say that one message was delivered or read."""
+    """Send a delivered or read receipt for one message."""
 
     word = "receipt"
 
-    kind: Word
+    kind: ReceiptKind
     wait: bool = True
 
     async def play(self, world: "World") -> Reply:
         device = world.device(self.by, self.id)
-        request = requests.Mark(
+        request = requests.MarkOne(
             *self.address(world), self.kind, device_id_of(device.name), viewing=self.for_
         )
         return reply(await world.call(device, request, wait=self.wait))
@@ -91,7 +90,7 @@ class Receipt(ViewOfMessage):
 
 @attrs.frozen
 class Receipts(ViewOfMessage):
-    """What each recipient has said of a message, as far as the caller may know."""
+    """Fetch the receipts for a message that the caller may see."""
 
     word = "receipts"
     expects = dict[str, Literal["nothing", "delivered", "read"]]
@@ -100,24 +99,26 @@ class Receipts(ViewOfMessage):
     async def play(self, world: "World") -> Reply:
         request = requests.GetReceipts(*self.address(world), viewing=self.for_)
         answer = await world.call(world.device(self.by, self.id), request)
-        return reply(answer, lambda receipts: {each.account: _said(each) for each in receipts})
+        return reply(
+            answer, lambda receipts: {each.account: _receipt_kind(each) for each in receipts}
+        )
 
 
 @attrs.frozen
 class Bulk(ViewOfConversation):
-    """Say that every message up to one was delivered or read."""
+    """Send a delivered or read receipt for every message up to one."""
 
     word = "bulk"
     expects = BulkAnswer
 
     up_to: str
-    kind: Word
+    kind: ReceiptKind
     wait: bool = True
 
-    def check(self, cast: Cast) -> None:
-        super().check(cast)
-        cast.check_labels([self.up_to])
-        if cast.expects and not self.wait:
+    def check(self, scope: ScriptScope) -> None:
+        super().check(scope)
+        scope.check_labels([self.up_to])
+        if scope.expects and not self.wait:
             raise BadScenario("a bulk that does not wait gives no answer to expect")
 
     async def play(self, world: "World") -> Reply:
@@ -126,9 +127,14 @@ class Bulk(ViewOfConversation):
         request = requests.MarkUpTo(
             device.account, self.in_, code, self.kind, named, viewing=self.for_
         )
-        key = "last_read_message_id"
         answer = await world.call(device, request, wait=self.wait)
-        return reply(answer, lambda body: body | {key: self.label(world, body[key])})
+        return reply(
+            answer,
+            lambda body: {
+                **body,
+                "last_read_message_id": self.label(world, body["last_read_message_id"]),
+            },
+        )
 
 
 @attrs.frozen
@@ -161,9 +167,9 @@ class History(ViewOfConversation):
     before: str | None = None
     limit: int = 100
 
-    def check(self, cast: Cast) -> None:
-        super().check(cast)
-        cast.check_labels([self.before])
+    def check(self, scope: ScriptScope) -> None:
+        super().check(scope)
+        scope.check_labels([self.before])
 
     async def play(self, world: "World") -> Reply:
         device = world.device(self.by)
@@ -192,7 +198,7 @@ class Feed(CallVerb):
                 device.account, "", world.cursors[device.account], self.limit
             )
             page = await world.call(device, request)
-            if type(page) is Refusal:
+            if not isinstance(page, tuple):
                 return reply(page)
             statuses = (each for each in page if each.type == "message_status")
             labels += [world.label_of(each.conversation, each.message_id) for each in statuses]
@@ -201,7 +207,7 @@ class Feed(CallVerb):
                 return Reply(tuple(labels))
 
 
-def _said(receipt: Any) -> str:
+def _receipt_kind(receipt: "service.Receipt") -> str:
     return "read" if receipt.read_at_ms else "delivered" if receipt.delivered_at_ms else "nothing"
 
 

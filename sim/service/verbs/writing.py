@@ -7,9 +7,9 @@ import attrs
 from sim.scenario.model import Reply, Verb
 from sim.scenario.values import Text, size_of, spelt_out
 from sim.service.actors.device import NO_KEY
-from sim.service.cast import Cast
-from sim.service.events import SCRIPT, SERVICE, Decide
-from sim.service.requests import Erase, Import, Refusal, Store
+from sim.service.events import SCRIPT, SERVICE, RetryOrDiscard
+from sim.service.requests import DeleteMessage, ImportBacklog, Refusal, SendMessage
+from sim.service.scope import ScriptScope
 from sim.service.setup import account_of, check_names
 from sim.service.verbs.base import AboutMessage, InConversation, Labels, reply
 
@@ -30,9 +30,9 @@ class Send(InConversation):
     def __attrs_post_init__(self) -> None:
         check_names("key", [] if self.key is None else [self.key])
 
-    def check(self, cast: Cast) -> None:
-        super().check(cast)
-        cast.make(self.as_, cast.device(self.by), chars=size_of(self.body))
+    def check(self, scope: ScriptScope) -> None:
+        super().check(scope)
+        scope.add_message(self.as_, scope.device(self.by), chars=size_of(self.body))
 
     async def play(self, world: "World") -> Reply:
         device, body = world.device(self.by), spelt_out(self.body)
@@ -42,25 +42,25 @@ class Send(InConversation):
 
 
 @attrs.frozen
-class Decision(AboutMessage):
+class OutboxDecision(AboutMessage):
     choice: ClassVar[Literal["retry", "discard"]]
 
     async def play(self, world: "World") -> Reply:
         device = world.device(self.by, self.id)
         entry = device.entry(world.requests[self.id])
-        deed = Decide(self.choice, entry.request.key if entry else NO_KEY)
-        return reply(await world.run(device, device.decide, deed))
+        call = RetryOrDiscard(self.choice, entry.request.key if entry else NO_KEY)
+        return reply(await world.run(device, device.retry_or_discard, call))
 
 
 @attrs.frozen
-class Retry(Decision):
+class Retry(OutboxDecision):
     """Make a Failed message Waiting again."""
 
     word = choice = "retry"
 
 
 @attrs.frozen
-class Discard(Decision):
+class Discard(OutboxDecision):
     """Drop a Failed message from the outbox."""
 
     word = choice = "discard"
@@ -73,7 +73,9 @@ class Delete(AboutMessage):
     word = "delete"
 
     async def play(self, world: "World") -> Reply:
-        return reply(await world.call(world.device(self.by, self.id), Erase(*self.address(world))))
+        return reply(
+            await world.call(world.device(self.by, self.id), DeleteMessage(*self.address(world)))
+        )
 
 
 @attrs.frozen
@@ -85,16 +87,16 @@ class Bundle(InConversation):
     ids: Labels
     as_: str | None = None
 
-    def check(self, cast: Cast) -> None:
-        super().check(cast)
-        cast.check_labels(self.ids)
-        cast.make(self.as_, cast.device(self.by))
+    def check(self, scope: ScriptScope) -> None:
+        super().check(scope)
+        scope.check_labels(self.ids)
+        scope.add_message(self.as_, scope.device(self.by))
 
     async def play(self, world: "World") -> Reply:
         device = world.device(self.by)
         folds = tuple(world.code_of(label, self.in_) for label in self.ids)
-        request = Store(device.account, self.in_, world.fresh_key(), "bundle", folds)
-        world.announce(self.as_, request)
+        request = SendMessage(device.account, self.in_, world.fresh_key(), "bundle", folds)
+        world.name_message(self.as_, request)
         if not folds:  # The service would take it for a plain message.
             return reply(Refusal(422, "validation_error", "a bundle needs a message to fold"))
         return reply(await world.call(device, request))
@@ -116,14 +118,14 @@ class Backlog(Verb):
         if self.count < 1:
             raise ValueError("count is 1 or more")
 
-    def check(self, cast: Cast) -> None:
-        cast.running(SERVICE)
-        cast.conversation(self.in_)
-        cast.make(self.as_, cast.device(self.by), imported=self.count)
+    def check(self, scope: ScriptScope) -> None:
+        scope.running(SERVICE)
+        scope.conversation(self.in_)
+        scope.add_message(self.as_, scope.device(self.by), imported=self.count)
 
     async def play(self, world: "World") -> Reply:
-        request = Import(account_of(self.by), self.in_, world.fresh_key(), self.count)
-        world.announce(self.as_, request)
+        request = ImportBacklog(account_of(self.by), self.in_, world.fresh_key(), self.count)
+        world.name_message(self.as_, request)
         return reply(await world.run(world.server, world.server.serve, SCRIPT, request))
 
 

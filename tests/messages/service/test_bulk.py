@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from messages.service import State, codes
-from tests.messages.service.world import World, bulk_body, unchanged
+from tests.messages.service.world import World, bulk_body, sqlite_steps, unchanged
 
 
 def test_bulk_marks_others_messages_up_to_and_including_the_code(world):
@@ -77,14 +77,9 @@ def test_bulk_stores_exactly_what_single_receipts_would(open_db, kind, seed):
 
 
 def steps_of_summary_and_bulk(world):
-    """How many instructions SQLite runs, which unlike time is the same on every machine."""
     *_, last = (world.send() for _ in range(40))
-    steps = []
-    world.db.set_progress_handler(lambda: steps.append(1), 1)
-    world.service.summary("bo", "pair")
-    world.bulk("read", last)
-    world.db.set_progress_handler(None, 1)
-    return len(steps)
+    summary = sqlite_steps(world.db, lambda: world.service.summary("bo", "pair"))
+    return summary + sqlite_steps(world.db, lambda: world.bulk("read", last))
 
 
 @pytest.mark.parametrize("past", ["read", "own", "deleted"])
@@ -98,3 +93,12 @@ def test_a_longer_past_adds_no_work_to_a_summary_or_a_bulk_receipt(world, servic
         elif past == "deleted":
             service.delete("ada", "pair", code)
     assert steps_of_summary_and_bulk(world) < short + 100
+
+
+@pytest.mark.parametrize("kind", ["delivered", "read"])
+def test_a_bulk_receipt_costs_the_same_for_each_message_however_many_it_marks(world, kind):
+    def steps_each(count):
+        newest = [world.send() for _ in range(count)][-1]
+        return sqlite_steps(world.db, lambda: world.bulk(kind, newest)) / count
+
+    assert steps_each(400) < 1.2 * steps_each(20)

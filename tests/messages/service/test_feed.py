@@ -1,5 +1,5 @@
 from messages.service import Busy, State, pump_handoffs
-from tests.messages.service.world import unchanged
+from tests.messages.service.world import sqlite_steps, unchanged
 
 
 def test_a_feed_orders_one_accounts_events_across_conversations(world, service):
@@ -127,3 +127,13 @@ def test_slow_declines_for_one_account_do_not_end_the_pumping_for_another(world,
     for conversation in ["pair"] + ["other"] * 300:
         world.send(conversation)
     assert pump_handoffs(service, transport) == 600
+
+
+def test_taking_a_handoff_costs_the_same_however_many_are_due(world, service):
+    def steps_with(count):
+        for _ in range(count):
+            world.send("team")
+        return sqlite_steps(world.db, lambda: service.start_handoffs(limit=2))
+
+    few = steps_with(5)
+    assert steps_with(300) < 1.2 * few

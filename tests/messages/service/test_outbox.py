@@ -13,7 +13,7 @@ from messages.service import (
     send_and_wait,
     wait_until_sent,
 )
-from tests.messages.service.world import refused, unchanged
+from tests.messages.service.world import refused, sqlite_steps, unchanged
 
 
 @pytest.fixture
@@ -204,14 +204,15 @@ def test_a_retried_message_goes_before_a_newer_one_that_is_backing_off(outbox, s
 
 
 def test_a_send_costs_the_same_however_many_conversations_wait(open_db, world):
-    def sqlite_steps(conversations):
+    def steps_with(conversations):
         outbox = Outbox(db := open_db(), "ada", clock=world.clock, random=Random(0))
         for n in range(300):
             outbox.queue(f"c{n % conversations}", "hello")
-        steps = []
-        db.set_progress_handler(lambda: steps.append(1), 10)
-        assert pump_outbox(outbox, lambda _: outbox.next_attempt_ms() and answer) == 300
-        return len(steps)
+        steps = sqlite_steps(
+            db, lambda: pump_outbox(outbox, lambda _: outbox.next_attempt_ms() and answer)
+        )
+        assert outbox.entries() == ()
+        return steps
 
     answer = world.service.message("ada", "pair", world.send())
-    assert sqlite_steps(300) < 1.2 * sqlite_steps(1)
+    assert steps_with(300) < 1.2 * steps_with(1)

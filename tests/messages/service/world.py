@@ -60,6 +60,15 @@ def bulk_body(kind, up_to, **data):
     return {"type": f"receipts.{kind}", "data": {"up_to": up_to, **data}}
 
 
+def sqlite_steps(db, job):
+    """The work that SQLite does for a job, which unlike its time is the same on every run."""
+    steps = count()
+    db.set_progress_handler(lambda: next(steps) < 0, 1)
+    job()
+    db.set_progress_handler(None, 1)
+    return next(steps)
+
+
 @contextmanager
 def unchanged(db):
     before = list(db.iterdump())

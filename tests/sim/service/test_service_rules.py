@@ -1,10 +1,17 @@
 """Each rule fails on a planted bug, in a scenario that the real library passes."""
 
+import re
+
 import pytest
 
+from sim import replay
+from sim.judge import judge
 from sim.runner import planted, run
 from sim.scenario.load import load, loads
+from sim.script import trace_of
+from sim.service.mutants import MUTANTS
 from sim.service.rules import RULES
+from sim.service.wording import body_text
 
 BROKEN_BY = {
     "outbox.same-key": ("retry-under-fresh-key", "same-key"),
@@ -51,7 +58,42 @@ def test_a_rule_fails_on_its_mutant_and_holds_without(rule, scenarios_folder):
     scenario = load(scenarios_folder / f"service/{name}.yaml")
     with planted(mutant):
         assert run(scenario).incident(rule)
+        assert_findings_are_readable(scenario)
     assert run(scenario).ok
+
+
+def assert_findings_are_readable(scenario):
+    trace = trace_of(scenario)
+    outcome = judge(scenario, trace)
+    _, narrator = replay.chapters(outcome, trace)
+    assert outcome.violations
+    for finding in (each.finding for each in outcome.violations if each.check != "expect"):
+        assert finding.expected is finding.seen is None or finding.expected != finding.seen
+        assert not re.search(
+            r"None|\d{13}|\('|\['", f"{finding.text} {finding.expected or ''} {finding.seen or ''}"
+        )
+        assert finding.message is None or finding.message in narrator.messages()
+
+
+def test_every_mutant_names_the_rules_that_catch_it():
+    assert all(each.caught_by and set(each.caught_by) <= set(BROKEN_BY) for each in MUTANTS)
+
+
+@pytest.mark.parametrize("mutant", ["bulk-oldest-first", "page-takes-its-cursor"])
+def test_a_finding_about_a_message_within_a_backlog_names_the_backlog(mutant):
+    steps = (
+        "[backlog: {by: ada, in: c, count: 40, as: m}, bulk: {by: bo, in: c, up_to: m, kind: read}]"
+    )
+    scenario = loads(f"{PAIR}steps: {steps}")
+    with planted(mutant):
+        assert_findings_are_readable(scenario)
+        assert {each.finding.message for each in run(scenario).violations} == {"m"}
+
+
+def test_two_long_bodies_are_shown_where_they_differ():
+    one, other = "x" * 5000 + "a", "x" * 5000 + "b"
+    assert body_text(one, other).endswith('xa" from character 4,981')
+    assert body_text(other, one).endswith('xb" from character 4,981')
 
 
 def test_the_floor_mutant_shows_only_beyond_the_cap():

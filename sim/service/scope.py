@@ -11,7 +11,7 @@ _SENT_MAX_CHARS = 2**30
 _IMPORTED_MAX = 200_000
 
 
-class Cast:
+class ScriptScope:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         self.devices = {account: setup.devices(account) for account in setup.accounts}
@@ -49,27 +49,34 @@ class Cast:
         return (name,)
 
     def device(self, by: str, label: str | None = None) -> str:
-        """An account stands for its first device, or for the one that made the message."""
+        """An account means its device that made the message, or else its first device."""
         devices = self.devices_named(by)
-        maker = self.labels.get(label or "", "")
-        return maker if maker in devices else devices[0]
+        origin = self.labels.get(label or "", "")
+        return origin if origin in devices else devices[0]
 
-    def place(self, name: str) -> str:
+    def node(self, name: str) -> str:
         if name != SERVICE and account_of(name) not in self.devices:
             raise unknown("device", name, [SERVICE, *self.devices])
         return name if name == SERVICE else self.device(name)
 
-    def running(self, place: str) -> str:
-        if place in self.down:
-            raise BadScenario(f"{quoted(place)} is not running. Did you mean to start it first?")
-        return place
+    def running(self, node: str) -> str:
+        if node in self.down:
+            raise BadScenario(f"{quoted(node)} is not running. Did you mean to start it first?")
+        return node
+
+    def check_accounts(self, names: Iterable[str | None]) -> None:
+        for name in names:
+            if name is not None:
+                self.account(name)
 
     def check_labels(self, labels: Iterable[str | None]) -> None:
         for label in labels:
             if label is not None and label not in self.labels:
                 raise unknown("label", label, self.labels)
 
-    def make(self, label: str | None, device: str, *, chars: int = 0, imported: int = 0) -> None:
+    def add_message(
+        self, label: str | None, device: str, *, chars: int = 0, imported: int = 0
+    ) -> None:
         if self._sent_chars + chars > _SENT_MAX_CHARS:
             raise BadScenario("a run may send 1 GB at most")
         if self._imported + imported > _IMPORTED_MAX:

@@ -1,18 +1,18 @@
-"""The scenario that is being written, and what its writer can tell about it so far."""
+"""The scenario that is being generated, and what can be told about it without running it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import attrs
 
 from sim.scenario.dice import Dice
 from sim.scenario.model import Step, Verb, Wait
 from sim.scenario.values import Duration
-from sim.service.cast import Cast
+from sim.service.scope import ScriptScope
 from sim.service.setup import Account, Group, Setup, account_of
 
 
 @attrs.frozen
-class Letter:
+class LabelledMessage:
     """A labelled message, as its step meant it."""
 
     label: str
@@ -20,18 +20,18 @@ class Letter:
     conversation: str
 
 
-class Author:
+class ScenarioBuilder:
     def __init__(self, dice: Dice) -> None:
         self.dice = dice
         self.setup = _setup(dice)
-        self.cast = Cast(self.setup)
+        self.scope = ScriptScope(self.setup)
         self.steps: list[Step] = []
-        self.letters: list[Letter] = []
+        self.messages: list[LabelledMessage] = []
         self.members = {name: list(self.setup.members(name)) for name in self.setup.conversations}
 
     def add(self, *verbs: Verb) -> None:
         for step in map(Step, verbs):
-            self.cast.admit(step)
+            self.scope.admit(step)
             self.steps.append(step)
 
     def wait(self, *options_ms: int) -> None:
@@ -44,7 +44,7 @@ class Author:
         return self.dice.pick(list(self.members))
 
     def device(self, account: str) -> str:
-        return self.dice.pick(self.cast.devices[account])
+        return self.dice.pick(self.scope.devices[account])
 
     def member(self, conversation: str, but: str = "") -> str:
         """A device of a member other than `but`'s; now and then, of anyone at all."""
@@ -54,23 +54,24 @@ class Author:
         return self.device(self.dice.pick(fitting))
 
     def viewer(self, by: str) -> tuple[str, str | None]:
-        """`by` and `for`: mostly the caller itself, or else its custodian or an impostor."""
+        """`by` and `for`: mostly the caller itself, sometimes its custodian or another account."""
         custodian = self.setup.accounts[account_of(by)].custodian
         if self.dice.one_in(3 if custodian else 30):
             return self.device(custodian or self.account()), account_of(by)
         return by, None
 
     def label(self, by: str, conversation: str) -> str:
-        self.letters.append(Letter(f"m{len(self.letters) + 1}", by, conversation))
-        return self.letters[-1].label
+        self.messages.append(LabelledMessage(f"m{len(self.messages) + 1}", by, conversation))
+        return self.messages[-1].label
 
-    def letter(self, among: Sequence[Letter] = ()) -> Letter:
-        """The newest more often than not."""
-        among = among or self.letters
-        return among[-1 - self.dice.below(len(among)) * self.dice.below(2)]
+    def message(
+        self,
+    ) -> LabelledMessage:
+        """One of the labelled messages so far: more often than not, the newest."""
+        return self.messages[-1 - self.dice.below(len(self.messages)) * self.dice.below(2)]
 
 
-Moves = dict[Callable[[Author], None], int]
+Moves = dict[Callable[[ScenarioBuilder], None], int]
 """Each move adds a few steps. The number is its weight."""
 
 
