@@ -13,7 +13,6 @@ from sim.service.requests import IMPORTED_BODY, ImportBacklog
 # Generated runs begin with a backlog near a cap. Most of such a one is copied, page by page, from
 # a database that has it already.
 _COPIED_SIZES = (4990, 990)
-_SETUP_TABLES = ("accounts", "conversations", "members")
 
 
 def import_backlog(db: Database, request: ImportBacklog, now_ms: int) -> None:
@@ -23,10 +22,10 @@ def import_backlog(db: Database, request: ImportBacklog, now_ms: int) -> None:
     shape = request.conversation, request.account, others, now_ms
     copied = next((size for size in _COPIED_SIZES if size <= request.count), 0)
     if copied and not db.execute("SELECT 1 FROM messages LIMIT 1").fetchone():
-        setup = {table: db.execute(f"SELECT * FROM {table}").fetchall() for table in _SETUP_TABLES}
+        kept = [(table, row) for table in db.tables for row in db.execute(f"SELECT * FROM {table}")]
         _prebuilt(*shape, copied).backup(db)
-        for table, rows in setup.items():
-            db.executemany(f"INSERT INTO {table} VALUES (?, ?)", rows)
+        for table, row in kept:
+            db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
     else:
         copied = 0
     _append(db, *shape, request.count - copied)

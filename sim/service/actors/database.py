@@ -14,8 +14,8 @@ class Database(sqlite3.Connection):
         super().__init__(":memory:", check_same_thread=False, cached_statements=256)
         prepare(self, format)
         self._format = format
-        tables = self.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
-        self._deletions = [f"DELETE FROM {name}" for (name,) in tables]
+        query = "SELECT name FROM sqlite_master WHERE type = 'table'"
+        self.tables: list[str] = [name for (name,) in self.execute(query)]
         self._changes_seen = 0
 
     @classmethod
@@ -29,8 +29,8 @@ class Database(sqlite3.Connection):
     def give_back(self) -> None:
         self.rollback()
         with self:
-            for deletion in self._deletions:
-                self.execute(deletion)
+            for table in self.tables:
+                self.execute(f"DELETE FROM {table}")
         _spare[self._format.name].append(self)
 
     def rollback(self) -> None:
