@@ -1,8 +1,10 @@
-"""Mistakes in what is read, and in what syncs."""
+"""Mistakes in what is read, in what syncs, and in what a crash leaves."""
 
 from sim.mutant import mutant
 
 _GET = "messages.folder:Folder.get"
+_WRITE = "messages.disk:write_synced"
+_REFRESH = "messages.folder:FolderIndex._apply"
 
 MUTANTS = (
     mutant(
@@ -10,70 +12,114 @@ MUTANTS = (
         "A sweep that the disk refuses takes the listing down with it.",
         (
             "messages.replica:Replica.walk",
-            "with suppress(OSError):\n            self.disk",
-            "with suppress():\n            self.disk",
+            "(OSError):\n            self.disk.remove",
+            "():\n            self.disk.remove",
         ),
+        caught_by="refusal.grounds",
     ),
     mutant(
         "no-ignore-file",
         "`.zmignore` is never written, so messages enter the world's history.",
-        ("messages.disk:write_synced", "patterns[-1:] != [b'*']", "False"),
+        (_WRITE, "if amend", "if False"),
+        caught_by="history.ignore-file history.clean",
     ),
     mutant(
         "bare-ignore-file",
         "`.zmignore` comes with the first message, after presence files.",
-        (
-            "messages.disk:write_synced",
-            "patterns[-1:] != [b'*']",
-            "patterns[-1:] != [b'*'] and (not replace)",
-        ),
+        (_WRITE, "if amend", "if not replace"),
+        caught_by="history.ignore-first",
     ),
     mutant(
         "ignore-file-clobbered",
         "Lines that someone put in `.zmignore` are thrown away.",
-        ("messages.disk:write_synced", "[*patterns, b'*\\n']", "[b'*\\n']"),
+        (_WRITE, "*patterns, ", ""),
+        caught_by="history.ignore-first",
     ),
     mutant(
         "marks-sync",
         "Read marks are kept where they sync.",
-        ("messages.readers:Reader.__init__", "f'{READERS}/{name}'", "f'agents/readers/{name}'"),
+        ("messages.readers:Reader.__init__", "{READERS}", "agents/readers"),
+        caught_by="local.private",
     ),
     mutant(
         "no-cache",
         "Every walk reads every file again.",
         (_GET, "self._decoded[stem] = found", "pass"),
+        caught_by="cache.once",
     ),
     mutant(
         "failed-decode-cached",
         "A file that did not decode is never tried again.",
         (
-            "messages.folder:Folder.refresh",
-            "self._decoded.pop(stem, None)",
-            "self._decoded.get(stem) is Flaw.MALFORMED or self._decoded.pop(stem, None)",
+            "messages.folder:Folder._apply",
+            "self._decoded.pop(",
+            "self._decoded.get(stem) is Flaw.MALFORMED or self._decoded.pop(",
         ),
+        caught_by="rename.reach announce.complete",
+    ),
+    mutant(
+        "failed-read-cached",
+        "A file that the disk once failed to read is never tried again.",
+        (_GET, "OSError:\n            return", "OSError:\n            found ="),
+        caught_by="rename.reach announce.complete roster.names",
+    ),
+    mutant(
+        "local-state-read-once",
+        "An engine misses what a second process on its device writes.",
+        (
+            "messages.codec:LocalFile.load",
+            "data = self._disk.read(",
+            "data = self._data or self._disk.read(",
+        ),
+        caught_by="marks.read chat.visible unread.count",
     ),
     mutant(
         "unbounded-read",
         "A file is loaded whole, and only then cut to the limit.",
-        (
-            _GET,
-            "self._disk.read(self.path_of(stem), self._limit)",
-            "self._disk.read(self.path_of(stem), None)[:self._limit]",
-        ),
+        (_GET, "self._limit)", "None)[:self._limit]"),
+        caught_by="cache.bounded",
     ),
     mutant(
         "warning-every-walk",
         "An oversize file is warned about on every walk.",
-        ("messages.shelf:Shelf.load", "self._warned.add(message_id)", "pass"),
+        ("messages.message_folder:MessageFolder.load", "self._warned.add(message_id)", "pass"),
+        caught_by="oversize.warning",
     ),
     mutant(
         "any-suffix-will-do",
         "A temporary file such as `<id>.json.tmp` is taken for the message.",
-        ("messages.folder:Index.refresh", "not name.endswith(self._suffix) or ", ""),
+        (_REFRESH, "not name.endswith(self._suffix) or ", ""),
+        (_REFRESH, "removesuffix(self._suffix)", "partition('.')[0]"),
+        caught_by="message.faithful rename.reach announce.complete",
+    ),
+    mutant(
+        "truncate-marks",
+        "Read marks are emptied before they are written, and a crash can fall between.",
         (
-            "messages.folder:Index.refresh",
-            "name.removesuffix(self._suffix)",
-            "name.partition('.')[0]",
+            "messages.readers:Reader._save_marks",
+            "self._marks.save(",
+            "self._marks.save(Marks(), b''); self._marks.save(",
         ),
+        caught_by="crash.keeps",
+    ),
+    mutant(
+        "truncate-receipt",
+        "A receipt is emptied before it is written, and the empty file syncs.",
+        (
+            "messages.receipts:Receipts._restore",
+            "write_synced(",
+            "write_synced(self._disk, synced.path_of(stem), b'', amend=False); write_synced(",
+        ),
+        caught_by="receipt.true",
+    ),
+    mutant(
+        "truncate-device-file",
+        "The device file is emptied before it is written, and a crash can fall between.",
+        (
+            "messages.device:Device.update",
+            "self._file.save(",
+            "self._file.save(before, b''); self._file.save(",
+        ),
+        caught_by="crash.keeps rename.reach rename.record send.never-lost person.same-mail",
     ),
 )

@@ -3,7 +3,7 @@
 from sim.mutant import mutant
 
 _NOTE_READ = "messages.readers:Reader.note_read"
-_SHOWS = "messages.roster:Roster.shows"
+_SHOWS = "messages.roster:Roster.without_other_agents"
 
 MUTANTS = (
     mutant(
@@ -11,66 +11,67 @@ MUTANTS = (
         "A moved mark waits for the once-a-minute write, and a crash loses it.",
         (
             "messages.readers:Reader.mark",
-            "self._save_marks(marks.read ^ {message_id}, marks.chat, now_ms)",
-            "self._marks._value = attrs.evolve(marks, read=marks.read ^ {message_id})",
+            "self._save_marks(",
+            "(lambda read, chat, _: setattr(self._marks, '_value', Marks(read, chat, "
+            "marks.last_read_ms)))(",
         ),
+        caught_by="crash.keeps marks.read",
     ),
     mutant(
         "no-throttle",
         "Every read rewrites the reader's file.",
-        (_NOTE_READ, ">= LAST_READ_THROTTLE_MS", ">= 0"),
-    ),
-    mutant(
-        "throttle-stuck-after-jump",
-        "After the clock goes back, the last read is not saved.",
-        (_NOTE_READ, "abs(now_ms - saved_ms)", "now_ms - saved_ms"),
+        (_NOTE_READ, "LAST_READ_THROTTLE_MS", "0"),
+        caught_by="marks.throttle",
     ),
     mutant(
         "sent-shows-unread",
         "A reader's own messages show as unread.",
-        ("messages.handle:Handle.list", "sent or m.id in marked", "m.id in marked"),
+        ("messages.handle:Handle.page", "read=sent or ", "read="),
+        caught_by="marks.read",
+    ),
+    mutant(
+        "unseen-read-marked",
+        "A message is marked read by an answer that never reaches the reader.",
+        (
+            "messages.handle:Handle.peek",
+            "return self._open(message_id, self._walk(self._replica.direct))",
+            "opened = self._open(message_id, self._walk(self._replica.direct)); "
+            "self.spend([opened.message]); return opened",
+        ),
+        caught_by="handover.unspent",
     ),
     mutant(
         "chat-cursor",
         "Chat marks are a cursor, so a late post is skipped.",
         (
-            "messages.handle:Handle._unread_posts",
-            "p.id not in marked",
-            "p.id[:13] >= max(marked, default='')[:13] and p.id not in marked",
+            "messages.mailbox:Mailbox.unread_posts",
+            "self.now_ms,",
+            "self.now_ms, int(max(self.marks.chat, default='0')[:13]) - 1,",
         ),
-    ),
-    mutant(
-        "hidden-posts-marked",
-        "Posts that the setting hides are marked read.",
-        (
-            "messages.handle:Handle.read_chat",
-            "for post in posts]",
-            "for post in replica.chat.live(now_ms, since_ms) if post in posts"
-            " or not self._visible([post])]",
-        ),
+        caught_by="chat.visible",
     ),
     mutant(
         "setting-hides-people",
         "The chat setting hides other accounts' people too.",
         (_SHOWS, "kind == 'person' or ", ""),
+        caught_by="chat.visible",
     ),
     mutant(
         "post-outranks-roster",
         "A post's own account is believed over the roster's.",
-        (_SHOWS, "not senders or (post.kind, post.account) in senders", "True"),
+        (_SHOWS, "not senders or", "True or"),
+        caught_by="chat.visible",
     ),
     mutant(
         "count-skips-chat",
         "The unread count leaves out the chat.",
-        ("messages.handle:Handle.unread_count", " + len(self._unread_posts(me, held, now_ms))", ""),
+        ("messages.handle:Handle.unread_count", "if chat", "if False"),
+        caught_by="unread.count",
     ),
     mutant(
-        "marks-pruned-by-one-clock",
-        "A fast clock prunes read marks with no second clock.",
-        (
-            "messages.readers:Reader._save_marks",
-            "self._guard.horizon_ms(now_ms)",
-            "now_ms - 604800000",
-        ),
+        "chat-without-warning",
+        "The chat is read without its warning.",
+        ("messages.handle:Handle.peek_chat", "after))))", "after))), '')"),
+        caught_by="message.caution",
     ),
 )

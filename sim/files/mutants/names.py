@@ -1,12 +1,10 @@
-"""Mistakes about whose a message is."""
+"""Mistakes about whose a message is, and in listing it."""
 
 from sim.mutant import mutant
 
-_COVERS = "messages.periods:Period.covers"
 _ADDRESSED = "messages.periods:is_addressed_to"
-_OWN = "messages.periods:is_own"
-_FOUND = "messages.periods:found_as"
-_LIST = "messages.handle:Handle.list"
+_OWN = "messages.replica:Replica.own_test"
+_REGISTER = "messages.sessions:register"
 _DECODE = "messages.message:Message._decode"
 
 MUTANTS = (
@@ -14,104 +12,147 @@ MUTANTS = (
         "held-at-without-reach",
         "`held_at` leaves out the one-second reach.",
         ("messages.periods:held_at", "REACH_MS", "0"),
+        caught_by="rename.held",
     ),
     mutant(
         "load-ignores-window",
         "`load_message` gives a file that is outside the window.",
-        (
-            "messages.engine:Engine.load_message",
-            "not in_window(message_id, self._replica.clock())",
-            "False",
-        ),
+        ("messages.engine:Engine.load_message", "if not in_window(", "if False and in_window("),
+        caught_by="message.faithful",
     ),
     mutant(
         "current-name-only",
         "Mail is matched against the reader's present name alone.",
-        (_ADDRESSED, "for period in held:", "for period in list(held)[-1:]:"),
+        (_ADDRESSED, "in held:", "in list(held)[-1:]:"),
+        caught_by="rename.reach",
     ),
     mutant(
-        "no-reach", "A period does not reach a second past its ends.", (_ADDRESSED, "REACH_MS", "0")
+        "no-reach",
+        "A period does not reach a second past its ends.",
+        (_ADDRESSED, "REACH_MS", "0"),
+        caught_by="rename.reach",
     ),
     mutant(
         "reach-excludes-its-end",
         "A message stamped exactly a second after a rename is left out.",
-        (
-            _COVERS,
-            "stamp_ms <= self.until_ms + reach_ms",
-            "stamp_ms < self.until_ms + (reach_ms or 1)",
-        ),
+        ("messages.periods:Period.covers", "<= self.until_ms", "< self.until_ms"),
+        caught_by="rename.reach rename.held",
     ),
     mutant(
         "own-with-reach",
-        "The one-second reach is applied to a reader's own messages too.",
-        (_OWN, "stamp_of(message.id), 0", "stamp_of(message.id), REACH_MS"),
+        "What bears a name within a second of the reader's holding it counts as its own.",
+        (_OWN, "in records", "in records or bears_name_of(message, me, held)"),
+        ("messages.periods:bears_name_of", ", 0)", ", REACH_MS)"),
+        caught_by="own.exact",
     ),
     mutant(
         "own-by-name-alone",
         "A namesake of another kind or account is taken for the reader.",
-        (_OWN, "message.kind != me.kind or message.account != me.account", "False"),
+        (_OWN, "in records", "in records or message.sender == me.name"),
+        caught_by="rename.sent",
+    ),
+    mutant(
+        "namesakes-are-one",
+        "Two agents with one name and one account take each other's messages for their own.",
+        (_OWN, "in records", "in records or bears_name_of(message, me, held)"),
+        caught_by="own.exact",
+    ),
+    mutant(
+        "own-needs-a-period",
+        "An agent whose clock steps back takes its own messages for another's.",
+        (_OWN, "in records", "in records and bears_name_of(message, me, held)"),
+        caught_by="own.exact",
+    ),
+    mutant(
+        "person-named-per-device",
+        "A person who renames on one device misses that mail on the other.",
+        ("messages.replica:Replica.held", "me.kind == 'person'", "False"),
+        caught_by="person.same-mail",
     ),
     mutant(
         "found-opens-now",
         "A name that a reader is found under opens now, not at its previous read.",
-        (_FOUND, "else previous_read_ms", "else now_ms"),
+        ("messages.periods:periods_when_found_as", "else previous_read_ms", "else now_ms"),
+        caught_by="rename.reach rename.record",
     ),
     mutant(
         "rename-unrecorded",
         "A rename changes the roster but is not recorded.",
-        ("messages.engine:Engine.rename", "self._record_rename_of(agent, name)", "pass"),
+        (_REGISTER, "participant.kind == 'agent'", "False"),
+        caught_by="rename.record",
+    ),
+    mutant(
+        "unread-name-unrecorded",
+        "A person loses a display name that they never read under.",
+        (_REGISTER, "reader.record_found(before, now_ms)", "pass"),
+        caught_by="rename.reach rename.record",
     ),
     mutant(
         "frame-ignored",
         "A presence frame does not rename a local agent.",
         ("messages.engine:Engine.presence_frame", "self.rename(handle, name)", "check_name(name)"),
-    ),
-    mutant(
-        "restart-resets-session",
-        "Resuming after a crash starts the session anew.",
-        ("messages.engine:Engine.join", "since_ms=seated.since_ms", "since_ms=agent.since_ms"),
-    ),
-    mutant(
-        "bare-name-record",
-        "A name record grows past 64 KB, and is then read as none.",
-        ("messages.readers:Reader._save_names", "> NAMES_MAX_BYTES", "> 99 * NAMES_MAX_BYTES"),
+        caught_by="roster.names send.file rename.record",
     ),
     mutant(
         "read-anyones",
         "`read` opens a message that is neither to nor from the caller.",
         (
-            "messages.handle:Handle._find",
-            "not own and (not is_addressed_to(message, held))",
-            "False",
+            "messages.handle:Handle._open",
+            "if not is_addressed_to(",
+            "if False and is_addressed_to(",
         ),
+        caught_by="rename.read",
     ),
     mutant(
         "to-filter-takes-everyone",
         'The `to` filter also matches messages to "*".',
-        (
-            _LIST,
-            "m.to != EVERYONE and (normal(to) in m.to)",
-            "(m.to == EVERYONE or normal(to) in m.to)",
-        ),
+        ("messages.mailbox:Mailbox.direct", "to is not None", "to is not None and message.names"),
+        caught_by="list.filters",
     ),
     mutant(
         "since-inclusive",
         "`since` gives the message at its own stamp again.",
         ("messages.retention:window", "end_ms)) + 1", "end_ms))"),
+        caught_by="list.filters",
+    ),
+    mutant(
+        "newest-first",
+        "Messages are listed newest first.",
+        ("messages.message_folder:MessageFolder.messages", "ids)", "ids[::-1])"),
+        caught_by="list.order",
+    ),
+    mutant(
+        "reply-sorted-by-stamp",
+        "A reply from a slow clock is listed above its question.",
+        (
+            "messages.message_folder:Selection._test",
+            "has_early_reply = True",
+            "has_early_reply = False",
+        ),
+        caught_by="reply.order",
     ),
     mutant(
         "reply-to-unchecked",
         "A `replyTo` such as `../../x` is passed on to readers.",
-        (_DECODE, "not is_id(fields['replyTo'])", "False"),
+        (_DECODE, "not is_id(fields['replyTo'])", "type(fields['replyTo']) is not str"),
+        caught_by="message.faithful",
     ),
     mutant(
         "booleans-are-numbers",
         "`true` passes for a stamp.",
         ("messages.codec:stamp", "type(value) is not int", "not isinstance(value, int)"),
+        caught_by="message.faithful receipt.view",
     ),
     mutant(
         "conflict-copy-is-a-message",
         "A conflict copy called `<id>-laptop` is a second message.",
         (_DECODE, "is_copy(message_id, sender)", "False"),
+        caught_by="message.faithful announce.audience",
+    ),
+    mutant(
+        "long-slug-is-a-copy",
+        "Another writer's message with a slug over 24 characters is dropped as a copy.",
+        (_DECODE, "if is_copy(", "if len(message_id[14:-7]) > 24 or is_copy("),
+        caught_by="rename.reach announce.complete chat.visible",
     ),
 )

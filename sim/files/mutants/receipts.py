@@ -3,106 +3,108 @@
 from sim.mutant import mutant
 
 _RECORD = "messages.receipts:Receipts.record"
-_ANNOUNCE = "messages.replica:Replica._announce"
-_READ = "messages.handle:Handle.read"
-_STAMP_READ = "replica.receipts.record(message_id, me.key, me.name, 'readAt', now_ms, now_ms)"
-_MARK = "replica.reader(me.key).mark(message_id, now_ms, read=True)"
+_NOTIFIED = "messages.replica:Replica._record_notified"
+_BY_HOST = "messages.engine:Engine.record_receipt"
+_SPEND = "messages.handle:Handle.spend"
 
 MUTANTS = (
     mutant(
         "persons-are-notified",
         "A person's notice is put on a receipt.",
-        (_ANNOUNCE, "if direct and me.kind == 'agent':", "if direct:"),
+        (_NOTIFIED, "me.kind == 'agent'", "True"),
+        caught_by="receipt.true",
     ),
     mutant(
         "no-notified-stamp",
         "A notice is posted without `notifiedAt`.",
-        (_ANNOUNCE, "if direct and me.kind == 'agent':", "if False:"),
+        (_NOTIFIED, "me.kind == 'agent'", "False"),
+        caught_by="receipt.notified",
     ),
     mutant(
         "chat-gets-receipts",
         "The notice of a chat post writes a receipt.",
-        (_ANNOUNCE, "if direct and me.kind == 'agent':", "if me.kind == 'agent':"),
+        (_NOTIFIED, "not notice.chat", "True"),
+        caught_by="receipt.true",
+    ),
+    mutant(
+        "host-notifies-persons",
+        "`record_receipt` writes `notifiedAt` for a person.",
+        (_BY_HOST, "key.startswith('person-')", "False"),
+        caught_by="receipt.true",
     ),
     mutant(
         "no-read-stamp",
         "Only agents' reads reach a receipt.",
-        (_READ, _STAMP_READ, f"me.kind == 'agent' and {_STAMP_READ}"),
+        (_SPEND, "replica.receipts.record(", "me.kind == 'agent' and replica.receipts.record("),
+        caught_by="receipt.first-read",
     ),
     mutant(
         "read-at-is-last-read",
         "Every read moves `readAt`.",
-        ("messages.receipt:_earlier", "min(one_ms, other_ms)", "max(one_ms, other_ms)"),
+        ("messages.receipt:_earlier", "min(", "max("),
         (_RECORD, "noted.stamp(field) is None", "True"),
-        (_RECORD, "at_ms if held_ms is None else held_ms", "at_ms"),
+        (_RECORD, "held_ms is None", "True"),
+        caught_by="receipt.never-back",
     ),
     mutant(
         "stamp-replaces-receipt",
         "Writing one stamp drops the one that another device wrote.",
-        ("messages.receipts:Receipts._put_back", "shared.merged(noted)", "noted"),
+        ("messages.receipts:Receipts._restore", "shared.merged(noted)", "noted"),
+        caught_by="receipt.never-back",
     ),
     mutant(
         "bare-receipts",
         "A stamp that loses to another device's write stays lost.",
-        (
-            "messages.receipts:Receipts.refresh",
-            "self._unchecked.update(",
-            "list(",
-        ),
-    ),
-    mutant(
-        "bare-write-order",
-        "The read mark is written before the receipt.",
-        (_READ, _MARK, "pass"),
-        (_READ, _STAMP_READ, f"{_MARK}; {_STAMP_READ}"),
+        ("messages.receipts:Receipts.refresh", "self._unchecked.update(", "list("),
+        caught_by="receipt.reaches-sender",
     ),
     mutant(
         "sweep-orphan-receipts",
         "Receipts whose message is not here yet are swept away.",
         (
-            "messages.replica:Replica.walk",
-            "self.receipts.sweep(now_ms)",
-            "self.receipts.sweep(now_ms); tree = self.receipts._synced; "
-            "[tree.remove(each) for each in tree.index.stems if each not in shelf]",
+            "messages.receipts:Receipts.remove_expired",
+            "self._retention.removable(",
+            "[id for id in self.index.stems if not self._retention._has_file(id)] + "
+            "self._retention.removable(",
         ),
-    ),
-    mutant(
-        "mend-on-sight",
-        "Two devices each rewrite a half-written receipt at once, for ever.",
-        ("messages.receipts:Receipts._mend", "patient and ", "False and "),
+        caught_by="retention.guard",
     ),
     mutant(
         "receipt-key-unchecked",
         "A copy of a receipt under another name counts as a receipt.",
         ("messages.receipt:Receipt.decode", "receipt.key != decode_key(stem)", "False"),
+        caught_by="receipt.view",
     ),
     mutant(
         "future-receipt-shown",
         "A receipt stamped more than a day ahead is shown.",
         ("messages.receipts:_valid", "found.is_ahead_of(now_ms)", "False"),
+        caught_by="receipt.view",
     ),
     mutant(
         "no-receipt-cap",
         "All of a message's receipts are read, however many.",
         ("messages.receipts:Receipts.of", "[:RECEIPTS_MAX]", ""),
+        caught_by="receipt.view",
     ),
     mutant(
         "receipts-cached-for-good",
         "A rewritten receipt keeps its old content in the cache.",
         (
-            "messages.folder:Folder.refresh",
-            "self._decoded.pop(stem, None)",
-            "'receipts/' in self.path and stem in self or self._decoded.pop(stem, None)",
+            "messages.folder:Folder._apply",
+            "self._decoded.pop(",
+            "'receipts/' in self.path and stem in self or self._decoded.pop(",
         ),
+        caught_by="receipt.view",
     ),
     mutant(
         "keys-keep-their-case",
         "Keys go into file names with their capitals, and can collide.",
         (
             "messages.keys:encode_key",
-            "found[0].encode().hex('%')",
-            "found[0].encode().hex('%') if not found[0].isupper() else found[0]",
+            "lambda found:",
+            "lambda found: found[0] if found[0].isupper() else",
         ),
-        ("messages.keys:encode_key", "'%' + ", "'%' * (not found[0].isupper()) + "),
+        caught_by="receipt.file-name",
     ),
 )

@@ -2,78 +2,85 @@
 
 from sim.mutant import mutant
 
-_HORIZON = "messages.retention:Guard.horizon_ms"
-_AGREED = "messages.retention:Guard._agreed"
+_REMOVABLE = "messages.retention:RetentionPolicy.removable"
+_AGREE = "messages.retention:RetentionPolicy._clocks_agree"
 _WALK = "messages.replica:Replica.walk"
 
 MUTANTS = (
     mutant(
-        "every-newcomer-founds",
-        "A new device takes itself for the founder of a world that exists.",
-        ("messages.engine:Engine.__init__", " and (not disk.watch('agents')())", ""),
-    ),
-    mutant(
         "bare-retention",
         "An engine removes by its own clock, so one wrong clock empties the world.",
-        (_HORIZON, "self._device.is_alone()", "True"),
-        (_AGREED, "not self._peers.others", "True"),
-        (_AGREED, "self._device.is_alone()", "True"),
+        ("messages.retention:RetentionPolicy.__init__", "= alone", "= True"),
+        caught_by="retention.one-clock",
     ),
     mutant(
-        "stale-reading-vouches",
-        "A reading from before a file was found counts against it.",
-        (_AGREED, "self._peers.advanced_in.get(engine, 0) > epoch", "True"),
-    ),
-    mutant(
-        "one-voucher-is-enough",
-        "One agreeing engine, not all, removes a file from the future.",
-        (_AGREED, "return all(", "return any("),
+        "every-newcomer-founds",
+        "A new device in its first sync takes itself to be alone, and removes others' mail.",
+        (_REMOVABLE, "self._is_ours", "None"),
+        caught_by="retention.one-clock",
     ),
     mutant(
         "founder-stays-alone",
         "The founding device still goes by its own clock after others join.",
-        ("messages.presence:Peers.refresh", "self._device.set_alone(False)", "pass"),
+        (
+            "messages.retention:RetentionPolicy.note_ahead",
+            "edge =",
+            "vars(self).setdefault('founded', not self._peers.others); edge =",
+        ),
+        (_REMOVABLE, "if not self._peers", "if self.founded or not self._peers"),
+        caught_by="retention.one-clock",
+    ),
+    mutant(
+        "one-machine-two-clocks",
+        "Two engines on one machine count as two clocks.",
+        ("messages.presence:Peers.__init__", "check_key(machine)", "engine"),
+        caught_by="retention.one-clock",
+    ),
+    mutant(
+        "lone-device-keeps-all",
+        "A device that knows of no other machine never removes anything.",
+        (_REMOVABLE, "self._is_ours", "lambda _: False"),
+        caught_by="retention.swept",
     ),
     mutant(
         "week-old-is-expired",
         "A message exactly seven days old is hidden.",
-        (
-            "messages.retention:window",
-            "now_ms - RETENTION_MS",
-            "now_ms - RETENTION_MS + 1",
-        ),
+        ("messages.retention:window", "- RETENTION_MS", "- RETENTION_MS + 1"),
+        caught_by="rename.reach rename.sent chat.visible",
     ),
     mutant(
         "future-is-listed",
         "A file stamped more than a day ahead is listed.",
-        ("messages.retention:window", "bisect_left(ids, first_at(end_ms + 1))", ""),
+        ("messages.retention:window", "first_at(end_ms + 1)", "'z'"),
+        caught_by="message.faithful",
     ),
     mutant(
         "chat-never-swept",
         "`read_chat` hides expired posts but does not remove them.",
-        (
-            _WALK,
-            "self.guard.removable(shelf, now_ms)",
-            "self.guard.removable(shelf, now_ms) * (shelf is self.direct)",
-        ),
+        (_WALK, "removable(folder, now_ms)", "removable(folder, now_ms) * (folder is self.direct)"),
+        caught_by="retention.swept",
     ),
     mutant(
         "receipts-outlive-messages",
         "A message is removed, and its receipts stay.",
-        (_WALK, "self.receipts.sweep(now_ms)", "pass"),
+        (_WALK, "self.receipts.remove_expired(now_ms)", "pass"),
+        caught_by="retention.swept",
     ),
     mutant(
         "temporary-file-keeps-folder",
         "A sync tool's temporary file keeps a receipts folder for ever.",
+        ("messages.receipts:_ReceiptFolders.remove", "sorted(", "sorted(name for name in "),
         (
-            "messages.receipts:_Tree.remove",
-            "sorted(self._disk.watch(path)())",
-            "sorted(n for n in self._disk.watch(path)() if n.endswith('.json'))",
+            "messages.receipts:_ReceiptFolders.remove",
+            "(path)()",
+            "(path)() if name.endswith('.json')",
         ),
+        caught_by="retention.swept",
     ),
     mutant(
         "slow-clock-sends",
-        "A sender a week behind two other engines is not refused.",
-        ("messages.retention:Guard.check_send", ">= 2", ">= 9"),
+        "A sender a week behind two other machines is not refused.",
+        ("messages.retention:RetentionPolicy.check_send", ">= 2", ">= 9"),
+        caught_by="refusal.grounds",
     ),
 )
