@@ -37,8 +37,7 @@ class Mutant:
     name: str
     mistake: str  # one sentence
     edits: tuple[Edit, ...]
-    caught_by: tuple[str, ...] = ()  # the rules that should catch it
-    rare: bool = False  # it needs an unusual order of events to show
+    caught_by: tuple[str, ...]  # the rules that should catch it
 
     def planted(self) -> AbstractContextManager[None]:
         return edited(self.edits)
@@ -53,11 +52,9 @@ def edited(edits: tuple[Edit, ...]) -> Iterator[None]:
         yield
 
 
-def mutant(
-    name: str, mistake: str, *edits: tuple[str, str, str], caught_by: str = "", rare: bool = False
-) -> Mutant:
+def mutant(name: str, mistake: str, *edits: tuple[str, str, str], caught_by: str) -> Mutant:
     """`caught_by` is one or more rule ids, with spaces between them."""
-    return Mutant(name, mistake, tuple(Edit(*edit) for edit in edits), (*caught_by.split(),), rare)
+    return Mutant(name, mistake, tuple(Edit(*edit) for edit in edits), (*caught_by.split(),))
 
 
 @functools.cache

@@ -52,5 +52,4 @@ def _catching_rule(mutant: Mutant, outcome: Outcome) -> str | None:
     """A run that raised proves nothing about any other rule."""
     broken = [violation.check for violation in outcome.violations]
     broken = [NO_EXCEPTION] if NO_EXCEPTION in broken else broken
-    wanted = mutant.caught_by or [rule for rule in broken if rule != NO_EXCEPTION]
-    return next((rule for rule in wanted if rule in broken), None)
+    return next((rule for rule in mutant.caught_by if rule in broken), None)

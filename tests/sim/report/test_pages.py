@@ -50,8 +50,7 @@ def test_a_mutant_is_caught_by_a_short_scenario_that_passes_without_it_and_its_p
     write_site(MutantsResult([result], "sim mutants"), tmp_path)
     findings = (each.finding for each in found.outcome.violations)
     alike = [f"both {each.seen}" for each in findings if each.seen and each.seen == each.expected]
-    if faults := alike + faults_in(tmp_path):
-        pytest.xfail(str(faults))
+    assert alike + faults_in(tmp_path) == []
 
 
 def test_every_page_of_the_shipped_scenarios_is_true(tmp_path, monkeypatch):
