@@ -1,7 +1,7 @@
 """What runs came to. Every report, in every format, is made from these values."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal, Self
 
 import attrs
@@ -71,6 +71,7 @@ class RunResult:
     scenarios: tuple[ScenarioResult, ...]
     target: Target
     command: str  # reproduces it
+    shrunk: "tuple[Counterexample, ...] | None" = None  # what `sim shrink` made of its file
 
     @property
     def ok(self) -> bool:
@@ -140,4 +141,74 @@ class MutantsResult:
         return all(each.counterexample for each in self.mutants)
 
 
-Result = RunResult | FuzzResult | MutantsResult
+UNDELIVERED = "undelivered"
+
+
+@attrs.frozen
+class Share:
+    """The messages that something befell, and their share with its 95% confidence interval."""
+
+    messages: int
+    share: float
+    low: float
+    high: float
+
+
+@attrs.frozen
+class Times:
+    messages: int  # that had such a time
+    median_ms: int
+    p99_ms: int
+
+
+@attrs.frozen
+class Point:
+    """All the runs of a sweep at one combination of values."""
+
+    values: Mapping[str, str]  # by path
+    runs: int
+    messages: int
+    shares: Mapping[str, Share]  # UNDELIVERED and every hazard; empty if there was no message
+    notice: Times | None
+    receipt: Times | None
+    refused: int  # calls
+    failed: int  # runs
+    broken: tuple[str, ...]
+    skipped: str | None  # why the implementation cannot run it, under some seed or all
+
+    @property
+    def name(self) -> str:
+        return point_name(self.values)
+
+    @property
+    def hazards(self) -> dict[str, Share]:
+        """Those that some message met."""
+        return {id: s for id, s in self.shares.items() if s.messages and id != UNDELIVERED}
+
+
+def point_name(values: Mapping[str, str]) -> str:
+    return ", ".join(f"{path}={text}" for path, text in values.items())
+
+
+@attrs.frozen
+class SweepResult:
+    path: str
+    scenario: Scenario
+    seeds: range
+    points: tuple[Point, ...]
+    # Neither is cut down. Each is the first run that broke that rule first, or met that hazard.
+    failures: tuple[Counterexample, ...]
+    hazards: tuple[Counterexample, ...]
+    target: Target
+    command: str = ""
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+    @property
+    def hazards_met(self) -> list[str]:
+        return sorted({hazard for point in self.points for hazard in point.hazards})
+
+
+Result = RunResult | FuzzResult | MutantsResult | SweepResult

@@ -5,8 +5,10 @@ def test_every_rule_holds(scenario):
     check(scenario)
 """
 
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import compress
+from os import PathLike
 from unittest import SkipTest
 
 import attrs
@@ -14,13 +16,14 @@ import trio
 from hypothesis import strategies as st
 
 from sim import runner
+from sim.fuzz.batch import checked_aim
 from sim.report.wording import leading_and_following, sentences, tested
 from sim.result import Outcome
 from sim.runner import planted
 from sim.scenario.dice import Dice
 from sim.scenario.load import load, loads
 from sim.scenario.model import BadScenario, Scenario
-from sim.scenario.protocol import protocol_for
+from sim.scenario.protocol import PROTOCOLS, Aim, protocol_for
 from sim.scenario.save import dumps
 from sim.scenario.shrink import without_impossible_steps
 from sim.target import DRIFTPOST, BadTarget, Target
@@ -41,17 +44,37 @@ __all__ = [
 ]
 
 
-@st.composite
-def scenarios(draw: st.DrawFn, protocol: str = "files", target: Target = DRIFTPOST) -> Scenario:
+def scenarios(
+    protocol: str | None = None,
+    target: Target = DRIFTPOST,
+    *,
+    focus: str | Iterable[str] = (),
+    from_: Scenario | str | PathLike[str] | None = None,
+) -> st.SearchStrategy[Scenario]:
     """The scenarios of `sim fuzz`. Hypothesis gives the randomness, and shrinks by dropping steps.
 
-    It is not handed each of the generator's several hundred choices: it would take minutes to
-    shrink them, since a change to one changes the meaning of all that follow.
+    `focus` is a topic or several. Each scenario begins with the steps of `from_`, a scenario or its
+    file. The protocol is that scenario's, or else `files`.
     """
-    whole = protocol_for(protocol, target).generate(Dice(draw(st.randoms(use_true_random=True))))
+    start = from_ if from_ is None or isinstance(from_, Scenario) else load(from_)
+    protocol = protocol or (start.protocol if start else PROTOCOLS[0])
+    aim = checked_aim(protocol, target, [focus] if isinstance(focus, str) else focus, start)
+    return _scenarios(protocol, target, aim)
+
+
+@st.composite
+def _scenarios(draw: st.DrawFn, protocol: str, target: Target, aim: Aim) -> Scenario:
+    """Hypothesis is not handed each of the generator's several hundred choices.
+
+    It would take minutes to shrink them, since a change to one changes the meaning of all the rest.
+    """
+    dice = Dice(draw(st.randoms(use_true_random=True)))
+    whole = protocol_for(protocol, target).generate(dice, aim)
+    first = aim.start.steps if aim.start else ()
+    generated = whole.steps[len(first) :]
     # One draw for all steps: given many alike, Hypothesis spends its examples shuffling them.
-    keeps = draw(st.binary(min_size=len(whole.steps), max_size=len(whole.steps)))
-    kept = tuple(compress(whole.steps, keeps))
+    keeps = draw(st.binary(min_size=len(generated), max_size=len(generated)))
+    kept = (*first, *compress(generated, keeps))
     return without_impossible_steps(attrs.evolve(whole, steps=kept)) or whole
 
 

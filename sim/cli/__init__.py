@@ -6,14 +6,22 @@ from collections.abc import Sequence
 
 import click
 
-from sim.cli import fuzzing, replaying, scripted
+from sim.cli import fuzzing, replaying, scripted, shrinking, sweeping
 from sim.cli.output import BadInput, complain
 from sim.scenario.model import BadScenario
 from sim.target import BadTarget
 
 _sim = click.Group(
     help="Run driftpost, or your own implementation, under simulated faults and check its rules.",
-    commands=[scripted.run, replaying.replay, scripted.rules, fuzzing.fuzz, fuzzing.mutants],
+    commands=[
+        scripted.run,
+        replaying.replay,
+        scripted.rules,
+        fuzzing.fuzz,
+        fuzzing.mutants,
+        sweeping.sweep,
+        shrinking.shrink,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 click.version_option(package_name="driftpost", message="%(prog)s %(version)s")(_sim)

@@ -14,6 +14,7 @@ from sim.report import text
 from sim.report.wording import command
 from sim.result import MutantsResult
 from sim.runner import all_mutants, mutant_named
+from sim.scenario.load import load
 from sim.scenario.model import unknown
 from sim.scenario.protocol import PROTOCOLS, protocol_for, protocol_named
 from sim.target import DRIFTPOST, Target
@@ -34,6 +35,13 @@ _seed_option = click.option(
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 @click.option("--protocol", metavar="NAME", help="files (the default) or service.")
 @click.option("--hazard", multiple=True, metavar="ID", help="Shrink and save this hazard, or all.")
+@click.option(
+    "--focus",
+    multiple=True,
+    metavar="TOPIC",
+    help="Dwell on rename, announce, receipts, retention or chat; may be repeated.",
+)
+@click.option("--from", "from_", type=options.FILE, help="Begin every run with this scenario.")
 @options.out_option
 @options.target_options
 @options.output_options
@@ -46,16 +54,20 @@ def fuzz(
     scheduler: str | None,
     protocol: str | None,
     hazard: tuple[str, ...],
+    focus: tuple[str, ...],
+    from_: Path | None,
     out: Path,
     target: Target,
     output: Output,
 ) -> None:
     """Generate scenarios until a rule breaks, and shrink that failure."""
     from sim.fuzz import campaign, workers
-    from sim.fuzz.batch import Plan
+    from sim.fuzz.batch import Plan, checked_aim
     from sim.fuzz.counterexample import saved
 
-    plan = Plan(_protocol_of(protocol, target.mutants), seed, target)
+    start = load(from_) if from_ else None
+    protocol = _protocol_of(protocol or (start.protocol if start else None), target.mutants)
+    plan = Plan(protocol, seed, target, checked_aim(protocol, target, focus, start))
     if runs and time:
         raise BadInput("Give --runs or --time, not both.")
     time_ms, runs = (options.time_ms(time), None) if time else (None, runs or _RUNS_DEFAULT)
@@ -84,6 +96,7 @@ def fuzz(
     except workers.NoCluster as error:
         raise BadInput(str(error)) from None
     again = {"--protocol": plan.protocol, "--seed": seed, "--runs": result.runs}
+    again |= {"--focus": plan.aim.focus, "--from": from_}
     with writing():
         result = attrs.evolve(
             result,

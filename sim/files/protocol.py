@@ -54,7 +54,7 @@ def _against(target: Target) -> Protocol:
     return attrs.evolve(
         PROTOCOL,
         world=partial(World, implementation),
-        generate=lambda dice: _generate(dice, supports),
+        generate=lambda dice, aim: _generate(dice, supports, aim),
         unsupported=partial(_unsupported, supports),
     )
 
@@ -74,7 +74,8 @@ PROTOCOL = Protocol(
     checks=(*RULES, *hazards.checks, *coverage.checks),
     narrator=late("sim.files.story.narrator", "Narrator"),
     draw=late("sim.files.story.drawing", "draw"),
-    generate=lambda dice: _generate(dice, EVERYTHING),
+    generate=lambda dice, aim: _generate(dice, EVERYTHING, aim),
+    topics=("rename", "announce", "receipts", "retention", "chat"),
     mutants=MUTANTS,
     deliveries=late("sim.files.deliveries", "deliveries"),
     against=_against,

@@ -4,7 +4,7 @@ import gc
 import hashlib
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import attrs
@@ -16,10 +16,12 @@ from sim.result import Outcome
 from sim.runner import planted
 from sim.scenario.dice import Dice
 from sim.scenario.events import Ended
-from sim.scenario.model import Scenario
-from sim.scenario.protocol import protocol_for
+from sim.scenario.load import without_expectations
+from sim.scenario.model import BadScenario, Scenario
+from sim.scenario.protocol import Aim, protocol_for
+from sim.scenario.structure import word_among
 from sim.script import play
-from sim.target import DRIFTPOST, Target
+from sim.target import DRIFTPOST, BadTarget, Target
 
 RERUN_EVERY = 50
 _COLLECT_ALL_EVERY = 1000
@@ -33,6 +35,7 @@ class Plan:
     protocol: str
     seed: int
     target: Target = DRIFTPOST
+    aim: Aim = attrs.Factory(Aim)
 
     def seed_of(self, run_number: int) -> int:
         """The first run has the plan's own seed, so `--seed S --runs 1` repeats any run.
@@ -45,7 +48,7 @@ class Plan:
         return int.from_bytes(hashed.digest())
 
     def scenario(self, seed: int) -> Scenario:
-        return protocol_for(self.protocol, self.target).generate(Dice.seeded(seed))
+        return protocol_for(self.protocol, self.target).generate(Dice.seeded(seed), self.aim)
 
     @contextmanager
     def planted(self) -> Iterator[None]:
@@ -58,6 +61,19 @@ class Plan:
         twice = twice and not (isinstance(trace[-1], Ended) and trace[-1].raised)  # It may hang.
         digests = (digest(trace), digest(await play(scenario, self.target))) if twice else None
         return judge(scenario, trace, digests, rules=self.target.rules)
+
+
+def checked_aim(protocol: str, target: Target, focus: Iterable[str], start: Scenario | None) -> Aim:
+    """What a user asks for. Raises `BadScenario` or `BadTarget` if it cannot be had."""
+    chosen = protocol_for(protocol, target)
+    topics = {
+        word_among(each, chosen.topics, f"topic of the {protocol} protocol", 0) for each in focus
+    }
+    if start and start.protocol != protocol:
+        raise BadScenario(f"The first steps are of the {start.protocol} protocol, not {protocol}.")
+    if start and (reason := chosen.unsupported(start := without_expectations(start))):
+        raise BadTarget(f"The first steps cannot be run on this implementation. {reason}")
+    return Aim(tuple(sorted(topics)), start)
 
 
 @attrs.frozen

@@ -64,12 +64,16 @@ def _comes_first(outcome: Outcome, incident: Incident) -> bool:
 
 
 def saved(found: Counterexample, target: Target, folder: Path) -> Counterexample:
-    """Write it as a scenario file. A file with other content is never replaced."""
-    data = dumps(found.outcome.scenario).encode()
     stem = "-".join([*target.mutants[:3], found.check, str(found.seed)])
+    return attrs.evolve(found, path=str(save_as_new(found.outcome.scenario, folder, stem)))
+
+
+def save_as_new(scenario: Scenario, folder: Path, stem: str) -> Path:
+    """A file with other content is never replaced."""
+    data = dumps(scenario).encode()
     names = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
     paths = (folder / f"{name}.yaml" for name in names)
     path = next(each for each in paths if not each.exists() or each.read_bytes() == data)
     folder.mkdir(parents=True, exist_ok=True)
     path.write_bytes(data)
-    return attrs.evolve(found, path=str(path))
+    return path

@@ -1,15 +1,20 @@
 """Results as the JSON that `--json` prints."""
 
+import attrs
+
 from sim.judge import EXPECT, checks_of
 from sim.report.wording import sentences, verdict
 from sim.result import (
+    UNDELIVERED,
     Counterexample,
     FuzzResult,
     Incident,
     MutantResult,
+    Point,
     Result,
     RunResult,
     ScenarioResult,
+    SweepResult,
 )
 
 Json = dict[str, object]
@@ -24,7 +29,11 @@ def as_json(result: Result) -> Json:
         "command": result.command,
     }
     if isinstance(result, RunResult):
+        if result.shrunk is not None:
+            head["failures"] = [_counterexample(each, "rule") for each in result.shrunk]
         return head | {"scenarios": [_scenario(each) for each in result.scenarios]}
+    if isinstance(result, SweepResult):
+        return head | _sweep(result)
     if isinstance(result, FuzzResult):
         return head | _fuzz(result)
     return head | {"mutants": [_mutant(each) for each in result.mutants]}
@@ -63,6 +72,37 @@ def _fuzz(result: FuzzResult) -> Json:
         "hazards": [_counterexample(each, "hazard") for each in result.hazards],
         "counts": counts,
         "never_reached": [c.id for c in checks if not result.counts[c.id] and c.id != EXPECT],
+    }
+
+
+def _sweep(result: SweepResult) -> Json:
+    return {
+        "path": result.path,
+        "seed": result.seeds.start,
+        "seeds": len(result.seeds),
+        "points": [_point(each) for each in result.points],
+        "failures": [_counterexample(each, "rule") for each in result.failures],
+    }
+
+
+def _point(point: Point) -> Json:
+    undelivered = point.shares.get(UNDELIVERED)
+    return {
+        "values": dict(point.values),
+        "runs": point.runs,
+        "messages": point.messages,
+        "hazards": {id: share.messages for id, share in point.hazards.items()},
+        "undelivered": undelivered.messages if undelivered else 0,
+        "shares": {
+            id: {"share": round(s.share, 6), "low": round(s.low, 6), "high": round(s.high, 6)}
+            for id, s in point.shares.items()
+        },
+        "notice": point.notice and attrs.asdict(point.notice),
+        "receipt": point.receipt and attrs.asdict(point.receipt),
+        "refused": point.refused,
+        "failed": point.failed,
+        "broken": list(point.broken),
+        "skipped": point.skipped,
     }
 
 

@@ -19,6 +19,7 @@ from sim.result import (
     Result,
     RunResult,
     ScenarioResult,
+    SweepResult,
 )
 from sim.scenario.model import written_length
 from sim.scenario.save import dumps
@@ -115,7 +116,7 @@ def _cases(result: Result) -> Iterator[Case]:
             if not each.outcome.skipped:
                 stem = f"run-{PurePath(each.path).stem}"
                 yield Case(each.path, stem, each.outcome, result.target, scripted=each)
-    elif isinstance(result, FuzzResult):
+    elif isinstance(result, FuzzResult | SweepResult):
         for kind, examples in (("failure", result.failures), ("hazard", result.hazards)):
             for found in examples:
                 stem = f"{kind}-{found.check}"

@@ -75,7 +75,7 @@ def coverage_of(result: Result, cases: list[Case]) -> Iterator[Coverage]:
     elif isinstance(result, RunResult):
         for protocol in dict.fromkeys(case.outcome.scenario.protocol for case in cases):
             yield _of_scenarios(result, protocol, _on(protocol, cases))
-    else:
+    elif isinstance(result, MutantsResult):
         for protocol in dict.fromkeys(each.protocol for each in result.mutants):
             yield _of_mutants(result, protocol, _on(protocol, cases))
 

@@ -10,7 +10,7 @@ from sim.report import text
 from sim.report.folder import JUNIT_START, write_junit_file
 from sim.report.render import render
 from sim.report.wording import counted, leading_and_following, sentences, verdict
-from sim.result import FuzzResult, Result, RunResult
+from sim.result import FuzzResult, Result, RunResult, SweepResult
 from sim.scenario.save import dumps
 
 
@@ -45,6 +45,8 @@ def _tests(result: Result) -> Iterator[_Test]:
             yield _Test(group, each.path, broken, details, outcome.skipped or "")
     elif isinstance(result, FuzzResult):
         yield from _rule_tests(result)
+    elif isinstance(result, SweepResult):
+        yield from _point_tests(result)
     else:
         for mutant in result.mutants:
             missed = {
@@ -53,6 +55,15 @@ def _tests(result: Result) -> Iterator[_Test]:
                 "stale": f"It is stale. {mutant.reason}",
             }[mutant.fate].strip()
             yield _Test(f"sim.mutants.{mutant.protocol}", mutant.name, missed, [mutant.mistake])
+
+
+def _point_tests(result: SweepResult) -> Iterator[_Test]:
+    for point in result.points:
+        broken = f"{counted(point.failed, 'run')} broke {', '.join(point.broken)}"
+        shown = (found for found in result.failures if found.check in point.broken)
+        details = [line for found in shown for line in text.finding_lines(found, result.target)]
+        skipped = "" if point.runs else point.skipped or ""
+        yield _Test("sim.sweep", point.name, broken * bool(point.failed), details, skipped)
 
 
 def _rule_tests(result: FuzzResult) -> Iterator[_Test]:

@@ -6,6 +6,9 @@ from collections.abc import Iterator, Sequence
 from sim.report import text
 from sim.report.coverage import Coverage
 from sim.report.overview import Overview
+from sim.report.sweep_text import sweep_lines
+from sim.report.wording import verdict
+from sim.result import SweepResult
 from sim.text import printable
 
 _FAILURES_MAX = 5
@@ -14,6 +17,12 @@ _NAMES_MAX = 12
 
 def summary(view: Overview) -> str:
     return "\n\n".join(_blocks(view)) + "\n"
+
+
+def sweep_summary(result: SweepResult) -> str:
+    said = verdict(result)
+    blocks = [f"### {said.word}: {said.text}", _fenced(list(sweep_lines(result))[:-1])]
+    return "\n\n".join([*blocks, "To repeat:", _fenced([result.command])]) + "\n"
 
 
 def _blocks(view: Overview) -> Iterator[str]:

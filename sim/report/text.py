@@ -88,11 +88,11 @@ def fuzz_lines(result: FuzzResult) -> Iterator[str]:
 def _counterexample(found: Counterexample, target: Target) -> Iterator[str]:
     runs, steps = counted(found.runs, "run"), counted(found.steps, "step")
     yield f"{found.check}: {runs}, first with seed {found.seed}, cut to {steps}"
-    yield from ("", *_yaml(found), "", *_finding(found, target), "")
+    yield from ("", *_yaml(found), "", *finding_lines(found, target), "")
 
 
 def _first_failure(found: Counterexample, result: FuzzResult) -> Iterator[str]:
-    told = _finding(found, result.target)
+    told = finding_lines(found, result.target)
     if others := [rule for rule in result.broken if rule != found.check]:
         told.append(_followers(others))
     yaml, room = _yaml(found), max(2, _SCREEN_LINES - _CLOSING_LINES - len(told) - 4)
@@ -107,7 +107,7 @@ def _yaml(found: Counterexample) -> list[str]:
     return [f"    {line}" for line in dumps(found.outcome.scenario).splitlines()[2:]]
 
 
-def _finding(found: Counterexample, target: Target) -> list[str]:
+def finding_lines(found: Counterexample, target: Target) -> list[str]:
     incident = found.outcome.incident(found.check)
     if incident is None or found.path is None:
         return [f"{found.check} did not break again when this was run again."]

@@ -9,7 +9,7 @@ import attrs
 
 from sim.checks import Check
 from sim.judge import EXPECT
-from sim.result import FuzzResult, Incident, MutantsResult, Result, RunResult
+from sim.result import FuzzResult, Incident, MutantsResult, Result, RunResult, SweepResult
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Duration
 from sim.target import Target
 from sim.text import printable
@@ -76,11 +76,16 @@ def leading_and_following(violations: Sequence[Incident]) -> tuple[list[Incident
 
 
 def command(words: Sequence[str], options: Mapping[str, object], target: Target) -> str:
-    """A command line. An option that is None or False is left out, and one that is True is bare."""
+    """A command line. An option that is None or False is left out, and one that is True is bare.
+
+    One that is a tuple is given once for each of its values.
+    """
     verb, *names = words
     line = ["sim", verb, *(f"./{name}" if name.startswith("-") else name for name in names)]
     for flag, value in options.items():
-        if value is not None and value is not False:
+        if isinstance(value, tuple):
+            line += [word for each in value for word in (flag, str(each))]
+        elif value is not None and value is not False:
             line += [flag] if value is True else [flag, str(value)]
     return printable(shlex.join([*line, *target.options()]), COMMAND_MAX)
 
@@ -95,6 +100,8 @@ def replay_command(path: str, incident: Incident | None, seed: int | None, targe
 def verdict(result: Result) -> Verdict:
     if isinstance(result, RunResult):
         return _run_verdict(result)
+    if isinstance(result, SweepResult):
+        return _sweep_verdict(result)
     return _fuzz_verdict(result) if isinstance(result, FuzzResult) else _mutants_verdict(result)
 
 
@@ -120,6 +127,18 @@ def _fuzz_verdict(result: FuzzResult) -> Verdict:
     if result.interrupted:
         return Verdict("Inconclusive", f"{start}No violation in the first {work}.")
     return _unbroken(f"No violation in {work}.", result.target)
+
+
+def _sweep_verdict(result: SweepResult) -> Verdict:
+    ran = [point for point in result.points if point.runs]
+    runs, skipped = sum(point.runs for point in ran), len(result.points) - len(ran)
+    work = f"{counted(runs, 'run')} at {counted(len(ran), 'point')}"
+    rest = f" {skipped:,} skipped." * (skipped > 0)
+    if failed := sum(point.failed for point in ran):
+        return Verdict("Failed", f"A rule broke in {failed:,} of {work}.{rest}")
+    if not ran:
+        return Verdict("Inconclusive", f"No point ran.{rest}")
+    return _unbroken(f"Every rule held in {work}.{rest}", result.target)
 
 
 def _unbroken(text: str, target: Target) -> Verdict:

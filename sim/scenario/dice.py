@@ -29,12 +29,21 @@ class Dice:
     def one_in(self, n: int) -> bool:
         return self.below(n) == n - 1
 
-    def swarm(self, weights: Mapping[T, int], *, keep: Sequence[T]) -> Callable[[], T]:
+    def swarm(
+        self, weights: Mapping[T, int], *, keep: Sequence[T], focus: Sequence[T] = ()
+    ) -> Callable[[], T]:
         """A picker for one run, with some options switched off and the others weighted anew.
 
-        A bug that needs many of one thing, or none of another, hides from an even mix.
+        A bug that needs many of one thing, or none of another, hides from an even mix. The options
+        in `focus` get half of the picks to themselves, all with the same weight.
         """
         scales = {each: self.pick((1, 0, 0, 1, 2, 5)) or int(each in keep) for each in weights}
         options = list(weights)
         totals = list(accumulate(weights[each] * scales[each] for each in options))
-        return lambda: options[bisect_right(totals, self.below(totals[-1]))]
+
+        def pick() -> T:
+            if focus and self.one_in(2):
+                return self.pick(focus)
+            return options[bisect_right(totals, self.below(totals[-1]))]
+
+        return pick

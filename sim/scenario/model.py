@@ -1,8 +1,9 @@
 """A scenario as a value, and the verbs that every protocol has."""
 
 import difflib
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import count
 from typing import Any, ClassVar, Protocol
 
 import attrs
@@ -224,6 +225,11 @@ def expanded(steps: Iterable[Step]) -> Iterator[Step]:
                 yield from expanded(step.verb.steps)
         else:
             yield step
+
+
+def fresh_label(before: int, taken: Container[str]) -> str:
+    """For a generated message that has so many `before` it."""
+    return next(label for n in count(before + 1) if (label := f"m{n}") not in taken)
 
 
 def written_length(steps: Iterable[Step]) -> int:

@@ -86,7 +86,7 @@ class Aim:
     """What generated scenarios dwell on, and the scenario that each goes on from."""
 
     focus: tuple[str, ...] = ()
-    start: Scenario | None = None
+    start: Scenario | None = None  # It has no expectations.
 
 
 @attrs.frozen(kw_only=True)
@@ -101,9 +101,10 @@ class Protocol:
     checks: tuple[Check, ...]
     narrator: Callable[[Scenario], Narrator]
     draw: Callable[[Scenario, Sequence[Event]], "Drawing"]
-    generate: Callable[[Dice], Scenario]
+    generate: Callable[[Dice, Aim], Scenario]
+    topics: tuple[str, ...]  # that an aim may focus on
     mutants: tuple[Mutant, ...]
-    deliveries: Callable[[Any, Sequence[Event]], Iterable[Delivery]] = lambda truth, trace: ()
+    deliveries: Callable[[Any, Sequence[Event]], Iterable[Delivery]]
     # Why the implementation cannot run a scenario, if it cannot.
     unsupported: Callable[[Scenario], str | None] = lambda _: None
     # The same protocol on another implementation. None: it has no port.
@@ -135,7 +136,7 @@ def protocol_for(name: str, target: Target) -> Protocol:
         return protocol.against(target)
     reason = f"Only driftpost's own library can be tested on the {name} protocol."
 
-    def generate(_: Dice) -> Scenario:
+    def generate(_: Dice, __: Aim) -> Scenario:
         raise BadTarget(reason)
 
     return attrs.evolve(protocol, unsupported=lambda _: reason, generate=generate)

@@ -25,5 +25,7 @@ PROTOCOL = Protocol(
     narrator=late("sim.service.narrator", "Narrator"),
     draw=late("sim.service.drawing", "draw"),
     generate=late("sim.service.generate", "generate"),
+    topics=("receipts",),
     mutants=MUTANTS,
+    deliveries=late("sim.service.deliveries", "deliveries"),
 )

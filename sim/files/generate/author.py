@@ -12,7 +12,7 @@ from sim.files.scope import ScriptScope
 from sim.files.setup import EngineSetup, Setup
 from sim.files.verbs.base import FLAG_FEATURES, FilesVerb
 from sim.scenario.dice import Dice
-from sim.scenario.model import BadScenario, Step, Verb, Wait, expanded
+from sim.scenario.model import BadScenario, Step, Verb, Wait, expanded, fresh_label
 from sim.scenario.values import DAY, HOUR, SECOND, Drift, Duration, Offset
 
 PEOPLE = (("Ada", None), ("Bo", None), ("Ada", None), ("Cy", "acme"), ("Ada", "acme"))
@@ -51,10 +51,10 @@ Moves = dict[Move, int]
 
 
 class Author:
-    def __init__(self, dice: Dice, supports: frozenset[str]) -> None:
+    def __init__(self, dice: Dice, supports: frozenset[str], setup: Setup | None = None) -> None:
         self.dice = dice
         self.supports = supports
-        self.setup = _setup(dice)
+        self.setup = setup or _setup(dice)
         self.scope = ScriptScope(self.setup)
         self.steps: list[Step] = []
         self.files: list[Labelled] = []
@@ -157,7 +157,7 @@ class Author:
         return self.dice.pick(list(self.names.values()))
 
     def label(self, by: str | None, to: tuple[str, ...] | None) -> str:
-        self.files.append(Labelled(f"m{len(self.files) + 1}", by, to))
+        self.files.append(Labelled(fresh_label(len(self.files), self.scope.labels), by, to))
         return self.files[-1].label
 
     def file(self, *, direct: bool | None = None) -> Labelled | None:

@@ -2,21 +2,28 @@
 
 from sim.scenario.dice import Dice
 from sim.scenario.model import Link, Scenario
+from sim.scenario.protocol import Aim
 from sim.service.generate import caps, faults, traffic
+from sim.service.generate.aim import TOPICS, go_on, take_over
 from sim.service.generate.builder import ScenarioBuilder
 
 _MOVES = {**traffic.MOVES, **faults.MOVES}
 
 
-def generate(dice: Dice) -> Scenario:
-    builder, link = ScenarioBuilder(dice), Link()
-    if dice.one_in(100):
+def generate(dice: Dice, aim: Aim) -> Scenario:
+    start, focus = aim.start, [move for topic in aim.focus for move in TOPICS[topic]]
+    builder, link = ScenarioBuilder(dice, start.setup if start else None), Link()
+    if start:
+        link = start.link
+        take_over(builder, start.steps)
+        go_on(builder, dice.swarm(_MOVES, keep=(traffic.receipt,), focus=focus))
+    elif dice.one_in(100):
         caps.bulk(builder)
     elif dice.one_in(30):
         caps.unread(builder)
     else:
         link = faults.link_settings(dice)
-        next_move = dice.swarm(_MOVES, keep=(traffic.receipt,))
+        next_move = dice.swarm(_MOVES, keep=(traffic.receipt,), focus=focus)
         if dice.one_in(4):
             faults.handoffs(builder)
         (faults.very_slow_send if dice.one_in(100) else traffic.send)(builder)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import attrs
 
 from sim.scenario.dice import Dice
-from sim.scenario.model import Step, Verb, Wait
+from sim.scenario.model import Step, Verb, Wait, fresh_label
 from sim.scenario.values import Duration
 from sim.service.scope import ScriptScope
 from sim.service.setup import Account, Group, Setup, account_of
@@ -21,9 +21,9 @@ class LabelledMessage:
 
 
 class ScenarioBuilder:
-    def __init__(self, dice: Dice) -> None:
+    def __init__(self, dice: Dice, setup: Setup | None = None) -> None:
         self.dice = dice
-        self.setup = _setup(dice)
+        self.setup = setup or _setup(dice)
         self.scope = ScriptScope(self.setup)
         self.steps: list[Step] = []
         self.messages: list[LabelledMessage] = []
@@ -61,8 +61,9 @@ class ScenarioBuilder:
         return by, None
 
     def label(self, by: str, conversation: str) -> str:
-        self.messages.append(LabelledMessage(f"m{len(self.messages) + 1}", by, conversation))
-        return self.messages[-1].label
+        label = fresh_label(len(self.messages), self.scope.labels)
+        self.messages.append(LabelledMessage(label, by, conversation))
+        return label
 
     def message(
         self,

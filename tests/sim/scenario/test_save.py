@@ -5,14 +5,14 @@ from hypothesis import strategies as st
 
 from sim.scenario.dice import Dice
 from sim.scenario.load import load, loads
-from sim.scenario.protocol import PROTOCOLS, protocol_named
+from sim.scenario.protocol import PROTOCOLS, Aim, protocol_named
 from sim.scenario.save import dumps
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_generated_scenario_loads_back_as_itself(protocol):
     for seed in range(150):
-        scenario = protocol_named(protocol).generate(Dice.seeded(seed))
+        scenario = protocol_named(protocol).generate(Dice.seeded(seed), Aim())
         assert loads(dumps(scenario)) == scenario
 
 

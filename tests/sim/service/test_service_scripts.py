@@ -12,6 +12,7 @@ from sim.runner import run
 from sim.scenario.dice import Dice
 from sim.scenario.load import load, loads
 from sim.scenario.model import BadScenario
+from sim.scenario.protocol import Aim
 from sim.script import trace_of
 from sim.service.protocol import PROTOCOL
 from sim.service.rules import RULES
@@ -110,7 +111,7 @@ def test_the_drawing_shows_the_five_states_in_their_order(scenarios_folder):
 
 def test_any_run_can_be_told_and_drawn_even_when_cut_short():
     for seed in range(40):
-        scenario = PROTOCOL.generate(Dice.seeded(seed))
+        scenario = PROTOCOL.generate(Dice.seeded(seed), Aim())
         whole = trace_of(scenario)
         for trace in (whole, whole[: len(whole) // 2], []):
             story, narrator = replay.chapters(judge(scenario, trace), trace)

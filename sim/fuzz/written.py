@@ -1,0 +1,112 @@
+"""Shrinking a scenario that somebody wrote, which unlike a generated one has expectations.
+
+Almost any cut makes an `expect` fail, and mostly for a new and dull reason: without its `settle`, a
+message has not arrived yet. So a cut is kept only if the failure is still the same one:
+
+1. The failing step is unchanged, is the first to fail, and gives the same answer.
+2. No call is refused that was not before, and the hazards that its message met are still met.
+3. If letting the world settle first did not change that answer, it still does not.
+4. If driftpost's own library gives the expected answer where the target does not, it still does.
+"""
+
+from collections.abc import Sequence
+
+import attrs
+
+from sim.fuzz.counterexample import shrunk
+from sim.judge import EXPECT, judge
+from sim.result import Incident, Outcome
+from sim.runner import planted, run
+from sim.scenario.events import Replied
+from sim.scenario.load import without_expectations
+from sim.scenario.model import Repeat, Scenario, Settle, Step, expanded
+from sim.scenario.shrink import shrink
+from sim.script import trace_of
+from sim.target import DRIFTPOST, Target
+
+
+def cut_down(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
+    """A broken rule or a hazard needs no `expect`, and after the cuts none would be true."""
+    if incident.check == EXPECT:
+        return _for_expectation(outcome, incident, target)
+    with planted(*target.mutants):
+        bare = run(without_expectations(outcome.scenario), target)
+        if bare.incident(incident.check) is None:  # It does not repeat.
+            return outcome.scenario
+        small = shrunk(bare, incident.check, target)
+        strict = attrs.evolve(small, allow_refusals=False)
+        return small if run(strict, target).incident(EXPECT) else strict
+
+
+@attrs.frozen
+class _Answer:
+    """How a scenario's last step fares."""
+
+    wrong: tuple[str | None, str | None] | None  # expected and seen; None: it is as expected
+    is_first: bool  # Every expectation before it holds.
+    refusals: int = attrs.field(eq=False)
+    hazards: frozenset[tuple[str, str | None]] = attrs.field(eq=False)  # each with its message
+
+
+def _answer(scenario: Scenario, target: Target) -> _Answer | None:
+    with planted(*target.mutants):
+        trace = trace_of(scenario, target, ending=False)
+    outcome = judge(scenario, trace, rules=target.rules)
+    if outcome.skipped:
+        return None
+    failed, last = outcome.incident(EXPECT), sum(1 for _ in expanded(scenario.steps))
+    return _Answer(
+        (failed.finding.expected, failed.finding.seen) if failed else None,
+        failed is None or failed.step == last,
+        sum(type(event) is Replied and event.reply.refusal is not None for event in trace),
+        frozenset((each.check, each.finding.message) for each in outcome.hazards),
+    )
+
+
+def _for_expectation(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
+    steps = _first_steps(outcome.scenario.steps, incident.step)
+    scenario = attrs.evolve(outcome.scenario, shows=(), steps=steps)
+    original, about = _answer(scenario, target), incident.finding.message
+    if original is None or original.wrong is None:  # It does not repeat.
+        return outcome.scenario
+    hazards = {each for each in original.hazards if about is not None and each[1] == about}
+    outlasts_settling = _answer(_settled_first(scenario), target) == original
+    library_is_right = target != DRIFTPOST and _is_as_expected(scenario)
+
+    def shows(candidate: Scenario) -> bool:
+        answer = _answer(candidate, target) if candidate.steps[-1:] == steps[-1:] else None
+        return (
+            answer is not None
+            and answer == original
+            and answer.refusals <= original.refusals
+            and answer.hazards >= hazards
+            and (not outlasts_settling or _answer(_settled_first(candidate), target) == original)
+            and (not library_is_right or _is_as_expected(candidate))
+        )
+
+    return shrink(scenario, shows, in_last_step=True, about=about)
+
+
+def _is_as_expected(scenario: Scenario) -> bool:
+    answer = _answer(scenario, DRIFTPOST)
+    return answer is not None and answer.wrong is None
+
+
+def _settled_first(scenario: Scenario) -> Scenario:
+    *before, last = scenario.steps
+    return attrs.evolve(scenario, steps=(*before, Step(Settle()), last))
+
+
+def _first_steps(steps: Sequence[Step], count: int) -> tuple[Step, ...]:
+    """Those that run first. The round of a repeat in which they end is spelt out."""
+    kept: list[Step] = []
+    for step in steps:
+        length, verb = sum(1 for _ in expanded([step])), step.verb
+        if length >= count and isinstance(verb, Repeat):
+            rounds, rest = divmod(count - 1, length // verb.times)
+            kept += [attrs.evolve(step, verb=Repeat(rounds, verb.steps))] * (rounds > 0)
+            return (*kept, *_first_steps(verb.steps, rest + 1))
+        kept.append(step)
+        if not (count := count - length):
+            break
+    return tuple(kept)

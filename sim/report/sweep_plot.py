@@ -1,0 +1,165 @@
+"""A sweep's plots: a panel for each measure, the first `--vary` across, a line for the others."""
+
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import attrs
+
+from sim.report.diagram.text_width import width
+from sim.report.sweep_text import duration_text, share_text, times_text
+from sim.result import UNDELIVERED, Point, SweepResult, Times
+from sim.scenario.values import DAY, HOUR, MINUTE, SECOND
+from sim.text import printable
+
+WIDTH, HEIGHT = 360, 244
+LEFT, RIGHT, TOP, BOTTOM = 48, 352, 46, 200  # of the plotted area
+LINES_MAX = 6  # in one figure: there are so many colours
+FIGURES_MAX = 12
+
+_TIME_TICKS_MS = (
+    *(1, 10, 100, SECOND, 10 * SECOND, MINUTE, 10 * MINUTE, HOUR, 6 * HOUR),
+    *(DAY, 10 * DAY, 100 * DAY, 10_000 * DAY),
+)
+_SHARE_STEPS: list[float] = [
+    step / 10**power for power in range(7, 0, -1) for step in (1, 2, 2.5, 5)
+]
+
+
+class Reading(NamedTuple):
+    value: float
+    low: float
+    high: float
+    text: str
+
+
+class Tick(NamedTuple):
+    at: float
+    label: str
+
+
+@attrs.frozen
+class Mark:
+    x: float
+    y: float
+    low_y: float
+    high_y: float
+    tooltip: str
+
+
+@attrs.frozen
+class Panel:
+    measure: str
+    title: str
+    subtitle: str
+    x_ticks: list[Tick]
+    y_ticks: list[Tick]
+    lines: list[list[Mark | None]]  # None: a gap, where there is nothing to show
+
+
+@attrs.frozen
+class Figure:
+    across: str  # the first path
+    line_paths: str  # the others
+    line_labels: list[str]
+    panels: list[Panel]
+
+
+Scale = tuple[Callable[[float], float], list[Tick]]
+"""From a value to its height, and the ticks."""
+
+
+def figures(result: SweepResult) -> list[Figure]:
+    """Every figure has the same scales, so that they can be compared."""
+    across, *others = result.points[0].values
+    lines: dict[str, list[Point]] = {}
+    for point in result.points:
+        lines.setdefault(", ".join(point.values[path] for path in others), []).append(point)
+    labels = list(lines)
+    size = math.ceil(len(labels) / math.ceil(len(labels) / LINES_MAX))
+    groups = [labels[at : at + size] for at in range(0, len(labels), size)][:FIGURES_MAX]
+    line_paths = printable(", ".join(others), 44)
+    return [
+        Figure(
+            printable(across, 44),
+            line_paths,
+            [printable(label, 44) for label in group if others],
+            list(_panels(result, across, [lines[label] for label in group])),
+        )
+        for group in groups
+    ]
+
+
+def _panels(result: SweepResult, across: str, lines: Sequence[Sequence[Point]]) -> Iterator[Panel]:
+    shares, times = "share of messages, with 95% interval", "median, and up to the 99th percentile"
+    measures: Mapping[str, tuple[str, str, Callable[[Point], Reading | None]]] = {
+        UNDELIVERED: ("Undelivered", shares, partial(_share, UNDELIVERED)),
+        **{hazard: (hazard, shares, partial(_share, hazard)) for hazard in result.hazards_met},
+        "notice": ("Time to notice", times, lambda point: _times(point.notice)),
+        "receipt": ("Time to receipt", times, lambda point: _times(point.receipt)),
+    }
+    slot = (RIGHT - LEFT) / len(lines[0])
+    x_ticks = _x_ticks([point.values[across] for point in lines[0]], slot)
+    for measure, (title, subtitle, read) in measures.items():
+        if every := [reading for point in result.points if (reading := read(point))]:
+            scale, y_ticks = (_share_scale if subtitle == shares else _time_scale)(every)
+            drawn = []
+            for number, line in enumerate(lines):
+                # Side by side, so that no line's bars hide another's.
+                aside = (number - (len(lines) - 1) / 2) * min(5, slot / 2 / len(lines))
+                xs = (LEFT + (at + 0.5) * slot + aside for at in range(len(line)))
+                drawn.append([_mark(x, p, read(p), scale) for x, p in zip(xs, line, strict=True)])
+            yield Panel(measure, title, subtitle, x_ticks, y_ticks, drawn)
+
+
+def _share(measure: str, point: Point) -> Reading | None:
+    share = point.shares.get(measure)
+    return Reading(share.share, share.low, share.high, share_text(share)) if share else None
+
+
+def _times(times: Times | None) -> Reading | None:
+    if times is None:
+        return None
+    return Reading(times.median_ms, times.median_ms, times.p99_ms, times_text(times))
+
+
+def _mark(
+    x: float, point: Point, reading: Reading | None, scale: Callable[[float], float]
+) -> Mark | None:
+    if reading is None:
+        return None
+    tooltip = f"{point.name}: {reading.text}"
+    return Mark(x, scale(reading.value), scale(reading.low), scale(reading.high), tooltip)
+
+
+def _x_ticks(values: Sequence[str], slot: float) -> list[Tick]:
+    """Values stand evenly apart, in the order given. Labels that would touch are left out."""
+    labels = [printable(value, max(10, int(slot / 7))) for value in values]
+    every = math.ceil((max(map(width, labels)) + 6) / slot)
+    return [Tick(LEFT + (at + 0.5) * slot, labels[at]) for at in range(0, len(labels), every)]
+
+
+def _share_scale(readings: Sequence[Reading]) -> Scale:
+    highest = max(each.high for each in readings)
+    step = next(each for each in _SHARE_STEPS if highest <= 5 * each)
+    steps = max(1, math.ceil(highest / step - 1e-9))
+
+    def scale(share: float) -> float:
+        return BOTTOM - (BOTTOM - TOP) * share / (steps * step)
+
+    return scale, [Tick(scale(n * step), f"{100 * n * step:g}%") for n in range(steps + 1)]
+
+
+def _time_scale(readings: Sequence[Reading]) -> Scale:
+    """Logarithmic. A time of zero is drawn at the foot, with 1 ms."""
+    least, most = max(1, min(each.low for each in readings)), max(each.high for each in readings)
+    low = max(each for each in _TIME_TICKS_MS[:-1] if each <= least)
+    high = min(each for each in _TIME_TICKS_MS if each >= most and each > low)
+
+    def scale(ms: float) -> float:
+        return BOTTOM - (BOTTOM - TOP) * math.log(max(ms, 1) / low) / math.log(high / low)
+
+    ticks = [each for each in _TIME_TICKS_MS if low <= each <= high]
+    shown = ticks[:: 1 + (len(ticks) > 9)]
+    return scale, [Tick(scale(ms), "\u2264" * (ms == 1) + duration_text(ms)) for ms in shown]

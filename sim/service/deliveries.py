@@ -1,0 +1,38 @@
+"""What became of each message that a step sent, for `sim sweep`."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from sim.kernel.trace import Event
+from sim.scenario.events import Stepped
+from sim.scenario.protocol import Delivery
+from sim.service.events import MessageNamed
+from sim.service.requests import AnyRequest, SendMessage
+from sim.service.truth.follow import Truth
+
+
+def deliveries(truth: Truth, trace: Sequence[Event]) -> Iterator[Delivery]:
+    """A message is undelivered unless it ends as Delivered or Read. Its notice is a handoff."""
+    queued_ms: dict[AnyRequest, int] = {}
+    ending_ms = 0
+    for event in trace:
+        if type(event) is MessageNamed and type(event.request) is SendMessage:
+            queued_ms.setdefault(event.request, event.at_ms)
+        elif type(event) is Stepped:
+            ending_ms = event.at_ms
+    conversations = truth.service.conversations.values()
+    stored = {each.request: each for one in conversations for each in one.messages}
+
+    def first(times_ms: Iterable[int | None], since_ms: int) -> int | None:
+        return min((at - since_ms for at in times_ms if at and at <= ending_ms), default=None)
+
+    for request, since_ms in queued_ms.items():
+        message = stored.get(request)
+        recipients = message.recipients.values() if message else ()
+        yield Delivery(
+            truth.name(request),
+            undelivered=message is None or message.status == "sent",
+            notice_ms=first((each.handed_ms for each in recipients), since_ms),
+            receipt_ms=first(
+                (t for r in recipients for t in (r.delivered_ms, r.read_ms)), since_ms
+            ),
+        )

@@ -1,0 +1,36 @@
+"""Aiming the generator: the moves of each `--focus` topic, and going on `--from` a scenario."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+
+from sim.scenario.model import BadScenario, Step, expanded
+from sim.service.generate import traffic
+from sim.service.generate.builder import LabelledMessage, ScenarioBuilder
+from sim.service.verbs import conditions, writing
+
+Move = Callable[[ScenarioBuilder], None]
+
+TOPICS: dict[str, tuple[Move, ...]] = {
+    "receipts": (traffic.receipt, traffic.receipts_at_once, traffic.bulk)
+}
+
+
+def take_over(builder: ScenarioBuilder, steps: Iterable[Step]) -> None:
+    """Begin with these steps, and start whatever they leave down, as the moves expect."""
+    builder.steps.extend(steps)
+    for step in expanded(builder.steps):
+        builder.scope.admit(step)
+        match verb := step.verb:
+            case writing.Send(as_=str(label)) | writing.Backlog(as_=str(label)):
+                builder.messages.append(LabelledMessage(label, verb.by, verb.in_))
+    builder.add(*map(conditions.Start, sorted(builder.scope.down)))
+
+
+def go_on(builder: ScenarioBuilder, next_move: Callable[[], Move]) -> None:
+    """A move stops short at a step that cannot follow the user's."""
+    if builder.members and not builder.messages:
+        traffic.send(builder)
+    for _ in range(builder.dice.between(1, 14) if builder.members else 0):
+        with suppress(BadScenario):
+            next_move()(builder)
+        builder.messages = [m for m in builder.messages if m.label in builder.scope.labels]

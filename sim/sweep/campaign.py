@@ -1,0 +1,178 @@
+"""A whole `sim sweep`. Every point has the same seeds, so that only their values differ."""
+
+from collections import Counter
+from collections.abc import Callable, Generator, Mapping, Sequence
+from contextlib import closing
+from itertools import islice
+
+import attrs
+import trio
+
+from sim.fuzz.workers import Workers
+from sim.judge import EXPECT, checks_of, judge
+from sim.result import UNDELIVERED, Counterexample, Point, Share, SweepResult, point_name
+from sim.runner import planted, run
+from sim.scenario.drawn import drawn
+from sim.scenario.events import Ended, Replied
+from sim.scenario.load import loads
+from sim.scenario.model import Scenario, Settle, Step
+from sim.scenario.protocol import Delivery
+from sim.scenario.save import dumps
+from sim.script import play
+from sim.sweep.estimates import share_of, times_of
+from sim.sweep.grid import GridPoint
+from sim.target import Target
+
+_BATCH_RUNS = 10
+
+
+@attrs.frozen
+class _Run:
+    seed: int
+    deliveries: tuple[Delivery, ...]  # none if the run was cut short
+    refused: int
+    broken: tuple[str, ...]
+    hazards: tuple[str, ...]
+    skipped: str | None
+
+
+@attrs.define
+class _Example:
+    """The first run that broke a rule or met a hazard."""
+
+    point: GridPoint
+    seed: int
+    runs: int = 0  # that did, at any point
+
+
+def sweep(
+    path: str,
+    points: Sequence[GridPoint],
+    seeds: range,
+    target: Target,
+    workers: Workers,
+    progress: Callable[[int], None] = lambda runs: None,
+) -> SweepResult:
+    """The scenarios come without their expectations. The caller gives the result its `command`."""
+    points = [attrs.evolve(point, scenario=_settling(point.scenario)) for point in points]
+    broken: dict[str, _Example] = {}
+    met: dict[str, _Example] = {}
+    measured = []
+    checks = checks_of(points[0].scenario.protocol)
+    measures = [UNDELIVERED, *(check.id for check in checks if check.kind == "hazard")]
+    with closing(_runs(points, seeds, target, workers, progress)) as runs:
+        for point in points:
+            tally = _Tally()
+            for each in islice(runs, len(seeds)):
+                tally.count(each)
+                for examples, shown in ((broken, each.broken[:1]), (met, each.hazards)):
+                    for check in shown:
+                        examples.setdefault(check, _Example(point, each.seed)).runs += 1
+            measured.append(tally.point(point.values, measures))
+    failures, hazards = (
+        tuple(_counterexample(check, example, target) for check, example in examples.items())
+        for examples in (broken, met)
+    )
+    return SweepResult(path, points[0].scenario, seeds, tuple(measured), failures, hazards, target)
+
+
+def _settling(scenario: Scenario) -> Scenario:
+    """What is still on its way then arrives over the scenario's link, not the ending's."""
+    return attrs.evolve(scenario, steps=(*scenario.steps, Step(Settle())))
+
+
+def _runs(
+    points: Sequence[GridPoint],
+    seeds: range,
+    target: Target,
+    workers: Workers,
+    progress: Callable[[int], None],
+) -> Generator[_Run, None, None]:
+    starts = range(0, len(seeds), _BATCH_RUNS)
+    jobs = ((p.scenario, seeds[at : at + _BATCH_RUNS], target) for p in points for at in starts)
+    done = 0
+    with closing(workers.map(_run_batch, jobs)) as batches:
+        for batch in batches:
+            progress(done := done + len(batch))
+            yield from batch
+
+
+def _run_batch(scenario: Scenario, seeds: range, target: Target) -> list[_Run]:
+    async def run_all() -> list[_Run]:
+        return [await _run(drawn(attrs.evolve(scenario, seed=seed)), target) for seed in seeds]
+
+    with planted(*target.mutants):
+        return trio.run(run_all)
+
+
+async def _run(scenario: Scenario, target: Target) -> _Run:
+    trace = await play(scenario, target)
+    is_whole = type(last := trace[-1]) is Ended and not (last.raised or last.runaway)
+    outcome = judge(scenario, trace, rules=target.rules, measure=is_whole)
+    return _Run(
+        scenario.seed,
+        outcome.deliveries,
+        sum(type(event) is Replied and event.reply.refusal is not None for event in trace),
+        tuple(each.check for each in outcome.violations if each.check != EXPECT),
+        tuple(each.check for each in outcome.hazards),
+        outcome.skipped,
+    )
+
+
+class _Tally:
+    """One point's runs. Like runs are counted together, so memory does not grow with the seeds."""
+
+    def __init__(self) -> None:
+        self._refused = self._failed = 0
+        self._skipped: str | None = None
+        self._broken: dict[str, None] = {}
+        # Runs, by the messages that they sent, and how many were undelivered or met each hazard.
+        self._runs: Counter[tuple[int, frozenset[tuple[str, int]]]] = Counter()
+        self._notices_ms: Counter[int] = Counter()
+        self._receipts_ms: Counter[int] = Counter()
+
+    def count(self, run: _Run) -> None:
+        if run.skipped:
+            self._skipped = run.skipped
+            return
+        self._refused += run.refused
+        self._failed += bool(run.broken)
+        self._broken |= dict.fromkeys(run.broken)
+        sent = run.deliveries
+        affected = Counter(hazard for each in sent for hazard in each.hazards)
+        affected[UNDELIVERED] = sum(each.undelivered for each in sent)
+        self._runs[len(sent), frozenset(affected.items())] += 1
+        self._notices_ms.update(each.notice_ms for each in sent if each.notice_ms is not None)
+        self._receipts_ms.update(each.receipt_ms for each in sent if each.receipt_ms is not None)
+
+    def point(self, values: Mapping[str, str], measures: Sequence[str]) -> Point:
+        messages = sum(sent * runs for (sent, _), runs in self._runs.items())
+        return Point(
+            values=values,
+            runs=self._runs.total(),
+            messages=messages,
+            shares={measure: self._share(measure) for measure in measures if messages},
+            notice=times_of(self._notices_ms),
+            receipt=times_of(self._receipts_ms),
+            refused=self._refused,
+            failed=self._failed,
+            broken=tuple(self._broken),
+            skipped=self._skipped,
+        )
+
+    def _share(self, measure: str) -> Share:
+        pairs: Counter[tuple[int, int]] = Counter()
+        for (sent, affected), runs in self._runs.items():
+            pairs[dict(affected).get(measure, 0), sent] += runs
+        return share_of(pairs)
+
+
+def _counterexample(check: str, example: _Example, target: Target) -> Counterexample:
+    """The whole run, judged as its file will be, with line numbers."""
+    values = point_name(example.point.values)
+    scenario = attrs.evolve(
+        example.point.scenario, seed=example.seed, title=check, about=f"Swept to {values}."
+    )
+    with planted(*target.mutants):
+        outcome = run(loads(dumps(drawn(scenario))), target)
+    return Counterexample(check, example.seed, example.runs, outcome)
