@@ -15,7 +15,7 @@ from typing import Any
 import attrs
 
 from sim.scenario.load import validate
-from sim.scenario.model import BadScenario, Scenario, Settle, Step, Wait, expanded
+from sim.scenario.model import BadScenario, Link, Scenario, Settle, Step, Wait, expanded
 from sim.scenario.protocol import protocol_named
 from sim.scenario.simpler import Change, simpler_steps, simpler_values
 from sim.scenario.structure import fields_of
@@ -41,11 +41,10 @@ def shrink(
     search = _Search(scenario, shows, in_last_step)
     if not search.keep_related(about):
         search.drop_first_halves()
-    search.simplify_head(coarsely=True)
     search.drop_kinds()
-    for size in (8, 3):
-        if len(search.best.steps) > 3 * size:
-            search.drop_steps(size)
+    search.drop_blocks(8)
+    search.simplify_head(coarsely=True)
+    search.drop_blocks(3)
     search.drop_steps(1)
     while True:
         before = search.best
@@ -105,6 +104,10 @@ class _Search:
             if count > 1 and len(others) < len(before):
                 self._splice(0, len(before), others)
 
+    def drop_blocks(self, size: int) -> None:
+        if len(self.best.steps) > 3 * size:
+            self.drop_steps(size)
+
     def drop_steps(self, size: int) -> None:
         end = len(self.best.steps) - (self._in_last_step and size > 1)
         while end > 0:
@@ -130,7 +133,7 @@ class _Search:
         best = self.best
         if len(best.steps) <= _SHORT_STEPS:
             return False
-        heads = [attrs.evolve(best, seed=seed) for seed in range(4)]
+        heads = [attrs.evolve(best, seed=seed) for seed in range(4) if best.link != Link()]
         heads += [
             attrs.evolve(best, setup=setup)
             for change, setup in simpler_values(best.setup)
