@@ -12,11 +12,11 @@ from sim.files.generate.faults import faulty_link, forget
 from sim.files.names import NAME_MAX_CHARS, nfc
 from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read, Receipts, Send, Unread
-from sim.files.verbs.lookups import Held, Names
+from sim.files.verbs.lookups import Held, Names, Who
 from sim.files.verbs.sessions import Join, Leave, Rename, Setting
 from sim.kernel.trace import START_MS
-from sim.scenario.model import Repeat, Settle, Step
-from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Offset, Repeated
+from sim.scenario.model import Link, Repeat, Settle, Step, Wait
+from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Chance, Duration, Offset, Repeated
 
 _RACERS = (
     *(traffic.send, traffic.post, traffic.look_up, *traffic.PLAIN_CALLS.values()),
@@ -33,6 +33,10 @@ def _send(author: Author, by: str, name: str) -> str:
 def _rename(author: Author, who: str, name: str) -> None:
     author.add(Rename(who, name))
     author.names[who] = name
+
+
+def _other_than(author: Author, by: str) -> str:
+    return author.dice.pick([each for each in author.callers() if each != by] or [by])
 
 
 def handover(author: Author) -> None:
@@ -112,15 +116,24 @@ def at_the_window(author: Author) -> None:
     by = author.caller()
     offset_ms = author.about(author.dice.pick((spec.FUTURE_BOUND_MS, -spec.RETENTION_MS)))
     label = junk.plant_message(author, author.engine_of(by), offset_ms)
-    author.add(
-        Chat(by) if author.files[-1].to is None else author.dice.pick((List(by), Read(by, label)))
-    )
+    junk.look_at(author, by, label)
+
+
+def expired_on_a_read_only_disk(author: Author) -> None:
+    by = author.caller()
+    engine = author.engine_of(by)
+    label = junk.plant_message(author, engine, -spec.RETENTION_MS - DAY)
+    author.add(faults.Disk(engine, read_only=True))
+    junk.look_at(author, by, label)
+    author.add(faults.Disk(engine))
 
 
 def from_the_future(author: Author) -> None:
     """A file far ahead, and then the hours in which the other clocks may speak against it."""
     by, dice = author.caller(), author.dice
     ahead_ms = dice.pick((30 * DAY, 30 * DAY, spec.FUTURE_BOUND_MS + HOUR // 2))
+    if len(author.setup.engines) > 2 and dice.one_in(2):  # One of them may find it timely.
+        author.add(faults.Clock(author.any_engine(), Offset(ahead_ms)))
     junk.plant_message(author, author.engine_of(by), ahead_ms)
     author.wait_about(dice.pick((2 * HOUR, 4 * HOUR, MINUTE)))
     author.add(Chat(by) if author.files[-1].to is None else List(by))
@@ -129,18 +142,43 @@ def from_the_future(author: Author) -> None:
 def one_wrong_clock(author: Author) -> None:
     """Mail is about, a clock goes far wrong, and its engine reads and sends."""
     dice, by = author.dice, author.caller()
-    _send(author, author.caller(), "*")
-    traffic.maybe_settle(author)
+    label = _send(author, _other_than(author, by), "*")
+    if not dice.one_in(4):
+        author.add(Settle(), Read(by, label))
     size_ms = dice.pick(
-        (spec.RETENTION_MS + DAY, -2 * spec.FUTURE_BOUND_MS, -author.about(spec.RETENTION_MS + 1))
+        (
+            *[spec.RETENTION_MS + DAY] * 2,
+            -2 * spec.FUTURE_BOUND_MS,
+            -author.about(spec.RETENTION_MS + 1),
+        )
     )
     author.add(faults.Clock(author.engine_of(by), Offset(size_ms)))
     if dice.one_in(2):
         author.wait_about(dice.pick((SECOND, 2 * HOUR)))
     author.add(List(by))
     _send(author, by, "*")
-    if dice.one_in(2):
-        author.add(faults.Clock(author.engine_of(by), Offset(-size_ms)))
+    if not dice.one_in(4):
+        author.add(faults.Clock(author.engine_of(by), Offset(-size_ms)), List(by))
+
+
+def stale_reading(author: Author) -> None:
+    """An engine is out of touch for days, and then its clock goes back to the others' last word."""
+    by, away_ms = author.caller(), 2 * spec.FUTURE_BOUND_MS
+    engine = author.engine_of(by)
+    author.add(Settle(), faults.Partition(((engine,),)))
+    author.wait_about(away_ms)
+    _send(author, by, "*")
+    author.add(faults.Clock(engine, Offset(-away_ms)), List(by))
+    author.add(faults.Clock(engine, Offset(away_ms)), faults.Heal())
+
+
+def roster_in_transit(author: Author) -> None:
+    """The roster is read while another engine's change to it has landed only in part."""
+    by, other = author.caller(), author.caller()
+    if author.engine_of(by) != author.engine_of(other) and other in author.names:
+        author.add(Settle(), Who(by), Link(torn=Chance(1)))
+        _rename(author, other, traffic.fresh_name(author))
+        author.add(Wait(Duration(15)), Who(by), Link())
 
 
 def question_and_answer(author: Author) -> None:
@@ -168,13 +206,11 @@ def read_twice(author: Author) -> None:
     dice, people = author.dice, [by for by in author.callers() if by in author.people]
     pairs = [(a, b) for a, b in permutations(people, 2) if author.accounts[a] == author.accounts[b]]
     first, second = dice.pick(pairs) if pairs else [author.caller()] * 2
-    others = [
-        by for by in author.callers() if author.accounts.get(by) != author.accounts.get(first)
-    ]
+    others = [by for by in author.callers() if by not in (first, second)]
     label = _send(author, dice.pick(others or author.callers()), "*")
     author.add(Settle())
-    if pairs and dice.one_in(2):
-        author.add(faulty_link(dice))
+    if pairs and not dice.one_in(3):
+        author.add(dice.pick((faulty_link(dice), Link(torn=Chance(1)), Link(gap=Chance(1)))))
     author.add(Read(first, label))
     author.wait_about(dice.pick((5, 5, 5 * SECOND)))
     author.add(Read(second, label, **author.interference()))
@@ -196,7 +232,7 @@ def overtaken(author: Author) -> None:
 
 def full_record(author: Author) -> None:
     """Enough renames, between the longest names, to take a name record to its limit."""
-    if len(author.setup.engines) == 1 and (agents := author.agents()) and author.dice.one_in(4):
+    if len(author.setup.engines) == 1 and (agents := author.agents()) and not author.files[3:]:
         who = author.dice.pick(agents)
         names = [face * NAME_MAX_CHARS for face in "\U0001f600\U0001f601"]
         times = spec.NAME_RECORD_MAX_BYTES // (2 * len(names[0].encode()) + 100) + 1
@@ -205,23 +241,52 @@ def full_record(author: Author) -> None:
 
 
 def cut_short(author: Author) -> None:
-    """Something is acknowledged, a crash falls inside the next call, and the reader looks again."""
+    """Something is acknowledged, crashes fall inside the next calls, and the reader looks again."""
     dice, by = author.dice, author.caller()
     if by not in author.names:
         return
-    label, crash_at = _send(author, author.caller(), author.names[by]), dice.between(1, 5)
-    author.add(Settle())
-    if dice.one_in(2):
-        author.add(Read(by, label))
-    if dice.one_in(2):
+    sender, engine = _other_than(author, by), author.engine_of(by)
+    first, second = (_send(author, sender, author.names[by]) for _ in range(2))
+    author.add(Settle(), Read(by, first) if not dice.one_in(4) else List(by))
+    if not dice.one_in(4):
         author.wait_about(dice.pick((2 * spec.REACH_MS, spec.THROTTLE_MS)))
-    name, engine = traffic.fresh_name(author), author.engine_of(by)
-    call = dice.pick(
-        (Rename(by, name), Rename(by, name), Read(by, label), Unread(by, label), List(by))
-    )
-    author.add(attrs.evolve(call, crash_at=crash_at))
-    author.names[by] = name if type(call) is Rename else author.names[by]
-    author.add(faults.Start(engine), List(by))
+        _rename(author, by, traffic.fresh_name(author))
+    kind, earliest = dice.pick((Rename, Rename, Read, Read, Unread, List)), dice.between(1, 2)
+    for crash_at in range(earliest, earliest + 3):
+        if kind is Rename:
+            name = traffic.fresh_name(author)
+            author.add(Rename(by, name, crash_at=crash_at))
+            author.names[by] = name
+        else:
+            call = {Read: Read(by, second), Unread: Unread(by, first), List: List(by)}[kind]
+            author.add(attrs.evolve(call, crash_at=crash_at))
+        author.add(faults.Start(engine), List(by), Wait(Duration(5)))
+    author.add(Names(by))
+
+
+def left_unread(author: Author) -> None:
+    """An agent leaves with mail unread, its engine may crash, and the sender looks."""
+    if not (agents := author.agents()):
+        return
+    dice, handle = author.dice, author.dice.pick(agents)
+    engine, sender = author.engine_of(handle), _other_than(author, handle)
+    _send(author, sender, author.names[handle])
+    author.add(Settle(), List(handle), Leave(handle))
+    del author.names[handle]
+    person = author.scope.person_on(engine)
+    for crash_at in dice.pick(((), (2, 3), (3, 4))):
+        name = traffic.fresh_name(author)
+        author.add(Rename(person, name, crash_at=crash_at), faults.Start(engine))
+        author.names[person] = name
+    author.add(Settle(), List(sender, sent=True))
+
+
+def joins_as_it_lands(author: Author) -> None:
+    by = author.caller()
+    author.add(Post(by, as_=author.label(by, None)))
+    author.racing = True
+    author.attempt(author.dice.pick((traffic.join, traffic.join, traffic.watch)))
+    author.racing = False
 
 
 def outage(author: Author) -> None:
@@ -254,8 +319,13 @@ def comeback(author: Author) -> None:
         _send(author, author.caller(), author.names[heir])
     author.wait_about(5 * SECOND)
     author.names[handle] = author.dice.pick((name, *author.pool))
-    author.add(Join(handle, engine, author.names[handle]), List(handle))
+    author.add(Join(handle, engine, author.names[handle]))
     author.accounts[handle] = author.account_on(engine)
+    if author.dice.one_in(2):
+        _send(author, author.caller(), author.names[handle])
+        author.wait_about(5 * SECOND)
+        _rename(author, handle, name)
+    author.add(List(handle), Names(handle))
 
 
 def hidden_agent(author: Author) -> None:
@@ -268,6 +338,8 @@ def hidden_agent(author: Author) -> None:
         _rename(author, by, traffic.fresh_name(author))
         _rename(author, other, name)
     author.add(Settle(), Chat(reader, author.dice.pick((None, "0"))))
+    if author.dice.one_in(2):
+        author.add(Setting(author.engine_of(reader), True), Chat(reader))
 
 
 MOVES: Moves = {
@@ -279,14 +351,19 @@ MOVES: Moves = {
     a_week_old: 10,
     at_the_window: 12,
     from_the_future: 10,
-    one_wrong_clock: 6,
+    one_wrong_clock: 10,
+    stale_reading: 6,
+    expired_on_a_read_only_disk: 5,
+    roster_in_transit: 8,
     question_and_answer: 6,
     cut_short: 12,
     largest_message: 6,
-    read_twice: 15,
+    read_twice: 20,
     overtaken: 10,
-    full_record: 3,
+    full_record: 8,
     outage: 12,
+    left_unread: 8,
+    joins_as_it_lands: 10,
     comeback: 10,
     hidden_agent: 10,
 }

@@ -4,11 +4,13 @@ import json
 
 from sim.files import spec
 from sim.files.generate.author import Author, Moves
-from sim.files.verbs.calls import List, Receipts
+from sim.files.verbs.calls import Chat, List, Read, Receipts
+from sim.files.verbs.faults import Crash, Start
+from sim.files.verbs.lookups import Load, Names
 from sim.files.verbs.manual_edits import Crowd, Damage, Delete, Plant
 from sim.kernel.trace import START_MS
 from sim.scenario.model import Verb
-from sim.scenario.values import DAY, HOUR
+from sim.scenario.values import DAY, HOUR, SECOND
 
 _ABSENT = object()
 _NOT_JSON = ("", "{", "[]", "null", '{"at":NaN}', '{"at":1e999}')
@@ -101,8 +103,19 @@ def plant_message(author: Author, engine: str, offset_ms: int = 0, *, flawed: bo
     return label
 
 
+def look_at(author: Author, by: str, label: str) -> None:
+    """One of the calls that could show the latest file."""
+    if author.files[-1].to is None:
+        author.add(author.dice.pick((Chat(by), Load(by, label, "chat"))))
+    else:
+        author.add(author.dice.pick((List(by), Read(by, label), Load(by, label, "messages"))))
+
+
 def flawed_message(author: Author) -> None:
-    plant_message(author, author.any_engine(), flawed=True)
+    by = author.caller()
+    label = plant_message(author, author.engine_of(by), flawed=True)
+    if not author.dice.one_in(3):
+        look_at(author, by, label)
 
 
 def dated_message(author: Author) -> None:
@@ -197,7 +210,8 @@ def ignore_file(author: Author) -> None:
 
 
 def damage(author: Author) -> None:
-    dice, who = author.dice, author.caller()
+    dice = author.dice
+    who = dice.pick([author.caller(), *author.agents()])
     if dice.one_in(4):
         author.add(Damage(who, "readers"))
     else:
@@ -206,6 +220,10 @@ def damage(author: Author) -> None:
                 who, "names", author.about(spec.NAME_RECORD_MAX_BYTES) if dice.one_in(2) else None
             )
         )
+    if dice.one_in(2):
+        engine = author.engine_of(who)
+        author.wait_about(5 * SECOND)
+        author.add(Crash(engine), Start(engine), List(who), Names(who))
 
 
 MOVES: Moves = {
@@ -216,5 +234,5 @@ MOVES: Moves = {
     crowd: 2,
     presence: 5,
     ignore_file: 4,
-    damage: 8,
+    damage: 12,
 }

@@ -177,7 +177,7 @@ def look_up(author: Author) -> None:
 
 
 def stamp(author: Author) -> None:
-    if file := author.file(direct=True):
+    if file := author.file(direct=not author.dice.one_in(3)):
         at = Offset(author.about(author.dice.pick((0, -HOUR, spec.FUTURE_BOUND_MS))))
         field: Literal["read", "notified"] = "read" if author.dice.one_in(2) else "notified"
         author.add(lookups.Stamp(author.dice.pick(author.readers_of(file)), file.label, field, at))
@@ -216,7 +216,7 @@ MOVES: Moves = {
     settle: 40,
     **{move: verb.weight for verb, move in PLAIN_CALLS.items()},
     look_up: 14,
-    stamp: 8,
+    stamp: 12,
     watch: 8,
     post: 45,
     chat: 45,
@@ -225,7 +225,7 @@ MOVES: Moves = {
     join: 45,
     rename: 45,
     leave: 25,
-    connect: 5,
+    connect: 8,
     pause: 50,
     idle: 25,
 }

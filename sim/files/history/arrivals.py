@@ -71,8 +71,19 @@ def _owed(context: CallContext[Any], mail: Mail, was_hidden: bool) -> dict[Who, 
     owed = {}
     for who in run.listeners:
         entry = context.entry(mail, context.device.readers[who])
-        owed[who] = min(is_new, mail.valid, timely, entry.addressed, NOT[entry.own])
+        was_there = SAFE_NO if (who, mail.id) in run.too_late else YES
+        owed[who] = min(is_new, mail.valid, timely, was_there, entry.addressed, NOT[entry.own])
     return owed
+
+
+def add_listener(context: CallContext[Any]) -> None:
+    """What landed before the caller began to listen is not for it, taken in or not."""
+    run, who = context.run, context.call.who
+    for id in () if who in run.listeners else run.arriving:
+        mail = context.device.replica.find(id)
+        if mail and context.present(mail) == YES:
+            run.too_late.add((who, id))
+    run.listeners.add(who)
 
 
 def close(context: CallContext[Any]) -> None:

@@ -87,11 +87,13 @@ class Run:
     arriving: dict[str, dict[Who, Expect]] = attrs.Factory(dict)  # by id, until the next tick
     landed: dict[str, Expect] = attrs.Factory(dict)  # by id, in order: whether it has landed
     owed: defaultdict[Who, dict[str, Expect]] = attrs.Factory(lambda: defaultdict(dict))
+    too_late: set[tuple[Who, str]] = attrs.Factory(set)  # ids that landed before a listener came
     handed: set[tuple[Who, str]] = attrs.Factory(set)
     unseen: set[tuple[Who, str]] = attrs.Factory(set)  # notices that could not be handed over
     loaded: set[str] = attrs.Factory(set)  # paths read since they last changed
     warned: dict[str, bool] = attrs.Factory(dict)  # by path: whether since it last changed
     saved: dict[str, Saved] = attrs.Factory(dict)  # by path
+    on_roster: dict[Who, Tenure] = attrs.Factory(dict)  # shown since a private file last went
 
     def may_be_owed(self, who: Who, message_id: str) -> Expect:
         arriving = self.arriving.get(message_id, {}).get(who, NO)
@@ -117,6 +119,7 @@ class DeviceModel:
     ever_present: set[Holder] = attrs.Factory(set)
     cut_short: dict[Who, bool] = attrs.Factory(dict)  # by a crash: a join (True), or another change
     published: dict[str, bytes] = attrs.Factory(dict)  # its private files, as it last wrote them
+    ever_published: set[tuple[str, bytes]] = attrs.Factory(set)
     published_ms: int = 0  # its reading then
     has_news: bool = True  # whether anything has happened since that it might want to publish
     forgotten: set[str] = attrs.Factory(set)

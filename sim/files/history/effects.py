@@ -92,8 +92,8 @@ def _join(context: CallContext[requests.Join]) -> None:
     device, who, name = context.device, context.call.who, nfc(context.request.name)
     if context.call.refusal:
         return
+    device.has_news = True
     if who in device.cut_short:
-        device.has_news = True
         context.reader.names.resumed(context.now_ms, new_session=device.cut_short[who])
     elif who not in device.present:
         if who in device.readers:
@@ -103,7 +103,7 @@ def _join(context: CallContext[requests.Join]) -> None:
         _note_crash(context, who, is_join=True)
     if context.answered:
         device.cut_short.pop(who, None)
-        context.run.listeners.add(who)
+        arrivals.add_listener(context)
 
 
 @_on(BEFORE, requests.Leave)
@@ -141,8 +141,16 @@ def _rename(context: CallContext[Any]) -> None:
 
 @_on(AFTER, requests.Watch)
 def _watch(context: CallContext[requests.Watch]) -> None:
-    context.run.listeners.add(context.call.who)
+    arrivals.add_listener(context)
     context.device.has_news = True
+
+
+@_on(AFTER, requests.Participants)
+def _participants(context: CallContext[requests.Participants]) -> None:
+    for device in context.facts.devices.values() if context.answered and not context.landed else ():
+        if context.facts.view(context.device, device) == "current":
+            tenures = {who: device.readers[who].tenures[-1] for who in device.present}
+            context.run.on_roster.update(tenures)
 
 
 @_on(AFTER, requests.Forget)

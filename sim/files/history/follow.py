@@ -132,6 +132,8 @@ class History(Facts):
             self._note_stamps(device, place, data)
         elif path in device.published:
             device.has_news = True
+        elif run and data is None:
+            run.on_roster.clear()
 
     def _note_stamps(self, device: DeviceModel, place: Place, data: bytes | None) -> None:
         receipt = self.decoder.receipt(data) if data else None
@@ -235,6 +237,7 @@ class History(Facts):
             )
         elif data is not None and place.area == "private":
             self.private_writers[path], device.published[path] = device.name, data
+            device.ever_published.add((path, data))
             device.published_ms, context.has_published = call.clock_ms, True
 
 

@@ -8,6 +8,12 @@ _ANNOUNCE = "messages.replica:Replica._announce"
 
 MUTANTS = (
     mutant(
+        "joiner-gets-earlier-mail",
+        "An agent that joins is told of what landed just before it.",
+        ("messages.engine:Engine.join", "self._catch_up()", "replica.peers.refresh()"),
+        caught_by="announce.audience",
+    ),
+    mutant(
         "notice-until-read",
         "A notice is handed over again with every tool call.",
         ("messages.replica:Replica.take_notices", "inbox[:] =", "_ ="),

@@ -93,6 +93,16 @@ MUTANTS = (
         caught_by="message.faithful rename.reach announce.complete",
     ),
     mutant(
+        "truncate-name-record",
+        "A name record is emptied before it is written, and a crash can fall between.",
+        (
+            "messages.readers:Reader._save_names",
+            "self._names.save(",
+            "self._names.save((), b''); self._names.save(",
+        ),
+        caught_by="crash.keeps",
+    ),
+    mutant(
         "truncate-marks",
         "Read marks are emptied before they are written, and a crash can fall between.",
         (
@@ -120,6 +130,6 @@ MUTANTS = (
             "self._file.save(",
             "self._file.save(before, b''); self._file.save(",
         ),
-        caught_by="crash.keeps rename.reach rename.record send.never-lost person.same-mail",
+        caught_by="send.undelivered-true crash.keeps rename.record",
     ),
 )

@@ -51,6 +51,17 @@ MUTANTS = (
         caught_by="chat.visible",
     ),
     mutant(
+        "hidden-posts-marked",
+        "Posts that the setting hides are marked read.",
+        (
+            "messages.mailbox:Mailbox._visible",
+            "return [",
+            "replica.reader(self.me.key).mark((), {*ids} - {p.id for p in posts}, self.now_ms, "
+            "read=True); return [",
+        ),
+        caught_by="chat.visible unread.count",
+    ),
+    mutant(
         "setting-hides-people",
         "The chat setting hides other accounts' people too.",
         (_SHOWS, "kind == 'person' or ", ""),
@@ -73,5 +84,15 @@ MUTANTS = (
         "The chat is read without its warning.",
         ("messages.handle:Handle.peek_chat", "after))))", "after))), '')"),
         caught_by="message.caution",
+    ),
+    mutant(
+        "marks-pruned-by-one-clock",
+        "A fast clock prunes read marks with no second clock.",
+        (
+            "messages.readers:Reader._save_marks",
+            "self._retention.forgettable(ids, now_ms)",
+            "each for each in ids if int(each[:13]) < now_ms - 604800000",
+        ),
+        caught_by="marks.read chat.visible unread.count",
     ),
 )

@@ -21,6 +21,16 @@ MUTANTS = (
         caught_by="message.faithful",
     ),
     mutant(
+        "oversize-called-malformed",
+        "`load_message` gives the wrong reason for a file past 64 KB.",
+        (
+            "messages.message_folder:MessageFolder.load",
+            "return found",
+            "return Flaw.MALFORMED if found is Flaw.TOO_LARGE else found",
+        ),
+        caught_by="message.load",
+    ),
+    mutant(
         "current-name-only",
         "Mail is matched against the reader's present name alone.",
         (_ADDRESSED, "in held:", "in list(held)[-1:]:"),
@@ -88,10 +98,49 @@ MUTANTS = (
         caught_by="rename.reach rename.record",
     ),
     mutant(
+        "rename-back-skipped",
+        "A returning agent that takes its old name again loses the name between.",
+        (
+            _REGISTER,
+            "reader.record_found(before, now_ms)",
+            "participant.kind == 'agent' or reader.record_found(before, now_ms)",
+        ),
+        (
+            "messages.readers:Reader.record_rename",
+            "self._save_names(",
+            "goes_by(self.recorded(), new) or self._save_names(",
+        ),
+        caught_by="rename.reach rename.record",
+    ),
+    mutant(
+        "record-before-roster",
+        "A rename is recorded before the roster has it, so a crash reopens the old name.",
+        (_REGISTER, "reader.record_rename(", "("),
+        (
+            _REGISTER,
+            "reader.begin_record(",
+            "is_renamed and participant.kind == 'agent' and reader.record_rename(before.name, "
+            "participant.name, before.since_ms, now_ms); reader.begin_record(",
+        ),
+        caught_by="rename.reach rename.record",
+    ),
+    mutant(
         "frame-ignored",
         "A presence frame does not rename a local agent.",
         ("messages.engine:Engine.presence_frame", "self.rename(handle, name)", "check_name(name)"),
         caught_by="roster.names send.file rename.record",
+    ),
+    mutant(
+        "restart-resets-session",
+        "Resuming after a crash starts the session anew.",
+        ("messages.engine:Engine.join", "present.since_ms", "agent.since_ms"),
+        caught_by="rename.reach rename.record crash.keeps",
+    ),
+    mutant(
+        "bare-name-record",
+        "A name record grows past 64 KB, and is then read as none.",
+        ("messages.readers:Reader._save_names", "NAMES_MAX_BYTES", "99 * NAMES_MAX_BYTES"),
+        caught_by="rename.record-size",
     ),
     mutant(
         "read-anyones",

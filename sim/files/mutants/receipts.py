@@ -27,6 +27,12 @@ MUTANTS = (
         caught_by="receipt.true",
     ),
     mutant(
+        "host-stamps-posts",
+        "`record_receipt` writes a receipt for a chat post.",
+        (_BY_HOST, "message_id in self._replica.chat", "False"),
+        caught_by="receipt.true",
+    ),
+    mutant(
         "host-notifies-persons",
         "`record_receipt` writes `notifiedAt` for a person.",
         (_BY_HOST, "key.startswith('person-')", "False"),
@@ -59,6 +65,16 @@ MUTANTS = (
         caught_by="receipt.reaches-sender",
     ),
     mutant(
+        "bare-write-order",
+        "The read mark is written before the receipt.",
+        (
+            _SPEND,
+            "replica.receipts.record(",
+            "reader.mark([each.id], [], now_ms, read=True); replica.receipts.record(",
+        ),
+        caught_by="receipt.reaches-sender",
+    ),
+    mutant(
         "sweep-orphan-receipts",
         "Receipts whose message is not here yet are swept away.",
         (
@@ -68,6 +84,12 @@ MUTANTS = (
             "self._retention.removable(",
         ),
         caught_by="retention.guard",
+    ),
+    mutant(
+        "mend-on-sight",
+        "Two devices each rewrite a half-written receipt at once, for ever.",
+        ("messages.receipts:Receipts._repair_message", "and skip_unreadable", "and False"),
+        caught_by="run.ends",
     ),
     mutant(
         "receipt-key-unchecked",

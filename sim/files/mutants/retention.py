@@ -43,6 +43,18 @@ MUTANTS = (
         caught_by="retention.swept",
     ),
     mutant(
+        "stale-reading-vouches",
+        "A reading from before a file was found counts against it.",
+        (_AGREE, "> epoch", ">= 0"),
+        caught_by="retention.one-clock",
+    ),
+    mutant(
+        "one-voucher-is-enough",
+        "One agreeing engine, not all, removes a file from the future.",
+        (_AGREE, "all(", "any("),
+        caught_by="retention.ahead",
+    ),
+    mutant(
         "week-old-is-expired",
         "A message exactly seven days old is hidden.",
         ("messages.retention:window", "- RETENTION_MS", "- RETENTION_MS + 1"),

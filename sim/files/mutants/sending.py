@@ -98,6 +98,12 @@ MUTANTS = (
         caught_by="roster.names",
     ),
     mutant(
+        "torn-presence-empties-roster",
+        "A half-written presence file takes its names off the roster.",
+        (_PEER, "[engine] = before", "[engine] = before = None"),
+        caught_by="roster.steady",
+    ),
+    mutant(
         "forget-keeps-file",
         "A forgotten engine keeps its presence file.",
         ("messages.presence:Peers.forget", "self._disk.remove(", "("),

@@ -48,8 +48,10 @@ def _second_clock_agrees(facts: Facts, call: CallContext[Any], origin: Origin) -
 def _may_remove_alone(facts: Facts, call: CallContext[Any], origin: Origin) -> bool:
     """A device that knows of no other machine may remove its own files and a forgotten engine's."""
     device, mail = call.device, origin.mail
-    others = (d for d in facts.devices.values() if d.machine != device.machine and d.published)
-    if not call.roster_lags and any(facts.view(device, each) == "current" for each in others):
+    others = (each for each in facts.devices.values() if each.machine != device.machine)
+    files = {(path, device.replica.files[path]) for path in device.replica.private}
+    knows_another = any(not files.isdisjoint(each.ever_published) for each in others)
+    if knows_another and not (call.roster_lags or device.cannot_read):
         return False
     forgotten = (each for name in device.forgotten for each in facts.devices[name].ever_present)
     senders = {(each.who.kind, each.account, each.name) for each in forgotten}
@@ -73,6 +75,25 @@ def one_clock(facts: Facts, change: FileChange) -> Answer:
     engine = f"{printable(call.device.name)} ({clock_text(call.device.offset_ms)})"
     text = f"{_removed_text(change)} for everyone when {age} old, on the word of {engine} alone."
     return call.finding(f"{text}\n{_clock_line(call, id)}", id)
+
+
+@checks.safe_rule(
+    "retention.ahead",
+    "A file from the future stays while another machine's latest reading puts it in the window.",
+    on=[(Removed, area) for area in (*MAIL, "receipts")],
+    source=spec.DECIDED,
+)
+def ahead(facts: Facts, change: FileChange) -> Answer:
+    call, id = change.context, change.place.id
+    if stamp_of(id) < call.now_ms or call.roster_lags or facts.forged:
+        return None
+    for other in facts.devices.values():
+        is_known = other.published and facts.view(call.device, other) == "current"
+        is_timely = spec.in_window(stamp_of(id), other.published_ms)
+        if is_known and is_timely and other.machine != call.device.machine:
+            text = f"{_removed_text(change)}, which {printable(other.name)} finds in the window."
+            return call.finding(f"{text}\n{_clock_line(call, id)}", id)
+    return True
 
 
 @checks.rule(

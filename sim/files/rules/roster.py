@@ -1,6 +1,7 @@
 """Who the caller is, and who is on the world."""
 
 from collections import Counter
+from math import inf
 from typing import Any
 
 from sim.checks import Answer, Catalogue, RuleSet
@@ -73,6 +74,22 @@ def names(facts: Facts, call: CallContext[Any]) -> Answer:
         text = "The roster's ambiguous names are not those with several holders."
         return call.finding(text, None, field_text(shared), field_text(roster.ambiguous))
     return True
+
+
+@checks.safe_rule(
+    "roster.steady",
+    "Whoever was on the roster and has kept its name stays on it while a file is half-written.",
+    on=requests.Participants,
+    source=spec.DECIDED,
+)
+def steady(facts: Facts, call: CallContext[requests.Participants]) -> Answer:
+    if not call.answered or facts.forged or call.device.cannot_read:
+        return None
+    names = {member.name for member in call.answer.members}
+    for tenure in call.run.on_roster.values():
+        if tenure.until_ms == inf and tenure.name not in names:
+            return call.finding(f"{quoted(tenure.name)} has dropped off the roster.")
+    return bool(call.run.on_roster)
 
 
 @checks.rule(
