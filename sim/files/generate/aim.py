@@ -15,12 +15,12 @@ TOPICS: dict[str, tuple[Move, ...]] = {
     "rename": (
         *(traffic.rename, traffic.join, traffic.leave, traffic.pause, junk.damage),
         *(edges.handover, edges.held_at_the_edge, edges.comeback, edges.cut_short),
-        edges.full_record,
+        *(edges.full_record, edges.left_unread),
     ),
     "announce": (
         *(traffic.watch, traffic.post, faults.redeliver, faults.crash, junk.slow_write),
         *(edges.outage, edges.race, edges.at_the_window, edges.from_the_future),
-        _CALLS[calls.Notices],
+        *(_CALLS[calls.Notices], edges.joins_as_it_lands),
     ),
     "receipts": (
         *(_CALLS[calls.Read], _CALLS[calls.Receipts], _CALLS[calls.Unread], traffic.stamp),
@@ -29,6 +29,7 @@ TOPICS: dict[str, tuple[Move, ...]] = {
     "retention": (
         *(traffic.idle, faults.jump, faults.forget, junk.dated_message),
         *(edges.a_week_old, edges.at_the_window, edges.from_the_future, edges.one_wrong_clock),
+        *(edges.stale_reading, edges.expired_on_a_read_only_disk),
     ),
     "chat": (
         *(traffic.post, traffic.chat, traffic.mark_chat, traffic.setting),

@@ -25,7 +25,7 @@ ANY_CALL = "any call but a tick"
 CRASHED = "a call was cut short"
 ADMITTED = "the clock admits a file that it hid"
 
-_SAFE_ONLY = "The specification allows this. Driftpost's own rules do not."
+_SAFE_ONLY = "Only the `safe` rules judge this case."
 
 
 class Entry(NamedTuple):

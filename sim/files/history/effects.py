@@ -147,7 +147,9 @@ def _watch(context: CallContext[requests.Watch]) -> None:
 
 @_on(AFTER, requests.Participants)
 def _participants(context: CallContext[requests.Participants]) -> None:
-    for device in context.facts.devices.values() if context.answered and not context.landed else ():
+    if not context.answered or context.landed or context.call.one_shot:
+        return
+    for device in context.facts.devices.values():
         if context.facts.view(context.device, device) == "current":
             tenures = {who: device.readers[who].tenures[-1] for who in device.present}
             context.run.on_roster.update(tenures)

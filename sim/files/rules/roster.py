@@ -83,7 +83,7 @@ def names(facts: Facts, call: CallContext[Any]) -> Answer:
     source=spec.DECIDED,
 )
 def steady(facts: Facts, call: CallContext[requests.Participants]) -> Answer:
-    if not call.answered or facts.forged or call.device.cannot_read:
+    if not call.answered or facts.forged or call.device.cannot_read or call.call.one_shot:
         return None
     names = {member.name for member in call.answer.members}
     for tenure in call.run.on_roster.values():
