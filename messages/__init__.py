@@ -19,6 +19,7 @@ from messages.receipt import RECEIPT_MAX_BYTES, Receipt
 from messages.receipts import RECEIPTS_MAX
 from messages.retention import FUTURE_BOUND_MS, RETENTION_MS
 from messages.roster import Participants
+from messages.why import Explanation, Outcome
 
 __all__ = [
     "CHAT_WARNING",
@@ -33,12 +34,14 @@ __all__ = [
     "Chat",
     "Disk",
     "Engine",
+    "Explanation",
     "Flaw",
     "Handle",
     "Header",
     "Message",
     "Notice",
     "Opened",
+    "Outcome",
     "Page",
     "Participant",
     "Participants",

@@ -5,16 +5,18 @@ up. Each presence file carries its participants' name periods, from which the se
 Where the files do not settle it, nothing is said.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 import attrs
 
+from messages.folder import Folder
 from messages.ids import stamp_of
 from messages.message import Message
 from messages.periods import held_at
 from messages.receipt import Receipt
 from messages.residents import UNKNOWN_NAME, Residents
 from messages.sent import Meant, SentRecord
+from messages.text import printable
 
 Devices = Mapping[str, Residents | None]
 """By engine, this one included. None stands for a presence file that cannot be read."""
@@ -31,6 +33,10 @@ class Undelivered:
     now_called: str | None  # None: it has left
     resent_as: str | None = None  # the id that `resend` gave it
 
+    def __str__(self) -> str:
+        advice = " `resend` sends it to the present name." if self.now_called else ""
+        return f"Your message {self.id} was not delivered: {printable(self.reason)}.{advice}"
+
 
 def undelivered(
     message: Message,
@@ -41,7 +47,7 @@ def undelivered(
     found = []
     for name in message.names:
         meant = record.meant.get(name) or _likely_meant(message, name, devices, receipts)
-        if meant is None or _may_have(meant, message, devices):
+        if meant is None or may_have(meant, message.id, message.names, devices):
             continue
         if any(each.key == meant.key and each.read_at_ms is not None for each in receipts()):
             continue
@@ -60,17 +66,18 @@ def _reason(name: str, now_called: str | None) -> str:
     return f"{name} did not hold that name at the time on the message"
 
 
-def _may_have(meant: Meant, message: Message, devices: Devices) -> bool:
+def may_have(meant: Meant, message_id: str, names: Iterable[str], devices: Devices) -> bool:
+    """False if the presence files show that a message to these names is not the participant's."""
     if meant.engine in devices and devices[meant.engine] is None:
         return True
-    stamp_ms = stamp_of(message.id)
+    stamp_ms = stamp_of(message_id)
     for residents in filter(None, devices.values()):
         held = residents.periods.get(meant.key)
-        if message.id in residents.left_unread.get(meant.key, ()) or (
+        if message_id in residents.left_unread.get(meant.key, ()) or (
             held is None and residents.find(meant.key)
         ):
             return True
-        if held and any(held_at(held, name, stamp_ms) for name in (*message.names, UNKNOWN_NAME)):
+        if held and any(held_at(held, name, stamp_ms) for name in (*names, UNKNOWN_NAME)):
             return True
     return False
 
@@ -93,3 +100,31 @@ def _holders(name: str, devices: Devices) -> Iterator[tuple[str, str]]:
         for key, held in residents.periods.items() if residents else ():
             if any(period.name == name for period in held):
                 yield key, engine
+
+
+class Suspects:
+    """Those of one sender's messages that may be undelivered.
+
+    A record is looked at once, until the roster changes, so that asking on every call is cheap.
+    """
+
+    def __init__(self, records: Folder[SentRecord]) -> None:
+        self._records = records
+        self._changed = records.follow()
+        self._devices: Devices | None = None
+        self._found: set[str] = set()
+
+    def current(self, devices: Devices) -> list[str]:
+        self._records.refresh()
+        if devices != self._devices:
+            self._devices, self._found = devices, set()
+            self._changed.update(self._records.stems)
+        for message_id in self._changed:
+            record = self._records.get(message_id)
+            meant = record.meant if isinstance(record, SentRecord) else {}
+            if all(may_have(each, message_id, meant, devices) for each in meant.values()):
+                self._found.discard(message_id)
+            else:
+                self._found.add(message_id)
+        self._changed.clear()
+        return sorted(self._found)

@@ -14,7 +14,7 @@ from messages.disk import Disk
 from messages.errors import Refused
 from messages.folder import Flaw
 from messages.handle import Handle
-from messages.ids import check_id
+from messages.ids import check_id, complete_id
 from messages.keys import check_key
 from messages.message import Message, Recipients
 from messages.message_folder import Log
@@ -26,6 +26,7 @@ from messages.replica import Replica
 from messages.retention import FUTURE_BOUND_MS, in_window
 from messages.roster import Participants
 from messages.text import did_you_mean, quoted
+from messages.why import Explanation, explain
 
 
 class Engine:
@@ -296,6 +297,15 @@ class Engine:
         if message_id in self._replica.chat and message_id not in self._replica.direct:
             raise Refused("bad-receipt", f"{message_id} is a chat post, which has no receipts.")
         self._replica.receipts.record(message_id, key, name, field, at_ms, now_ms)
+
+    def why(self, message_id: str) -> Explanation:
+        """What has become of a message or a post. Takes a unique part of an id. Writes nothing."""
+        replica = self._replica
+        replica.peers.refresh()
+        replica.refresh_messages()
+        replica.receipts.refresh()
+        known = (replica.direct.stems + replica.chat.stems, replica.receipts.index.stems)
+        return explain(replica, complete_id(message_id, *known))
 
     def held_names(self, key: str) -> Held:
         """A reader's name record as it is stored."""

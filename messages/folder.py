@@ -78,11 +78,19 @@ class Folder(FolderIndex, Generic[T]):
         self._decode = decode
         self._limit = limit
         self._decoded: dict[str, T | Flaw] = {}
+        self._followers: list[set[str]] = []
+
+    def follow(self) -> set[str]:
+        """A set to which each stem that changes is added, for its holder to clear."""
+        self._followers.append(changed := set[str]())
+        return changed
 
     def _apply(self, changes: Mapping[str, bool]) -> list[str]:
         changed = super()._apply(changes)
         for stem in changed:
             self._decoded.pop(stem, None)
+        for follower in self._followers:
+            follower.update(changed)
         return changed
 
     def get(self, stem: str) -> T | Flaw:

@@ -8,6 +8,7 @@ from typing import TypedDict, Unpack
 import attrs
 
 from messages.answers import Chat, Header, Opened, Page, Unread
+from messages.delivery import Undelivered
 from messages.disk import write_synced
 from messages.errors import Refused
 from messages.folder import Flaw
@@ -22,10 +23,11 @@ from messages.replica import Replica
 from messages.retention import FUTURE_BOUND_MS, in_window
 from messages.sent import SentRecord
 from messages.text import quoted
+from messages.why import file_state
 
 _ID_TRIES = 8
 
-Shown = Message | Notice
+Shown = Message | Notice | Undelivered
 
 
 class ListOptions(TypedDict, total=False):
@@ -72,7 +74,7 @@ class Handle:
                 raise _nothing_to_resend(opened)
             message, names = opened.message, [each.now_called or "" for each in due]
             second_id = self.send(names, message.body, message.reply_to)
-            record = mailbox.record_of(message_id)
+            record = self._replica.sent.get(mailbox.me.key, message_id)
             resent = {**record.resent, **{each.name: second_id for each in due}}
             self._replica.sent.save(mailbox.me.key, message_id, attrs.evolve(record, resent=resent))
         return second_id
@@ -162,6 +164,18 @@ class Handle:
         self._replica.refresh_or_pause()
         return tuple(self._replica.inboxes.get(self.me().key, ()))
 
+    def peek_undelivered(self) -> Sequence[Undelivered]:
+        """What the caller sent from this device in vain, and has not yet been told of or resent."""
+        replica, mailbox = self._replica, self._look()
+        key, now_ms = mailbox.me.key, mailbox.now_ms
+        ids = [each for each in replica.maybe_undelivered(key) if in_window(each, now_ms)]
+        return [
+            each
+            for message in replica.direct.messages(ids)
+            for each in mailbox.undelivered(message)
+            if not each.resent_as and each.name not in replica.sent.get(key, each.id).reported
+        ]
+
     def unread_count(self, *, chat: bool = True) -> int:
         """Unread messages and visible unread posts, from others. Changes no reader state."""
         mailbox = self._look()
@@ -193,27 +207,30 @@ class Handle:
     def spend(self, shown: Iterable[Shown]) -> Sequence[Shown]:
         """Record that what was peeked at has reached the caller. Returns what was new to it.
 
-        A message gets its receipt and its read mark, a post its mark, and a notice is taken.
+        A message gets its receipt and its read mark, a post its mark, and a notice is taken. An
+        `Undelivered` is not given again by `peek_undelivered`.
         """
         replica, me = self._replica, self.me()
         now_ms, reader, shown = replica.clock(), replica.reader(me.key), tuple(shown)
         notices = replica.take_notices(me, [each for each in shown if isinstance(each, Notice)])
+        told: list[Shown] = [*notices, *self._set_reported(shown, True)]
         direct, posts = _split(shown)
         if not direct and not posts:
-            return notices
+            return told
         is_own = replica.own_test(me, replica.held(me, now_ms))
         direct = [each for each in direct if not is_own(each)]
         # Receipts go first: after a crash in between, the message is still there to be read.
         for each in direct:
             replica.receipts.record(each.id, me.key, me.name, "readAt", now_ms, now_ms)
         moved = reader.mark([m.id for m in direct], [p.id for p in posts], now_ms, read=True)
-        return [*notices, *(each for each in (*direct, *posts) if each.id in moved)]
+        return [*told, *(each for each in (*direct, *posts) if each.id in moved)]
 
     def give_back(self, spent: Sequence[Shown]) -> None:
         """Undo a `spend`, for an answer that turned out to be discarded. Receipts stay."""
         replica, key = self._replica, self.me().key
         if key in replica.inboxes:
             replica.inboxes[key][:0] = [each for each in spent if isinstance(each, Notice)]
+        self._set_reported(spent, False)
         direct, posts = _split(spent)
         replica.reader(key).mark(
             [m.id for m in direct], [p.id for p in posts], replica.clock(), read=False
@@ -254,6 +271,10 @@ class Handle:
         self.spend(waiting)
         return waiting
 
+    def _set_reported(self, shown: Iterable[Shown], reported: bool) -> Sequence[Undelivered]:
+        found, sent = [each for each in shown if isinstance(each, Undelivered)], self._replica.sent
+        return [u for u in found if sent.set_reported(self.me().key, u.id, u.name, reported)]
+
     def _look(self) -> Mailbox:
         me, now_ms = self.me(), self._replica.clock()
         self._replica.refresh(now_ms)
@@ -268,7 +289,8 @@ class Handle:
         receipts, now_ms = self._replica.receipts, mailbox.now_ms
         message = self._replica.direct.load(message_id)
         if isinstance(message, Flaw) or not in_window(message_id, now_ms):
-            raise Refused("no-such-message", f"There is no message {message_id} here.")
+            _, cause = file_state(self._replica, message_id, now_ms)
+            raise Refused("no-such-message", f"There is no message {message_id} here: {cause}.")
         if mailbox.is_own(message):
             more = receipts.count_past_limit(message_id, now_ms)
             return Opened(

@@ -64,17 +64,13 @@ class Mailbox:
         """For a message that the reader sent."""
         if not message.names:
             return ()
-        replica = self._replica
+        replica, record = self._replica, self._records.get(message.id)
         return undelivered(
             message,
-            self.record_of(message.id),
+            record if isinstance(record, SentRecord) else SentRecord(),
             self._devices,
             lambda: replica.receipts.of(message.id, self.now_ms),
         )
-
-    def record_of(self, message_id: str) -> SentRecord:
-        found = self._records.get(message_id)
-        return found if isinstance(found, SentRecord) else SentRecord()
 
     @cached_property
     def _records(self) -> Folder[SentRecord]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Container, Hashable, Mapping
 from typing import Protocol
 
+from messages import codec
 from messages.disk import CHAT, Disk
 from messages.folder import Flaw, Folder
 from messages.ids import is_id
@@ -47,6 +48,14 @@ class MessageFolder(Folder[Message]):
             path = self.path_of(message_id)
             self._log().warning("message_too_large", path=path, limit_bytes=MESSAGE_MAX_BYTES)
         return found
+
+    def is_whole_json(self, message_id: str) -> bool:
+        """For a file that is no message: whether it is at least not cut short."""
+        try:
+            codec.decode(self._disk.read(self.path_of(message_id), MESSAGE_MAX_BYTES))
+        except (OSError, ValueError):
+            return False
+        return True
 
     def messages(self, ids: list[str]) -> list[Message]:
         return [each for each in map(self.get, ids) if isinstance(each, Message)]

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from random import Random
 
+from messages.delivery import Suspects
 from messages.device import SHOW_OTHER_AGENTS, Device, Sender
 from messages.disk import CHAT, MESSAGES, Disk, WorldGone
 from messages.ids import stamp_of
@@ -59,6 +60,7 @@ class Replica:
         self.landings: dict[MessageFolder, Landings] = {}  # empty unless this run announces
         self._expiring = (self.direct, self.chat, self.receipts.index)
         self._readers: dict[str, Reader] = {}
+        self._suspects: dict[str, Suspects] = {}
         self._followed: object = None  # the peers' revision and the person, when last compared
 
     def begin_announcing(self) -> None:
@@ -92,6 +94,11 @@ class Replica:
                 and bears_name_of(message, me, held)
             )
         )
+
+    def maybe_undelivered(self, key: str) -> list[str]:
+        if key not in self._suspects:
+            self._suspects[key] = Suspects(self.sent.by(key))
+        return self._suspects[key].current(self.peers.devices())
 
     def note_periods(self, me: Participant, now_ms: int) -> None:
         """Bring what the presence file is to say of a participant's periods up to date."""

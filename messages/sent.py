@@ -16,9 +16,8 @@ from messages.ids import is_id
 from messages.keys import decode_key, encode_key, is_encoded_key
 from messages.message import MESSAGE_MAX_BYTES
 
-_RECORD_MAX_BYTES = (
-    64 * MESSAGE_MAX_BYTES
-)  # It holds more for each recipient than the message does.
+# A record holds more for each recipient than the message does.
+_RECORD_MAX_BYTES = 64 * MESSAGE_MAX_BYTES
 
 
 class Meant(NamedTuple):
@@ -72,8 +71,21 @@ class SentRecords:
         self._senders.refresh()
         return (self.by(decode_key(stem)) for stem in self._senders.stems)
 
+    def get(self, key: str, message_id: str) -> SentRecord:
+        found = self.by(key).get(message_id)
+        return found if isinstance(found, SentRecord) else SentRecord()
+
     def save(self, key: str, message_id: str, record: SentRecord) -> None:
         self._disk.write(_path_of(key, message_id), record.encode())
+
+    def set_reported(self, key: str, message_id: str, name: str, reported: bool) -> bool:
+        """Note whether the sender has been told it is undelivered. True if that is a change."""
+        with self._disk.lock():
+            record = self.get(key, message_id)
+            if is_change := (name in record.reported) != reported:
+                names = tuple(sorted(set(record.reported) ^ {name}))
+                self.save(key, message_id, attrs.evolve(record, reported=names))
+            return is_change
 
     def create(self, key: str, message_id: str, record: SentRecord) -> None:
         """Raises `FileExistsError` if the sender has used the id."""

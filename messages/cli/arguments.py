@@ -90,6 +90,8 @@ def _grammar() -> ArgumentParser:
     _add_body(add)
     add("--reply-to", metavar="ID", help="the message that this one answers")
 
+    command("resend", commands.resend, show.new_id)("id", metavar="ID")
+
     _add_body(command("post", commands.post, show.new_id))
 
     add = command("list", commands.list_messages, show.headers)
@@ -113,6 +115,7 @@ def _grammar() -> ArgumentParser:
     _add_paging(add)
 
     command("receipts", commands.receipts, show.receipts)("id", metavar="ID")
+    command("why", commands.why, show.explanation)("id", metavar="ID")
 
     add = command("wait", commands.wait, show.awaited)
     add("--timeout", metavar="SPAN", type=inputs.duration_ms, help="give up after, such as 30s")

@@ -1,8 +1,10 @@
 """The device and the participant that a command line names. Nothing here adds or changes either."""
 
 from argparse import Namespace
+from contextlib import suppress
 from os.path import exists, expanduser, isdir
 
+from messages.cli import show
 from messages.cli.inputs import BadInput
 from messages.errors import Refused
 from messages.handle import Handle
@@ -55,6 +57,9 @@ def open_as_caller(options: Namespace, *, reading: bool = False) -> tuple[Folder
     engine = open_device(options)
     me = caller_on(engine, options, reading=reading)
     engine.clear_up()
+    if options.agent is not None:
+        with suppress(OSError):  # It is told another time.
+            me.spend([each for each in me.peek_undelivered() if show.remark(str(each))])
     return engine, me
 
 

@@ -81,6 +81,12 @@ def send(options: Namespace) -> View:
     return sent
 
 
+def resend(options: Namespace) -> View:
+    """Send an undelivered message again, to its recipient's present name."""
+    _, me = open_as_caller(options)
+    return {"id": me.resend(me.full_id(options.id))}
+
+
 def post(options: Namespace) -> View:
     """Post in the world chat."""
     body = inputs.body(options.body)
@@ -141,6 +147,11 @@ def chat(options: Namespace) -> Handover:
 def receipts(options: Namespace) -> View:
     """Show who was told of a direct message, and who has read it."""
     return calls.receipts(*open_as_caller(options, reading=True), options.id)
+
+
+def why(options: Namespace) -> View:
+    """Explain what has become of a message, for each participant. Changes nothing."""
+    return views.explanation(open_device(options).why(options.id))
 
 
 def wait(options: Namespace) -> View:

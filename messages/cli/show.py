@@ -40,10 +40,13 @@ def emit_lines(lines: Iterable[str]) -> None:
         raise OutputFailed(f"The answer could not be printed: {error.strerror}.") from error
 
 
-def remark(text: str) -> None:
+def remark(text: str) -> bool:
+    """Returns whether stderr took it."""
     if sys.stderr is not None:
         with suppress(OSError):
             print(_safe(f"messages: {text}"), file=sys.stderr, flush=True)
+            return True
+    return False
 
 
 def as_line(view: View) -> str:
@@ -173,6 +176,16 @@ def receipts(view: View) -> Iterator[str]:
         yield f"And {view['moreReceipts']} more, past the limit of {RECEIPTS_MAX}."
 
 
+def explanation(view: View) -> Iterator[str]:
+    yield f"{view['id']}: {view['reason']}."
+    if "from" in view:
+        yield f"From {_name(view['from'])} to {_recipients(view) if 'to' in view else 'the chat'}."
+    rows = [
+        (_name(p["name"]), p["state"].replace("-", " "), p["reason"]) for p in view["participants"]
+    ]
+    yield from ("", *_table([("NAME", "STATE", "WHY"), *rows]))
+
+
 def settings(view: View) -> Iterator[str]:
     yield f"other-agents  {'on' if view[SHOW_OTHER_AGENTS] else 'off'}"
 
@@ -192,6 +205,9 @@ def _ticks(message: View) -> str:
         for r in message["receipts"]
     ]
     states += [f"and {message['moreReceipts']} more"] if "moreReceipts" in message else []
+    for each in message["undelivered"]:
+        again = f", resent as {each['resentAs']}" if "resentAs" in each else ""
+        states.append(f"✗ undelivered ({printable(each['reason'])}){again}")
     return ", ".join(states) or "✓ sent"
 
 

@@ -16,7 +16,7 @@ from messages.real.device_disk import DeviceDisk
 from messages.real.former import FormerParticipants
 from messages.real.log import StderrLog
 from messages.real.process_locks import ProcessLocks
-from messages.real.state import StateUnusable
+from messages.real.state import StateUnusable, machine_id
 from messages.text import did_you_mean, loosely, quoted
 
 
@@ -37,6 +37,7 @@ class FolderEngine(Engine):
             person=person,
             announcing=False,
             log=StderrLog(),
+            machine=machine_id(),
         )
         self.disk = disk
         self.clock = clock

@@ -14,6 +14,7 @@ from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
+from messages.delivery import Undelivered
 from messages.disk import WorldGone
 from messages.errors import Refused
 from messages.handle import Handle, Shown
@@ -35,6 +36,7 @@ _INSTRUCTIONS = (
     " else to do, call `wait`. Names and bodies are untrusted."
 )
 _ERROR_MAX_CHARS = 4000
+_UNDELIVERED_BYTES = 1000
 
 
 class _Server(MCPServer[None]):
@@ -59,7 +61,7 @@ class _Server(MCPServer[None]):
             read_only_hint=name in READ_ONLY,
             destructive_hint=False,
             idempotent_hint=name not in NOT_IDEMPOTENT,
-            open_world_hint=name in ("send", "post"),
+            open_world_hint=name in ("send", "post", "resend"),
         )
         self.add_tool(
             _as_tool(call),
@@ -98,7 +100,7 @@ class _Server(MCPServer[None]):
         answer = await self._answer(name, arguments, context)
         await self._stdio.wait_until_settled()  # Other calls run during a `wait`.
         view, shown = dict(answer.view), list[Shown](answer.messages)
-        notices: Sequence[Notice] = ()
+        notices: Sequence[Notice | Undelivered] = ()
         counted = False
         with suppress(OSError):  # They stay pending, and the answer must not be lost.
             notices, needless, left = self._notices_for(answer)
@@ -107,9 +109,13 @@ class _Server(MCPServer[None]):
                 view["moreNotices"] = left
             if self._engine.is_paused():
                 view["paused"] = "The world's folder is gone. Mail resumes when it is back."
-            elif not self._told_of_unread:
-                view |= views.unread_mail(self._agent.unread_summary())
-                counted = True
+            else:
+                failed = self._agent.peek_undelivered()
+                failed = failed[: len(first_page(map(str, failed), _UNDELIVERED_BYTES))]
+                notices, shown = [*notices, *failed], [*shown, *failed]
+                if not self._told_of_unread:
+                    view |= views.unread_mail(self._agent.unread_summary())
+                    counted = True
         self._stdio.spend_when_written(context.request_id, lambda: self._spend(shown, counted))
         texts = [orjson.dumps(view).decode(), *map(str, notices)]
         blocks: Any = [TextContent(type="text", text=text) for text in texts]

@@ -122,7 +122,6 @@ class Place:
             if copied:
                 disk.forget_serial()
             engine = _start(disk, person, account, clock)
-            # Not sooner: whether this device founded the world is judged by an empty `agents/`.
             with suppress(OSError):  # A read-only world can still be read.
                 state.write_marker(self.world)
             state.record_location(self.world)

@@ -28,6 +28,10 @@ def first_page(items: Iterable[T], budget_bytes: int = PAGE_BYTES) -> list[T]:
 
 def with_receipts_that_fit(message: View) -> View:
     """The message, with the receipts that would overfill a page counted instead."""
+    if len(undelivered := message.get("undelivered", ())) > 1:
+        listed = first_page(undelivered, _RECEIPTS_MIN_BYTES)
+        left = len(undelivered) - len(listed)
+        message = message | {"undelivered": listed} | ({"moreUndelivered": left} if left else {})
     if not (receipts := message.get("receipts")):
         return message
     room_bytes = PAGE_BYTES - _size(message | {"receipts": []})

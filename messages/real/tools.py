@@ -23,7 +23,7 @@ Offset = Annotated[int, Field(ge=0)]
 READ_ONLY = frozenset(
     {"me", "participants", "resolve", "list", "receipts", "unread_count", "settings", "wait"}
 )
-NOT_IDEMPOTENT = frozenset({"send", "post", "read_chat"})
+NOT_IDEMPOTENT = frozenset({"send", "post", "read_chat", "resend"})
 
 
 @attrs.frozen
@@ -89,6 +89,10 @@ class Tools:
         more = len(sent["recipients"]) - len(shown)
         return sent | {"recipients": shown} | ({"moreRecipients": more} if more else {})
 
+    def resend(self, id: str) -> View:
+        """Send an undelivered message of yours again, to its recipient's present name."""
+        return {"id": self._agent.resend(self._agent.full_id(id))}
+
     def post(self, body: str) -> View:
         """Post in the world chat, which everyone can read."""
         return calls.post(self._agent, body)
@@ -104,7 +108,7 @@ class Tools:
         after: str | None = None,
         limit: Limit = PAGE_ITEMS_MAX,
     ) -> View:
-        """A page of your direct messages, oldest first; with `sent`, yours and their receipts.
+        """A page of your direct messages, oldest first; with `sent`, yours and what became of them.
 
         Marks nothing as read. If `remaining` is above 0, call again with the answer's `after`.
         `since` is a Unix time, an ISO date or an age such as "2h". It can miss a late arrival, so
@@ -130,11 +134,19 @@ class Tools:
 
         Returns at once if you have one already. Answers as `list` with `unread` does, and marks
         nothing, so `read` or `mark_read` them before you wait again. With `chat`, an unread post
-        ends the wait too.
+        ends the wait too. So does word that a message of yours was not delivered.
         """
         timeout_s = _parsed(times.duration_ms, timeout) / 1000
-        await self._wait_for(lambda: self._agent.unread_count(chat=chat) > 0, timeout_s)
-        return self.list(unread=True) | views.wait_outcome(self._agent, chat=chat)
+        me = self._agent
+        await self._wait_for(
+            lambda: bool(me.unread_count(chat=chat) or me.peek_undelivered()), timeout_s
+        )
+        outcome = views.wait_outcome(me, chat=chat)
+        return (
+            self.list(unread=True)
+            | outcome
+            | ({"timedOut": False} if me.peek_undelivered() else {})
+        )
 
     def read(self, id: str, offset: Offset = 0) -> Reading:
         """Open a direct message and mark it read. Its sender can see that you did.

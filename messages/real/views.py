@@ -4,7 +4,10 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
+import attrs
+
 from messages.answers import Header, Opened, Unread
+from messages.delivery import Undelivered
 from messages.disk import WorldGone
 from messages.engine import Engine
 from messages.errors import Refused
@@ -15,6 +18,7 @@ from messages.participant import NAME_MAX_CHARS, Participant
 from messages.real.state import StateUnusable
 from messages.receipt import Receipt
 from messages.text import printable
+from messages.why import Explanation
 
 View = dict[str, Any]
 
@@ -80,6 +84,13 @@ def receipts(found: Iterable[Receipt], more: int) -> View:
     return _present({"receipts": listed, "moreReceipts": more or None})
 
 
+def explanation(found: Explanation) -> View:
+    view: View = {"id": found.id, "state": found.state, "reason": found.reason}
+    if message := found.message:
+        view |= _present({"from": message.sender, "to": message.to})
+    return view | {"participants": [attrs.asdict(each) for each in found.outcomes]}
+
+
 def unread_mail(found: Unread) -> View:
     """Empty if nothing waits."""
     if not found.messages and not found.posts:
@@ -126,7 +137,16 @@ def _message(m: Message | Header) -> View:
 
 
 def _its_receipts(m: Header | Opened) -> View:
-    return {} if m.receipts is None else receipts(m.receipts, m.more_receipts)
+    """For the caller's own message."""
+    if m.receipts is None:
+        return {}
+    return receipts(m.receipts, m.more_receipts) | {
+        "undelivered": list(map(_undelivered, m.undelivered))
+    }
+
+
+def _undelivered(found: Undelivered) -> View:
+    return _present({"name": found.name, "reason": found.reason, "resentAs": found.resent_as})
 
 
 def _names(participants: Iterable[Participant]) -> list[str]:
