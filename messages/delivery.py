@@ -39,26 +39,25 @@ class Undelivered:
 
 
 def undelivered(
-    message: Message,
-    record: SentRecord,
-    devices: Devices,
-    receipts: Receipts,
+    message: Message, record: SentRecord, devices: Devices, receipts: Receipts
 ) -> tuple[Undelivered, ...]:
     found = []
     for name in message.names:
         meant = record.meant.get(name) or _likely_meant(message, name, devices, receipts)
         if meant is None or may_have(meant, message.id, message.names, devices):
             continue
-        if any(each.key == meant.key and each.read_at_ms is not None for each in receipts()):
-            continue
         present = (each.find(meant.key) for each in devices.values() if each)
         now_called = next((each.name for each in present if each), None)
-        reason = _reason(name, now_called)
+        receipt = next((each for each in receipts() if each.key == meant.key), None)
+        # A notice alone is not enough for one who is still here, and can no longer read it.
+        if receipt and (receipt.read_at_ms is not None or now_called is None):
+            continue
+        reason = undelivered_reason(name, now_called)
         found.append(Undelivered(message.id, name, reason, now_called, record.resent.get(name)))
     return tuple(found)
 
 
-def _reason(name: str, now_called: str | None) -> str:
+def undelivered_reason(name: str, now_called: str | None) -> str:
     if now_called is None:
         return f"{name} had left"
     if now_called != name:
@@ -68,8 +67,8 @@ def _reason(name: str, now_called: str | None) -> str:
 
 def may_have(meant: Meant, message_id: str, names: Iterable[str], devices: Devices) -> bool:
     """False if the presence files show that a message to these names is not the participant's."""
-    if meant.engine in devices and devices[meant.engine] is None:
-        return True
+    if meant.engine in devices and not ((home := devices[meant.engine]) and home.periods):
+        return True  # Its file is unreadable, or of format 1.
     stamp_ms = stamp_of(message_id)
     for residents in filter(None, devices.values()):
         held = residents.periods.get(meant.key)

@@ -42,14 +42,7 @@ class DeviceState:
             key: {name: periods_from(held) for name, held in codec.checked(engines, dict).items()}
             for key, engines in codec.checked(fields.get("elsewhere", {}), dict).items()
         }
-        adopted = {
-            Sender(*codec.strings([each.get(name) for name in Sender._fields])): codec.stamp(
-                each.get("until")
-            )
-            for each in (
-                codec.checked(x, dict) for x in codec.checked(fields.get("adopted", []), list)
-            )
-        }
+        adopted = dict(map(_adopted_from, codec.checked(fields.get("adopted", []), list)))
         upgraded_ms = codec.optional_stamp(fields, "upgraded")
         return cls(
             Residents.from_fields(fields), elsewhere, adopted, upgraded_ms, "format" not in fields
@@ -67,6 +60,12 @@ class DeviceState:
             "upgraded": self.upgraded_ms,
         }
         return codec.encode({"format": _FORMAT, **self.residents.to_fields(), **fields})
+
+
+def _adopted_from(stored: object) -> tuple[Sender, int]:
+    fields = codec.checked(stored, dict)
+    sender = Sender(*codec.strings([fields.get(name) for name in Sender._fields]))
+    return sender, codec.stamp(fields.get("until"))
 
 
 class Device:

@@ -95,10 +95,8 @@ class Peers:
             self.revision += 1
         else:
             self.others[engine] = found
-            earlier_ms, self._last_readings[engine] = (
-                self._last_readings.get(engine),
-                found.clock_ms,
-            )
+            earlier_ms = self._last_readings.get(engine)
+            self._last_readings[engine] = found.clock_ms
             if earlier_ms is not None and found.clock_ms > earlier_ms:
                 self.epoch += 1
                 self.advanced_in[engine] = self.epoch
@@ -148,11 +146,9 @@ class Peers:
         if isinstance(own, Flaw) or own.clock_ms > now_ms:
             return now_ms
         residents, activity = self._device.state().residents, self.activity.load()
-        if (
-            own.residents is not residents and own.residents != residents
-        ) or own.machine != self.machine:
+        if own.residents is not residents and own.residents != residents:
             return now_ms
-        if activity.is_news_after(own.activity):
+        if own.machine != self.machine or activity.is_news_after(own.activity):
             return now_ms
         return own.clock_ms + REFRESH_MS
 

@@ -103,10 +103,8 @@ class Replica:
     def note_periods(self, me: Participant, now_ms: int) -> None:
         """Bring what the presence file is to say of a participant's periods up to date."""
         with self.disk.lock():
-            residents, held = (
-                self.device.state().residents,
-                self.reader(me.key).to_publish(me, now_ms),
-            )
+            residents = self.device.state().residents
+            held = self.reader(me.key).to_publish(me, now_ms)
             if residents.periods.get(me.key) != held and residents.find(me.key) == me:
                 self.device.update(residents=residents.with_participant(me, held))
 
@@ -125,24 +123,23 @@ class Replica:
                 self.device.update(elsewhere={**elsewhere, key: known})
             self._followed = (self.peers.revision, key)
 
+    def folder_of(self, message_id: str) -> MessageFolder:
+        is_post = message_id in self.chat and message_id not in self.direct
+        return self.chat if is_post else self.direct
+
     def _has_file(self, message_id: str) -> bool:
         return message_id in self.direct or message_id in self.chat
 
     def _is_ours(self, message_id: str) -> bool:
         """Whether this device wrote a message, or has taken it over from a forgotten engine."""
-        if any(message_id in records for records in self.sent.everyones()):
+        if self.sent.has(message_id):
             return True
         adopted = self.device.state().adopted
-        found = (
-            (self.direct if message_id in self.direct else self.chat).get(message_id)
-            if adopted
-            else None
-        )
+        found = self.folder_of(message_id).get(message_id) if adopted else None
         if not isinstance(found, Message):
             return False
-        return stamp_of(message_id) <= adopted.get(
-            Sender(found.kind, found.account, found.sender), -1
-        )
+        until_ms = adopted.get(Sender(found.kind, found.account, found.sender), -1)
+        return stamp_of(message_id) <= until_ms
 
     def refresh_or_pause(self) -> None:
         """`refresh`, which a world that is gone puts off. Each pause and its end is logged."""

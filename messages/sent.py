@@ -71,6 +71,10 @@ class SentRecords:
         self._senders.refresh()
         return (self.by(decode_key(stem)) for stem in self._senders.stems)
 
+    def has(self, message_id: str) -> bool:
+        """Whether anybody sent it from this device."""
+        return any(message_id in records for records in self.everyones())
+
     def get(self, key: str, message_id: str) -> SentRecord:
         found = self.by(key).get(message_id)
         return found if isinstance(found, SentRecord) else SentRecord()

@@ -1,12 +1,11 @@
 """Who comes and goes on this device, and under which names."""
 
-from contextlib import suppress
+from collections.abc import Iterator
 
 from messages.device import Sender
 from messages.disk import NAMES
-from messages.errors import Refused
 from messages.ids import first_at
-from messages.keys import decode_key
+from messages.keys import decode_key, is_encoded_key
 from messages.mailbox import Mailbox
 from messages.participant import Participant
 from messages.presence import REFRESH_MS
@@ -29,11 +28,8 @@ def register(replica: Replica, participant: Participant) -> None:
                 residents = _without(replica, other)
         # The roster goes first. After a crash the reader is then found under its new name, where
         # a record that ran ahead of the roster would have it found under the old one again.
-        replica.device.update(
-            residents=residents.with_participant(
-                participant, reader.to_publish(participant, now_ms)
-            )
-        )
+        held = reader.to_publish(participant, now_ms)
+        replica.device.update(residents=residents.with_participant(participant, held))
         if before and is_renamed and participant.kind == "agent":
             reader.record_rename(before.name, participant.name, before.since_ms, now_ms)
             replica.note_periods(participant, now_ms)
@@ -60,18 +56,11 @@ def _without(replica: Replica, leaver: Participant) -> Residents:
 def forget(replica: Replica, engine: str) -> None:
     """Take an engine off the roster. What it left behind is now this device's to remove."""
     if presence := replica.peers.others.get(engine):
-        residents, until_ms = (
-            presence.residents,
-            max(replica.clock(), presence.clock_ms + REFRESH_MS),
-        )
-        senders = [
-            Sender(each.kind, each.account, name)
-            for each in residents.participants
-            for name in (
-                each.name,
-                *(period.name for period in residents.periods.get(each.key, ())),
-            )
-        ]
+        until_ms = max(replica.clock(), presence.clock_ms + REFRESH_MS)
+        senders: list[Sender] = []
+        for each in presence.participants:
+            earlier = [period.name for period in presence.residents.periods.get(each.key, ())]
+            senders += [Sender(each.kind, each.account, name) for name in (each.name, *earlier)]
         with replica.disk.lock():
             adopted = {**replica.device.state().adopted, **dict.fromkeys(senders, until_ms)}
             replica.device.update(adopted=adopted)
@@ -84,25 +73,24 @@ def upgrade(replica: Replica) -> None:
         state, now_ms = replica.device.state(), replica.clock()
         if not state.is_format_1:
             return
-        senders, residents = [], state.residents
-        for stem in (name.removesuffix(".json") for name in replica.disk.watch(NAMES)()):
-            with suppress(Refused):
-                key = decode_key(stem)
-                present = residents.find(key)
-                kind = "person" if key.startswith("person-") else "agent"
-                account = (
-                    key.removeprefix("person-")
-                    if kind == "person"
-                    else (present or replica.person).account
-                )
-                senders += [
-                    Sender(kind, account, each.name) for each in replica.reader(key).recorded()
-                ]
+        residents = state.residents
         for each in residents.participants:
-            residents = residents.with_participant(
-                each, replica.reader(each.key).to_publish(each, now_ms)
-            )
-        adopted = dict.fromkeys(senders, now_ms)
+            held = replica.reader(each.key).to_publish(each, now_ms)
+            residents = residents.with_participant(each, held)
+        adopted = dict.fromkeys(_recorded_senders(replica), now_ms)
         replica.device.update(
             residents=residents, adopted=adopted, upgraded_ms=now_ms, is_format_1=False
         )
+
+
+def _recorded_senders(replica: Replica) -> Iterator[Sender]:
+    """Every name that a reader has had on this device."""
+    for stem in (name.removesuffix(".json") for name in replica.disk.watch(NAMES)()):
+        if not is_encoded_key(stem):
+            continue
+        key = decode_key(stem)
+        if key.startswith("person-"):
+            kind, account = "person", key.removeprefix("person-")
+        else:
+            kind, account = "agent", (replica.device.find(key) or replica.person).account
+        yield from (Sender(kind, account, each.name) for each in replica.reader(key).recorded())

@@ -52,12 +52,17 @@ def open_device(options: Namespace) -> FolderEngine:
     return engine
 
 
-def open_as_caller(options: Namespace, *, reading: bool = False) -> tuple[FolderEngine, Handle]:
-    """With `reading`, the caller may be an agent that has left."""
+def open_as_caller(
+    options: Namespace, *, reading: bool = False, waiting: bool = False
+) -> tuple[FolderEngine, Handle]:
+    """With `reading`, the caller may be an agent that has left.
+
+    The caller is told of its undelivered mail, unless it is only `waiting`: a script does that.
+    """
     engine = open_device(options)
     me = caller_on(engine, options, reading=reading)
     engine.clear_up()
-    if options.agent is not None:
+    if not waiting:
         with suppress(OSError):  # It is told another time.
             me.spend([each for each in me.peek_undelivered() if show.remark(str(each))])
     return engine, me

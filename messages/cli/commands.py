@@ -76,15 +76,21 @@ def send(options: Namespace) -> View:
     to = inputs.recipients(options.to, engine.participants().names)
     sent = calls.send(engine, me, to, body, options.reply_to)
     if not options.json and to != EVERYONE:
-        for recipient in sent["recipients"]:
-            show.remark(f"{quoted(recipient['name'])}: {show.status(recipient)}.")
+        _remark_on_recipients(sent)
     return sent
 
 
 def resend(options: Namespace) -> View:
     """Send an undelivered message again, to its recipient's present name."""
-    _, me = open_as_caller(options)
-    return {"id": me.resend(me.full_id(options.id))}
+    sent = calls.resend(*open_as_caller(options), options.id)
+    if not options.json:
+        _remark_on_recipients(sent)
+    return sent
+
+
+def _remark_on_recipients(sent: View) -> None:
+    for recipient in sent["recipients"]:
+        show.remark(f"{quoted(recipient['name'])}: {show.status(recipient)}.")
 
 
 def post(options: Namespace) -> View:
@@ -156,7 +162,7 @@ def why(options: Namespace) -> View:
 
 def wait(options: Namespace) -> View:
     """Wait until you have an unread direct message, and list the unread ones."""
-    engine, me = open_as_caller(options)
+    engine, me = open_as_caller(options, waiting=True)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     timeout_s = None if options.timeout is None else options.timeout / 1000
     wait_for_mail(engine, me, timeout_s, chat=options.chat)
@@ -168,7 +174,7 @@ def wait(options: Namespace) -> View:
 
 def watch(options: Namespace) -> None:
     """Print a notice as each message or post lands."""
-    engine, me = open_as_caller(options)
+    engine, me = open_as_caller(options, waiting=True)
     engine.begin_announcing()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as session:

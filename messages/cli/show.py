@@ -143,6 +143,8 @@ def awaited(view: View) -> Iterator[str]:
         yield from headers(view)
     if view.get("unreadPosts"):
         yield f"{_counted(view['unreadPosts'], 'unread chat post')}."
+    if "undelivered" in view:
+        yield f"{_counted(view['undelivered'], 'message')} not delivered. See `list --sent`."
 
 
 def opened(view: View) -> Iterator[str]:

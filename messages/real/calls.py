@@ -15,14 +15,30 @@ def send(
     engine: Engine, me: Handle, to: str | Sequence[str], body: str, reply_to: str | None
 ) -> View:
     """The new id, and for each recipient whether it is listening."""
-    names, mine = engine.resolve(to), me.me().key
-    recipients = [
+    recipients = _recipients(engine, me, engine.resolve(to))
+    answered = None if reply_to is None else me.full_id(reply_to)
+    return {"id": me.send(to, _not_blank(body), answered), "recipients": recipients}
+
+
+def resend(engine: Engine, me: Handle, typed_id: str) -> View:
+    second_id = me.resend(me.full_id(typed_id))
+    return {
+        "id": second_id,
+        "recipients": _recipients(engine, me, me.peek(second_id).message.names),
+    }
+
+
+def _recipients(engine: Engine, me: Handle, names: str | Sequence[str]) -> list[View]:
+    mine = me.me().key
+    return [
         {key: each[key] for key in ("name", "listening", "lastHeard") if key in each}
         for each in views.participants(engine)
         if each["key"] != mine and (names == EVERYONE or each["name"] in names)
     ]
-    answered = None if reply_to is None else me.full_id(reply_to)
-    return {"id": me.send(to, _not_blank(body), answered), "recipients": recipients}
+
+
+def ends_wait(me: Handle, *, chat: bool) -> bool:
+    return bool(me.unread_count(chat=chat) or me.peek_undelivered())
 
 
 def post(me: Handle, body: str) -> View:

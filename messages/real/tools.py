@@ -84,14 +84,11 @@ class Tools:
 
         The answer says who is listening now. For the others the message waits, up to seven days.
         """
-        sent = calls.send(self._engine, self._agent, to, body, reply_to)
-        shown = first_page(sent["recipients"])
-        more = len(sent["recipients"]) - len(shown)
-        return sent | {"recipients": shown} | ({"moreRecipients": more} if more else {})
+        return _with_first_recipients(calls.send(self._engine, self._agent, to, body, reply_to))
 
     def resend(self, id: str) -> View:
         """Send an undelivered message of yours again, to its recipient's present name."""
-        return {"id": self._agent.resend(self._agent.full_id(id))}
+        return _with_first_recipients(calls.resend(self._engine, self._agent, id))
 
     def post(self, body: str) -> View:
         """Post in the world chat, which everyone can read."""
@@ -137,16 +134,8 @@ class Tools:
         ends the wait too. So does word that a message of yours was not delivered.
         """
         timeout_s = _parsed(times.duration_ms, timeout) / 1000
-        me = self._agent
-        await self._wait_for(
-            lambda: bool(me.unread_count(chat=chat) or me.peek_undelivered()), timeout_s
-        )
-        outcome = views.wait_outcome(me, chat=chat)
-        return (
-            self.list(unread=True)
-            | outcome
-            | ({"timedOut": False} if me.peek_undelivered() else {})
-        )
+        await self._wait_for(lambda: calls.ends_wait(self._agent, chat=chat), timeout_s)
+        return self.list(unread=True) | views.wait_outcome(self._agent, chat=chat)
 
     def read(self, id: str, offset: Offset = 0) -> Reading:
         """Open a direct message and mark it read. Its sender can see that you did.
@@ -218,6 +207,12 @@ class Tools:
         if since is None:
             return None
         return _parsed(lambda text: times.moment_ms(text, self._engine.clock()), since)
+
+
+def _with_first_recipients(sent: View) -> View:
+    shown = first_page(sent["recipients"])
+    more = len(sent["recipients"]) - len(shown)
+    return sent | {"recipients": shown} | ({"moreRecipients": more} if more else {})
 
 
 def _parsed(parse: Callable[[str], int], value: Time) -> int:

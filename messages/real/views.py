@@ -105,7 +105,8 @@ def unread_mail(found: Unread) -> View:
 def wait_outcome(me: Handle, *, chat: bool) -> View:
     total = me.unread_count(chat=chat)
     posts = {"unreadPosts": total - me.unread_count(chat=False)} if chat else {}
-    return {"timedOut": total == 0} | posts
+    failed = len(me.peek_undelivered())
+    return {"timedOut": total + failed == 0} | posts | ({"undelivered": failed} if failed else {})
 
 
 def notice(found: Notice) -> View:

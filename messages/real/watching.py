@@ -13,6 +13,7 @@ from pathlib import Path
 
 from messages.disk import CHAT, MESSAGES, PRESENCE, RECEIPTS, WorldGone
 from messages.handle import Handle
+from messages.real.calls import ends_wait
 from messages.real.engine import FolderEngine
 from messages.real.log import StderrLog
 from messages.real.state import StateUnusable
@@ -36,11 +37,11 @@ def follow(engine: FolderEngine) -> Generator[None]:
 def wait_for_mail(
     engine: FolderEngine, me: Handle, timeout_s: float | None = None, *, chat: bool = False
 ) -> bool:
-    """Wait until `me` has an unread message, or with `chat` a post. False at the time-out."""
+    """Wait for an unread or undelivered message, or with `chat` a post. False at the time-out."""
 
     def has_mail() -> bool:
         with suppress(WorldGone):
-            return me.unread_count(chat=chat) > 0
+            return ends_wait(me, chat=chat)
         return False
 
     deadline_s = time.monotonic() + (math.inf if timeout_s is None else timeout_s)

@@ -153,8 +153,15 @@ def world():
 
 @pytest.fixture
 def east(world):
-    """Ada's device, which founded the world."""
+    """Ada's device, the first on the world."""
     return world.device("east", "Ada")
+
+
+@pytest.fixture
+def only(east):
+    """Ada's device, whose host knows that the world has no other."""
+    east.restart(alone=True)
+    return east
 
 
 @pytest.fixture

@@ -5,12 +5,15 @@ from messages import DM_NOTE, MESSAGE_MAX_BYTES, Participant
 GONE = "1700000000000-zed-abc123"
 
 
-def test_a_send_is_one_file_with_the_documented_fields(world, east, west):
+def test_a_send_is_a_local_record_and_one_file_with_the_documented_fields(world, east, west):
     east.disk.writes.clear()
     sent = east.user.send(["Bo", "Bo"], "hello", GONE)
     assert sent.startswith(f"{world.now_ms}-ada-")
-    assert east.disk.writes == [f"agents/messages/{sent}.json"]
-    assert east.stored(east.disk.writes[0]) == {
+    assert east.disk.writes == [
+        f"local/agents/sent/person-ada/{sent}.json",
+        f"agents/messages/{sent}.json",
+    ]
+    assert east.stored(east.disk.writes[1]) == {
         "from": "Ada",
         "kind": "person",
         "account": "ada",

@@ -7,10 +7,11 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from messages import RECEIPT_MAX_BYTES, Flaw, Message, Participant, Presence, Receipt, is_id
+from messages import RECEIPT_MAX_BYTES, Flaw, Message, Participant, Period, Presence, Receipt, is_id
 from messages.ids import is_copy, new_id, slug, stamp_of
 from messages.keys import KEY_MAX_BYTES, decode_key, encode_key, is_encoded_key
 from messages.participant import NAME_MAX_CHARS, is_name, normal
+from messages.residents import Residents
 
 ID = "1800000000000-ada-abc123"
 
@@ -43,10 +44,10 @@ def test_a_receipt_survives_its_file(key, name, notified_at_ms, read_at_ms):
     participants=st.lists(st.builds(Participant, keys, names, kinds, keys, st.none() | stamps)),
 )
 def test_presence_survives_its_file(new_world, clock_ms, participants):
-    presence, east = (
-        Presence("west", clock_ms, tuple(participants)),
-        new_world().device("east", "Ada"),
-    )
+    periods = {each.key: (Period(each.name, each.since_ms, None),) for each in participants}
+    residents = Residents(tuple(participants), periods, {"agent-gone": ("an-id",)})
+    presence = Presence("west", clock_ms, residents, machine="m1")
+    east = new_world().device("east", "Ada")
     east.disk.put("agents/presence/west.json", presence.encode())
     assert east.engine.engines() == {"west": presence}
 

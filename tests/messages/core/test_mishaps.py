@@ -25,6 +25,7 @@ def test_a_blocked_receipts_folder_does_not_block_its_message(east):
 
 
 def test_one_unremovable_file_does_not_hold_up_the_rest(world, east):
+    east.restart(alone=True)
     stuck, old = (east.drop(stamp_ms=world.now_ms - days * DAY_MS) for days in (9, 8))
     block(east.disk, "remove", stuck)
     east.user.list()

@@ -13,32 +13,32 @@ IGNORE = "agents/.zmignore"
     ("offset_ms", "kept"),
     [(-WEEK_MS - 1, False), (-WEEK_MS, True), (DAY_MS, True), (DAY_MS + 1, False)],
 )
-def test_a_device_alone_keeps_exactly_the_window(world, east, folder, offset_ms, kept):
-    message = east.drop(folder, stamp_ms=world.now_ms + offset_ms)
-    found = east.user.list() if folder == "messages" else east.user.read_chat().posts
-    assert len(found) == east.holds(message) == kept
+def test_a_device_alone_keeps_exactly_the_window(world, only, folder, offset_ms, kept):
+    message = only.drop(folder, stamp_ms=world.now_ms + offset_ms)
+    found = only.user.list() if folder == "messages" else only.user.read_chat().posts
+    assert len(found) == only.holds(message) == kept
 
 
 @pytest.mark.parametrize("call", ["read", "unread"])
-def test_opening_removes_what_has_expired_but_counting_does_not(world, east, refused, call):
-    old = east.drop(stamp_ms=world.now_ms - WEEK_MS - 1)
-    assert east.engine.unread_count() == 0
-    assert east.holds(old)
+def test_opening_removes_what_has_expired_but_counting_does_not(world, only, refused, call):
+    old = only.drop(stamp_ms=world.now_ms - WEEK_MS - 1)
+    assert only.engine.unread_count() == 0
+    assert only.holds(old)
     with refused("no-such-message"):
-        getattr(east.user, call)(old)
-    assert not east.holds(old)
+        getattr(only.user, call)(old)
+    assert not only.holds(old)
 
 
-def test_receipts_marks_and_temporary_files_go_with_their_message(world, east):
-    message = east.drop()
-    east.user.read(message)
-    east.disk.put(f"agents/receipts/{message}/.syncthing.k.json.tmp", b"")
-    east.disk.put("agents/messages/notes.json", b"not ours")
+def test_receipts_marks_and_temporary_files_go_with_their_message(world, only):
+    message = only.drop()
+    only.user.read(message)
+    only.disk.put(f"agents/receipts/{message}/.syncthing.k.json.tmp", b"")
+    only.disk.put("agents/messages/notes.json", b"not ours")
     world.wait(WEEK_MS + 1)
-    east.user.list()
-    assert not east.holds(message)
-    assert east.stored("local/agents/readers/person-ada.json")["read"] == []
-    assert "agents/messages/notes.json" in east.disk.files
+    only.user.list()
+    assert not only.holds(message)
+    assert only.stored("local/agents/readers/person-ada.json")["read"] == []
+    assert "agents/messages/notes.json" in only.disk.files
 
 
 @given(st.lists(st.integers(-30, 30).map(lambda days: days * DAY_MS), min_size=1, max_size=4))
@@ -102,30 +102,51 @@ def test_one_silent_engine_holds_up_the_removal_of_a_file_far_ahead(world, east,
     assert east.holds(ahead)
 
 
-def test_a_founder_that_once_saw_a_presence_file_is_no_longer_alone(world, east):
-    for data in (b"unreadable", None):
-        east.disk.put("agents/presence/west.json", data)
-        east.engine.tick()
-    east.restart()
-    old = east.drop(stamp_ms=world.now_ms - 8 * DAY_MS)
+@pytest.mark.parametrize("skew_ms", [8 * DAY_MS, -2 * DAY_MS])
+def test_a_first_sync_on_a_wrong_clock_removes_nothing(world, skew_ms):
+    new = world.device("new", "Cy", files={})
+    new.skew_ms = skew_ms
+    arrived = [new.drop(), new.drop("chat")]
+    assert not new.user.list() and not new.user.read_chat().posts
+    assert all(map(new.holds, arrived))
+
+
+def test_engines_on_one_machine_are_one_clock(world, east, west):
+    theirs = east.drop()
+    for each in (east, west):
+        each.skew_ms = 8 * DAY_MS
+        each.restart(machine="desk")
+    world.sync()
     east.user.list()
-    assert east.holds(old)
+    assert east.holds(theirs)
+    west.restart(machine="laptop")
+    world.sync()
+    east.user.list()
+    assert not east.holds(theirs)
 
 
-@pytest.mark.parametrize(("files", "kept"), [({}, False), ({IGNORE: b"*\n"}, True)])
-def test_only_a_device_that_starts_on_an_empty_folder_counts_as_the_founder(world, files, kept):
-    device = world.device("new", "Cy", files=files)
-    old = device.drop(stamp_ms=world.now_ms - 8 * DAY_MS)
-    device.user.list()
-    assert device.holds(old) is kept
+def test_a_device_that_knows_of_no_other_removes_its_own_mail_only(world):
+    lone = world.device("lone", "Cy", files={"agents/.DS_Store": b""})
+    own, theirs = lone.join("scout").send("Cy", "hi"), lone.drop()
+    lone.user.read(own)
+    world.wait(WEEK_MS + 1)
+    lone.user.list()
+    assert [path for path in lone.disk.files if own in path and path.startswith("agents/")] == []
+    assert lone.holds(theirs)
+    world.wait(WEEK_MS)
+    lone.user.list()
+    assert not lone.holds(own)
 
 
-def test_forgetting_the_last_other_engine_leaves_a_device_alone_again(world, east, west):
-    old = east.drop()
+def test_what_a_forgotten_engine_left_behind_is_removed(world, east, west):
+    left_behind, strangers = west.user.send("Ada", "hi"), east.drop()
+    world.sync()
     world.wait(8 * DAY_MS)
     east.engine.forget("west")
+    east.restart()
     east.user.list()
-    assert not east.holds(old)
+    assert not east.holds(left_behind)
+    assert east.holds(strangers)
 
 
 def test_a_send_is_refused_only_over_a_week_behind_two_other_engines(world, east, west, refused):

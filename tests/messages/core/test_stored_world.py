@@ -1,4 +1,4 @@
-"""Format version 1, as bytes. Every later release must open these files: add, never edit."""
+"""Each format version, as bytes. Every later release must open these files: add, never edit."""
 
 from messages import SHOW_OTHER_AGENTS, Period, Receipt
 
@@ -57,3 +57,61 @@ def test_a_version_1_world_and_device_state_open(world):
     ]
     assert [post.body for post in pilot.read_chat().posts] == ["Two"]
     assert engine.receipts_of(OLD) == (Receipt("agent-A1", "scout", 1799999911000, 1799999912000),)
+
+
+MINE = "1799999940000-scout-m1ne00"
+SENT_AS_SCOUT = (
+    '{"from":"scout","kind":"agent","account":"ada","to":"*","at":1799999940000,"body":"Hi"}'
+)
+
+
+def test_version_1_sent_mail_stays_the_senders_and_expires(world):
+    stored = VERSION_1 | {f"agents/messages/{MINE}.json": SENT_AS_SCOUT}
+    del stored["agents/presence/west.json"]
+    east = world.device("east", "Ada", files={path: text.encode() for path, text in stored.items()})
+    east.restart()
+    pilot = east.engine.caller("A1")
+    assert [m.id for m in pilot.list(sent=True)] == [MINE]
+    assert [m.id for m in pilot.list()] == [OLD, NEW]
+    world.wait(1)
+    namesakes = east.drop(**{"from": "pilot", "kind": "agent", "account": "ada"})
+    assert pilot.list()[-1].id == namesakes
+    world.wait(8 * 24 * 3_600_000)
+    pilot.list()
+    assert (east.holds(MINE), east.holds(NEW)) == (False, True)
+
+
+LOST = "1799999990000-pilot-l0st00"
+PERIODS = '"periods":{"agent-A1":[{"name":"pilot","since":1799999950000}]}'
+VERSION_2 = VERSION_1 | {
+    f"agents/messages/{LOST}.json": (
+        '{"from":"pilot","kind":"agent","account":"ada","to":["smith"],"at":1799999990000,'
+        '"body":"Hi"}'
+    ),
+    "agents/presence/west.json": (
+        '{"engine":"west","machine":"m2","clock":1799999900000,"participants":'
+        '[{"key":"agent-b1","name":"cook","kind":"agent","account":"bo","since":1799999900000}],'
+        '"periods":{"agent-b1":[{"name":"smith","since":1799999900000,"until":1799999950000},'
+        '{"name":"cook","since":1799999950000}]},"leftUnread":{"agent-b2":["' + NEW + '"]}}'
+    ),
+    "local/agents/device.json": (
+        '{"format":2,"participants":[' + PILOT + "," + ADA + "]," + PERIODS + ","
+        '"elsewhere":{"person-ada":{"north":[{"name":"Lovelace","until":1799999950000}]}},'
+        '"adopted":[{"kind":"person","account":"cy","name":"Cy","until":1799999900000}],'
+        '"upgraded":1799999900000}'
+    ),
+    f"local/agents/sent/agent-%411/{LOST}.json": (
+        '{"meant":{"smith":["agent-b1","west"]},"reported":["smith"]}'
+    ),
+}
+
+
+def test_a_version_2_world_and_device_state_open(world):
+    east = world.device("east", "Ada", files={p: text.encode() for p, text in VERSION_2.items()})
+    pilot = east.engine.caller("A1")
+    (sent,) = pilot.list(sent=True)
+    assert [each.reason for each in sent.undelivered] == ["smith had become cook"]
+    assert not pilot.peek_undelivered()
+    assert east.engine.engines()["west"].machine == "m2"
+    to_old_name = east.drop(stamp_ms=1799999920000, to=["Lovelace"])
+    assert to_old_name in [each.id for each in east.user.list()]

@@ -11,6 +11,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 from mcp.types import TextContent
 
 from messages import CHAT_WARNING, DM_NOTE, MESSAGE_MAX_BYTES, Participant, Presence, Receipt
+from messages.residents import Residents
 from tests.messages.real.devices import PATIENCE_S, Device, carry, eventually, listeners
 
 
@@ -88,6 +89,7 @@ def test_an_agent_uses_every_tool_and_returns_under_its_key_and_name(
             reply = (await ask("send", to="Ada", body='{"a": 1}', reply_to=sent))["id"]
             assert ada.ask("read", reply)["body"] == '{"a": 1}'
             assert "readAt" in (await ask("receipts", id=reply))["receipts"][0]
+            assert (await ask("resend", id=reply))["error"]["code"] == "not-undelivered"
             (key,) = await ask("settings")
             assert await ask("set_setting", key=key, value=False) == {key: False}
 
@@ -214,7 +216,7 @@ def test_every_answer_is_bounded_and_says_what_is_left(ada: Device, bo: Device) 
                 assert len(found["receipts"]) + found["moreReceipts"] == 300
             assert bo.ask("receipts", sent)["moreReceipts"] == 44
 
-            presence = Presence("crowd", 1, tuple(crowd))
+            presence = Presence("crowd", 1, Residents(tuple(crowd)))
             (ada.world / "agents/presence/crowd.json").write_bytes(presence.encode())
             roster, _ = await bounded("participants")
             assert len(roster["participants"]) + roster["remaining"] == 303
