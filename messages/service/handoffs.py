@@ -35,15 +35,14 @@ class Rotation:
         self._accounts: deque[str] = deque()
         self._extra_turns_left = 0
 
-    def next_due(self, db: Connection, now_ms: int) -> Row | None:
+    def next_due(self, db: Connection, wanted: int, now_ms: int) -> list[Row]:
+        """The oldest due handoffs of the account whose turn it is: its share of those wanted."""
+        query = _HANDOFFS + " WHERE account = ? AND due_ms <= ? ORDER BY due_ms, id LIMIT ?"
         while self._accounts or self._begin_round(db, now_ms):
-            row: Row | None = db.execute(
-                _HANDOFFS + " WHERE account = ? AND due_ms <= ? ORDER BY due_ms, id LIMIT 1",
-                (self._accounts.popleft(), now_ms),
-            ).fetchone()
-            if row:
-                return row
-        return None
+            share = max(1, wanted // len(self._accounts))
+            if rows := db.execute(query, (self._accounts.popleft(), now_ms, share)).fetchall():
+                return rows
+        return []
 
     def add_turn(self, account: str) -> None:
         if self._extra_turns_left:
@@ -67,10 +66,10 @@ def start(db: Connection, rotation: Rotation, limit: int, now_ms: int) -> tuple[
     query = _HANDOFFS + " WHERE due_ms <= ? ORDER BY due_ms, account, id LIMIT ?"
     due = db.execute(query, (now_ms, limit + 1)).fetchall()
     if len(due) <= limit:
-        return tuple([_start_one(db, row, now_ms) for row in due])
+        return tuple(_start_all(db, due, now_ms))
     started: list[Handoff] = []
-    while len(started) < limit and (row := rotation.next_due(db, now_ms)):
-        started.append(_start_one(db, row, now_ms))
+    while (wanted := limit - len(started)) and (due := rotation.next_due(db, wanted, now_ms)):
+        started += _start_all(db, due, now_ms)
     return tuple(started)
 
 
@@ -106,15 +105,13 @@ def decline(db: Connection, handoff: Handoff, now_ms: int) -> None:
     )
 
 
-def _start_one(db: Connection, row: Row, now_ms: int) -> Handoff:
+def _start_all(db: Connection, rows: list[Row], now_ms: int) -> list[Handoff]:
     """Schedule the next try before this one leaves, so that a crash or silence loses nothing."""
-    account, attempts, *columns = row
-    event = feed.event_from(*columns)
-    db.execute(
-        "UPDATE handoffs SET attempts = ?, due_ms = ? WHERE account = ? AND id = ?",
-        (attempts + 1, now_ms + limits.HANDOFF_TIMEOUT_MS, account, event.id),
+    db.executemany(
+        "UPDATE handoffs SET attempts = attempts + 1, due_ms = ? WHERE account = ? AND id = ?",
+        [(now_ms + limits.HANDOFF_TIMEOUT_MS, row[0], row[2]) for row in rows],
     )
-    return Handoff(account, event, attempts + 1)
+    return [Handoff(account, feed.event_from(*event), tries + 1) for account, tries, *event in rows]
 
 
 def _backoff_ms(number: int) -> int:

@@ -17,7 +17,7 @@ from sim.service.events import (
     RequestPacket,
     TroubleChanged,
 )
-from sim.service.requests import BUSY, OFFLINE, GetSummary, MarkOne, MarkUpTo, SendMessage
+from sim.service.requests import OFFLINE, GetSummary, MarkOne, MarkUpTo, SendMessage
 from sim.service.truth.conversations import BULK_CAP, UNREAD_CAP
 from sim.service.truth.follow import Truth
 from sim.service.truth.outbox import Change, EntryChange
@@ -27,6 +27,7 @@ from sim.service.truth.subjects import (
     BulkExchange,
     MarkExchange,
     OutboxSnapshot,
+    PacketTrouble,
     SendExchange,
     StartedAttempt,
     SummaryExchange,
@@ -55,6 +56,8 @@ _SIMPLE_FAULTS: list[tuple[str, str, Topic, Callable[[Truth, Any], bool]]] = [
     ("answer.cut", "An answer found its device offline or down.", Fate.UNREACHABLE, _ANSWER),
     ("handoff.lost", "A handoff or its answer was lost.", Fate.LOST, _HANDOFF),
     ("handoff.repeated", "A handoff or its answer arrived twice.", Fate.REPEATED, _HANDOFF),
+    ("link.slow", "Something took over a second to arrive.", PacketTrouble.SLOW, _always),
+    ("service.busy", "The service turned a request away as busy.", PacketTrouble.BUSY, _always),
     ("call.given-up", "A call could not reach the service.", CallAbandoned, _always),
 ]
 for _id, _sentence, _topic, _test in _SIMPLE_FAULTS:
@@ -64,16 +67,6 @@ for _id, _sentence, _topic, _test in _SIMPLE_FAULTS:
 @fault("handoff.declined", "The transport declined a handoff.", on=HandoffsFinished)
 def declined(_: Truth, finished: HandoffsFinished) -> bool:
     return not finished.packet.accepted
-
-
-@fault("link.slow", "Something took over a second to arrive.", on=PacketEnded)
-def slow(_: Truth, ended: PacketEnded) -> bool:
-    return ended.at_ms - ended.sent_ms > 1000
-
-
-@fault("service.busy", "The service turned a request away as busy.", on=PacketEnded)
-def busy(_: Truth, ended: PacketEnded) -> bool:
-    return type(ended.packet) is AnswerPacket and ended.packet.answer == BUSY
 
 
 @fault("service.crash", "The service crashed with a handoff unfinished.", on=TroubleChanged)

@@ -70,10 +70,12 @@ class Story:
     def follow(self, event: Event) -> list[StoryLine]:
         self._lines = []
         self.truth.follow(event)
+        if isinstance(event, PacketEnded):
+            self._packet_ended(event)
         return self._lines
 
     def _look(self, topic: Topic, subject: object) -> None:
-        if isinstance(topic, Fate | Reason):  # The subject has been shown under its class already.
+        if isinstance(topic, Reason):  # The subject has been shown under its class already.
             return
         truth = self.truth
         match subject:
@@ -83,8 +85,6 @@ class Story:
             case events.CallAbandoned(device=place, request=request):
                 text = f"{request_text(truth, request)} is refused: {subject.refusal.detail}"
                 self._add(place, Kind.REFUSED, text, self._about(request))
-            case PacketEnded():
-                self._packet_ended(subject)
             case EntryChange(entry=entry, change=change) if change in _CHANGES:
                 (kind, text), name = _CHANGES[change], truth.name(entry.request)
                 self._add(subject.device, kind, text.format(name, entry.failure), name)

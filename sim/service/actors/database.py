@@ -12,6 +12,7 @@ class Database(sqlite3.Connection):
 
     def __init__(self, format: Format) -> None:
         super().__init__(":memory:", check_same_thread=False, cached_statements=256)
+        self.execute("PRAGMA page_size = 1024")  # Each write copies whole pages, and rows are few.
         prepare(self, format)
         self._format = format
         query = "SELECT name FROM sqlite_master WHERE type = 'table'"

@@ -103,15 +103,7 @@ class Server(Node):
         return cast("A | Refusal", answer)
 
     def on_timer(self) -> None:
-        due: defaultdict[str, list[Handoff]] = defaultdict(list)
-        while (due_ms := self._service.next_handoff_ms()) and due_ms <= self.kernel.now_ms:
-            if not (handoffs := self._service.start_handoffs(limit=PAGE)):
-                break
-            for handoff in handoffs:
-                due[handoff.account].append(handoff)
-        for account, started in due.items():
-            self._offer(HandoffPacket(account, tuple(started)))
-        self.set_timer(due_ms, slow_down=due_ms is not None and not self._can_hand_off())
+        self._hand_off(self.kernel.now_ms)
 
     def on_handoff_answer(self, packet: HandoffAnswerPacket) -> None:
         self.kernel.trace.append(HandoffsFinished(self.kernel.now_ms, packet))
@@ -119,7 +111,21 @@ class Server(Node):
             self._service.finish_handoff(handoff, accepted=packet.accepted)
             if packet.accepted:
                 self._unaccepted[handoff.account].discard(handoff.event.id)
-        self.on_timer()
+        self._hand_off(self._service.next_handoff_ms())
+
+    def _hand_off(self, due_ms: int | None) -> None:
+        """Offer the transport what is due, and set the timer for the rest."""
+        due: dict[str, list[Handoff]] = {}
+        while due_ms and due_ms <= self.kernel.now_ms:
+            handoffs = self._service.start_handoffs(limit=PAGE)
+            due_ms = self._service.next_handoff_ms()
+            for handoff in handoffs:
+                due.setdefault(handoff.account, []).append(handoff)
+            if not handoffs:
+                break
+        for account, started in due.items():
+            self._offer(HandoffPacket(account, tuple(started)))
+        self.set_timer(due_ms, slow_down=due_ms is not None and not self._can_hand_off())
 
     def _offer(self, packet: HandoffPacket) -> None:
         self.kernel.trace.append(HandoffsStarted(self.kernel.now_ms, packet))

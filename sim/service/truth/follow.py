@@ -15,6 +15,7 @@ from sim.service.truth.service import NO_EFFECT, ServiceModel, StateChange
 from sim.service.truth.subjects import (
     Exchange,
     OutboxSnapshot,
+    PacketTrouble,
     ReturnedMessage,
     RunEnd,
     StartedAttempt,
@@ -25,6 +26,7 @@ from sim.text import printable
 if TYPE_CHECKING:
     from messages.service import Message
 
+_SLOW_MS = 1000
 _RETURN_A_MESSAGE = {
     requests.SendMessage,
     requests.DeleteMessage,
@@ -46,9 +48,7 @@ class Truth:
     def follow(self, event: Event) -> None:
         self.now_ms = event.at_ms
         if type(event) is events.PacketEnded:
-            self._look(events.PacketEnded, event)
-            if event.fate is not Fate.ARRIVED:
-                self._look(event.fate, event)
+            self._packet_ended(event)
         elif type(event) is events.RequestServed:
             self._request_served(event)
         elif type(event) is events.OutboxCalled:
@@ -105,6 +105,15 @@ class Truth:
     ) -> Finding:
         sides = [each and printable(each, 1000) for each in (expected, seen)]
         return Finding(text, place, self.step_name(about), *sides)
+
+    def _packet_ended(self, event: events.PacketEnded) -> None:
+        """A third of all events are these, so the checks are shown only what went wrong."""
+        if event.fate is not Fate.ARRIVED:
+            self._look(event.fate, event)
+        if event.at_ms - event.sent_ms > _SLOW_MS:
+            self._look(PacketTrouble.SLOW, event)
+        if type(event.packet) is events.AnswerPacket and event.packet.answer is requests.BUSY:
+            self._look(PacketTrouble.BUSY, event)
 
     def _request_served(self, event: events.RequestServed) -> None:
         request, answer = event.request, event.answer

@@ -1,5 +1,6 @@
 """What the ground truth shows to the checks. Each class is also the topic that shows it."""
 
+from enum import Enum, auto
 from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
 
 import attrs
@@ -77,6 +78,13 @@ class OutboxSnapshot:
     model: OutboxModel
     seen: OutboxCalled
     reason: Reason | None
+
+
+class PacketTrouble(Enum):
+    """Topics for a `PacketEnded`, besides its fate."""
+
+    SLOW = auto()  # It took over a second.
+    BUSY = auto()  # It says that the service is busy.
 
 
 class RunEnd:

@@ -113,8 +113,8 @@ def test_a_page_of_handoffs_has_room_for_every_account(world, service):
         world.send(conversation)
     page = service.start_handoffs(limit=5)
     assert [(each.account, each.event.id) for each in page] == [
-        *[("bo", 1), ("cy", 1)],
-        *[("bo", 2), ("bo", 3), ("bo", 4)],
+        *[("bo", 1), ("bo", 2), ("cy", 1)],
+        *[("bo", 3), ("bo", 4)],
     ]
 
 
