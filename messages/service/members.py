@@ -10,8 +10,8 @@ from messages.service.store import scalar
 def add_account(db: Connection, account: str, custodian: str | None) -> None:
     if custodian is not None:
         require_account(db, custodian)
-    db.execute("INSERT OR IGNORE INTO accounts VALUES (?, ?)", (account, custodian))
-    if _custodian(db, account) != custodian:
+    added = db.execute("INSERT OR IGNORE INTO accounts VALUES (?, ?)", (account, custodian))
+    if not added.rowcount and _custodian(db, account) != custodian:
         raise conflict("the account exists with another custodian")
 
 

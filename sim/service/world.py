@@ -70,7 +70,7 @@ class World:
         await self.settle()
         audit(self.server, self.scope.setup)
         for device in self.devices.values():
-            if device.db:
+            if not device.is_listed:
                 device.list_outbox()
 
     def wake_server(self) -> None:

@@ -69,6 +69,7 @@ class Device(Node):
         self._random: Random | None = None
         self._last_deadline_ms = 0
         self._listings_to_skip = 0
+        self.is_listed = True  # whether the trace shows the outbox as it is now
 
     @property
     def _reaches_server(self) -> bool:
@@ -146,9 +147,10 @@ class Device(Node):
                 self._finish(attempt, OFFLINE)
 
     def start_call(self, request: Request[A]) -> Call[A]:
+        """Put the request on the link. The device's task takes the answer, or tries again."""
         call = Call(request)
         self._unanswered.add(call)
-        self.soon(self._try, call)
+        self._try(call)
         return call
 
     def _try(self, call: Call[A]) -> None:
@@ -207,6 +209,7 @@ class Device(Node):
         due_now = due_ms is not None and due_ms <= now_ms
         # If something is due, another call follows in this millisecond, and is listed instead.
         entries = None if due_now and call != "list" else self._listing()
+        self.is_listed = entries is not None
         self.kernel.trace.append(OutboxCalled(now_ms, self.name, call, refusal, entries, due_ms))
         slow_down = not (self.online or due_now) and now_ms >= self._last_deadline_ms
         self.set_timer(due_ms, slow_down=slow_down)

@@ -1,6 +1,7 @@
 """The link, and what every node on it has: an actor, a timer, and troubles to report."""
 
 from collections.abc import Callable
+from random import Random
 
 from trio.lowlevel import current_task
 
@@ -17,7 +18,7 @@ class Network:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
         self.link = Link()
-        self._random = kernel.stream("link").random
+        self._stream: Random | None = None  # Seeding one is slow, and a faultless link needs none.
         self._script = Actor("script")
         self._script.task = current_task()
         self._script_waits_for: Callable[[], bool] | None = None
@@ -54,7 +55,7 @@ class Network:
         """
         kernel, link, receiver = self.kernel, self.link, actor or target.actor
         sent_ms, sent_after = kernel.now_ms, len(kernel.trace) - 1
-        next_fate = Fate.LOST if self._random() < link.loss else Fate.ARRIVED
+        next_fate = Fate.LOST if link.loss and self._random() < link.loss else Fate.ARRIVED
 
         def arrive() -> None:
             nonlocal next_fate
@@ -70,9 +71,14 @@ class Network:
             )
 
         low, high = link.delay.low, link.delay.high
-        for _ in range(2 if next_fate is not Fate.LOST and self._random() < link.duplicate else 1):
-            delay_ms = low + int(self._random() * (high - low + 1))
+        twice = link.duplicate and next_fate is not Fate.LOST and self._random() < link.duplicate
+        for _ in range(2 if twice else 1):
+            delay_ms = low if low == high else low + int(self._random() * (high - low + 1))
             kernel.after(delay_ms, None, arrive, awaited=awaited)
+
+    def _random(self) -> float:
+        self._stream = self._stream or self.kernel.stream("link")
+        return self._stream.random()
 
 
 class NodeActor(Actor):

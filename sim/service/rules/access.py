@@ -4,7 +4,7 @@ from sim.checks import Answer, Catalogue, Finding
 from sim.service.requests import FETCHES, Refusal
 from sim.service.truth.follow import Truth
 from sim.service.truth.refusals import Reason, agree
-from sim.service.truth.subjects import AnyExchange, Exchange
+from sim.service.truth.subjects import AnyExchange, ExchangeKind
 from sim.service.wording import request_text, subject_of
 
 checks = Catalogue()
@@ -37,11 +37,9 @@ def wrote_nothing(truth: Truth, exchange: AnyExchange, although: str) -> Answer:
 @checks.rule(
     "custodian.read-only",
     "Only an account's custodian can view its conversations, and viewing changes nothing.",
-    on=Exchange,
+    on=ExchangeKind.VIEW,
 )
 def custodian(truth: Truth, exchange: AnyExchange) -> Answer:
-    if not exchange.request.viewing:
-        return None
     return _wrong_refusal(truth, exchange) or wrote_nothing(truth, exchange, "a view is read only")
 
 
@@ -66,15 +64,15 @@ def outsider(truth: Truth, exchange: AnyExchange) -> Answer:
 @checks.rule(
     "refusal.grounds",
     "The service refuses what it should, with the right status and code, and nothing else.",
-    on=Exchange,
+    on=ExchangeKind.REFUSAL,
 )
 def grounds(truth: Truth, exchange: AnyExchange) -> Answer:
-    if exchange.reason or exchange.refusal:
-        return _wrong_refusal(truth, exchange) or True
-    return None
+    return _wrong_refusal(truth, exchange) or True
 
 
-@checks.rule("refusal.changes-nothing", "A refused request changes nothing.", on=Exchange)
+@checks.rule(
+    "refusal.changes-nothing", "A refused request changes nothing.", on=ExchangeKind.REFUSAL
+)
 def changes_nothing(truth: Truth, exchange: AnyExchange) -> Answer:
     return wrote_nothing(truth, exchange, "it was refused") if exchange.refusal else None
 

@@ -91,9 +91,9 @@ def history(truth: Truth, exchange: HistoryExchange) -> Answer:
 
 @checks.rule("state.advances", "A message's state never moves back.", on=ReturnedMessage)
 def advances(truth: Truth, returned: ReturnedMessage) -> Answer:
-    if returned.earlier is None:
+    before, now = returned.earlier_status, returned.seen_status
+    if before is None:
         return None
-    before, now = returned.earlier.status, returned.seen.status
     return _RANKS[before] <= _RANKS[now] or truth.finding(
         f"{truth.name(returned.model)} went from {before} back to {now}.", returned.model
     )
@@ -105,7 +105,7 @@ def advances(truth: Truth, returned: ReturnedMessage) -> Answer:
     on=ReturnedMessage,
 )
 def read(truth: Truth, returned: ReturnedMessage) -> Answer:
-    agreed = (returned.seen.status == "read") == (returned.model.status == "read")
+    agreed = (returned.seen_status == "read") == (returned.expected_status == "read")
     return agreed or _wrong_status(truth, returned)
 
 
@@ -116,7 +116,7 @@ def read(truth: Truth, returned: ReturnedMessage) -> Answer:
     on=ReturnedMessage,
 )
 def delivered(truth: Truth, returned: ReturnedMessage) -> Answer:
-    seen, expected = returned.seen.status, returned.model.status
+    seen, expected = returned.seen_status, returned.expected_status
     if "read" in (seen, expected):
         return None
     return seen == expected or _wrong_status(truth, returned)
@@ -133,7 +133,7 @@ def stamps(truth: Truth, returned: ReturnedMessage) -> Answer:
     expected = model.sent_ms, model.delivered_ms, model.read_ms
     if seen == expected:
         return True
-    if message.status != model.status:
+    if returned.seen_status != returned.expected_status:
         return None
     one, other = differences(
         *(dict(zip(_RANKS, map(when, x), strict=True)) for x in (expected, seen))
@@ -145,4 +145,4 @@ def stamps(truth: Truth, returned: ReturnedMessage) -> Answer:
 def _wrong_status(truth: Truth, returned: ReturnedMessage) -> Finding:
     model = returned.model
     text = f"{truth.name(model)} shows the wrong state.\n{status_reason(model)}"
-    return truth.finding(text, model, expected=model.status, seen=str(returned.seen.status))
+    return truth.finding(text, model, expected=model.status, seen=str(returned.seen_status))

@@ -14,6 +14,7 @@ from sim.service.truth.refusals import Reason, reason_to_refuse
 from sim.service.truth.service import NO_EFFECT, ServiceModel, StateChange
 from sim.service.truth.subjects import (
     Exchange,
+    ExchangeKind,
     OutboxSnapshot,
     PacketTrouble,
     ReturnedMessage,
@@ -24,7 +25,7 @@ from sim.service.truth.subjects import (
 from sim.text import printable
 
 if TYPE_CHECKING:
-    from messages.service import Message
+    from messages.service import Message, State
 
 _SLOW_MS = 1000
 _RETURN_A_MESSAGE = {
@@ -43,7 +44,7 @@ class Truth:
         self.names: dict[AnyRequest, str] = {}  # of the message that each request makes
         self.first_outsider_refusal: Refusal | None = None
         self._look = look
-        self._last_returned: dict[MessageModel, Message] = {}
+        self._last_status: dict[MessageModel, State] = {}  # that each was returned with
 
     def follow(self, event: Event) -> None:
         self.now_ms = event.at_ms
@@ -122,7 +123,12 @@ class Truth:
         effect = NO_EFFECT if reason else self.service.apply(request, self.now_ms)
         exchange = Exchange(event.caller, request, answer, refusal, event.wrote, reason, effect)
         self._look(Exchange, exchange)
-        self._show_state_changes()
+        if request.viewing:
+            self._look(ExchangeKind.VIEW, exchange)
+        if reason or refusal:
+            self._look(ExchangeKind.REFUSAL, exchange)
+        if effect.changed:
+            self._show_state_changes()
         if reason:
             self._look(reason, exchange)
             if reason is Reason.OUTSIDER:
@@ -137,10 +143,10 @@ class Truth:
 
     def _show_returned(self, seen: "Message") -> None:
         if model := self.find(seen.conversation, seen.id):
-            self._look(
-                ReturnedMessage, ReturnedMessage(seen, model, self._last_returned.get(model))
-            )
-            self._last_returned[model] = seen
+            status, earlier = seen.status, self._last_status.get(model)
+            self._last_status[model] = status
+            returned = ReturnedMessage(seen, model, status, model.status, earlier)
+            self._look(ReturnedMessage, returned)
 
     def _show_state_changes(self) -> None:
         for change in self.service.changes:

@@ -7,14 +7,23 @@ import attrs
 
 from sim.service import requests
 from sim.service.events import OutboxCalled
-from sim.service.requests import AnyRequest, Refusal
+from sim.service.requests import AnyRequest, Refusal, Status
 from sim.service.truth.conversations import MessageModel
 from sim.service.truth.outbox import EntryModel, OutboxModel
 from sim.service.truth.refusals import Reason
 from sim.service.truth.service import Effect, EventModel
 
 if TYPE_CHECKING:
-    from messages.service import Attempt, BulkAnswer, Event, Handoff, Message, Receipt, Summary
+    from messages.service import (
+        Attempt,
+        BulkAnswer,
+        Event,
+        Handoff,
+        Message,
+        Receipt,
+        State,
+        Summary,
+    )
 
 R_co = TypeVar("R_co", bound=AnyRequest, covariant=True)
 A_co = TypeVar("A_co", covariant=True)
@@ -37,6 +46,13 @@ class Exchange(Generic[R_co, A_co]):
     effect: Effect
 
 
+class ExchangeKind(Enum):
+    """More topics for an `Exchange`."""
+
+    VIEW = auto()  # It is made on behalf of another account.
+    REFUSAL = auto()  # The library refused it, or should have.
+
+
 AnyExchange: TypeAlias = Exchange[AnyRequest, object]
 SendExchange: TypeAlias = "Exchange[requests.SendMessage, Message]"
 MarkExchange: TypeAlias = "Exchange[requests.MarkOne, Message]"
@@ -53,7 +69,9 @@ class ReturnedMessage:
 
     seen: "Message"
     model: MessageModel
-    earlier: "Message | None"  # as it was last returned
+    seen_status: "State"
+    expected_status: Status
+    earlier_status: "State | None"  # when it was last returned
 
 
 @attrs.define
