@@ -3,7 +3,8 @@
 from collections.abc import Callable, Container, Hashable, Mapping
 from typing import Protocol
 
-from messages import codec
+from orjson import JSONDecodeError
+
 from messages.disk import CHAT, Disk
 from messages.folder import Flaw, Folder
 from messages.ids import is_id
@@ -23,13 +24,22 @@ class Log(Protocol):
 
 class MessageFolder(Folder[Message]):
     def __init__(self, disk: Disk, path: str, log: Callable[[], Log]) -> None:
-        decode = Message.decode_post if path == CHAT else Message.decode_direct
-        super().__init__(disk, path, is_id, decode, MESSAGE_MAX_BYTES)
+        super().__init__(disk, path, is_id, self._decode_message, MESSAGE_MAX_BYTES)
+        self.cut_short: set[str] = set()  # ids whose files, when last read, were not JSON
         self.senders: set[str] = set()  # of the messages that a selection has looked at
         self.has_early_reply = False  # whether one of those is stamped before what it answers
         self._log = log
         self._warned: set[str] = set()
         self._selections: dict[Hashable, Selection] = {}  # the least recently used first
+
+    def _decode_message(self, message_id: str, data: bytes) -> Message:
+        decode = Message.decode_post if self.path == CHAT else Message.decode_direct
+        self.cut_short.discard(message_id)
+        try:
+            return decode(message_id, data)
+        except JSONDecodeError:
+            self.cut_short.add(message_id)
+            raise
 
     def _apply(self, changes: Mapping[str, bool]) -> list[str]:
         changed = super()._apply(changes)
@@ -49,22 +59,13 @@ class MessageFolder(Folder[Message]):
             self._log().warning("message_too_large", path=path, limit_bytes=MESSAGE_MAX_BYTES)
         return found
 
-    def is_whole_json(self, message_id: str) -> bool:
-        """For a file that is no message: whether it is at least not cut short."""
-        try:
-            codec.decode(self._disk.read(self.path_of(message_id), MESSAGE_MAX_BYTES))
-        except (OSError, ValueError):
-            return False
-        return True
-
     def messages(self, ids: list[str]) -> list[Message]:
         return [each for each in map(self.get, ids) if isinstance(each, Message)]
 
     def listing_order(self) -> Callable[[str], tuple[str, int, str]]:
         """A sort key: by stamp, but a reply from a slow clock goes just below what it answers."""
-        places: dict[
-            str, tuple[str, int]
-        ] = {}  # by id: the id it is listed with, and how far below
+        # By id: the id that it is listed with, and how far below.
+        places: dict[str, tuple[str, int]] = {}
 
         def key(message_id: str) -> tuple[str, int, str]:
             thread: dict[str, None] = {}  # from the reply up to the first message with a place

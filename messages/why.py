@@ -75,7 +75,7 @@ def file_state(replica: Replica, message_id: str, now_ms: int) -> tuple[FileStat
         return "too-large", "its file is past 64 KB"
     if found is Flaw.UNREADABLE:
         return "unreadable", "its file cannot be read"
-    if found is Flaw.MALFORMED and folder.is_whole_json(message_id):
+    if found is Flaw.MALFORMED and message_id not in folder.cut_short:
         return "not-a-message", "its file is not in the form of a message, or is a conflict copy"
     if found is Flaw.MALFORMED:
         return "half-written", "its file is empty or half-written"
