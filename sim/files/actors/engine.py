@@ -138,9 +138,7 @@ class EngineActor(Actor):
     def _start_request(self, *, one_shot: bool) -> requests.Start:
         device, person = self.device, self.device.present[None]
         number = device.roster.devices.index(device)
-        seed = hash(
-            (self._kernel.seed, number, len(self._kernel.trace) if one_shot else -device.runs)
-        )
+        seed = hash((self._kernel.seed, number, device.runs, one_shot * len(self._kernel.trace)))
         return requests.Start(
             *(None, device.name, device.machine, person.name, person.account, seed % 2**31),
             alone=len(device.roster.devices) == 1,
