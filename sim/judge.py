@@ -43,6 +43,9 @@ def expect(scenario: Scenario, event: Replied) -> Answer:
     if isinstance(step.expect, dict) and isinstance(value, dict) and step.verb.partial:
         value = {key: value.get(key) for key in step.expect}
     if _unordered(value) == _unordered(step.expect):
+        if step.in_order and flow(value) != flow(step.expect):
+            text = f"{step.verb.word} gave its answer in another order than the scenario expects."
+            return Finding(text, expected=flow(step.expect), seen=flow(value))
         return True
     odd = _odd_one(step.expect, value) if step.verb.expects == tuple[str, ...] else None  # labels
     text = f"{step.verb.word} gave another answer than the scenario expects."
@@ -128,10 +131,9 @@ def judge(
     if digests:
         checker.look_common(DETERMINISTIC, digests)
     for hazard in scenario.shows:
-        checker.counts[EXPECT] += 1
-        if hazard not in checker.hazards:
-            missed = Finding(f"The run did not meet the hazard {hazard}.")
-            checker.violations.setdefault(EXPECT, checker.incident(EXPECT, missed))
+        checker.require(hazard in checker.hazards, f"The run did not meet the hazard {hazard}.")
+    for fault in scenario.fires:
+        checker.require(checker.counts[fault] > 0, f"The fault {fault} did not fire.")
     violations, hazards = tuple(checker.violations.values()), tuple(checker.hazards.values())
     outcome = Outcome(scenario, violations, hazards, checker.counts, checker.calls)
     return attrs.evolve(outcome, deliveries=checker.deliveries(trace)) if measure else outcome
@@ -175,6 +177,9 @@ class _Checker:
             if answer := check.ask(self._scenario, subject):
                 self._note(check, answer)
 
+    def require(self, is_met: bool, otherwise: str) -> None:
+        self._note(_EXPECT_CHECK, is_met or Finding(otherwise))
+
     def _note(self, check: Check, answer: Answer) -> None:
         self.counts[check.id] += 1
         if isinstance(answer, Finding) and answer.rules in ("spec", self._rules):
@@ -195,3 +200,4 @@ class _Checker:
 
 
 _COMMON_TOPICS = _by_topic(_common)
+_EXPECT_CHECK = next(check for check in _common if check.id == EXPECT)

@@ -58,6 +58,7 @@ class ScenarioResult:
     broken: frozenset[str]  # the rules that any seed broke
     trace: Sequence[Event] | None = attrs.field(default=None, eq=False, repr=False)  # if kept
     source: str = attrs.field(default="", repr=False)  # the file's text
+    orders: int = 1  # how many distinct ones the seeds played
 
     @classmethod
     def of(cls, path: str, outcome: Outcome, digest: str) -> Self:
@@ -211,4 +212,29 @@ class SweepResult:
         return sorted({hazard for point in self.points for hazard in point.hazards})
 
 
-Result = RunResult | FuzzResult | MutantsResult | SweepResult
+@attrs.frozen
+class ExploreResult:
+    path: str
+    scenario: Scenario  # as it was explored, with a manual link
+    faults: int  # the most that a schedule may have
+    faults_covered: int  # All schedules with up to so many were played. It may be -1.
+    expect: bool  # whether expectations were judged
+    schedules: int  # played to their end, or to a failure
+    runs: int  # with those that stopped as redundant, and those that only led to branches
+    counts: Counter[str]
+    failures: tuple[Counterexample, ...]  # the first one
+    stopped_by: str | None  # None: it was not cut short
+    skipped: str | None
+    target: Target
+    command: str = ""
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+    @property
+    def complete(self) -> bool:
+        return self.faults_covered == self.faults
+
+
+Result = RunResult | FuzzResult | MutantsResult | SweepResult | ExploreResult

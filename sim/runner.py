@@ -28,13 +28,14 @@ def run_seeds(
     """With `keep` the result holds its trace, so that a report need not play a long run again."""
     counts: Counter[str] = Counter()
     shown: tuple[Outcome, list[Event]] | None = None
-    failed, broken = 0, set[str]()
+    failed, broken, orders = 0, set[str](), set[int]()
     for seed in seeds:
         seeded = attrs.evolve(scenario, seed=seed)
         trace = trace_of(seeded, target)
         outcome = judge(seeded, trace, rules=target.rules)
         counts.update(outcome.counts)
         failed += not outcome.ok
+        orders.add(hash(protocol_named(scenario.protocol).order_of(trace)) if seeds[1:] else 0)
         broken.update(violation.check for violation in outcome.violations)
         if shown is None or (shown[0].ok and not outcome.ok):
             shown = outcome, trace
@@ -54,6 +55,7 @@ def run_seeds(
         other_seed,
         frozenset(broken),
         kept,
+        orders=len(orders),
     )
 
 

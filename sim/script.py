@@ -1,6 +1,8 @@
 """Playing a scenario's steps on its protocol's actors, which leaves a trace."""
 
+import itertools
 import traceback
+from collections.abc import Callable, Iterable
 
 import trio
 
@@ -8,7 +10,7 @@ from sim.kernel.agenda import Runaway, open_kernel
 from sim.kernel.trace import START_MS, Event
 from sim.scenario.drawn import drawn
 from sim.scenario.events import Ended, Replied, Skipped, Stepped
-from sim.scenario.model import Scenario, Step, expanded
+from sim.scenario.model import Link, Scenario, Step, World, expanded
 from sim.scenario.protocol import Protocol, protocol_for
 from sim.target import DRIFTPOST, ImplementationFailed, Target
 from sim.text import printable
@@ -18,6 +20,9 @@ from sim.text import printable
 _EVENTS_PER_STEP = 50_000
 _EVENTS_PER_PAST_EVENT = 200
 
+Script = Callable[[World], Iterable[Step | None]]
+"""Gives each step once the one before it has been played, and None for the ending."""
+
 
 def trace_of(scenario: Scenario, target: Target = DRIFTPOST, *, ending: bool = True) -> list[Event]:
     protocol_for(scenario.protocol, target)  # A bad target is reported as itself, not by Trio.
@@ -26,12 +31,18 @@ def trace_of(scenario: Scenario, target: Target = DRIFTPOST, *, ending: bool = T
 
 async def play(scenario: Scenario, target: Target = DRIFTPOST, ending: bool = True) -> list[Event]:
     """Without the `ending`, the trace stops after the last step. The caller plants any mutants."""
-    protocol, scenario = protocol_for(scenario.protocol, target), drawn(scenario)
-    if reason := protocol.unsupported(scenario):
+    scenario = drawn(scenario)
+    if reason := protocol_for(scenario.protocol, target).unsupported(scenario):
         return [Skipped(START_MS, reason)]
+    steps = itertools.chain(expanded(scenario.steps), [None] * ending)
+    return await play_script(scenario, target, lambda _: steps)
+
+
+async def play_script(scenario: Scenario, target: Target, script: Script) -> list[Event]:
+    """Play `script` in place of the scenario's own steps."""
     trace: list[Event] = []
     try:
-        await _play(protocol, scenario, trace, ending)
+        await _play(protocol_for(scenario.protocol, target), scenario, trace, script)
     except BaseExceptionGroup as group:
         error = group.exceptions[0]
         at_ms = trace[-1].at_ms if trace else START_MS
@@ -48,26 +59,23 @@ async def play(scenario: Scenario, target: Target = DRIFTPOST, ending: bool = Tr
     return trace
 
 
-async def _play(protocol: Protocol, scenario: Scenario, trace: list[Event], ending: bool) -> None:
+async def _play(protocol: Protocol, scenario: Scenario, trace: list[Event], script: Script) -> None:
     async with open_kernel(scenario.seed, trace) as kernel:
-
-        def begin(number: int, step: Step | None) -> None:
-            kernel.events_left = _EVENTS_PER_STEP + _EVENTS_PER_PAST_EVENT * len(trace)
-            trace.append(Stepped(kernel.now_ms, number, step))
-
         world = protocol.world(kernel, scenario)
         await world.begin()
+        if scenario.link.is_one_way:
+            world.set_link(Link())
         world.set_link(scenario.link)
-        number = 0
-        for number, step in enumerate(expanded(scenario.steps), 1):
-            begin(number, step)
+        for number, step in enumerate(script(world), 1):
+            kernel.events_left = _EVENTS_PER_STEP + _EVENTS_PER_PAST_EVENT * len(trace)
+            trace.append(Stepped(kernel.now_ms, number, step))
+            if step is None:
+                await world.end()
+                trace.append(Ended(kernel.now_ms))
+                return
             reply = await world.play(step)
             if step.verb.is_call or step.verb.expects:
                 trace.append(Replied(kernel.now_ms, step, reply))
-        if ending:
-            begin(number + 1, None)
-            await world.end()
-            trace.append(Ended(kernel.now_ms))
 
 
 def _place_in_module(error: Exception) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from sim.cli import fuzzing, replaying, scripted, shrinking, sweeping
+from sim.cli import exploring, fuzzing, replaying, scripted, shrinking, sweeping
 from sim.cli.output import BadInput, complain
 from sim.scenario.model import BadScenario
 from sim.target import BadTarget
@@ -19,6 +19,7 @@ _sim = click.Group(
         scripted.rules,
         fuzzing.fuzz,
         fuzzing.mutants,
+        exploring.explore,
         sweeping.sweep,
         shrinking.shrink,
     ],

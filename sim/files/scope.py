@@ -53,6 +53,9 @@ class ScriptScope:
             raise unknown("engine", name, self.setup.engines)
         return name
 
+    def link_ends(self, name: str) -> list[str]:
+        return [self.engine(name)]
+
     def running(self, name: str) -> str:
         if self.engine(name) in self.down:
             raise BadScenario(f"{quoted(name)} is not running. Did you mean to start it first?")

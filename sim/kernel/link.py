@@ -8,6 +8,7 @@
 4. A landing can leave a copy under a sync tool's name for it, and a removal can be undone.
 5. As with Syncthing, a file can be absent while it is replaced, and of two writes made in
    ignorance of each other the earlier can win after all, as when its clock was fast.
+6. Each direction can have faults of its own. On a manual one, a transfer waits for `land`.
 """
 
 from collections import Counter
@@ -18,7 +19,7 @@ from typing import NamedTuple
 import attrs
 
 from sim.kernel.agenda import Actor, Kernel, Runaway
-from sim.kernel.traffic import Faults, How, Landed, Lost, Stalled
+from sim.kernel.traffic import Copy, Faults, How, Landed, Lost, Stalled
 
 _RETRY_MS = 200
 _REWRITES_MAX = 200  # of one path in one step; past that, replicas are fighting over it
@@ -41,6 +42,7 @@ class _Version:
     writer: str
     awaited: int  # the number of the latest version, up to this one, that `settle` waits for
     knew: int  # the number of the latest version by another writer that this one follows from
+    written_ms: int
     by_link: bool = False  # The link's own writes draw no further faults, so that they end.
 
 
@@ -52,7 +54,7 @@ class _Transfer(NamedTuple):
     mishap: How | None
 
 
-_NEVER = _Version(0, None, "", 0, 0)
+_NEVER = _Version(0, None, "", 0, 0, 0)
 
 
 class _Arrival(NamedTuple):
@@ -76,11 +78,16 @@ class Link(Actor):
     ) -> None:
         super().__init__("link")
         self.faults = Faults()
+        self.delay_max_ms = self.faults.delay_max_ms  # in any direction
         self.last_arrival_ms = 0
+        self.tied: set[str] = set()  # paths that two replicas wrote in the same millisecond
         self.rewrites: Counter[tuple[str, bool]] = Counter()  # The script clears it at each step.
         self._kernel = kernel
         self._land = land
         self._versions: dict[str, dict[str, _Version]] = {name: {} for name in names}
+        self._routes: dict[tuple[str, str], Faults] = {}  # (source, target), in place of `faults`
+        self._latest: dict[str, _Version] = {}  # by path
+        self._parked: dict[int, str] = {}  # transfers that wait for `land`, with their targets
         self._streams: dict[str, Random] = {}
         self._count = 0
         self._contents: dict[str, bytes] = {}  # what each path last held
@@ -113,7 +120,11 @@ class Link(Actor):
         before = self._versions[writer].get(path, _NEVER)
         awaited = before.awaited if routine else self._count
         knew = before.knew if before.writer == writer else before.number
-        self._versions[writer][path] = _Version(self._count, data, writer, awaited, knew, by_link)
+        latest, now_ms = self._latest.get(path, _NEVER), self._kernel.now_ms
+        if latest.written_ms == now_ms and latest is not before:
+            self.tied.add(path)
+        version = _Version(self._count, data, writer, awaited, knew, now_ms, by_link)
+        self._versions[writer][path] = self._latest[path] = version
         if data is not None:
             self._contents[path] = data
         self.rewrites[path, routine] += 1
@@ -123,9 +134,39 @@ class Link(Actor):
             self._kernel.after(0, None, self._offer)
         self._fresh[writer, path] = None
 
-    def set_faults(self, faults: Faults) -> None:
-        self.faults = faults
+    @property
+    def settings(self) -> list[Faults]:
+        return [self.faults, *self._routes.values()]
+
+    @property
+    def latest_version(self) -> int:
+        return max((version.number for version in self._latest.values()), default=0)
+
+    @property
+    def is_obstructed(self) -> bool:
+        return bool(self._cuts or self._holds)
+
+    @property
+    def may_relay(self) -> bool:
+        """Whether a file may have to go by way of a third replica."""
+        has_dead_route = self._routes and any(each.loss >= 1 for each in self.settings)
+        return len(self._versions) > 2 and bool(self._cuts or has_dead_route)
+
+    def set_faults(self, faults: Faults, routes: Iterable[tuple[str, str]] | None = None) -> None:
+        """For the given (source, target) directions, or else for the whole link."""
+        self._change_faults(faults, routes)
         self._retry_stalled()
+
+    def _change_faults(self, faults: Faults, routes: Iterable[tuple[str, str]] | None) -> None:
+        if routes is None:
+            self.faults, self._routes = faults, {}
+        else:
+            self._routes.update(dict.fromkeys(routes, faults))
+        self.delay_max_ms = max(each.delay_max_ms for each in self.settings)
+        parked, self._parked = self._parked, {}
+        for transfer, target in parked.items():
+            if transfer in self._in_flight[target]:
+                self._schedule(target, transfer)
 
     def connect(self, replica: str) -> None:
         """An `absent` replica begins to sync."""
@@ -134,19 +175,61 @@ class Link(Actor):
 
     def cut(self, source: str, target: str) -> None:
         self._cuts.add((source, target))
+        for number, transfer in list(self._in_flight[target].items()):
+            if number in self._parked and transfer.source == source:
+                self._reroute(target, transfer.path)  # No arrival will come to find the cut.
 
     def hold(self, path: str, target: str) -> None:
         self._holds.add((target, path))
+
+    def release(self, path: str, target: str) -> None:
+        self._holds.discard((target, path))
+        self._pass_on(path)
 
     def heal(self) -> None:
         self._cuts.clear()
         self._holds.clear()
         self._retry_stalled()
 
+    def reset(self) -> None:
+        """Heal, and go back to the default settings."""
+        self._change_faults(Faults(), None)
+        self.heal()
+
     def hurry(self, target: str) -> None:
         """Let everything that is on its way to a replica arrive now."""
         for transfer in list(self._in_flight[target]):
             self._arrive(target, transfer)
+
+    def on_its_way(self, target: str) -> list[Copy]:
+        """The versions that could land on a replica now and be new to it, the oldest first."""
+        own, found = self._versions[target], dict[int, Copy]()
+        for number, (path, source, version, *_) in self._in_flight[target].items():
+            is_new = version.number > own.get(path, _NEVER).number
+            if is_new and self._is_open(source, target, path):
+                found.setdefault(version.number, _copy(target, path, version, number))
+        return [found[number] for number in sorted(found)]
+
+    def has_landed(self, target: str) -> list[Copy]:
+        """The files that a replica has from others and could be given again, the oldest first."""
+        found = [
+            _copy(target, path, version, None)
+            for path, version in self._versions[target].items()
+            if version.writer != target and version.data and (target, path) not in self._holds
+        ]
+        return sorted(found, key=lambda each: each.version)
+
+    def land(self, copy: Copy) -> None:
+        """Let something that is on its way arrive now."""
+        assert copy.transfer
+        self._arrive(copy.target, copy.transfer)
+
+    def tear(self, copy: Copy) -> None:
+        """The first half of something that is on its way lands now. The whole is still to come."""
+        assert copy.transfer
+        path, source, version, sent_ms, _ = self._in_flight[copy.target][copy.transfer]
+        half = version.data and version.data[: len(version.data) // 2]
+        self._deliver(copy.target, path, half, "torn", source, sent_ms)
 
     def redeliver(self, path: str, target: str) -> None:
         """Land a file on a replica again. A removed one comes back as a new write."""
@@ -175,6 +258,12 @@ class Link(Actor):
             for target in self._versions:
                 self._fetch(target, path, writer)
 
+    def _faults_on(self, source: str, target: str) -> Faults:
+        return self._routes.get((source, target), self.faults) if self._routes else self.faults
+
+    def _is_alive(self, source: str, target: str, path: str) -> bool:
+        return self._faults_on(source, target).loss < 1 and self._is_open(source, target, path)
+
     def _is_open(self, source: str, target: str, path: str) -> bool:
         if self.absent and (source in self.absent or target in self.absent):
             return False
@@ -185,25 +274,26 @@ class Link(Actor):
         version = self._versions[source][path]
         if version.number <= self._versions[target].get(path, _NEVER).number:
             return
-        if self.faults.loss >= 1 or not self._is_open(source, target, path):
+        if not self._is_alive(source, target, path):
             held = (target, path) in self._holds
             self._kernel.trace.append(Stalled(self._kernel.now_ms, target, path, held))
             self._reroute(target, path)
             return
-        rng = self._stream(target)
-        if self.faults.loss and rng.random() < self.faults.loss:
-            delay_ms, awaited = self._delay_ms(rng) + _RETRY_MS, self._awaits(target, path, version)
+        faults = self._faults_on(source, target)
+        if self._befalls(target, faults.loss):
+            delay_ms = self._delay_ms(target, faults) + _RETRY_MS
+            awaited = self._awaits(target, path, version)
             retry = _Retry(target, path, source, self._kernel.now_ms, tearable)
             self._kernel.send(self, retry, delay_ms, awaited)
             self.last_arrival_ms = max(self.last_arrival_ms, self._kernel.now_ms + delay_ms)
             return
         mishap: How | None = None
-        if tearable and self._befalls(target, self.faults.torn):
+        if tearable and self._befalls(target, faults.torn):
             mishap = "torn"
-        elif tearable and self._befalls(target, self.faults.gap):
+        elif tearable and self._befalls(target, faults.gap):
             mishap = "gap"
         self._send(target, path, source, version, mishap)
-        if self.faults.duplicate and rng.random() < self.faults.duplicate:
+        if self._befalls(target, faults.duplicate):
             self._send(target, path, source, version, None)
 
     def _retry(self, target: str, path: str, source: str, sent_ms: int, tearable: bool) -> None:
@@ -213,7 +303,7 @@ class Link(Actor):
     def _reroute(self, target: str, path: str) -> None:
         """Fetch the newest version within reach, and stall if there is a newer one beyond."""
         numbers = {name: v.get(path, _NEVER).number for name, v in self._versions.items()}
-        near = [n for n in numbers if self.faults.loss < 1 and self._is_open(n, target, path)]
+        near = [n for n in numbers if self._is_alive(n, target, path)]
         best = max([target, *near], key=numbers.__getitem__)
         if numbers[best] < max(numbers.values()):
             self._stalled.setdefault(path, {})[target] = None
@@ -234,21 +324,26 @@ class Link(Actor):
     def _send(
         self, target: str, path: str, source: str, version: _Version, mishap: How | None
     ) -> None:
-        kernel = self._kernel
         self._count += 1
-        self._in_flight[target][self._count] = _Transfer(
-            path, source, version, kernel.now_ms, mishap
-        )
-        delay_ms = self._delay_ms(self._stream(target))
-        awaited = self._awaits(target, path, version)
-        kernel.send(self, _Arrival(target, self._count), delay_ms, awaited)
+        transfer = _Transfer(path, source, version, self._kernel.now_ms, mishap)
+        self._in_flight[target][self._count] = transfer
+        self._schedule(target, self._count)
+
+    def _schedule(self, target: str, transfer: int) -> None:
+        path, source, version, _, _ = self._in_flight[target][transfer]
+        kernel, faults = self._kernel, self._faults_on(source, target)
+        if faults.manual:
+            self._parked[transfer] = target
+            return
+        delay_ms, awaited = self._delay_ms(target, faults), self._awaits(target, path, version)
+        kernel.send(self, _Arrival(target, transfer), delay_ms, awaited)
         self.last_arrival_ms = max(self.last_arrival_ms, kernel.now_ms + delay_ms)
 
     def _arrive(self, target: str, transfer: int) -> None:
         if transfer not in self._in_flight[target]:
             return  # It was hurried.
         path, source, version, sent_ms, mishap = self._in_flight[target].pop(transfer)
-        faults = self.faults
+        faults = self._faults_on(source, target)
         own = self._versions[target].get(path, _NEVER)
         if version.number < own.number:
             return
@@ -293,14 +388,18 @@ class Link(Actor):
     def _befalls(self, target: str, chance: float) -> bool:
         return chance > 0 and self._stream(target).random() < chance
 
-    def _delay_ms(self, rng: Random) -> int:
-        low_ms, high_ms = self.faults.delay_min_ms, self.faults.delay_max_ms
-        return low_ms + int(rng.random() * (high_ms - low_ms + 1))
+    def _delay_ms(self, target: str, faults: Faults) -> int:
+        low_ms, high_ms = faults.delay_min_ms, faults.delay_max_ms
+        return low_ms + int(self._stream(target).random() * (high_ms - low_ms + 1))
 
     def _stream(self, target: str) -> Random:
         if target not in self._streams:
             self._streams[target] = self._kernel.stream(f"link/{target}")
         return self._streams[target]
+
+
+def _copy(target: str, path: str, version: _Version, transfer: int | None) -> Copy:
+    return Copy(target, path, version.writer, version.number, bool(version.data), transfer)
 
 
 def _collide(target: str, own: _Version, incoming: _Version) -> bool:

@@ -1,6 +1,6 @@
 """The faults that a link can be given, and what it puts in a trace."""
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import attrs
 
@@ -20,6 +20,18 @@ class Faults:
     restore: float = 0
     gap: float = 0
     upset: float = 0
+    manual: bool = False  # Nothing arrives by itself.
+
+
+class Copy(NamedTuple):
+    """One version of a file, on its way to a replica or already there."""
+
+    target: str
+    path: str
+    writer: str
+    version: int
+    has_bytes: bool  # False for a removal or an empty file
+    transfer: int | None = None  # None: it is already there
 
 
 @attrs.define

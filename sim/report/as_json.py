@@ -3,10 +3,11 @@
 import attrs
 
 from sim.judge import EXPECT, checks_of
-from sim.report.wording import sentences, verdict
+from sim.report.wording import bounds, sentences, verdict
 from sim.result import (
     UNDELIVERED,
     Counterexample,
+    ExploreResult,
     FuzzResult,
     Incident,
     MutantResult,
@@ -36,6 +37,8 @@ def as_json(result: Result) -> Json:
         return head | _sweep(result)
     if isinstance(result, FuzzResult):
         return head | _fuzz(result)
+    if isinstance(result, ExploreResult):
+        return head | _explore(result)
     return head | {"mutants": [_mutant(each) for each in result.mutants]}
 
 
@@ -49,6 +52,7 @@ def _scenario(result: ScenarioResult) -> Json:
         "seed": outcome.scenario.seed,
         "seeds": result.seeds,
         "seeds_failed": result.seeds_failed,
+        "orders": result.orders,
         "violations": [_incident(each, "rule") for each in outcome.violations],
         "hazards": [_incident(each, "hazard") for each in outcome.hazards],
         "counts": dict(sorted(result.counts.items())),
@@ -103,6 +107,22 @@ def _point(point: Point) -> Json:
         "failed": point.failed,
         "broken": list(point.broken),
         "skipped": point.skipped,
+    }
+
+
+def _explore(result: ExploreResult) -> Json:
+    return {
+        "complete": result.complete,
+        "schedules": result.schedules,
+        "failures": [_counterexample(each, "rule") for each in result.failures],
+        "path": result.path,
+        "skipped": result.skipped,
+        "faults": result.faults,
+        "faults_covered": result.faults_covered if result.faults_covered >= 0 else None,
+        "stopped_by": result.stopped_by,
+        "runs": result.runs,
+        "bounds": list(bounds(result)),
+        "counts": dict(sorted(result.counts.items())),
     }
 
 

@@ -13,6 +13,7 @@ from sim.kernel.trace import Event
 from sim.report.wording import leading_and_following, replay_command
 from sim.result import (
     Counterexample,
+    ExploreResult,
     FuzzResult,
     Incident,
     Outcome,
@@ -116,8 +117,9 @@ def _cases(result: Result) -> Iterator[Case]:
             if not each.outcome.skipped:
                 stem = f"run-{PurePath(each.path).stem}"
                 yield Case(each.path, stem, each.outcome, result.target, scripted=each)
-    elif isinstance(result, FuzzResult | SweepResult):
-        for kind, examples in (("failure", result.failures), ("hazard", result.hazards)):
+    elif isinstance(result, FuzzResult | SweepResult | ExploreResult):
+        hazards = () if isinstance(result, ExploreResult) else result.hazards
+        for kind, examples in (("failure", result.failures), ("hazard", hazards)):
             for found in examples:
                 stem = f"{kind}-{found.check}"
                 yield Case(found.check, stem, found.outcome, result.target, counterexample=found)

@@ -11,7 +11,7 @@ from sim.judge import DETERMINISTIC, EXPECT, checks_of
 from sim.report.assumptions import Assumed, assumed
 from sim.report.cases import Case
 from sim.report.wording import counted
-from sim.result import FuzzResult, MutantsResult, Result, RunResult
+from sim.result import ExploreResult, FuzzResult, MutantsResult, Result, RunResult
 
 _SAMPLE_RUNS = 200
 _HEADLINES = {  # by the topic that begins a rule's id
@@ -72,6 +72,8 @@ class Coverage:
 def coverage_of(result: Result, cases: list[Case]) -> Iterator[Coverage]:
     if isinstance(result, FuzzResult):
         yield _of_fuzz(result, cases)
+    elif isinstance(result, ExploreResult):
+        yield _of_schedules(result, cases)
     elif isinstance(result, RunResult):
         for protocol in dict.fromkeys(case.outcome.scenario.protocol for case in cases):
             yield _of_scenarios(result, protocol, _on(protocol, cases))
@@ -93,6 +95,16 @@ def _of_fuzz(result: FuzzResult, cases: list[Case]) -> Coverage:
         for c in _checks(result, result.protocol, {EXPECT})
     ]
     return Coverage(result.protocol, assumed(sample, basis), checks)
+
+
+def _of_schedules(result: ExploreResult, cases: list[Case]) -> Coverage:
+    protocol, broken = result.scenario.protocol, {found.check for found in result.failures}
+    never_asked = {DETERMINISTIC, *([] if result.expect else [EXPECT])} - broken
+    checks = [
+        CheckCount(c, result.counts[c.id], c.id in broken, _shrunk_for(c, cases))
+        for c in _checks(result, protocol, never_asked)
+    ]
+    return Coverage(protocol, assumed([result.scenario], "the explored scenario"), checks)
 
 
 def _of_scenarios(result: RunResult, protocol: str, cases: list[Case]) -> Coverage:

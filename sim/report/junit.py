@@ -10,7 +10,7 @@ from sim.report import text
 from sim.report.folder import JUNIT_START, write_junit_file
 from sim.report.render import render
 from sim.report.wording import counted, leading_and_following, sentences, verdict
-from sim.result import FuzzResult, Result, RunResult, SweepResult
+from sim.result import ExploreResult, FuzzResult, Result, RunResult, SweepResult
 from sim.scenario.save import dumps
 
 
@@ -47,6 +47,8 @@ def _tests(result: Result) -> Iterator[_Test]:
         yield from _rule_tests(result)
     elif isinstance(result, SweepResult):
         yield from _point_tests(result)
+    elif isinstance(result, ExploreResult):
+        yield _explore_test(result)
     else:
         for mutant in result.mutants:
             missed = {
@@ -64,6 +66,14 @@ def _point_tests(result: SweepResult) -> Iterator[_Test]:
         details = [line for found in shown for line in text.finding_lines(found, result.target)]
         skipped = "" if point.runs else point.skipped or ""
         yield _Test("sim.sweep", point.name, broken * bool(point.failed), details, skipped)
+
+
+def _explore_test(result: ExploreResult) -> _Test:
+    """A search that was cut short is skipped, so that it never shows as passed."""
+    group, said = f"sim.explore.{result.scenario.protocol}", verdict(result).text
+    if result.failures:
+        return _Test(group, result.path, said, list(text.explore_lines(result)))
+    return _Test(group, result.path, skipped="" if result.complete else said)
 
 
 def _rule_tests(result: FuzzResult) -> Iterator[_Test]:

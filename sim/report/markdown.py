@@ -28,6 +28,8 @@ def sweep_summary(result: SweepResult) -> str:
 def _blocks(view: Overview) -> Iterator[str]:
     yield f"### {view.verdict.word}: {view.verdict.text}"
     yield f"Tested {_code(view.target.name)}, by the `{view.target.rules}` rules."
+    if view.bounds:
+        yield "\n".join(f"- {bound}" for bound in view.bounds)
     for case in view.failures[:_FAILURES_MAX]:
         if case.scripted and case.scripted.seeds > 1:
             yield f"{case.scripted.seeds_failed:,} of {case.scripted.seeds:,} seeds failed:"

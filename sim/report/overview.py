@@ -6,8 +6,16 @@ import attrs
 
 from sim.report.cases import Case, cases_of
 from sim.report.coverage import Coverage, coverage_of
-from sim.report.wording import Verdict, verdict
-from sim.result import FuzzResult, MutantResult, MutantsResult, Result, RunResult, ScenarioResult
+from sim.report.wording import Verdict, bounds, verdict
+from sim.result import (
+    ExploreResult,
+    FuzzResult,
+    MutantResult,
+    MutantsResult,
+    Result,
+    RunResult,
+    ScenarioResult,
+)
 from sim.target import Target
 
 
@@ -35,6 +43,7 @@ class Overview:
     scenarios: list[ScenarioRow]  # failures first
     mutants: list[MutantRow]  # those not caught first
     coverage: list[Coverage]
+    bounds: tuple[str, ...]  # of a search of every schedule
 
 
 def overview(result: Result, folder: str = "") -> Overview:
@@ -45,7 +54,7 @@ def overview(result: Result, folder: str = "") -> Overview:
         failures = [case for case in cases if not case.outcome.ok]
         in_order = sorted(result.scenarios, key=lambda s: (s.outcome.ok, not s.outcome.skipped))
         scenarios = [ScenarioRow(_folder(each), each, by_name.get(each.path)) for each in in_order]
-    elif isinstance(result, FuzzResult):
+    elif isinstance(result, FuzzResult | ExploreResult):
         failures = cases[: len(result.failures)]
     elif isinstance(result, MutantsResult):
         rows = (MutantRow(_topic(each), each, by_name.get(each.name)) for each in result.mutants)
@@ -59,6 +68,7 @@ def overview(result: Result, folder: str = "") -> Overview:
         scenarios,
         mutants,
         list(coverage_of(result, cases)),
+        bounds(result) if isinstance(result, ExploreResult) else (),
     )
 
 

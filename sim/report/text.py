@@ -1,5 +1,6 @@
 """Results as plain lines of text, for the terminal and for test failures."""
 
+import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from sim.checks import KINDS, Kind, RuleSet
@@ -7,6 +8,7 @@ from sim.judge import EXPECT, checks_of
 from sim.mutant import Mutant
 from sim.report.wording import (
     LINE_MAX,
+    bounds,
     counted,
     leading_and_following,
     origin,
@@ -16,7 +18,15 @@ from sim.report.wording import (
     tested,
     verdict,
 )
-from sim.result import Counterexample, FuzzResult, Incident, MutantsResult, Result, ScenarioResult
+from sim.result import (
+    Counterexample,
+    ExploreResult,
+    FuzzResult,
+    Incident,
+    MutantsResult,
+    Result,
+    ScenarioResult,
+)
 from sim.scenario.save import dumps
 from sim.target import Target
 from sim.text import printable
@@ -59,6 +69,8 @@ def scenario_lines(result: ScenarioResult, target: Target) -> Iterator[str]:
     notes = [printable(outcome.skipped, LINE_MAX)] if outcome.skipped else []
     if result.seeds > 1 and not outcome.ok:
         notes.append(f"{result.seeds_failed} of {result.seeds} seeds")
+    if result.seeds > 1 and not outcome.skipped:
+        notes.append(counted(result.orders, "distinct order"))
     notes += [f"hazard: {hazard.check}" for hazard in outcome.hazards]
     word = "skip" if outcome.skipped else "ok  " if outcome.ok else "FAIL"
     yield f"{word}  {printable(result.path, LINE_MAX)}" + f"  ({'; '.join(notes)})" * bool(notes)
@@ -82,6 +94,17 @@ def fuzz_lines(result: FuzzResult) -> Iterator[str]:
             yield from _counterexample(found, result.target)
         yield from _coverage(result)
     yield from closing_lines(result)
+    yield f"To repeat: {result.command}"
+
+
+def explore_lines(result: ExploreResult) -> Iterator[str]:
+    for found in result.failures:
+        yield f"{found.check} broke. The schedule, cut to {counted(found.steps, 'step')}:"
+        yield from ("", *_yaml(found), "", *finding_lines(found, result.target), "")
+    yield from closing_lines(result)
+    if result.ok and not result.skipped:
+        for bound in bounds(result):
+            yield from textwrap.wrap(bound, 96, initial_indent="  - ", subsequent_indent="    ")
     yield f"To repeat: {result.command}"
 
 

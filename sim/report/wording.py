@@ -9,7 +9,16 @@ import attrs
 
 from sim.checks import Check
 from sim.judge import EXPECT
-from sim.result import FuzzResult, Incident, MutantsResult, Result, RunResult, SweepResult
+from sim.result import (
+    ExploreResult,
+    FuzzResult,
+    Incident,
+    MutantsResult,
+    Result,
+    RunResult,
+    SweepResult,
+)
+from sim.scenario.protocol import protocol_named
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Duration
 from sim.target import Target
 from sim.text import printable
@@ -102,6 +111,8 @@ def verdict(result: Result) -> Verdict:
         return _run_verdict(result)
     if isinstance(result, SweepResult):
         return _sweep_verdict(result)
+    if isinstance(result, ExploreResult):
+        return _explore_verdict(result)
     return _fuzz_verdict(result) if isinstance(result, FuzzResult) else _mutants_verdict(result)
 
 
@@ -139,6 +150,31 @@ def _sweep_verdict(result: SweepResult) -> Verdict:
     if not ran:
         return Verdict("Inconclusive", f"No point ran.{rest}")
     return _unbroken(f"Every rule held in {work}.{rest}", result.target)
+
+
+def _explore_verdict(result: ExploreResult) -> Verdict:
+    if result.skipped:
+        return Verdict("Inconclusive", f"Skipped. {printable(result.skipped, LINE_MAX)}")
+    played = counted(result.schedules, "schedule")
+    if result.complete:
+        whole = f"All {played} hold" if result.schedules > 1 else "The only schedule holds"
+        return _unbroken(f"{whole}, within these bounds: {_most(result.faults)}.", result.target)
+    covered = result.faults_covered
+    if result.failures:
+        faults = counted(covered + 1, "fault") if covered >= 0 else "no fault"
+        return Verdict("Failed", f"{result.failures[0].check} broke with {faults}, after {played}.")
+    text = f"Stopped after {played}; not complete. It was stopped by {result.stopped_by}."
+    done = f" Those with {_most(covered)} were finished, and broke nothing." * (covered >= 0)
+    return Verdict("Inconclusive", text + done)
+
+
+def _most(faults: int) -> str:
+    return f"at most {counted(faults, 'fault')}" if faults else "no added fault"
+
+
+def bounds(result: ExploreResult) -> tuple[str, ...]:
+    judged = "are judged too" if result.expect else "are not judged without `--expect`"
+    return (*protocol_named(result.scenario.protocol).bounds(), f"`expect` and `refused` {judged}.")
 
 
 def _unbroken(text: str, target: Target) -> Verdict:

@@ -56,11 +56,12 @@ def loads(text: str | bytes) -> Scenario:
     )
     shows = tuple(each for each in scenario.shows if each not in protocol.former_hazards)
     scenario = attrs.evolve(scenario, shows=shows)
-    hazards = [check.id for check in protocol.checks if check.kind == "hazard"]
-    for hazard in scenario.shows:
-        if hazard not in hazards:
-            raise unknown("hazard", hazard, hazards, given["shows"].line)
-    validate(scenario)
+    for key, kind in (("shows", "hazard"), ("fires", "fault")):
+        known = [check.id for check in protocol.checks if check.kind == kind]
+        for each in getattr(scenario, key):
+            if each not in known:
+                raise unknown(kind, each, known, given[key].line)
+    validate(scenario, given["link"].line if "link" in given else None)
     return scenario
 
 
@@ -71,12 +72,12 @@ def _protocol_of(root: Node) -> str:
     return PROTOCOLS[0]
 
 
-def validate(scenario: Scenario) -> None:
+def validate(scenario: Scenario, link_line: int | None = None) -> None:
     """Raise `BadScenario` unless every step can come where it does, and all is within limits."""
     _run_length(scenario.steps)
     cast = protocol_named(scenario.protocol).cast(scenario.setup)
     waited_ms = 0
-    for step in expanded(scenario.steps):
+    for step in expanded([Step(scenario.link, line=link_line), *scenario.steps]):
         waited_ms += step.verb.time if isinstance(step.verb, Wait) else 0
         if waited_ms > TIME_MAX_MS:
             raise BadScenario(f"a run may last {Duration(TIME_MAX_MS)} at most", step.line)
@@ -92,7 +93,7 @@ def without_expectations(scenario: Scenario) -> Scenario:
 
     `refused` stays only if a later step could not come where it does without it.
     """
-    lenient = attrs.evolve(scenario, shows=(), allow_refusals=True)
+    lenient = attrs.evolve(scenario, shows=(), fires=(), allow_refusals=True)
     bare = attrs.evolve(lenient, steps=_without(scenario.steps, expect=None, refused=None))
     try:
         validate(bare)
@@ -105,7 +106,7 @@ def _without(steps: Iterable[Step], **cleared: None) -> tuple[Step, ...]:
     return tuple(
         attrs.evolve(step, verb=Repeat(step.verb.times, _without(step.verb.steps, **cleared)))
         if isinstance(step.verb, Repeat)
-        else attrs.evolve(step, **cleared)  # type: ignore[arg-type]
+        else attrs.evolve(step, in_order=False, **cleared)  # type: ignore[arg-type]
         for step in steps
     )
 

@@ -3,7 +3,7 @@
 import difflib
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import count
+from itertools import count, product
 from typing import Any, ClassVar, Protocol
 
 import attrs
@@ -109,6 +109,7 @@ class Verb:
     expects: ClassVar[Any] = None  # the type of its `expect`, if it takes one
     partial: ClassVar[bool] = True  # whether an expected map may leave keys out
     is_call: ClassVar[bool] = False  # whether a participant makes it, so that it can be refused
+    moves_one_transfer: ClassVar[bool] = False
 
     def check(self, cast: Any) -> None:
         """Raise `BadScenario` if the step cannot come here, before changing the cast for it."""
@@ -123,11 +124,12 @@ class Step:
     expect: object = None
     refused: str | None = None
     line: int | None = attrs.field(default=None, eq=False, repr=False)
+    in_order: bool = False  # whether the list in `expect` gives the order too
 
 
 @attrs.frozen
 class Link(Verb):
-    """Replace the link's settings."""
+    """Replace the link's settings: all of them, or those of the directions `from` and `to`."""
 
     word = "link"
 
@@ -139,12 +141,30 @@ class Link(Verb):
     restore: Chance = attrs.field(default=Chance(0))
     gap: Chance = attrs.field(default=Chance(0))
     upset: Chance = attrs.field(default=Chance(0))
+    manual: bool = False  # Nothing lands until a `land` or a `settle` step.
+    from_: str | None = None
+    to: str | None = None
 
     def __attrs_post_init__(self) -> None:
         if self.delay.high > DELAY_MAX_MS:
             raise ValueError(f"a delay may be {Duration(DELAY_MAX_MS)} at most")
         if 0.95 < self.loss < 1:
             raise ValueError("loss may be 95% at most, or 100% for a dead link")
+
+    @property
+    def is_one_way(self) -> bool:
+        return self.from_ is not None or self.to is not None
+
+    def routes(self, cast: Any, ends: Iterable[str]) -> Iterable[tuple[str, str]] | None:
+        """The (source, target) pairs that it is for. None: the whole link."""
+        sides = (ends if name is None else cast.link_ends(name) for name in (self.from_, self.to))
+        sources, targets = sides
+        return product(sources, targets) if self.is_one_way else None
+
+    def check(self, cast: Any) -> None:
+        ends = [cast.link_ends(name) for name in (self.from_, self.to) if name is not None]
+        if ends[1:] and ends[0] == ends[1]:
+            raise BadScenario("a direction of the link has two different ends")
 
     async def play(self, world: "World") -> Reply:
         world.set_link(self)
@@ -214,6 +234,7 @@ class Scenario:
     link: Link = attrs.field(default=Link())
     allow_refusals: bool = False  # leave it to the rules to say whether a refusal was right
     shows: tuple[str, ...] = ()  # hazards that the run must meet
+    fires: tuple[str, ...] = ()  # faults that must really happen in it
     steps: tuple[Step, ...]
 
 

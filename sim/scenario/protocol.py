@@ -3,7 +3,7 @@
 import functools
 import importlib
 import typing
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from typing import Any
 
 import attrs
@@ -14,6 +14,7 @@ from sim.kernel.trace import Event
 from sim.mutant import Mutant
 from sim.scenario.dice import Dice
 from sim.scenario.model import Scenario, Step, Verb, World, unknown
+from sim.scenario.schedules import Chooser
 from sim.target import BadTarget, Target
 
 if typing.TYPE_CHECKING:
@@ -105,6 +106,9 @@ class Protocol:
     topics: tuple[str, ...]  # that an aim may focus on
     mutants: tuple[Mutant, ...]
     deliveries: Callable[[Any, Sequence[Event]], Iterable[Delivery]]
+    chooser: Callable[[Any], Chooser]  # from the world
+    bounds: Callable[[], tuple[str, ...]]  # of what `sim explore` tries, in sentences
+    order_of: Callable[[Sequence[Event]], Hashable]  # equal for runs that took the same order
     # Why the implementation cannot run a scenario, if it cannot.
     unsupported: Callable[[Scenario], str | None] = lambda _: None
     # The same protocol on another implementation. None: it has no port.

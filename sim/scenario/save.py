@@ -76,6 +76,6 @@ def _step_lines(steps: Iterable[Step], indent: str) -> Iterator[str]:
         bare_key = text == step.verb.word and (step.expect is not None or step.refused)
         yield f"{indent}- {text}" + (":" if bare_key else "")
         if step.expect is not None:
-            yield f"{indent}  expect: {flow(step.expect)}"
+            yield f"{indent}  expect{'_order' * step.in_order}: {flow(step.expect)}"
         if step.refused:
             yield f"{indent}  refused: {step.refused}"

@@ -15,6 +15,7 @@ from sim.scenario.protocol import Protocol
 from sim.text import quoted
 
 _BOOLEANS = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
+_STEP_KEYS = ("expect", "expect_order", "refused")
 _NULLS = ("", "~", "null", "none")
 
 
@@ -53,7 +54,7 @@ def entries(node: Node, keys: Collection[str], what: str) -> dict[str, Node]:
         raise BadScenario(f"{what} takes a map, such as {{{next(iter(keys), '')}: ...}}", node.line)
     found = {}
     for text, value in node.value.items():
-        if text in ("expect", "refused"):
+        if text in _STEP_KEYS:
             raise BadScenario(f"{text} belongs on a line of its own, below the verb", value.line)
         key = word_among(text, keys, f"{what} field", value.line)
         if key in found:
@@ -66,7 +67,7 @@ class ValueBuilder:
     def __init__(self, protocol: Protocol) -> None:
         self._protocol = protocol
         self._verbs: dict[str, type[Verb]] = {v.word: v for v in (*COMMON_VERBS, *protocol.verbs)}
-        self._step_keys = dict.fromkeys([*self._verbs, "expect", "refused"])
+        self._step_keys = dict.fromkeys([*self._verbs, *_STEP_KEYS])
 
     def value(self, node: Node, kind: Any, what: str) -> Any:
         if kind is str:
@@ -150,7 +151,10 @@ class ValueBuilder:
             if key in given:
                 raise BadScenario(f"{quoted(key)} is given twice", value.line)
             given[key] = value
-        expect, refused = given.pop("expect", None), given.pop("refused", None)
+        expect, order, refused = (given.pop(key, None) for key in _STEP_KEYS)
+        if expect and order:
+            raise BadScenario("give expect or expect_order, not both", order.line)
+        expect = expect or order
         if len(given) != 1:
             hint = "Begin each with its own dash." if given else "Remove the dash before it."
             raise BadScenario(f"a step has one verb, and this has {len(given)}. {hint}", node.line)
@@ -158,6 +162,8 @@ class ValueBuilder:
         cls = self._verbs[word]
         if expect and (cls.expects is None or refused):
             raise BadScenario(f"this {word} gives no answer to expect", expect.line)
+        if order and typing.get_origin(cls.expects) is not tuple:
+            raise BadScenario(f"{word} gives no list, so its answer has no order", order.line)
         if refused and not cls.is_call:
             raise BadScenario(f"{word} is no call, so it cannot be refused", refused.line)
         if cls.bare and not isinstance(arguments.value, dict):
@@ -169,6 +175,7 @@ class ValueBuilder:
             self.value(expect, cls.expects, "expect") if expect else None,
             self._refusal(refused) if refused else None,
             node.line,
+            in_order=order is not None,
         )
 
     def _refusal(self, node: Node) -> str:

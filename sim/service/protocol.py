@@ -7,13 +7,13 @@ from sim.service.rules import RULES
 from sim.service.scope import ScriptScope
 from sim.service.setup import Setup
 from sim.service.truth.follow import Truth
-from sim.service.verbs import conditions, reading, writing
+from sim.service.verbs import conditions, reading, schedule, writing
 from sim.service.world import World
 
 PROTOCOL = Protocol(
     name="service",
     setup=Setup,
-    verbs=(*writing.VERBS, *reading.VERBS, *conditions.VERBS),
+    verbs=(*writing.VERBS, *reading.VERBS, *conditions.VERBS, *schedule.VERBS),
     refusals=(
         *("forbidden", "read_only_view", "not_found", "conflict", "too_large", "validation_error"),
         *("offline", "busy", "unreachable"),
@@ -28,4 +28,7 @@ PROTOCOL = Protocol(
     topics=("receipts",),
     mutants=MUTANTS,
     deliveries=late("sim.service.deliveries", "deliveries"),
+    chooser=late("sim.service.schedules", "ServiceChooser"),
+    bounds=late("sim.service.schedules", "bounds"),
+    order_of=late("sim.service.schedules", "order_of"),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from sim.scenario.model import BadScenario, Step, unknown
-from sim.service.events import SERVICE
+from sim.service.events import SERVICE, TRANSPORT
 from sim.service.setup import Setup, account_of
 from sim.text import quoted
 
@@ -58,6 +58,14 @@ class ScriptScope:
         if name != SERVICE and account_of(name) not in self.devices:
             raise unknown("device", name, [SERVICE, *self.devices])
         return name if name == SERVICE else self.device(name)
+
+    def link_ends(self, name: str) -> list[str]:
+        """The service, the transport, one device, or all of an account's."""
+        if name in (SERVICE, TRANSPORT):
+            return [name]
+        if account_of(name) not in self.devices:
+            raise unknown("device", name, [SERVICE, TRANSPORT, *self.devices])
+        return list(self.devices_named(name))
 
     def running(self, node: str) -> str:
         if node in self.down:

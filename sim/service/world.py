@@ -10,7 +10,7 @@ from sim.service.actors.device import Device
 from sim.service.actors.network import Network, Node
 from sim.service.actors.server import Server, Transport
 from sim.service.audit import audit
-from sim.service.events import SERVICE, MessageNamed
+from sim.service.events import SERVICE, TRANSPORT, MessageNamed
 from sim.service.requests import AnyRequest, Refusal, Request
 from sim.service.scope import ScriptScope
 
@@ -39,7 +39,8 @@ class World:
         """Nothing to do: each actor starts with its first job."""
 
     def set_link(self, link: Link) -> None:
-        self.network.link = link
+        ends = [SERVICE, TRANSPORT, *self.devices]
+        self.network.set_link(link, link.routes(self.scope, ends))
         self.wake_server()
 
     async def play(self, step: Step) -> Reply:
@@ -51,9 +52,14 @@ class World:
     async def settle(self) -> Reply:
         """Wait for what is on the link, and for every retry that can succeed."""
         await self.kernel.settle()
-        while not self._no_retry_can_succeed():
-            await self.network.until(self._no_retry_can_succeed)
+        while not self.is_at_rest():
+            if waiting := self.network.on_its_way():
+                self.network.land(waiting[0])
+            else:
+                await self.network.until(lambda: self.is_at_rest() or self._waits_for_a_step())
             await self.kernel.settle()
+        if self.network.is_manual:
+            await self.kernel.sleep(self.network.delay_max_ms)
         return NO_REPLY
 
     async def end(self) -> None:
@@ -96,8 +102,10 @@ class World:
         self, device: Device, request: Request[T], *, wait: bool = True
     ) -> T | Refusal | None:
         """Without `wait`, the answer is None unless it comes at once."""
-        call = device.start_call(request)
+        call = device.start_call(request, is_awaited=wait)
         await self.network.until(lambda: call.answer is not None or not wait)
+        if wait and self.network.is_manual:  # There the round trip has taken no time yet.
+            await self.kernel.sleep(2 * self.network.delay_max_ms)
         return call.answer
 
     def fresh_key(self) -> str:
@@ -123,8 +131,14 @@ class World:
         request = self.server.origins.get((conversation, code))
         return (request and self._labels.get(request)) or f"{conversation}/{code}"
 
-    def _no_retry_can_succeed(self) -> bool:
-        return not any(node.retry_can_succeed for node in self._nodes)
+    def retry_can_succeed(self) -> bool:
+        return any(node.retry_can_succeed for node in self._nodes)
+
+    def is_at_rest(self) -> bool:
+        return not (self.retry_can_succeed() or self._waits_for_a_step())
+
+    def _waits_for_a_step(self) -> bool:
+        return self.network.is_manual and bool(self.network.on_its_way())
 
 
 def _close(nodes: Iterable[Node]) -> None:

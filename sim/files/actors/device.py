@@ -4,6 +4,7 @@ import attrs
 
 from sim.files import spec
 from sim.files.events import Who
+from sim.files.places import place_of
 from sim.files.port.host import DiskFault, RosterEntry
 from sim.files.port.requests import Frame, Join, Leave, Rename, Request
 from sim.kernel.clock import Clock
@@ -42,6 +43,9 @@ class Device:
         self.disk = FileTree()
         self.fault: DiskFault | None = None
         self.runs = 0
+        self.second_processes = 0
+        self.writes = 0  # and removals, with those that a crash prevented
+        self.restart_before: set[int] = set()  # the writes before which it crashes and starts again
         self.present: Present = {}
         self.leaving: list[str] = []  # agents whose leave a crash may have cut short
         self.private_files: set[str] = set()  # synced paths of its own, beyond the specification's
@@ -80,6 +84,9 @@ class Device:
 
     def _rename(self, handle: str | None, name: str) -> None:
         self.set_present({**self.present, handle: attrs.evolve(self.present[handle], name=name)})
+
+    def is_anothers_private_file(self, path: str) -> bool:
+        return path not in self.private_files and place_of(path).area == "private"
 
     def note_local_write(self, path: str, request: Request) -> None:
         """A new file in a readers' folder is taken to be the caller's, for `damage` to find."""

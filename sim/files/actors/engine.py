@@ -63,6 +63,7 @@ class EngineActor(Actor):
         self._main: _Connection
         self._call: Call | None = None  # the one in progress
         self._changed: list[str] = []  # paths that the implementation has not been told of
+        self._changed_quietly: set[str] = set()  # those that bring no tick, and so have no order
         self._tick_due = False
         self._periodic = False  # whether a timer caused the tick in progress
         self._introduced: set[Who] = set()
@@ -98,8 +99,10 @@ class EngineActor(Actor):
 
     def hear_of(self, path: str) -> None:
         """Another engine's private file, such as its presence, can wait for the next request."""
-        self._changed.append(path)
-        if path in self.device.private_files or place_of(path).area != "private":
+        if self.device.is_anothers_private_file(path):
+            self._changed_quietly.add(path)
+        else:
+            self._changed.append(path)
             self.wake()
 
     def carry_out(self, order: Order) -> None:
@@ -138,7 +141,8 @@ class EngineActor(Actor):
     def _start_request(self, *, one_shot: bool) -> requests.Start:
         device, person = self.device, self.device.present[None]
         number = device.roster.devices.index(device)
-        seed = hash((self._kernel.seed, number, device.runs, one_shot * len(self._kernel.trace)))
+        device.second_processes += one_shot
+        seed = hash((self._kernel.seed, number, device.runs, one_shot * device.second_processes))
         return requests.Start(
             *(None, device.name, device.machine, person.name, person.account, seed % 2**31),
             alone=len(device.roster.devices) == 1,
@@ -162,6 +166,9 @@ class EngineActor(Actor):
         self._call = host.call = call
         host.now_ms, call.label = call.clock_ms, label
         if connection is self._main:
+            if self._changed_quietly:
+                self._changed[:0] = sorted(self._changed_quietly)
+                self._changed_quietly.clear()
             host.changed, self._changed = self._changed, []
         else:
             call.one_shot = True

@@ -97,6 +97,9 @@ class ProcessHost:
 
     def _before_change(self, path: str) -> None:
         self._before_operation(path, works_on="unreadable")
+        self._device.writes += 1
+        if self._device.writes in self._device.restart_before:
+            raise Crash(self._files)
         if self._faults.crash_in is not None:
             self._faults.crash_in -= 1
             if self._faults.crash_in <= 0:

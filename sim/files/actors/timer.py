@@ -58,6 +58,6 @@ class Timer:
         Each refresh replaces the one before. So a wait plays the last that has ample time to
         arrive, and those after it.
         """
-        arrival_ms = MINUTE + 20 * self._link.faults.delay_max_ms
+        arrival_ms = MINUTE + 20 * self._link.delay_max_ms
         idle_ms = self._kernel.script_resumes_ms - self._kernel.now_ms - arrival_ms
         return self._clock.elapsed_over(idle_ms) // HOUR * HOUR if idle_ms > 0 else 0

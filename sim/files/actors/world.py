@@ -12,7 +12,7 @@ from sim.kernel import link
 from sim.kernel.agenda import Kernel
 from sim.kernel.clock import Clock
 from sim.kernel.traffic import Faults, Landed
-from sim.scenario.model import Link, Reply, Scenario, Step
+from sim.scenario.model import NO_REPLY, Link, Reply, Scenario, Settle, Step
 
 
 class World:
@@ -33,14 +33,14 @@ class World:
         self.engines: dict[str, EngineActor] = {}  # those that are running
         self.handed: dict[str | Caller, list[str]] = {}  # ids since each one's last `notices` step
         self.planted = 0
+        self.own_roster = "ownRoster" in implementation.supports
         self._implementation = implementation
         self._agents: dict[Caller, AgentActor] = {}
         self._senders: set[Caller] = set()
 
     async def begin(self) -> None:
         """Start each engine in turn, on a link that takes no time."""
-        own_roster = "ownRoster" in self._implementation.supports
-        self.kernel.trace.append(Began(self.kernel.now_ms, own_roster))
+        self.kernel.trace.append(Began(self.kernel.now_ms, self.own_roster))
         self.link.set_faults(Faults(0, 0))
         for name in self.devices:
             if name not in self.scope.down:
@@ -49,22 +49,35 @@ class World:
     def set_link(self, settings: Link) -> None:
         chances = (settings.loss, settings.duplicate, settings.torn)
         quirks = (settings.conflict, settings.restore, settings.gap, settings.upset)
-        self.link.set_faults(Faults(settings.delay.low, settings.delay.high, *chances, *quirks))
+        delays_ms = (settings.delay.low, settings.delay.high)
+        faults = Faults(*delays_ms, *chances, *quirks, settings.manual)
+        self.link.set_faults(faults, settings.routes(self.scope, self.devices))
 
     async def play(self, step: Step) -> Reply:
-        self.link.rewrites.clear()
-        reply = await step.verb.play(self)
+        if not step.verb.moves_one_transfer:  # A fight over a file can span many of those.
+            self.link.rewrites.clear()
+        is_by_hand = type(step.verb) is Settle and any(each.manual for each in self.link.settings)
+        reply = await (self._settle_by_hand() if is_by_hand else step.verb.play(self))
         if not step.verb.is_call:
             await self.kernel.sleep(0)
         self.scope.admit(step)
         return reply
 
+    async def _settle_by_hand(self) -> Reply:
+        """Land one file at a time, the oldest first. Then the link's delay passes."""
+        await self.kernel.settle()
+        while copies := [copy for name in self.devices for copy in self.link.on_its_way(name)]:
+            self.link.land(min(copies, key=lambda each: each.version))
+            await self.kernel.settle()
+        await self.kernel.sleep(self.link.delay_max_ms)
+        return NO_REPLY
+
     async def end(self) -> None:
         """Heal, let everyone list their mail, and then let those who sent any list that."""
         self.link.rewrites.clear()
-        self.link.faults = Faults()
-        self.link.heal()
+        self.link.reset()
         for name, device in self.devices.items():
+            device.restart_before.clear()
             if device.fault:
                 self.mount(name, None)
             if name not in self.engines:
@@ -87,17 +100,30 @@ class World:
             await self.kernel.sleep(self.link.last_arrival_ms - self.kernel.now_ms)
 
     async def start(self, name: str, crash_at: int | None = None) -> None:
-        device = self.devices[name]
-        device.runs += 1
-        device.roster.has_changed()
-        engine = EngineActor(self.kernel, self.link, device, self._implementation, self.crash)
-        self.engines[name], engine.faults.crash_in = engine, crash_at
+        engine = self._new_run(name)
+        engine.faults.crash_in = crash_at
         self.kernel.send(engine, BOOT)
         await self.kernel.sleep(0)
-        if crash_at is not None and not engine.stopped:
+        if crash_at is not None and name in self.engines:
             self.crash(name)
         if name in self.link.absent:
             self.link.connect(name)
+
+    def _new_run(self, name: str) -> EngineActor:
+        device = self.devices[name]
+        device.runs += 1
+        device.roster.has_changed()
+        engine = EngineActor(self.kernel, self.link, device, self._implementation, self._crashed)
+        self.engines[name] = engine
+        return engine
+
+    def crash_and_start(self, name: str) -> None:
+        self.crash(name)
+        self.kernel.send_last(self._new_run(name), BOOT)
+
+    def _crashed(self, name: str) -> None:
+        device = self.devices[name]
+        (self.crash_and_start if device.writes in device.restart_before else self.crash)(name)
 
     def crash(self, name: str) -> None:
         """End a run: its tasks are cancelled, and all that it held in memory is gone."""

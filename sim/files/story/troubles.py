@@ -4,7 +4,7 @@ from string import ascii_uppercase
 
 from sim.drawing import Band
 from sim.files.port.host import DiskFault
-from sim.files.verbs.faults import Cut, Heal, Hold, Partition
+from sim.files.verbs.faults import Cut, Heal, Hold, Partition, Release
 from sim.scenario.model import Verb
 from sim.text import printable
 
@@ -39,6 +39,8 @@ def on_link(verb: Verb | None, engines: tuple[str, ...]) -> tuple[str, Band | No
             return text, Band("hindered", (verb.to,), None, None, text, ONE_WAY)
         case Hold():
             return f"{printable(verb.id)} is to be kept from {verb.to}", None
+        case Release():
+            return f"{printable(verb.id)} is no longer kept from {verb.to}", None
     return None
 
 

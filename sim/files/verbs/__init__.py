@@ -1,6 +1,6 @@
 """The steps of the files protocol. Each module lists its own in `VERBS`."""
 
-from sim.files.verbs import calls, faults, lookups, manual_edits, sessions
+from sim.files.verbs import calls, faults, lookups, manual_edits, schedule, sessions
 from sim.files.verbs.base import FilesVerb
 
 VERBS: tuple[type[FilesVerb], ...] = (
@@ -8,5 +8,6 @@ VERBS: tuple[type[FilesVerb], ...] = (
     *calls.VERBS,
     *lookups.VERBS,
     *faults.VERBS,
+    *schedule.VERBS,
     *manual_edits.VERBS,
 )

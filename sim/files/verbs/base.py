@@ -77,7 +77,7 @@ class CallVerb(FilesVerb):
         faults.clash = getattr(self, "clash", False)
         call = await world.call(caller, Order(request, label, one_shot, self.arrive_at == 0))
         faults.arrive_in, faults.clash = None, False
-        if self.crash_at is not None and not engine.stopped:
+        if self.crash_at is not None and caller.engine in world.engines:
             world.crash(caller.engine)
         if call.refusal:
             return Reply(None, call.refusal, call.reason + _hint(world, call.refusal))

@@ -78,6 +78,17 @@ class Hold(OnOneFile):
 
 
 @attrs.frozen
+class Release(OnOneFile):
+    """End one hold."""
+
+    word = "release"
+
+    async def play(self, world: World) -> Reply:
+        world.link.release(world.labels.path_of(self.id), self.to)
+        return NO_REPLY
+
+
+@attrs.frozen
 class Redeliver(OnOneFile):
     """The file lands on an engine again. A removed file returns as a new write, which syncs."""
 
@@ -206,4 +217,4 @@ class Disk(FilesVerb):
         return NO_REPLY
 
 
-VERBS = (Partition, Cut, Hold, Heal, Redeliver, Crash, Start, Clock, Disk)
+VERBS = (Partition, Cut, Hold, Release, Heal, Redeliver, Crash, Start, Clock, Disk)

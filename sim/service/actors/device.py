@@ -55,7 +55,9 @@ A = TypeVar("A")
 @attrs.define(eq=False)
 class Call(Generic[A]):
     request: Request[A]
+    is_awaited: bool  # by the script
     answer: A | Refusal | None = None  # None: there is none yet
+    deadline_ms: int = 0  # when it is made again
 
 
 class Device(Node):
@@ -73,7 +75,12 @@ class Device(Node):
 
     @property
     def _reaches_server(self) -> bool:
-        return self.online and self._server.running and self.network.alive
+        server = self._server
+        return self.online and server.running and self.network.connects(self.name, server.name)
+
+    @property
+    def call_deadlines_ms(self) -> list[int]:
+        return [call.deadline_ms for call in self._unanswered]
 
     @property
     def retry_can_succeed(self) -> bool:
@@ -146,9 +153,9 @@ class Device(Node):
             else:
                 self._finish(attempt, OFFLINE)
 
-    def start_call(self, request: Request[A]) -> Call[A]:
+    def start_call(self, request: Request[A], *, is_awaited: bool) -> Call[A]:
         """Put the request on the link. The device's task takes the answer, or tries again."""
-        call = Call(request)
+        call = Call(request, is_awaited)
         self._unanswered.add(call)
         self._try(call)
         return call
@@ -163,12 +170,14 @@ class Device(Node):
             self._answer(call, refusal)
             return
         respond = partial(self._server.respond_once, self.name, call.request, call)
-        self._exchange(call.request, respond, partial(self._answer, call))
-        timeout_ms = 2 * self.network.link.delay.high + _TIMEOUT_MARGIN_MS
+        self._exchange(call.request, respond, partial(self._answer, call), call)
+        timeout_ms = 2 * self.network.delay_max_ms + _TIMEOUT_MARGIN_MS
+        call.deadline_ms = self.kernel.now_ms + timeout_ms
         self.kernel.after(timeout_ms, None, self._time_out, call, awaited=False)
 
     def _time_out(self, call: Call[A]) -> None:
         if call in self._unanswered:
+            self.network.note_timer()
             self.soon(self._try, call)
 
     def _answer(self, call: Call[A], answer: A | Refusal) -> None:
@@ -181,6 +190,7 @@ class Device(Node):
         request: Request[A],
         respond: Callable[[], A | Refusal],
         on_answer: Callable[[A | Refusal], None],
+        call: Call[A] | None = None,
     ) -> None:
         """`respond` runs in the service's task, and `on_answer` in this run of the device."""
         network, server, actor = self.network, self._server, self.actor
@@ -188,9 +198,11 @@ class Device(Node):
         def reply() -> None:
             answer = respond()
             packet = AnswerPacket(request, answer)
-            network.send(server, self, packet, partial(on_answer, answer), actor=actor)
+            on_arrival = partial(on_answer, answer)
+            network.send(server, self, packet, on_arrival, actor=actor, prompt=call is not None)
 
-        network.send(self, server, RequestPacket(request), reply)
+        is_awaited = call is not None and call.is_awaited
+        network.send(self, server, RequestPacket(request), reply, prompt=is_awaited)
 
     def _finish(self, attempt: Attempt, answer: Message | Refusal) -> None:
         self._outbox.finish_attempt(attempt, _outcome(answer))

@@ -1,8 +1,9 @@
 """The link, and what every node on it has: an actor, a timer, and troubles to report."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from random import Random
 
+import attrs
 from trio.lowlevel import current_task
 
 from sim.kernel.agenda import Actor, Job, Kernel
@@ -14,18 +15,64 @@ from sim.service.events import Fate, Packet, PacketEnded, Trouble, TroubleChange
 _SLOW_DOWN = 8
 
 
+@attrs.define(eq=False)
+class Parcel:
+    """A packet on a manual link, where steps decide when it arrives."""
+
+    number: int
+    source: str
+    target: str
+    packet: Packet
+    receiver: Actor
+    arrive: Job
+    has_arrived: bool = False
+    is_late: bool = False  # A timer has fired while it was on its way.
+
+
 class Network:
     def __init__(self, kernel: Kernel) -> None:
         self.kernel = kernel
         self.link = Link()
+        self.routes: dict[tuple[str, str], Link] = {}  # by (source, target), in place of `link`
+        self.delay_max_ms: int = self.link.delay.high  # in any direction
+        self.is_manual = False  # in any direction
+        self.parcels: list[Parcel] = []
+        self.timers_fired = 0
         self._stream: Random | None = None  # Seeding one is slow, and a faultless link needs none.
         self._script = Actor("script")
         self._script.task = current_task()
         self._script_waits_for: Callable[[], bool] | None = None
 
-    @property
-    def alive(self) -> bool:
-        return self.link.loss < 1
+    def set_link(self, link: Link, routes: Iterable[tuple[str, str]] | None) -> None:
+        """For the given (source, target) directions, or else for the whole link."""
+        if routes is None:
+            self.link, self.routes = link, {}
+        else:
+            self.routes.update(dict.fromkeys(routes, link))
+        every = (self.link, *self.routes.values())
+        self.delay_max_ms = max(each.delay.high for each in every)
+        self.is_manual = any(each.manual for each in every)
+        for parcel in self.on_its_way():
+            if not (settings := self._link_on(parcel.source, parcel.target)).manual:
+                parcel.has_arrived = True
+                self.kernel.after(self._delay_ms(settings), None, parcel.arrive)
+
+    def connects(self, one: str, other: str) -> bool:
+        """Whether a packet can get there, and its answer back."""
+        return self._link_on(one, other).loss < 1 and self._link_on(other, one).loss < 1
+
+    def on_its_way(self) -> list[Parcel]:
+        return [parcel for parcel in self.parcels if not parcel.has_arrived]
+
+    def land(self, parcel: Parcel) -> None:
+        """For the first time, or again."""
+        parcel.has_arrived = True
+        parcel.arrive()
+
+    def note_timer(self) -> None:
+        self.timers_fired += 1
+        for parcel in self.parcels:
+            parcel.is_late = True
 
     async def until(self, condition: Callable[[], bool]) -> None:
         """For the script: wait for the end of the millisecond in which a node makes this true."""
@@ -48,12 +95,15 @@ class Network:
         *,
         awaited: bool = True,
         actor: Actor | None = None,
+        prompt: bool = False,
     ) -> None:
         """Have the target call `on_arrival` when the packet arrives: never, once or twice.
 
-        The packet is for one run of the target: `actor`, or else the present one.
+        The packet is for one run of the target: `actor`, or else the present one. On a manual
+        link it waits for a step, unless it is `prompt`.
         """
-        kernel, link, receiver = self.kernel, self.link, actor or target.actor
+        kernel, receiver = self.kernel, actor or target.actor
+        link = self._link_on(source.name, target.name)
         sent_ms, sent_after = kernel.now_ms, len(kernel.trace) - 1
         next_fate = Fate.LOST if link.loss and self._random() < link.loss else Fate.ARRIVED
 
@@ -70,11 +120,24 @@ class Network:
                 PacketEnded(kernel.now_ms, *route, packet, sent_ms, sent_after, fate)
             )
 
-        low, high = link.delay.low, link.delay.high
         twice = link.duplicate and next_fate is not Fate.LOST and self._random() < link.duplicate
         for _ in range(2 if twice else 1):
-            delay_ms = low if low == high else low + int(self._random() * (high - low + 1))
-            kernel.after(delay_ms, None, arrive, awaited=awaited)
+            if not link.manual:
+                kernel.after(self._delay_ms(link), None, arrive, awaited=awaited)
+            elif next_fate is Fate.LOST:
+                arrive()
+            else:
+                ends = source.name, target.name
+                self.parcels.append(Parcel(len(self.parcels), *ends, packet, receiver, arrive))
+                if prompt:
+                    self.land(self.parcels[-1])
+
+    def _link_on(self, source: str, target: str) -> Link:
+        return self.routes.get((source, target), self.link) if self.routes else self.link
+
+    def _delay_ms(self, link: Link) -> int:
+        low, high = link.delay.low, link.delay.high
+        return low if low == high else low + int(self._random() * (high - low + 1))
 
     def _random(self) -> float:
         self._stream = self._stream or self.kernel.stream("link")
@@ -145,4 +208,5 @@ class Node:
     def _fire_timer(self) -> None:
         if self.timer_ms == self.kernel.now_ms:
             self.timer_ms = None
+            self.network.note_timer()
             self.soon(self.on_timer)

@@ -138,7 +138,7 @@ class Server(Node):
     def _can_hand_off(self) -> bool:
         for account, event_ids in self._unaccepted.items():
             if event_ids and account not in self._transport.declining:
-                return self.network.alive
+                return self.network.connects(SERVICE, TRANSPORT)
         return False
 
     def _now_ms(self) -> int:

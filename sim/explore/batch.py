@@ -1,0 +1,89 @@
+"""The unit of work that goes to a worker: a few branches, each followed depth first."""
+
+import gc
+import time
+from collections import Counter
+from typing import NamedTuple
+
+import attrs
+import trio
+
+from sim.explore.walk import Branch, Plan, Walk
+from sim.judge import EXPECT, judge
+from sim.kernel.trace import Event
+from sim.result import Outcome
+from sim.runner import planted
+from sim.script import play_script
+
+RUNS_MAX = 40
+
+
+class Job(NamedTuple):
+    branch: Branch
+    share: float  # of the whole search, as a guess for the progress bar
+
+
+@attrs.define
+class Tally:
+    schedules: int = 0
+    runs: int = 0
+    share_done: float = 0
+    counts: Counter[str] = attrs.Factory(Counter)
+    left: list[Job] = attrs.Factory(list)  # the last is to be taken first
+    tied: set[str] = attrs.Factory(set)
+    failure: Outcome | None = None  # the first; its scenario spells out the schedule
+    is_cut_off: bool = False
+
+    def extend(self, later: "Tally") -> None:
+        self.schedules += later.schedules
+        self.runs += later.runs
+        self.share_done += later.share_done
+        self.counts.update(later.counts)
+        self.left += later.left
+        self.tied |= later.tied
+        self.failure = self.failure or later.failure
+        self.is_cut_off |= later.is_cut_off
+
+    def must_stop(self, plan: Plan) -> bool:
+        return bool(self.failure) or self.is_cut_off or not self.tied <= plan.tied
+
+
+async def follow(plan: Plan, branch: Branch) -> tuple[Walk, list[Event]]:
+    """The caller plants any mutants."""
+    walk = Walk(plan, branch)
+    return walk, await play_script(plan.scenario, plan.target, walk)
+
+
+def judged(plan: Plan, walk: Walk, trace: list[Event]) -> Outcome:
+    scenario = attrs.evolve(plan.scenario, steps=tuple(walk.played))
+    outcome = judge(scenario, trace, walk.divergence, rules=plan.target.rules)
+    counted = (each for each in outcome.violations if plan.expect or each.check != EXPECT)
+    return attrs.evolve(outcome, violations=tuple(counted))
+
+
+def run_batch(plan: Plan, jobs: list[Job]) -> Tally:
+    tally = Tally(left=list(jobs))
+
+    async def run_all() -> None:
+        while tally.left and tally.runs < RUNS_MAX and not tally.must_stop(plan):
+            if time.time() > plan.deadline:
+                tally.is_cut_off = True
+                return
+            branch, share = tally.left.pop()
+            walk, trace = await follow(plan, branch)
+            share /= len(walk.branches) + 1
+            tally.runs += 1
+            tally.share_done += share
+            tally.left += [Job(each, share) for each in walk.branches]
+            tally.tied.update(walk.tied if plan.reduce else ())
+            tally.is_cut_off = walk.is_cut_off
+            if walk.is_new:
+                outcome = judged(plan, walk, trace)
+                tally.schedules += walk.is_schedule or not outcome.ok
+                tally.counts.update(outcome.counts)
+                tally.failure = None if outcome.ok else outcome
+            gc.collect(1)
+
+    with planted(*plan.target.mutants):
+        trio.run(run_all)
+    return tally

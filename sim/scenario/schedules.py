@@ -1,0 +1,58 @@
+"""What a protocol tells `sim explore`: what can happen next in a world, and what that touched."""
+
+from collections.abc import Collection, Sequence
+from typing import Any, NamedTuple, Protocol
+
+from sim.scenario.model import Step
+
+
+class Move(NamedTuple):
+    """Something that can happen between two steps: a landing, or a fault."""
+
+    key: tuple[Any, Any]  # its verb and its subject, the same for as long as it stays possible
+    place: str | None  # where it happens. None: it may matter everywhere.
+    is_fault: bool = False
+    # The file that it replaces, if its place will not notice that until something else happens.
+    unnoticed: str | None = None
+
+
+class Onward(NamedTuple):
+    """How the script can go on."""
+
+    step: Step
+    rest: Step | None = None  # what is then left of the script's step
+    faults: int = 0  # how many it takes to go on now
+
+
+class Effect(NamedTuple):
+    """What a move or a step turned out to touch."""
+
+    places: Collection[str] = ()  # where the implementation ran
+    everywhere: bool = False
+    time_passed: bool = False
+    written: Collection[str] = ()  # the names of the shared files that it wrote
+    crashes: Sequence[Step] = ()  # each, put before it, makes a crash fall inside it
+
+
+class Chooser(Protocol):
+    """A world whose link is manual. Every choice is made by playing an ordinary step."""
+
+    def moves(self, with_faults: bool) -> list[Move]:
+        """All that is possible now, place by place, always in the same order."""
+
+    def step_for(self, move: Move) -> Step: ...
+
+    def onward(self, step: Step) -> Onward | None:
+        """None if something has to land before the script's next step."""
+
+    def healing(self) -> list[Step]:
+        """The steps that end the troubles which the script has left."""
+
+    def watch(self) -> None:
+        """A step is about to be played."""
+
+    def effect(self, step: Step) -> Effect:
+        """Of the step that was played since `watch`."""
+
+    def tied(self) -> Collection[str]:
+        """The names of the files that two places wrote at one time, so that the order decided."""

@@ -1,0 +1,171 @@
+"""The choices of a service world, for `sim explore`, and the order that a run took."""
+
+from collections import defaultdict
+from collections.abc import Collection, Hashable, Sequence
+
+import attrs
+
+from sim.kernel.trace import Event
+from sim.scenario.events import Stepped
+from sim.scenario.model import Link, Settle, Step, Verb, Wait
+from sim.scenario.schedules import Effect, Move, Onward
+from sim.scenario.values import Duration
+from sim.service import requests
+from sim.service.actors.network import Parcel
+from sim.service.events import (
+    SERVICE,
+    TRANSPORT,
+    AnswerPacket,
+    HandoffAnswerPacket,
+    HandoffPacket,
+    MessageNamed,
+    PacketEnded,
+)
+from sim.service.verbs import conditions, writing
+from sim.service.verbs.base import CallVerb
+from sim.service.verbs.schedule import CrashAndStart, Duplicate, Land, OnOnePacket, request_in
+from sim.service.world import World
+
+
+def bounds() -> tuple[str, ...]:
+    return (
+        "A fault is a repeated packet, one that is still on its way when a timer fires, or a crash "
+        "of a device or of the service with a restart at once.",
+        "Packets arrive one at a time between steps, in any order. A `settle` lands them all. A "
+        "call that the script waits for is one step, so only `wait: false` lets calls overtake.",
+        "Not varied: the seed, and the last fetches of the ending. No crash falls inside a "
+        "transaction. The link's own chances of faults are ignored.",
+    )
+
+
+class ServiceChooser:
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._network = world.network
+        self._at_ms = self._timers_fired = 0
+        self._place: str | None = None  # of the latest move
+
+    def moves(self, with_faults: bool) -> list[Move]:
+        world, found = self._world, []
+        if with_faults:
+            found += [
+                Move((CrashAndStart, name), name, is_fault=True)
+                for name, device in world.devices.items()
+                if device.running and (device.db or device.call_deadlines_ms)
+            ]
+            # Every packet is for one run of the service, so its crash matters to every sender.
+            found += [Move((CrashAndStart, SERVICE), None, is_fault=True)] * world.server.running
+        for parcel in self._network.parcels:
+            if parcel.receiver.stopped:
+                continue
+            if not parcel.has_arrived:
+                found.append(_move(Land, parcel))
+            elif with_faults and _copy_can_matter(parcel):
+                found.append(_move(Duplicate, parcel))
+        return sorted(found, key=lambda move: (move.place or "", not move.is_fault))
+
+    def step_for(self, move: Move) -> Step:
+        (verb, subject), world, self._place = move.key, self._world, move.place
+        if verb is CrashAndStart:
+            return Step(CrashAndStart(subject))
+        parcel = self._network.parcels[subject]
+        labels = (label for label, each in world.requests.items() if each == request_in(parcel))
+        named = verb(id=next(labels, None), from_=parcel.source, to=parcel.target)
+        nth = named.matching(world).index(parcel) + 1
+        return Step(named if nth == 1 else attrs.evolve(named, nth=nth))
+
+    def onward(self, step: Step) -> Onward | None:
+        """Time passes from one timer to the next. Each packet that then turns late is a fault."""
+        verb, self._place = step.verb, None
+        if not isinstance(verb, Wait | Settle):
+            return Onward(step)
+        waiting = [each for each in self._network.on_its_way() if not each.receiver.stopped]
+        turning_late, due_in_ms = sum(not each.is_late for each in waiting), self._due_in_ms()
+        if isinstance(verb, Wait):
+            if due_in_ms is None or due_in_ms > verb.time:
+                return Onward(step)
+            left_ms = verb.time - due_in_ms
+            rest = Step(Wait(Duration(left_ms))) if left_ms else None
+            return Onward(Step(Wait(due_in_ms)), rest, turning_late)
+        if due_in_ms is not None and self._world.retry_can_succeed():
+            return Onward(Step(Wait(due_in_ms)), step, turning_late)
+        return None if waiting else Onward(step)
+
+    def _due_in_ms(self) -> Duration | None:
+        world = self._world
+        due_ms = [
+            node.timer_ms for node in (world.server, *world.devices.values()) if node.timer_ms
+        ]
+        due_ms += [ms for device in world.devices.values() for ms in device.call_deadlines_ms]
+        return Duration(min(due_ms) - world.kernel.now_ms) if due_ms else None
+
+    def healing(self) -> list[Step]:
+        world, verbs = self._world, list[Verb]()
+        verbs += [conditions.Service("up")] * world.server.busy
+        verbs += [conditions.Handoff(name, True) for name in sorted(world.transport.declining)]
+        verbs += [conditions.Online(name) for name, d in world.devices.items() if not d.online]
+        if any(link.loss >= 1 for link in (self._network.link, *self._network.routes.values())):
+            verbs.append(Link(manual=True))
+        verbs += [conditions.Start(name) for name in sorted(world.scope.down)]
+        return [Step(verb) for verb in verbs]
+
+    def watch(self) -> None:
+        self._at_ms, self._timers_fired = self._world.kernel.now_ms, self._network.timers_fired
+
+    def effect(self, step: Step) -> Effect:
+        verb, scope = step.verb, self._world.scope
+        places: list[str] | None = None
+        if isinstance(verb, OnOnePacket | CrashAndStart):
+            places = None if self._place is None else [self._place]
+        elif isinstance(verb, writing.Send):
+            places = scope.link_ends(verb.by)
+        elif isinstance(verb, CallVerb):
+            places = [SERVICE, *scope.link_ends(verb.by)]
+        elif isinstance(verb, Wait | Settle):
+            places = []
+        return Effect(
+            places=places or (),
+            everywhere=places is None or self._network.timers_fired != self._timers_fired,
+            time_passed=self._world.kernel.now_ms != self._at_ms,
+        )
+
+    def tied(self) -> Collection[str]:
+        return ()
+
+
+def _move(verb: type[OnOnePacket], parcel: Parcel) -> Move:
+    key, is_fault = (verb, parcel.number), verb.again
+    if parcel.target != TRANSPORT:
+        return Move(key, parcel.target, is_fault)
+    # The transport remembers nothing and has no clock, so each packet has it to itself.
+    return Move(key, f"{TRANSPORT}/{parcel.number}", is_fault, unnoticed="its answer")
+
+
+def _copy_can_matter(parcel: Parcel) -> bool:
+    """Copies of other calls, and of their answers, never reach the library."""
+    request = request_in(parcel)
+    if type(request) is requests.MarkOne:
+        return type(parcel.packet) is not AnswerPacket
+    return request is None or type(request) is requests.SendMessage
+
+
+def order_of(trace: Sequence[Event]) -> Hashable:
+    """What reached each node in each step, without the times and the random keys."""
+    numbers: dict[object, int] = {}  # by the request that made a message
+    orders: defaultdict[str, list[object]] = defaultdict(list)
+    step = 0
+    for event in trace:
+        if type(event) is Stepped:
+            step = event.number
+        elif type(event) is MessageNamed:
+            numbers.setdefault(event.request, len(numbers))
+        elif type(event) is PacketEnded:
+            packet = event.packet
+            packet = packet.offered if isinstance(packet, HandoffAnswerPacket) else packet
+            what = (
+                (packet.account, *(each.event.id for each in packet.handoffs))
+                if isinstance(packet, HandoffPacket)
+                else numbers.get(packet.request, type(packet.request))
+            )
+            orders[event.target].append((step, event.source, what, event.fate))
+    return frozenset((node, *order) for node, order in orders.items())

@@ -1,0 +1,101 @@
+"""Steps that spell out one schedule: which packet arrives when, and where a crash falls."""
+
+from typing import TYPE_CHECKING, ClassVar
+
+import attrs
+
+from sim.scenario.model import NO_REPLY, Reply, Verb
+from sim.service.actors.network import Parcel
+from sim.service.events import AnswerPacket, RequestPacket
+from sim.service.scope import ScriptScope
+
+if TYPE_CHECKING:
+    from sim.service.world import World
+
+
+@attrs.frozen(kw_only=True)
+class OnOnePacket(Verb):
+    """Each field that is given narrows the choice, and `nth` counts from the oldest that is left.
+
+    It answers whether there was such a packet. Only a manual link has any.
+    """
+
+    expects = bool
+    moves_one_transfer = True
+    again: ClassVar[bool]
+
+    id: str | None = None  # the message that it sends, or whose sending it answers
+    from_: str | None = None
+    to: str
+    nth: int = 1
+
+    def __attrs_post_init__(self) -> None:
+        if self.nth == 0:
+            raise ValueError("packets are counted from 1")
+
+    def check(self, scope: ScriptScope) -> None:
+        scope.check_labels([self.id])
+        for end in (self.from_, self.to):
+            if end is not None:
+                scope.link_ends(end)
+
+    async def play(self, world: "World") -> Reply:
+        chosen = self.matching(world)[self.nth - 1 : self.nth]
+        for parcel in chosen:
+            world.network.land(parcel)
+        return Reply(bool(chosen))
+
+    def matching(self, world: "World") -> list[Parcel]:
+        """A packet for a run that has crashed can do nothing, and is left out."""
+        return [
+            parcel
+            for parcel in world.network.parcels
+            if parcel.has_arrived == self.again
+            and not parcel.receiver.stopped
+            and parcel.target in world.scope.link_ends(self.to)
+            and (self.from_ is None or parcel.source in world.scope.link_ends(self.from_))
+            and (self.id is None or request_in(parcel) == world.requests[self.id])
+        ]
+
+
+def request_in(parcel: Parcel) -> object:
+    packet = parcel.packet
+    return packet.request if isinstance(packet, RequestPacket | AnswerPacket) else None
+
+
+@attrs.frozen
+class Land(OnOnePacket):
+    """One packet that is on its way arrives now."""
+
+    word = "land"
+    again = False
+
+
+@attrs.frozen
+class Duplicate(OnOnePacket):
+    """One packet that has arrived arrives again."""
+
+    word = "duplicate"
+    again = True
+
+
+@attrs.frozen
+class CrashAndStart(Verb):
+    """A device or the service crashes, and starts again at once."""
+
+    word = "crash_and_start"
+    bare = "who"
+
+    who: str
+
+    def check(self, scope: ScriptScope) -> None:
+        scope.running(scope.node(self.who))
+
+    async def play(self, world: "World") -> Reply:
+        node = world.node(self.who)
+        node.crash()
+        node.start()
+        return NO_REPLY
+
+
+VERBS = (Land, Duplicate, CrashAndStart)
