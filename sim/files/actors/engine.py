@@ -19,6 +19,8 @@ from sim.kernel.agenda import Actor, Kernel
 from sim.kernel.files import Crash
 from sim.kernel.link import Link
 from sim.kernel.traffic import Landed
+from sim.target import ImplementationFailed
+from sim.text import printable
 
 _TICK = requests.Tick(None)
 _PARTICIPANTS = requests.Participants(None)
@@ -133,8 +135,12 @@ class EngineActor(Actor):
         resumed: list[Request] = [requests.Leave(handle) for handle in device.leaving]
         resumed += [requests.Join(k, e.name, e.account) for k, e in device.present.items() if k]
         for request in (self._start_request(one_shot=False), *resumed):
-            if self._ask(self._main, request).crashed:
+            call = self._ask(self._main, request)
+            if call.crashed:
                 return
+            if call.refusal and type(request) is requests.Start:
+                reason = printable(call.reason, 500)
+                raise ImplementationFailed(f"The engine refused to start: {reason}")
         device.leaving.clear()
         self._tick()
 
@@ -199,7 +205,9 @@ class EngineActor(Actor):
         """Ask what the rules need to know, and what only the implementation can say."""
         connection.host.changed, kind = (), type(call.request)
         try:
-            is_here = kind is not requests.Leave and not (kind is requests.Join and call.refusal)
+            is_here = kind is not requests.Leave and not (
+                call.refusal and kind in (requests.Join, requests.Start)
+            )
             if is_here and call.who not in self._introduced:
                 call.me = connection.process(requests.Me(call.request.caller))
                 self._introduced.add(call.who)

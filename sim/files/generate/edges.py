@@ -265,13 +265,14 @@ def cut_short(author: Author) -> None:
 
 
 def left_unread(author: Author) -> None:
-    """An agent leaves with mail unread, its engine may crash, and the sender looks."""
+    """An agent leaves with mail, most often unread, its engine may crash, and the sender looks."""
     if not (agents := author.agents()):
         return
     dice, handle = author.dice, author.dice.pick(agents)
     engine, sender = author.engine_of(handle), _other_than(author, handle)
-    _send(author, sender, author.names[handle])
-    author.add(Settle(), List(handle), Leave(handle))
+    label = _send(author, sender, author.names[handle])
+    author.add(Settle(), dice.pick((List(handle), List(handle), Read(handle, label))))
+    author.add(Leave(handle))
     del author.names[handle]
     person = author.scope.person_on(engine)
     for crash_at in dice.pick(((), (2, 3), (3, 4))):

@@ -14,7 +14,7 @@ from sim.scenario.values import DAY, HOUR, MINUTE, Duration, Offset, Repeated, T
 
 _HANDLES = ("a", "b", "A", "A/1")
 _ABOUT_THE_REACH_MS = range(spec.REACH_MS - 1, spec.REACH_MS + 2)
-_NO_NAMES = ("*", "", " ", "two\nlines", "x" * 65)
+_NO_NAMES = ("*", "", " ", "two\nlines", "x" * spec.RECEIPT_MAX_BYTES)
 _BODIES: tuple[Text, ...] = (
     "",
     "first\nsecond",

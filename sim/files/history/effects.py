@@ -44,7 +44,6 @@ def reader_for(context: CallContext[Any], who: Who, name: str, session_ms: float
 def _set_name(context: CallContext[Any], who: Who, name: str | None) -> None:
     """A participant is on the device under this name, or with None is not."""
     device, reader, at_ms = context.device, context.device.readers[who], context.call.at_ms
-    device.has_news = True
     device.offsets_ms.add(device.offset_ms)
     if who in device.present:
         reader.tenures[-1].until_ms = at_ms
@@ -69,7 +68,6 @@ def _note_crash(context: CallContext[Any], who: Who, *, is_join: bool = False) -
 @_on(BEFORE, requests.Start)
 def _start(context: CallContext[requests.Start]) -> None:
     device, who, name = context.device, context.call.who, nfc(context.request.person)
-    device.has_news = True
     if context.request.one_shot:
         return
     context.run.cautions = context.answer
@@ -92,7 +90,6 @@ def _join(context: CallContext[requests.Join]) -> None:
     device, who, name = context.device, context.call.who, nfc(context.request.name)
     if context.call.refusal:
         return
-    device.has_news = True
     if who in device.cut_short:
         context.reader.names.resumed(context.now_ms, new_session=device.cut_short[who])
     elif who not in device.present:
@@ -111,7 +108,6 @@ def _leave(context: CallContext[requests.Leave]) -> None:
     who = context.call.who
     if who in context.device.present:
         _depart(context, who)
-    context.device.has_news = True
     context.run.listeners.discard(who)
     context.run.owed[who] = dict.fromkeys(context.run.owed[who], SAFE_NO)
     _note_crash(context, who)
@@ -142,7 +138,6 @@ def _rename(context: CallContext[Any]) -> None:
 @_on(AFTER, requests.Watch)
 def _watch(context: CallContext[requests.Watch]) -> None:
     arrivals.add_listener(context)
-    context.device.has_news = True
 
 
 @_on(AFTER, requests.Participants)
@@ -199,7 +194,6 @@ def _send(context: CallContext[Any]) -> None:
 @_on(BEFORE, requests.List, requests.Read, requests.Unread, requests.ReadChat)
 def _read_at_all(context: CallContext[Any]) -> None:
     device, names = context.device, context.reader.names
-    device.has_news |= not (names.is_settled and names.recorded)
     if context.answered:
         names.read(context.now_ms, clock_went_back=device.clock_went_back)
     else:

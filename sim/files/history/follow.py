@@ -174,6 +174,7 @@ class History(Facts):
 
     def _begin(self, context: CallContext[Any]) -> None:
         call = context.call
+        context.device.has_news |= type(call.request) is not requests.Notices
         if call.who.kind == "caller":
             reader = effects.reader_for(context, call.who, nfc(call.who.handle), -inf)
             reader.account = reader.account or (context.device.person or call.who).handle

@@ -134,7 +134,7 @@ MUTANTS = (
     mutant(
         "leaver-may-have-it",
         "A message whose recipient left before it landed is not shown as undelivered.",
-        ("messages.delivery:_may_have", "and residents.find(meant.key)", "and message.id"),
+        ("messages.delivery:may_have", "and residents.find(meant.key)", "and message_id"),
         caught_by="send.never-lost",
     ),
     mutant(

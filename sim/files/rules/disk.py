@@ -107,6 +107,13 @@ def replicas(facts: Facts, _: None) -> Answer:
     return bool(rest)
 
 
+def _file_text(call: CallContext[Any], path: str) -> str:
+    area, id, _name = place_of(path)
+    if not id:
+        return quoted(path)
+    return f"{'A receipt for' if area == 'receipts' else 'The file of'} {call.name(id)}"
+
+
 @checks.rule(
     "cache.once",
     "A run reads a message or a receipt once, until that file is written again.",
@@ -116,7 +123,7 @@ def replicas(facts: Facts, _: None) -> Answer:
 def once(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Answer:
     call, loaded = subject
     again = loaded.path in call.run.loaded and not call.call.one_shot
-    return not again or call.finding(f"{quoted(loaded.path)} was read again, unchanged.")
+    return not again or call.finding(f"{_file_text(call, loaded.path)} was read again, unchanged.")
 
 
 @checks.rule(
@@ -130,7 +137,9 @@ def bounded(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Answer:
     is_receipt = loaded.path.startswith(spec.RECEIPTS)
     if loaded.size_bytes <= (spec.RECEIPT_MAX_BYTES if is_receipt else spec.MESSAGE_MAX_BYTES):
         return True
-    return call.finding(f"All {loaded.size_bytes:,} bytes of {quoted(loaded.path)} were loaded.")
+    return call.finding(
+        f"{_file_text(call, loaded.path)} was loaded whole: {loaded.size_bytes:,} bytes."
+    )
 
 
 def _is_oversize(call: CallContext[Any], path: str) -> bool:
@@ -138,10 +147,11 @@ def _is_oversize(call: CallContext[Any], path: str) -> bool:
 
 
 def _was_warning_due(call: CallContext[Any], path: str) -> Answer:
-    if call.run.warned.get(path):
-        return call.finding(f"A second warning was given about {quoted(path)}.")
-    text = f"{quoted(path)} drew a warning, and is not too large."
-    return _is_oversize(call, path) or call.finding(text, rules="safe")
+    if not _is_oversize(call, path):
+        return None
+    id = place_of(path).id
+    text = f"A second warning was given about {call.name(id)}."
+    return not call.run.warned.get(path) or call.finding(text, id)
 
 
 @checks.rule(

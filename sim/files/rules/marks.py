@@ -16,7 +16,11 @@ from sim.scenario.values import Duration
 
 checks = Catalogue()
 
-_READS = (requests.List, requests.Read, requests.Unread, requests.ReadChat, requests.MarkChatRead)
+_LOOKS = (
+    requests.HeldFor,
+    requests.UnreadCount,
+    requests.Notices,
+)  # Not reads, so they write none.
 _MUST_AND_MAY: dict[RuleSet, tuple[Expect, Expect]] = {
     "spec": (YES, SAFE_NO),
     "safe": (SAFE_YES, EITHER),
@@ -53,7 +57,7 @@ def throttle(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> Answer:
     call, write = subject
     if not write.path.startswith(spec.READERS) or call.may_move_a_mark():
         return None
-    if type(call.request) not in _READS:
+    if type(call.request) in _LOOKS:
         return call.finding(
             f"{call.who}'s {call.request.method} wrote a reader's file.", rules="safe"
         )

@@ -72,12 +72,14 @@ def true(facts: Facts, change: FileChange) -> Answer:
     on=(Wrote, "receipts"),
     source=spec.DECIDED,
 )
-def file_name(_: Facts, change: FileChange) -> Answer:
-    name = change.place.name
-    is_safe = name.isascii() and name == name.lower() and not set(name) & set('/\\:*?"<>| ')
-    return is_safe or change.context.finding(
-        f"{quoted(name)} is no safe file name.", change.place.id
-    )
+def file_name(facts: Facts, change: FileChange) -> Answer:
+    call, (_area, id, name) = change.context, change.place
+    for other in facts.decoder.receipt_names.values():
+        if other != name and nfc(other).casefold() == nfc(name).casefold():
+            text = f"Some file systems take {quoted(name)} and {quoted(other)} for one file."
+            return call.finding(text, id)
+    is_legal = not set(name) & set('/\\:*?"<>|')
+    return is_legal or call.finding(f"{quoted(name)} is no legal file name on Windows.", id)
 
 
 @checks.rule(
@@ -166,7 +168,8 @@ def _wrong_view(
     for values in +unmatched:
         text = f"{call.who} was shown {about} that no valid file holds"
         return call.finding(f"{text}: {receipt_text(answers.Receipt(*values))}.", id)
-    if [each.name for each in shown] != sorted(each.name for each in shown):
+    names = [each.name for each in shown]
+    if names not in (sorted(names), sorted(names, key=str.casefold)):
         return call.finding(f"The receipts for {call.name(id)} are out of order.", id, rules="safe")
     return None
 

@@ -16,7 +16,7 @@ from sim.text import printable, quoted
 
 checks = Catalogue()
 
-_QUIET_MS = 10 * MINUTE
+_QUIET_MS = MINUTE
 
 
 @checks.rule(

@@ -1,0 +1,184 @@
+"""How many one-line edits to the library's core does `sim fuzz` catch?
+
+`python -m tests.bench.fresh_edits SEED [--runs N] [--only NUMBER ...]` draws 100 mechanical edits
+and gives each the runs of `sim fuzz --seed 0`, in a process of its own. For a survivor it says
+whether any answer or any of the specification's synced files differed from the unedited library's.
+"""
+
+import argparse
+import ast
+import copy
+import difflib
+import functools
+import gc
+import multiprocessing
+import re
+from collections import Counter
+from fnmatch import fnmatch
+from pathlib import Path
+from random import Random
+
+import trio
+
+import messages
+from sim.files.events import Call, Removed, Wrote
+from sim.files.places import place_of
+from sim.files.port import requests
+from sim.fuzz.batch import Plan
+from sim.judge import judge
+from sim.mutant import Edit, edited
+from sim.script import play
+
+EDITS = 100
+SECONDS_PER_RUN_MAX = 0.5
+
+# What no request of the port reaches, or reaches only to word a hint. The library's tests hold it.
+LEFT_OUT = """
+    activity:* text:* why:* *.statuses *.set_listening *.note_heard *.name_hint *.is_paused
+    *:Engine.record_rename *:Engine.settings *:Engine.local_participants *.more_receipts_of
+    *.count_past_limit *.resend *:_nothing_to_resend *.unread_summary *.full_id
+    *:complete_id *.mark_read *.why *:_default_log *:upgrade *:bears_name_of *:_is_same
+    *.peek_undelivered *.maybe_undelivered *set_reported *:_recorded_senders *:Undelivered.__str__
+    *:Suspects.* *.follow *:SentRecords.get *:SentRecords.save *:Refused.__str__ version:*
+"""
+
+_FLIPPED = {
+    ast.Lt: ast.LtE,
+    ast.LtE: ast.Lt,
+    ast.Gt: ast.GtE,
+    ast.GtE: ast.Gt,
+    ast.Eq: ast.NotEq,
+    ast.NotEq: ast.Eq,
+    ast.In: ast.NotIn,
+    ast.NotIn: ast.In,
+    ast.Is: ast.IsNot,
+    ast.IsNot: ast.Is,
+}
+
+
+def variants(node):
+    """What one node may be replaced with."""
+    match node:
+        case ast.Compare(ops=[first, *rest]):
+            yield ast.Compare(node.left, [_FLIPPED[type(first)](), *rest], node.comparators)
+        case ast.BoolOp(values=values):
+            for dropped in values:
+                yield ast.BoolOp(node.op, [each for each in values if each is not dropped])
+        case ast.BinOp(op=ast.Add() | ast.Sub()):
+            yield node.left
+        case ast.UnaryOp(op=ast.Not()):
+            yield node.operand
+        case ast.Constant(value=bool(value)):
+            yield ast.Constant(not value)
+        case ast.Constant(value=int(value)):
+            yield ast.Constant(value + 1)
+        case ast.Expr(value=ast.Call()) | ast.Raise() | ast.AugAssign() | ast.Continue():
+            yield ast.Pass()
+        case ast.Assign(targets=[ast.Attribute() | ast.Subscript()]):
+            yield ast.Pass()
+
+
+def functions():
+    for path in sorted(Path(messages.__file__).parent.glob("*.py")):
+        for top in ast.parse(path.read_text("utf-8")).body:
+            owner, members = (
+                (f"{top.name}.", top.body) if type(top) is ast.ClassDef else ("", [top])
+            )
+            for each in (each for each in members if type(each) is ast.FunctionDef):
+                name = f"{path.stem}:{owner}{each.name}"
+                is_property = any("property" in ast.unparse(d) for d in each.decorator_list)
+                if not is_property and not any(fnmatch(name, left) for left in LEFT_OUT.split()):
+                    yield f"messages.{name}", each
+
+
+def all_edits():
+    for name, function in functions():
+        source = ast.unparse(function)
+        for node in (node for statement in function.body for node in ast.walk(statement)):
+            for variant in variants(node):
+                changed = copy.deepcopy(function, {id(node): variant})
+                yield Edit(name, source, ast.unparse(changed))
+
+
+def described(edit):
+    lines = difflib.ndiff(edit.old.splitlines(), edit.new.splitlines())
+    changed = (re.sub(r" +", " ", line) for line in lines if line[0] in "+-")
+    return "\n      ".join([edit.function, *changed])
+
+
+def visible(trace):
+    """A hash of what callers and other devices saw, but for the wording and the private files."""
+    seen = []
+    for call in (event for event in trace if type(event) is Call):
+        changes = (op for op in call.ops if type(op) in (Wrote, Removed))
+        seen += [op for op in changes if place_of(op.path).area != "private"]
+        if type(call.request) is requests.Notices:
+            seen.append([notice.id for notice in call.answer or ()])
+        elif type(call.request) is not requests.Tick:
+            seen.append((call.answer, call.refusal))
+    return hash(repr(seen))
+
+
+@functools.cache
+def unedited(runs):
+    plan, seen = Plan("files", 0), []
+    scenarios = [plan.scenario(plan.seed_of(number)) for number in range(runs)]
+
+    async def play_all():
+        for scenario in scenarios:
+            trace = await play(scenario)
+            assert judge(scenario, trace).ok, "the unedited library breaks a rule"
+            seen.append(visible(trace))
+
+    trio.run(play_all)
+    return list(zip(scenarios, seen, strict=True))
+
+
+async def fuzz(runs):
+    """The edit's fate, and in which run."""
+    differs_in = None
+    for number, (scenario, seen) in enumerate(unedited(runs), 1):
+        trace = await play(scenario)
+        if violations := judge(scenario, trace).violations:
+            return "caught", f"{violations[0].check} in run {number}"
+        if differs_in is None and visible(trace) != seen:
+            differs_in = number
+    return ("survived, differs", f"first in run {differs_in}") if differs_in else ("same", "")
+
+
+def fuzz_edited(edit, runs):
+    with edited((edit,)):
+        return trio.run(fuzz, runs)
+
+
+def fate_of(edit, runs):
+    with multiprocessing.get_context("fork").Pool(1) as pool:
+        try:
+            return pool.apply_async(fuzz_edited, (edit, runs)).get(SECONDS_PER_RUN_MAX * runs)
+        except multiprocessing.TimeoutError:
+            return "hung", ""
+        except Exception as error:
+            return "broke the simulator", repr(error)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("seed", type=int)
+    parser.add_argument("--runs", type=int, default=2000)
+    parser.add_argument("--only", type=int, nargs="+", default=range(EDITS), metavar="NUMBER")
+    options = parser.parse_args()
+    every, fates = list(all_edits()), Counter()
+    sample = Random(options.seed).sample(every, EDITS)
+    gc.set_threshold(50_000)
+    unedited(options.runs)
+    gc.freeze()  # The forked processes share the scenarios.
+    for number in options.only:
+        fate, detail = fate_of(sample[number], options.runs)
+        fates[fate] += 1
+        told = sample[number].function if fate == "caught" else described(sample[number])
+        print(f"{number:3} {fate} {detail}: {told}", flush=True)
+    print(f"{fates.total()} of {len(every)} edits: {dict(fates)}")
+
+
+if __name__ == "__main__":
+    main()
