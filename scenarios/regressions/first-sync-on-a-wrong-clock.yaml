@@ -6,6 +6,7 @@ link: {delay: 10ms..2s}
 seed: 2
 steps:
   - send: {by: Ada, to: "*", as: m1}
+  - repeat: {times: 20, steps: [send: {by: Ada, to: "*"}]}  # so that some land before the presence file
   - start: west
   - repeat: {times: 20, steps: [wait: 100ms, list: {by: Bo}]}
   - settle
