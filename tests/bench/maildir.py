@@ -3,8 +3,8 @@
 Both sides hold the same messages in the same file system, with the page cache warm. A list gives
 the sender, recipient, time and read mark of each message. "Cold" is the first list by a new object,
 opening included; "repeated" is a later one with nothing changed. `Maildir.add` flushes the file but
-not the folder, so its side flushes the folder too, as ours does. A list counts the least of a few
-tries, or for a send the median of many, and the two sides take turns.
+not the folder, so its side flushes the folder too, as ours does. A list counts the least CPU time
+of a few tries, and a send the median wall time of many. The two sides take turns.
 """
 
 import json
@@ -14,7 +14,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from email.message import Message as Email
 from email.utils import formatdate
 from pathlib import Path
@@ -68,14 +68,14 @@ def measure_world(count: int, read_share: float) -> World:
             listed = [(m["From"], m["To"], m["Date"], m.get_flags()) for m in box]
             assert len(listed) == count
 
-        cold = _race(
+        cold = _least_cpu(
             lambda: list_ours(_open(root)),
             lambda: list_theirs(mailbox.Maildir(root / "maildir")),
             tries,
         )
         list_ours(ours)
         theirs.keys()
-        repeated = _race(lambda: list_ours(ours), lambda: list_theirs(theirs), tries)
+        repeated = _least_cpu(lambda: list_ours(ours), lambda: list_theirs(theirs), tries)
 
         def add(mail: Email | bytes) -> None:
             theirs.add(mail)
@@ -84,8 +84,8 @@ def measure_world(count: int, read_share: float) -> World:
             os.close(folder)
 
         finished = _email().as_bytes()
-        send = _race(lambda: ours.send("Bo", BODY), lambda: add(_email()), SENDS, median)
-        raw = _race(lambda: ours.send("Bo", BODY), lambda: add(finished), SENDS, median)
+        send = _median_wall(lambda: ours.send("Bo", BODY), lambda: add(_email()))
+        raw = _median_wall(lambda: ours.send("Bo", BODY), lambda: add(finished))
         return World(cold, repeated, send, raw)
 
 
@@ -146,13 +146,18 @@ def lay_down(root: Path, reader: Participant, count: int, read_share: float) -> 
     os.sync()
 
 
-def _race(
-    ours: Callable[[], object],
-    maildir: Callable[[], object],
-    tries: int,
-    pick: Callable[[Sequence[float]], float] = min,
-) -> Pair:
-    return Pair(*race([ours, maildir], tries, pick))
+def _least_cpu(ours: Callable[[], object], maildir: Callable[[], object], tries: int) -> Pair:
+    def cpu_s(job: Callable[[], object]) -> float:
+        start_s = time.process_time()
+        job()
+        return time.process_time() - start_s
+
+    ours_s, maildir_s = zip(*[(cpu_s(ours), cpu_s(maildir)) for _ in range(tries)], strict=True)
+    return Pair(min(ours_s), min(maildir_s))
+
+
+def _median_wall(ours: Callable[[], object], maildir: Callable[[], object]) -> Pair:
+    return Pair(*race([ours, maildir], SENDS, median))
 
 
 def rows() -> Iterator[Row]:
