@@ -15,7 +15,7 @@ TOPICS: dict[str, tuple[Move, ...]] = {
     "rename": (
         *(traffic.rename, traffic.join, traffic.leave, traffic.pause, junk.damage),
         *(edges.handover, edges.held_at_the_edge, edges.comeback, edges.cut_short),
-        *(edges.full_record, edges.left_unread),
+        *(edges.full_record, edges.left_unread, edges.name_given_up),
     ),
     "announce": (
         *(traffic.watch, traffic.post, faults.redeliver, faults.crash, junk.slow_write),

@@ -113,10 +113,11 @@ def a_week_old(author: Author) -> None:
 
 
 def at_the_window(author: Author) -> None:
+    """The last stamp inside it, and the first one outside."""
     by = author.caller()
-    offset_ms = author.about(author.dice.pick((spec.FUTURE_BOUND_MS, -spec.RETENTION_MS)))
-    label = junk.plant_message(author, author.engine_of(by), offset_ms)
-    junk.look_at(author, by, label)
+    edge_ms, step_ms = author.dice.pick(((spec.FUTURE_BOUND_MS, 1), (-spec.RETENTION_MS, -1)))
+    for offset_ms in (edge_ms, edge_ms + step_ms):
+        junk.look_at(author, by, junk.plant_message(author, author.engine_of(by), offset_ms))
 
 
 def expired_on_a_read_only_disk(author: Author) -> None:
@@ -282,6 +283,27 @@ def left_unread(author: Author) -> None:
     author.add(Settle(), List(sender, sent=True))
 
 
+def name_given_up(author: Author) -> None:
+    """A send crosses a rename or a departure. Each device of the sender then lists what it sent."""
+    if not (agents := author.agents()):
+        return
+    dice, handle = author.dice, author.dice.pick(agents)
+    by, name = _other_than(author, handle), author.names[handle]
+    author.add(Settle(), faults.Partition(((author.engine_of(handle),),)))
+    if dice.one_in(3):
+        author.add(Leave(handle))
+        del author.names[handle]
+    else:
+        _rename(author, handle, traffic.fresh_name(author))
+    author.wait_about(dice.pick((spec.REACH_MS, 5 * SECOND)))
+    _send(author, by, name)
+    author.add(faults.Heal(), Settle())
+    same = [
+        each for each in author.callers() if author.accounts.get(each) == author.accounts.get(by)
+    ]
+    author.add(*(List(each, sent=True) for each in same if each == by or each in author.people))
+
+
 def joins_as_it_lands(author: Author) -> None:
     by = author.caller()
     author.add(Post(by, as_=author.label(by, None)))
@@ -302,6 +324,8 @@ def outage(author: Author) -> None:
         junk.in_two_parts(author, engine, between=faults.Start(engine))
     else:
         author.add(faults.Start(engine))
+    if author.files and author.dice.one_in(2):
+        author.add(faults.Redeliver(author.dice.pick(author.files[-2:]).label, engine), Settle())
 
 
 def comeback(author: Author) -> None:
@@ -350,7 +374,7 @@ MOVES: Moves = {
     held_at_the_edge: 6,
     a_minute_apart: 5,
     a_week_old: 10,
-    at_the_window: 12,
+    at_the_window: 15,
     from_the_future: 10,
     one_wrong_clock: 10,
     stale_reading: 6,
@@ -364,6 +388,7 @@ MOVES: Moves = {
     full_record: 8,
     outage: 12,
     left_unread: 8,
+    name_given_up: 8,
     joins_as_it_lands: 10,
     comeback: 10,
     hidden_agent: 10,
