@@ -170,7 +170,7 @@ class Damage(FilesVerb):
         who, folder = device.who_is(handle), spec.NAMES if self.record == "names" else spec.READERS
         path = device.records.get((who, folder), "")
         if data := device.disk.files.get(path):
-            data = data[: len(data) // 2] if self.size is None else data.ljust(self.size)
+            data = data[: len(data.rstrip()) // 2] if self.size is None else data.ljust(self.size)
             if self.size is None or len(data) > spec.NAME_RECORD_MAX_BYTES:
                 world.kernel.trace.append(Damaged(world.kernel.now_ms, engine, who, self.record))
             world.store(engine, path, data)
