@@ -78,6 +78,7 @@ class Folder(FolderIndex, Generic[T]):
         self._decode = decode
         self._limit = limit
         self._decoded: dict[str, T | Flaw] = {}
+        self._other_files: dict[str, bytes] = {}  # by name, those of `others` that were read
         self._followers: list[set[str]] = []
 
     def follow(self) -> set[str]:
@@ -89,9 +90,17 @@ class Folder(FolderIndex, Generic[T]):
         changed = super()._apply(changes)
         for stem in changed:
             self._decoded.pop(stem, None)
+        for name in changes if self._other_files else ():
+            self._other_files.pop(name, None)
         for follower in self._followers:
             follower.update(changed)
         return changed
+
+    def read_other(self, name: str) -> bytes:
+        """The bytes of one of `others`, which are also kept until the file changes."""
+        if name not in self._other_files:
+            self._other_files[name] = self._disk.read(f"{self.path}/{name}", self._limit)
+        return self._other_files[name]
 
     def get(self, stem: str) -> T | Flaw:
         found = self._decoded.get(stem)

@@ -145,8 +145,7 @@ class Receipts:
         for name in sorted(synced.others):
             if name.startswith(stem):
                 with suppress(OSError, ValueError):
-                    data = self._disk.read(f"{synced.path}/{name}", RECEIPT_MAX_BYTES)
-                    copies.append(_order(Receipt.decode(stem, data)))
+                    copies.append(_order(Receipt.decode(stem, synced.read_other(name))))
         return len(copies) > 1 and min(copies) < _order(noted)
 
     def _restore(self, synced: Folder[Receipt], stem: str, noted: Receipt, now_ms: int) -> None:
