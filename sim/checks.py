@@ -40,11 +40,11 @@ class Finding:
 
 
 Topic = object  # Anything hashable. A list given as `on` stands for each of its topics.
-Answer = Finding | bool | None
-Look = Callable[[Topic, Any], None]
+Verdict = Finding | bool | None
+Emit = Callable[[Topic, Any], None]
 """Shows a subject to the checks on a topic."""
 
-F = TypeVar("F", bound=Callable[[Any, Any], Answer])
+F = TypeVar("F", bound=Callable[[Any, Any], Verdict])
 
 
 @attrs.frozen
@@ -53,7 +53,7 @@ class Check:
     id: str
     sentence: str
     on: tuple[Topic, ...]
-    ask: Callable[[Any, Any], Answer]  # (history, subject)
+    ask: Callable[[Any, Any], Verdict]  # (history, subject)
     rules: RuleSet = "spec"  # the smallest set that holds it
     source: str = ""  # the paragraph of the specification, or the promise, that it comes from
 

@@ -33,7 +33,7 @@ class Moment:
 
 
 @attrs.frozen
-class Spot:
+class Position:
     """A point in the picture."""
 
     moment: Moment
@@ -88,13 +88,13 @@ class Mark:
     """Something that happened at one spot."""
 
     kind: Kind
-    spot: Spot
+    position: Position
     text: str  # 'Bo sends m1 to "scout"'; a state gets its word put in front
     message: str | None = None
     label: str = ""  # a word drawn on the spot in place of the symbol: a message's label, a name
 
 
-class Fate(Enum):
+class TransferStatus(Enum):
     """What became of something on its way. The value is its word in the legend."""
 
     ARRIVED = "arrived"
@@ -111,9 +111,9 @@ class Arrow:
     An arrow whose `start` equals a mark's spot, or another arrow's `end`, leaves from that row.
     """
 
-    start: Spot
-    end: Spot  # for a lost one: where it was going, and when it was found to be lost
-    fate: Fate
+    start: Position
+    end: Position  # for a lost one: where it was going, and when it was found to be lost
+    status: TransferStatus
     text: str  # the caption at its end: "m1 lands from west"
     message: str | None = None
     # main: the message itself, or a request. reply: drawn lighter, as for an answer or a receipt.

@@ -6,14 +6,14 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
-from sim.checks import Answer, Catalogue, Check, Finding, RuleSet, Topic
+from sim.checks import Catalogue, Check, Finding, RuleSet, Topic, Verdict
 from sim.kernel.trace import START_MS, Event
 from sim.result import Incident, Outcome
-from sim.scenario.drawn import drawn
 from sim.scenario.events import Ended, Replied, Skipped, Stepped
 from sim.scenario.model import Scenario
 from sim.scenario.protocol import Delivery, protocol_named
-from sim.scenario.save import flow
+from sim.scenario.sampling import sample_ranges
+from sim.scenario.save import inline_yaml
 from sim.tracebacks import traceback_lines
 
 EXPECT = "expect"
@@ -25,7 +25,7 @@ _rule = functools.partial(_common.rule, source="the simulator's own")
 
 
 @_rule(EXPECT, "A step answers, or is refused, as its scenario says.", on=Replied)
-def expect(scenario: Scenario, event: Replied) -> Answer:
+def expect(scenario: Scenario, event: Replied) -> Verdict:
     step, reply = event.step, event.reply
     if step.refused or reply.refusal:
         if step.refused == reply.refusal:
@@ -40,16 +40,16 @@ def expect(scenario: Scenario, event: Replied) -> Answer:
     if step.expect is None:
         return None
     value = reply.value
-    if isinstance(step.expect, dict) and isinstance(value, dict) and step.verb.partial:
+    if isinstance(step.expect, dict) and isinstance(value, dict) and step.verb.expect_may_omit_keys:
         value = {key: value.get(key) for key in step.expect}
     if _unordered(value) == _unordered(step.expect):
-        if step.in_order and flow(value) != flow(step.expect):
+        if step.in_order and inline_yaml(value) != inline_yaml(step.expect):
             text = f"{step.verb.word} gave its answer in another order than the scenario expects."
-            return Finding(text, expected=flow(step.expect), seen=flow(value))
+            return Finding(text, expected=inline_yaml(step.expect), seen=inline_yaml(value))
         return True
     odd = _odd_one(step.expect, value) if step.verb.expects == tuple[str, ...] else None  # labels
     text = f"{step.verb.word} gave another answer than the scenario expects."
-    return Finding(text, message=odd, expected=flow(step.expect), seen=flow(value))
+    return Finding(text, message=odd, expected=inline_yaml(step.expect), seen=inline_yaml(value))
 
 
 @_rule(
@@ -57,19 +57,19 @@ def expect(scenario: Scenario, event: Replied) -> Answer:
     "Every call is answered or refused: nothing raises, exits or hangs.",
     on=Ended,
 )
-def no_exception(_: Scenario, event: Ended) -> Answer:
+def no_exception(_: Scenario, event: Ended) -> Verdict:
     if event.raised:
         return Finding(event.raised, traceback=traceback_lines(event.error) if event.error else ())
     return True
 
 
 @_rule("run.ends", "Left alone, the world comes to rest.", on=Ended)
-def ends(_: Scenario, event: Ended) -> Answer:
+def ends(_: Scenario, event: Ended) -> Verdict:
     return Finding(f"The run was cut off. {event.runaway}") if event.runaway else True
 
 
 @_rule(DETERMINISTIC, "The same scenario and seed give the same trace.", on=DETERMINISTIC)
-def deterministic(_: Scenario, digests: tuple[str, str]) -> Answer:
+def deterministic(_: Scenario, digests: tuple[str, str]) -> Verdict:
     first, second = digests
     return first == second or Finding("A second run differed.", expected=first, seen=second)
 
@@ -117,7 +117,7 @@ def judge(
 
     With `measure`, the outcome says what became of each message.
     """
-    scenario = drawn(scenario)
+    scenario = sample_ranges(scenario)
     if trace and type(trace[0]) is Skipped:
         return Outcome(scenario, (), (), Counter(), 0, trace[0].reason)
     checker = _Checker(scenario, rules)
@@ -129,7 +129,7 @@ def judge(
         if not checker.violations.keys() - {EXPECT}:
             raise
     if digests:
-        checker.look_common(DETERMINISTIC, digests)
+        checker.run_common_checks(DETERMINISTIC, digests)
     for hazard in scenario.shows:
         checker.require(hazard in checker.hazards, f"The run did not meet the hazard {hazard}.")
     for fault in scenario.fires:
@@ -149,7 +149,7 @@ class _Checker:
         self._scenario = scenario
         self._rules = rules
         self._topics = _topics_of(scenario.protocol, rules)
-        self._truth = protocol_named(scenario.protocol).truth(scenario, self.look)
+        self._history = protocol_named(scenario.protocol).history(scenario, self.run_checks)
         self._stepped = Stepped(START_MS, 0, None)
         self._event: Event = self._stepped
 
@@ -159,20 +159,20 @@ class _Checker:
             self._stepped = event
         elif type(event) is Replied:
             self.calls += event.step.verb.is_call
-            self.look_common(Replied, event)
+            self.run_common_checks(Replied, event)
         elif type(event) is Ended:
-            self.look_common(Ended, event)
+            self.run_common_checks(Ended, event)
             if not (event.raised or event.runaway):
-                self._truth.conclude()
+                self._history.conclude()
         else:
-            self._truth.follow(event)
+            self._history.follow(event)
 
-    def look(self, topic: Topic, subject: object) -> None:
+    def run_checks(self, topic: Topic, subject: object) -> None:
         for check in self._topics.get(topic, ()):
-            if answer := check.ask(self._truth, subject):
+            if answer := check.ask(self._history, subject):
                 self._note(check, answer)
 
-    def look_common(self, topic: Topic, subject: object) -> None:
+    def run_common_checks(self, topic: Topic, subject: object) -> None:
         for check in _COMMON_TOPICS[topic]:
             if answer := check.ask(self._scenario, subject):
                 self._note(check, answer)
@@ -180,7 +180,7 @@ class _Checker:
     def require(self, is_met: bool, otherwise: str) -> None:
         self._note(_EXPECT_CHECK, is_met or Finding(otherwise))
 
-    def _note(self, check: Check, answer: Answer) -> None:
+    def _note(self, check: Check, answer: Verdict) -> None:
         self.counts[check.id] += 1
         if isinstance(answer, Finding) and answer.rules in ("spec", self._rules):
             found = self.violations if check.kind == "rule" else self.hazards
@@ -190,7 +190,7 @@ class _Checker:
                 self._affected[id].add(check.id)
 
     def deliveries(self, trace: Sequence[Event]) -> tuple[Delivery, ...]:
-        found = protocol_named(self._scenario.protocol).deliveries(self._truth, trace)
+        found = protocol_named(self._scenario.protocol).deliveries(self._history, trace)
         return tuple(attrs.evolve(d, hazards=frozenset(self._affected[d.id])) for d in found)
 
     def incident(self, check: str, finding: Finding) -> Incident:

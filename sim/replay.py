@@ -19,7 +19,7 @@ _ERROR = attrs.fields(Ended).error
 
 
 @attrs.frozen
-class Chapter:
+class StepStory:
     """One step, and what came of it."""
 
     number: int
@@ -28,13 +28,13 @@ class Chapter:
     incidents: list[Incident]
 
 
-def chapters(outcome: Outcome, trace: Sequence[Event]) -> tuple[list[Chapter], Narrator]:
+def story_by_step(outcome: Outcome, trace: Sequence[Event]) -> tuple[list[StepStory], Narrator]:
     """The story of a trace, and the narrator as it stands at the trace's end."""
     narrator = protocol_named(outcome.scenario.protocol).narrator(outcome.scenario)
     incidents: defaultdict[int, list[Incident]] = defaultdict(list)
     for incident in (*outcome.violations, *outcome.hazards):
         incidents[incident.step].append(incident)
-    story = [Chapter(0, "the start", [], incidents[0])]
+    story = [StepStory(0, "the start", [], incidents[0])]
     for event in trace:
         if type(event) is Stepped:
             step = event.step
@@ -44,7 +44,7 @@ def chapters(outcome: Outcome, trace: Sequence[Event]) -> tuple[list[Chapter], N
                 else "the end: every fault heals, and the world settles"
             )
             story.append(
-                Chapter(event.number, printable(heading, 300), [], incidents[event.number])
+                StepStory(event.number, printable(heading, 300), [], incidents[event.number])
             )
         story[-1].lines.extend(narrator.tell(event))
     return story, narrator
@@ -62,8 +62,8 @@ def table(lines: Sequence[Line], widths: tuple[int, int, int]) -> Iterator[str]:
         yield f"{true:>{widths[0]}}  {place:<{widths[1]}}  {clock:>{widths[2]}}  {line.text}"
 
 
-def widths_for(story: Sequence[Chapter], headings: tuple[str, str, str]) -> tuple[int, int, int]:
-    rows = [headings, *(_cells(line) for chapter in story for line in chapter.lines)]
+def widths_for(story: Sequence[StepStory], headings: tuple[str, str, str]) -> tuple[int, int, int]:
+    rows = [headings, *(_cells(line) for step in story for line in step.lines)]
     true, place, clock = (max(map(len, column)) for column in zip(*rows, strict=True))
     return true, place, clock
 

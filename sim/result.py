@@ -127,7 +127,7 @@ class MutantResult:
     reason: str = ""  # why it is stale, or what else it broke
 
     @property
-    def fate(self) -> Literal["caught", "survived", "stale"]:
+    def status(self) -> Literal["caught", "survived", "stale"]:
         return "caught" if self.counterexample else "stale" if self.stale else "survived"
 
 

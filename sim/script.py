@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterable
 
 import trio
 
-from sim.kernel.agenda import Runaway, open_kernel
+from sim.kernel.scheduler import Runaway, open_kernel
 from sim.kernel.trace import START_MS, Event
-from sim.scenario.drawn import drawn
 from sim.scenario.events import Ended, Replied, Skipped, Stepped
 from sim.scenario.model import Link, Scenario, Step, World, expanded
 from sim.scenario.protocol import Protocol, protocol_for
+from sim.scenario.sampling import sample_ranges
 from sim.target import DRIFTPOST, ImplementationFailed, Target
 from sim.text import printable
 
@@ -31,7 +31,7 @@ def trace_of(scenario: Scenario, target: Target = DRIFTPOST, *, ending: bool = T
 
 async def play(scenario: Scenario, target: Target = DRIFTPOST, ending: bool = True) -> list[Event]:
     """Without the `ending`, the trace stops after the last step. The caller plants any mutants."""
-    scenario = drawn(scenario)
+    scenario = sample_ranges(scenario)
     if reason := protocol_for(scenario.protocol, target).unsupported(scenario):
         return [Skipped(START_MS, reason)]
     steps = itertools.chain(expanded(scenario.steps), [None] * ending)

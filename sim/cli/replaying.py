@@ -90,8 +90,8 @@ def _verdict(outcome: Outcome) -> str:
 def _told(
     outcome: Outcome, events: Sequence[Event], why: str | None, until: int | None, verbose: bool
 ) -> Iterator[str]:
-    chapters, narrator = story.chapters(outcome, events)
-    yield from _story(outcome, chapters, verbose) if why is None else _why(why, outcome, narrator)
+    steps, narrator = story.story_by_step(outcome, events)
+    yield from _story(outcome, steps, verbose) if why is None else _why(why, outcome, narrator)
     if until is not None:
         yield from ("", f"After step {until}:", *narrator.state())
     yield ""
@@ -120,18 +120,18 @@ def _incident(incident: Incident, outcome: Outcome, where: str = "") -> Iterator
     yield from (f"  {line}" for line in (*sentences(incident), *incident.finding.traceback))
 
 
-def _story(outcome: Outcome, chapters: list[story.Chapter], verbose: bool) -> Iterator[str]:
+def _story(outcome: Outcome, steps: list[story.StepStory], verbose: bool) -> Iterator[str]:
     headings = ("true time", "where", "its clock")
-    true, place, clock = widths = story.widths_for(chapters, headings)
+    true, place, clock = widths = story.widths_for(steps, headings)
     if outcome.scenario.title:
         yield printable(outcome.scenario.title)
     yield f"      {headings[0]:>{true}}  {headings[1]:<{place}}  {headings[2]:>{clock}}"
-    for chapter in chapters:
-        lines = [line for line in chapter.lines if verbose or not line.routine]
-        if chapter.number or lines or chapter.incidents:
-            yield f"{chapter.number:>3}. {chapter.heading}"
+    for step in steps:
+        lines = [line for line in step.lines if verbose or not line.routine]
+        if step.number or lines or step.incidents:
+            yield f"{step.number:>3}. {step.heading}"
         yield from (f"      {row}" for row in story.table(lines, widths))
-        for incident in chapter.incidents:
+        for incident in step.incidents:
             yield from (f"      {line}" for line in _incident(incident, outcome))
 
 

@@ -39,7 +39,7 @@ def shrink(
 ) -> None:
     """Cut a failing scenario down, and save that as a new file."""
     from sim.fuzz.counterexample import save_as_new
-    from sim.fuzz.written import cut_down
+    from sim.fuzz.handwritten import cut_down
 
     whole = _run(file, seed, target)
     again = command(["shrink", str(file)], {"--for": check, "--seed": seed}, target)

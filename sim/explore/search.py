@@ -12,10 +12,10 @@ from sim.explore.failure import counterexample
 from sim.explore.walk import STEPS_MAX, Branch, Plan, Point
 from sim.fuzz.workers import HERE, Workers
 from sim.result import ExploreResult
-from sim.scenario.drawn import drawn
 from sim.scenario.load import without_expectations
 from sim.scenario.model import BadScenario, Link, Scenario, Step, expanded
 from sim.scenario.protocol import protocol_for
+from sim.scenario.sampling import sample_ranges
 from sim.scenario.values import Chance, Duration, Span
 from sim.target import DRIFTPOST, Target
 
@@ -30,7 +30,7 @@ Progress = Callable[[int, float, int], None]
 
 
 def plan_for(scenario: Scenario, target: Target = DRIFTPOST, *, expect: bool = False) -> Plan:
-    scenario = attrs.evolve(drawn(scenario), shows=(), fires=())
+    scenario = attrs.evolve(sample_ranges(scenario), shows=(), fires=())
     scenario = scenario if expect else without_expectations(scenario)
     steps = list(itertools.islice(expanded(scenario.steps), SCRIPT_STEPS_MAX + 1))
     if len(steps) > SCRIPT_STEPS_MAX:

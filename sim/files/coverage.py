@@ -8,8 +8,17 @@ from typing import Any
 
 from sim.checks import Catalogue, Topic
 from sim.files import spec
-from sim.files.events import Damaged, Denied, Jumped, Removed, Stopped, Touched, Wrote, WroteLocal
-from sim.files.history.context import ADMITTED, CRASHED, CallContext, FileChange
+from sim.files.events import (
+    ClockJumped,
+    Damaged,
+    Denied,
+    EditedByHand,
+    Removed,
+    Stopped,
+    Wrote,
+    WroteLocal,
+)
+from sim.files.history.context import CRASHED, ENTERED_WINDOW, CallContext, FileChange
 from sim.files.history.device import Stamp
 from sim.files.history.expect import EITHER, NO, YES
 from sim.files.history.facts import Facts
@@ -112,7 +121,7 @@ _fault(
     [Read, ReadChat],
     lambda _, call: call.answered and call.request.unseen,
 )
-_fault("clock.jump", "A wall clock was stepped.", Jumped)
+_fault("clock.jump", "A wall clock was stepped.", ClockJumped)
 _fault(
     "clock.skew",
     "A message was sent on a clock that is not true.",
@@ -126,9 +135,14 @@ _fault(
     lambda _, call: call.device.machine != call.device.name,
 )
 _fault(
-    "file.planted", "A synced file was written by hand.", Touched, lambda _, e: e.data is not None
+    "file.planted",
+    "A synced file was written by hand.",
+    EditedByHand,
+    lambda _, e: e.data is not None,
 )
-_fault("file.deleted", "A synced file was removed by hand.", Touched, lambda _, e: e.data is None)
+_fault(
+    "file.deleted", "A synced file was removed by hand.", EditedByHand, lambda _, e: e.data is None
+)
 _fault("file.damaged", "A reader's local record was damaged.", Damaged)
 
 
@@ -331,7 +345,7 @@ _situation(
     Forget,
     lambda _, call: call.answered,
 )
-_situation("clock-admits", "A hidden arrival was admitted by the clock.", ADMITTED)
+_situation("clock-admits", "A hidden arrival was admitted by the clock.", ENTERED_WINDOW)
 _situation(
     "announced-file-restored",
     "A message came back after its notice.",

@@ -90,19 +90,19 @@ class Stopped(Event):
 
 
 @attrs.define
-class Mounted(Event):
+class DiskFaultSet(Event):
     engine: str
     fault: DiskFault | None
 
 
 @attrs.define
-class Jumped(Event):
+class ClockJumped(Event):
     machine: str
     by_ms: int
 
 
 @attrs.define
-class Touched(Event):
+class EditedByHand(Event):
     """Someone wrote or removed a synced file by hand."""
 
     engine: str
@@ -121,7 +121,7 @@ class Damaged(Event):
 
 
 @attrs.define
-class Staged(Event):
+class Committed(Event):
     """A replica was staged for the world's history."""
 
     engine: str

@@ -7,7 +7,7 @@ from sim.files.history.device import DeviceModel, Reader
 from sim.files.history.expect import SAFE_YES
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail, ReceiptFile
-from sim.files.history.periods import Span
+from sim.files.history.periods import NameSpan
 from sim.files.port.answers import Receipt
 from sim.files.spec import FUTURE_BOUND_MS, REACH_MS, RETENTION_MS
 from sim.scenario.values import Offset, time_text
@@ -45,25 +45,25 @@ def outside_text(stamp_ms: int, clock_ms: int) -> str | None:
     return "over a day ahead" if stamp_ms - clock_ms > FUTURE_BOUND_MS else None
 
 
-def went_to(facts: Facts, mail: Mail) -> str:
+def route_text(facts: Facts, mail: Mail) -> str:
     origin = facts.origins.get(mail.id)
     by = f"by {printable(origin.engine)} ({clock_text(origin.offset_ms)})" if origin else "by hand"
     route = f"from {quoted(mail.sender)} to {recipients_text(mail)}"
     return f"{facts.labels.called(mail.id)} went {route}, stamped {time_text(mail.stamp_ms)} {by}."
 
 
-def span_text(span: Span, reach_ms: int = 0) -> str:
+def span_text(span: NameSpan, reach_ms: int = 0) -> str:
     since = "the start" if span.since_ms == -inf else time_text(int(span.since_ms) - reach_ms)
     until = " on" if span.until_ms == inf else f" to {time_text(int(span.until_ms) + reach_ms)}"
     return f"from {since}{until}"
 
 
-def held(
+def period_lines(
     who: str, device: DeviceModel, reader: Reader, names: tuple[str, ...], now_ms: int
 ) -> list[str]:
     """When any of the names was a reader's, by the specification and its engine's clock."""
     spans = [s for s in reader.names.spans(now_ms) if s.name in names and s.expect >= SAFE_YES]
-    spans = [s for s in spans if not any(other.takes_in(s) for other in spans)]
+    spans = [s for s in spans if not any(other.contains(s) for other in spans)]
     lines, engine = [], printable(device.name)
     for span in list(dict.fromkeys(each.at_most(SAFE_YES) for each in spans))[-_SPANS_TOLD:]:
         line = f"By {engine}'s clock, {quoted(span.name)} counts as {who}'s {span_text(span)}"
@@ -74,6 +74,8 @@ def held(
     return lines or [f"{who} has no period under {' or '.join(map(quoted, names))} on {engine}."]
 
 
-def addressing(facts: Facts, device: DeviceModel, reader: Reader, who: str, mail: Mail) -> str:
-    lines = held(who, device, reader, mail.names, facts.clock_of(device)) if mail.names else []
-    return "\n".join([went_to(facts, mail), *lines])
+def addressing_text(facts: Facts, device: DeviceModel, reader: Reader, who: str, mail: Mail) -> str:
+    lines = (
+        period_lines(who, device, reader, mail.names, facts.clock_of(device)) if mail.names else []
+    )
+    return "\n".join([route_text(facts, mail), *lines])

@@ -9,11 +9,11 @@ from typing import Any, Literal
 
 import attrs
 
-from sim.checks import Answer, Catalogue, Finding
+from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
 from sim.files.events import Stopped
-from sim.files.explain import clock_text, outside_text, went_to
-from sim.files.history.context import CallContext, Entry
+from sim.files.explain import clock_text, outside_text, route_text
+from sim.files.history.context import CallContext, MailEntry
 from sim.files.history.device import Stamp
 from sim.files.history.expect import EITHER, NO, NOT, YES
 from sim.files.history.facts import Facts, Origin
@@ -27,7 +27,7 @@ checks = Catalogue()
 Cause = Literal["skew", "stale", "returned", "inherited"]
 
 
-def _affecting(ids: list[str], tell: Callable[[str], Finding]) -> Answer:
+def _affecting(ids: list[str], tell: Callable[[str], Finding]) -> Verdict:
     return attrs.evolve(tell(ids[0]), affected=tuple(ids)) if ids else None
 
 
@@ -35,11 +35,15 @@ def _cause(call: CallContext[requests.List], origin: Origin, is_listed: bool) ->
     """Why a reader gets mail that was meant for another, or misses mail that was meant for it."""
     reader, device = call.reader, call.device
     names = [name for name, who in origin.meant.items() if who != origin.who]
-    tenures = [each for each in reader.tenures if each.name in names]
-    if not tenures or is_listed == (reader.who in origin.meant.values()):
+    true_periods = [each for each in reader.true_periods if each.name in names]
+    if not true_periods or is_listed == (reader.who in origin.meant.values()):
         return None
-    outside_ms = min(max(t.since_ms - origin.at_ms, origin.at_ms - t.until_ms) for t in tenures)
-    if any(each.name in origin.given_up for each in tenures) and (outside_ms <= 0 or not is_listed):
+    outside_ms = min(
+        max(t.since_ms - origin.at_ms, origin.at_ms - t.until_ms) for t in true_periods
+    )
+    if any(each.name in origin.given_up for each in true_periods) and (
+        outside_ms <= 0 or not is_listed
+    ):
         return "stale"
     if is_listed and outside_ms <= spec.REACH_MS:
         return None
@@ -48,12 +52,12 @@ def _cause(call: CallContext[requests.List], origin: Origin, is_listed: bool) ->
     stamp_offset_ms = origin.mail.stamp_ms - origin.at_ms
     if any(abs(stamp_offset_ms - each) > spec.REACH_MS for each in device.offsets_ms):
         return "skew"
-    has_returned = any(a.until_ms < b.since_ms for a, b in pairwise(reader.tenures))
+    has_returned = any(a.until_ms < b.since_ms for a, b in pairwise(reader.true_periods))
     return "returned" if is_listed and has_returned else None
 
 
-def _misdelivery(cause: Cause) -> Callable[[Facts, CallContext[requests.List]], Answer]:
-    def look(facts: Facts, call: CallContext[requests.List]) -> Answer:
+def _misdelivery(cause: Cause) -> Callable[[Facts, CallContext[requests.List]], Verdict]:
+    def check(facts: Facts, call: CallContext[requests.List]) -> Verdict:
         if not call.answered or call.request.sent or call.request.is_filtered():
             return None
         listed, ids = ids_in(call.answer), []
@@ -64,21 +68,21 @@ def _misdelivery(cause: Cause) -> Callable[[Facts, CallContext[requests.List]], 
                 ids.append(id)
         return _affecting(ids, lambda id: _told(call, facts.origins[id], id in listed))
 
-    return look
+    return check
 
 
 def _told(call: CallContext[requests.List], origin: Origin, is_listed: bool) -> Finding:
     who, name, sent = call.who, call.name(origin.mail.id), time_text(origin.at_ms)
-    tenures = [each for each in call.reader.tenures if each.name in origin.meant]
-    had_it = any(each.since_ms <= origin.at_ms <= each.until_ms for each in tenures)
+    true_periods = [each for each in call.reader.true_periods if each.name in origin.meant]
+    had_it = any(each.since_ms <= origin.at_ms <= each.until_ms for each in true_periods)
     got = (
         f"gets {name}, which was meant for another"
         if is_listed
         else f"misses {name}, which was meant for it"
     )
     went = "went" if had_it else "did not go"
-    truth = f"It was sent at {sent} by true time, when {who} really {went} by that name."
-    return explained(call, f"{who} {got}.\n{truth}", call.messages[origin.mail.id].mail)
+    fact = f"It was sent at {sent} by true time, when {who} really {went} by that name."
+    return explained(call, f"{who} {got}.\n{fact}", call.messages[origin.mail.id].mail)
 
 
 checks.hazard(
@@ -116,12 +120,12 @@ checks.hazard(
     on=requests.Join,
     source=f"{spec.ON_NOTICES}: what a run finds at its start is no arrival",
 )
-def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Answer:
+def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Verdict:
     device = call.device
     was_in_session = (
         call.answered
         and device.crashed_ms is not None
-        and call.reader.tenures[-1].since_ms <= device.crashed_ms
+        and call.reader.true_periods[-1].since_ms <= device.crashed_ms
     )
     ids = [
         id
@@ -137,7 +141,7 @@ def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Answer:
     return _affecting(ids, tell)
 
 
-def _is_unread(entry: Entry) -> bool:
+def _is_unread(entry: MailEntry) -> bool:
     return min(entry.incoming, NOT[entry.read]) > EITHER
 
 
@@ -147,7 +151,7 @@ def _is_unread(entry: Entry) -> bool:
     on=Stopped,
     source=f"{spec.ON_RECEIPTS}: the stamp is written when the notice is posted",
 )
-def lost_in_crash(facts: Facts, stopped: Stopped) -> Answer:
+def lost_in_crash(facts: Facts, stopped: Stopped) -> Verdict:
     device = facts.devices[stopped.engine]
     lost = [
         (id, who)
@@ -170,7 +174,7 @@ def lost_in_crash(facts: Facts, stopped: Stopped) -> Answer:
     on=[requests.List, requests.ReadChat],
     source=f"{spec.ON_CALLS}: `since` goes by the stamp, not by the arrival",
 )
-def misses_late(_: Facts, call: CallContext[Any]) -> Answer:
+def misses_late(_: Facts, call: CallContext[Any]) -> Verdict:
     since_ms = call.request.since_ms
     if not (call.answered and since_ms) or getattr(call.request, "sent", False):
         return None
@@ -193,7 +197,7 @@ def _late_arrivals(call: CallContext[Any], since_ms: int) -> Iterator[tuple[str,
         polled = id if entry and entry.mail.stamp_ms == since_ms else polled
 
 
-def _entries(call: CallContext[Any]) -> dict[str, Entry]:
+def _entries(call: CallContext[Any]) -> dict[str, MailEntry]:
     return call.messages if type(call.request) is requests.List else call.posts
 
 
@@ -203,7 +207,7 @@ def _entries(call: CallContext[Any]) -> dict[str, Entry]:
     on=[requests.List, requests.ReadChat],
     source=f"{spec.ON_NOTICES}: a file stamped over a day ahead is no message; and {spec.ON_FILES}",
 )
-def outside_window(facts: Facts, call: CallContext[Any]) -> Answer:
+def outside_window(facts: Facts, call: CallContext[Any]) -> Verdict:
     if not call.answered or getattr(call.request, "sent", False):
         return None
     hidden: dict[str, str] = {}  # by id, how far outside
@@ -219,6 +223,6 @@ def outside_window(facts: Facts, call: CallContext[Any]) -> Answer:
     def tell(id: str) -> Finding:
         where = f"{printable(call.device.name)} ({clock_text(call.device.offset_ms)})"
         text = f"{call.who} does not see {call.name(id)}, which is {hidden[id]} on {where}."
-        return call.finding(f"{text}\n{went_to(facts, _entries(call)[id].mail)}", id)
+        return call.finding(f"{text}\n{route_text(facts, _entries(call)[id].mail)}", id)
 
     return _affecting(list(hidden), tell)

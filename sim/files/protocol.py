@@ -18,10 +18,10 @@ from sim.files.setup import Setup
 from sim.files.verbs import VERBS
 from sim.files.verbs.base import FilesVerb, needed_for_names
 from sim.scenario.model import Scenario, expanded
-from sim.scenario.protocol import Protocol, late
+from sim.scenario.protocol import Protocol, lazy
 from sim.target import Target
 
-_generate = late("sim.files.generate", "generate")
+_generate = lazy("sim.files.generate", "generate")
 
 
 def _needs(scenario: Scenario) -> Iterator[str]:
@@ -30,7 +30,7 @@ def _needs(scenario: Scenario) -> Iterator[str]:
     yield from needed_for_names(*(each.person for each in setup.engines.values()))
     is_clock_far_off = False
     for step in expanded(scenario.steps):
-        scope.admit(step)
+        scope.apply(step)
         if isinstance(step.verb, FilesVerb):
             yield from step.verb.needs()
         # By the bare text such a clock removes everyone's mail, so answers from then on differ.
@@ -68,19 +68,19 @@ PROTOCOL = Protocol(
         *("no-such-message", "not-yours", "own-message", "bad-id", "bad-name", "unknown-engine"),
         *("bad-receipt", "disk"),
     ),
-    cast=ScriptScope,
+    scope=ScriptScope,
     world=partial(World, DRIFTPOST),
-    truth=History,
+    history=History,
     checks=(*RULES, *hazards.checks, *coverage.checks),
-    narrator=late("sim.files.story.narrator", "Narrator"),
-    draw=late("sim.files.story.drawing", "draw"),
+    narrator=lazy("sim.files.story.narrator", "Narrator"),
+    draw=lazy("sim.files.story.drawing", "draw"),
     generate=lambda dice, aim: _generate(dice, EVERYTHING, aim),
     topics=("rename", "announce", "receipts", "retention", "chat"),
     mutants=MUTANTS,
-    chooser=late("sim.files.schedules", "FilesChooser"),
-    bounds=late("sim.files.schedules", "bounds"),
-    order_of=late("sim.files.schedules", "order_of"),
-    deliveries=late("sim.files.deliveries", "deliveries"),
+    chooser=lazy("sim.files.schedules", "FilesChooser"),
+    bounds=lazy("sim.files.schedules", "bounds"),
+    order_of=lazy("sim.files.schedules", "order_of"),
+    deliveries=lazy("sim.files.deliveries", "deliveries"),
     against=_against,
     former_hazards=("name.taken-for-own", "roster.gone-engine", "clock.misplaced-period"),
 )

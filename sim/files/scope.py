@@ -42,7 +42,7 @@ class ScriptScope:
             people[f"{person}@{engine}"] = [engine]
         return people
 
-    def admit(self, step: Step) -> None:
+    def apply(self, step: Step) -> None:
         if isinstance(step.expect, tuple) and step.verb.expects == Labels:
             self.check_labels(step.expect)
         self.refused = step.refused is not None

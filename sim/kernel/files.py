@@ -21,23 +21,23 @@ class FileTree:
         """Set a file, or with None remove it."""
         if data is not None:
             if path not in self.files:
-                self._enter(path)
+                self._add_entry(path)
             self.files[path] = data
         elif self.files.pop(path, None) is not None:
-            self._strike(path)
+            self._remove_entry(path)
 
-    def _enter(self, path: str) -> None:
+    def _add_entry(self, path: str) -> None:
         folder, _, name = path.rpartition("/")
         if folder not in self._folders:
             self._folders[folder] = {}
             if folder:
-                self._enter(folder)
+                self._add_entry(folder)
         self._folders[folder][name] = None
 
-    def _strike(self, path: str) -> None:
+    def _remove_entry(self, path: str) -> None:
         folder, _, name = path.rpartition("/")
         names = self._folders[folder]
         names.pop(name, None)
         if not names and folder:
             del self._folders[folder]
-            self._strike(folder)
+            self._remove_entry(folder)

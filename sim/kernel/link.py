@@ -18,8 +18,8 @@ from typing import NamedTuple
 
 import attrs
 
-from sim.kernel.agenda import Actor, Kernel, Runaway
-from sim.kernel.traffic import Copy, Faults, How, Landed, Lost, Stalled
+from sim.kernel.scheduler import Actor, Kernel, Runaway
+from sim.kernel.traffic import Copy, Faults, Landed, LandingKind, Lost, Stalled
 
 _RETRY_MS = 200
 _REWRITES_MAX = 200  # of one path in one step; past that, replicas are fighting over it
@@ -41,7 +41,7 @@ class _Version:
     data: bytes | None
     writer: str
     awaited: int  # the number of the latest version, up to this one, that `settle` waits for
-    knew: int  # the number of the latest version by another writer that this one follows from
+    based_on: int  # the number of the latest version by another writer that this one follows from
     written_ms: int
     by_link: bool = False  # The link's own writes draw no further faults, so that they end.
 
@@ -51,7 +51,7 @@ class _Transfer(NamedTuple):
     source: str
     version: _Version
     sent_ms: int
-    mishap: How | None
+    damage: LandingKind | None
 
 
 _NEVER = _Version(0, None, "", 0, 0, 0)
@@ -72,7 +72,7 @@ class _Retry(NamedTuple):
     tearable: bool
 
 
-class Link(Actor):
+class LinkActor(Actor):
     def __init__(
         self, kernel: Kernel, names: Iterable[str], land: Callable[[Landed], None]
     ) -> None:
@@ -87,11 +87,13 @@ class Link(Actor):
         self._versions: dict[str, dict[str, _Version]] = {name: {} for name in names}
         self._routes: dict[tuple[str, str], Faults] = {}  # (source, target), in place of `faults`
         self._latest: dict[str, _Version] = {}  # by path
-        self._parked: dict[int, str] = {}  # transfers that wait for `land`, with their targets
+        self._awaiting_land: dict[
+            int, str
+        ] = {}  # transfers that wait for `land`, with their targets
         self._streams: dict[str, Random] = {}
         self._count = 0
         self._contents: dict[str, bytes] = {}  # what each path last held
-        self._fresh: dict[tuple[str, str], None] = {}  # (writer, path), not offered yet
+        self._unoffered: dict[tuple[str, str], None] = {}  # (writer, path), not offered yet
         self._cuts: set[tuple[str, str]] = set()  # (source, target)
         self._holds: set[tuple[str, str]] = set()  # (target, path)
         self.absent: set[str] = set()  # replicas that have not been set up to sync yet
@@ -119,20 +121,20 @@ class Link(Actor):
         self._count += 1
         before = self._versions[writer].get(path, _NEVER)
         awaited = before.awaited if routine else self._count
-        knew = before.knew if before.writer == writer else before.number
+        based_on = before.based_on if before.writer == writer else before.number
         latest, now_ms = self._latest.get(path, _NEVER), self._kernel.now_ms
         if latest.written_ms == now_ms and latest is not before:
             self.tied.add(path)
-        version = _Version(self._count, data, writer, awaited, knew, now_ms, by_link)
+        version = _Version(self._count, data, writer, awaited, based_on, now_ms, by_link)
         self._versions[writer][path] = self._latest[path] = version
         if data is not None:
             self._contents[path] = data
         self.rewrites[path, routine] += 1
         if self.rewrites[path, routine] > (_ROUTINE_REWRITES_MAX if routine else _REWRITES_MAX):
             raise Runaway(f"{path} is rewritten again and again.")
-        if not self._fresh:
+        if not self._unoffered:
             self._kernel.after(0, None, self._offer)
-        self._fresh[writer, path] = None
+        self._unoffered[writer, path] = None
 
     @property
     def settings(self) -> list[Faults]:
@@ -163,8 +165,8 @@ class Link(Actor):
         else:
             self._routes.update(dict.fromkeys(routes, faults))
         self.delay_max_ms = max(each.delay_max_ms for each in self.settings)
-        parked, self._parked = self._parked, {}
-        for transfer, target in parked.items():
+        waiting, self._awaiting_land = self._awaiting_land, {}
+        for transfer, target in waiting.items():
             if transfer in self._in_flight[target]:
                 self._schedule(target, transfer)
 
@@ -176,7 +178,7 @@ class Link(Actor):
     def cut(self, source: str, target: str) -> None:
         self._cuts.add((source, target))
         for number, transfer in list(self._in_flight[target].items()):
-            if number in self._parked and transfer.source == source:
+            if number in self._awaiting_land and transfer.source == source:
                 self._reroute(target, transfer.path)  # No arrival will come to find the cut.
 
     def hold(self, path: str, target: str) -> None:
@@ -196,7 +198,7 @@ class Link(Actor):
         self._change_faults(Faults(), None)
         self.heal()
 
-    def hurry(self, target: str) -> None:
+    def land_all(self, target: str) -> None:
         """Let everything that is on its way to a replica arrive now."""
         for transfer in list(self._in_flight[target]):
             self._arrive(target, transfer)
@@ -242,7 +244,7 @@ class Link(Actor):
         )
         if version.data is not None:
             self._versions[target][path] = version
-            how: How = "again" if own else "whole"
+            how: LandingKind = "again" if own else "whole"
             self._deliver(target, path, version.data, how, version.writer, now_ms)
             self._pass_on(path)
         elif path in self._contents:
@@ -253,8 +255,8 @@ class Link(Actor):
         self._write(target, path, b"{}", "copy")
 
     def _offer(self) -> None:
-        fresh, self._fresh = self._fresh, {}
-        for writer, path in fresh:
+        unoffered, self._unoffered = self._unoffered, {}
+        for writer, path in unoffered:
             for target in self._versions:
                 self._fetch(target, path, writer)
 
@@ -280,20 +282,20 @@ class Link(Actor):
             self._reroute(target, path)
             return
         faults = self._faults_on(source, target)
-        if self._befalls(target, faults.loss):
+        if self._happens(target, faults.loss):
             delay_ms = self._delay_ms(target, faults) + _RETRY_MS
             awaited = self._awaits(target, path, version)
             retry = _Retry(target, path, source, self._kernel.now_ms, tearable)
             self._kernel.send(self, retry, delay_ms, awaited)
             self.last_arrival_ms = max(self.last_arrival_ms, self._kernel.now_ms + delay_ms)
             return
-        mishap: How | None = None
-        if tearable and self._befalls(target, faults.torn):
-            mishap = "torn"
-        elif tearable and self._befalls(target, faults.gap):
-            mishap = "gap"
-        self._send(target, path, source, version, mishap)
-        if self._befalls(target, faults.duplicate):
+        damage: LandingKind | None = None
+        if tearable and self._happens(target, faults.torn):
+            damage = "torn"
+        elif tearable and self._happens(target, faults.gap):
+            damage = "gap"
+        self._send(target, path, source, version, damage)
+        if self._happens(target, faults.duplicate):
             self._send(target, path, source, version, None)
 
     def _retry(self, target: str, path: str, source: str, sent_ms: int, tearable: bool) -> None:
@@ -322,10 +324,10 @@ class Link(Actor):
         return version.awaited > self._versions[target].get(path, _NEVER).number
 
     def _send(
-        self, target: str, path: str, source: str, version: _Version, mishap: How | None
+        self, target: str, path: str, source: str, version: _Version, damage: LandingKind | None
     ) -> None:
         self._count += 1
-        transfer = _Transfer(path, source, version, self._kernel.now_ms, mishap)
+        transfer = _Transfer(path, source, version, self._kernel.now_ms, damage)
         self._in_flight[target][self._count] = transfer
         self._schedule(target, self._count)
 
@@ -333,7 +335,7 @@ class Link(Actor):
         path, source, version, _, _ = self._in_flight[target][transfer]
         kernel, faults = self._kernel, self._faults_on(source, target)
         if faults.manual:
-            self._parked[transfer] = target
+            self._awaiting_land[transfer] = target
             return
         delay_ms, awaited = self._delay_ms(target, faults), self._awaits(target, path, version)
         kernel.send(self, _Arrival(target, transfer), delay_ms, awaited)
@@ -342,7 +344,7 @@ class Link(Actor):
     def _arrive(self, target: str, transfer: int) -> None:
         if transfer not in self._in_flight[target]:
             return  # It was hurried.
-        path, source, version, sent_ms, mishap = self._in_flight[target].pop(transfer)
+        path, source, version, sent_ms, damage = self._in_flight[target].pop(transfer)
         faults = self._faults_on(source, target)
         own = self._versions[target].get(path, _NEVER)
         if version.number < own.number:
@@ -354,19 +356,19 @@ class Link(Actor):
             self._reroute(target, path)
         elif version is own:
             self._deliver(target, path, version.data, "again", source, sent_ms)
-        elif mishap and version.data and (own.data or mishap == "torn"):
+        elif damage and version.data and (own.data or damage == "torn"):
             part = version.data[: self._stream(target).randrange(2) * len(version.data) // 2]
-            self._deliver(target, path, part if mishap == "torn" else None, mishap, source, sent_ms)
+            self._deliver(target, path, part if damage == "torn" else None, damage, source, sent_ms)
             self._fetch(target, path, source, tearable=False)
-        elif own.data and _collide(target, own, version) and self._befalls(target, faults.upset):
+        elif own.data and _collide(target, own, version) and self._happens(target, faults.upset):
             self._versions[target][path] = version
             self._write(target, path, own.data, "upset")
-        elif version.data is None and own.data and self._befalls(target, faults.restore):
+        elif version.data is None and own.data and self._happens(target, faults.restore):
             self._write(target, path, own.data, "restored")
         else:
             self._versions[target][path] = version
             self._deliver(target, path, version.data, "whole", source, sent_ms)
-            if version.data and not version.by_link and self._befalls(target, faults.conflict):
+            if version.data and not version.by_link and self._happens(target, faults.conflict):
                 self._leave_copy(target, path, own.data or version.data)
             if self._stalled:
                 self._pass_on(path)
@@ -376,16 +378,22 @@ class Link(Actor):
         copy = self._stream(target).choice(_COPY_NAMES).format(stem=name.removesuffix(".json"))
         self._write(target, f"{folder}/{copy}", data, "copy")
 
-    def _write(self, target: str, path: str, data: bytes, how: How) -> None:
+    def _write(self, target: str, path: str, data: bytes, how: LandingKind) -> None:
         self._deliver(target, path, data, how, target, self._kernel.now_ms)
         self.wrote(target, path, data, by_link=True)
 
     def _deliver(
-        self, target: str, path: str, data: bytes | None, how: How, source: str, sent_ms: int
+        self,
+        target: str,
+        path: str,
+        data: bytes | None,
+        how: LandingKind,
+        source: str,
+        sent_ms: int,
     ) -> None:
         self._land(Landed(self._kernel.now_ms, target, path, data, how, source, sent_ms))
 
-    def _befalls(self, target: str, chance: float) -> bool:
+    def _happens(self, target: str, chance: float) -> bool:
         return chance > 0 and self._stream(target).random() < chance
 
     def _delay_ms(self, target: str, faults: Faults) -> int:
@@ -405,4 +413,4 @@ def _copy(target: str, path: str, version: _Version, transfer: int | None) -> Co
 def _collide(target: str, own: _Version, incoming: _Version) -> bool:
     """Whether a replica's own write and a later one were made in ignorance of each other."""
     mine = own.writer == target and not own.by_link
-    return mine and incoming.writer != target and incoming.knew < own.number
+    return mine and incoming.writer != target and incoming.based_on < own.number

@@ -6,7 +6,7 @@ import attrs
 
 from sim.kernel.trace import Event
 
-How = Literal["whole", "torn", "gap", "again", "copy", "restored", "upset"]
+LandingKind = Literal["whole", "torn", "gap", "again", "copy", "restored", "upset"]
 
 
 @attrs.frozen
@@ -41,7 +41,7 @@ class Landed(Event):
     replica: str
     path: str
     data: bytes | None
-    how: How
+    how: LandingKind
     source: str
     sent_ms: int
 

@@ -55,7 +55,7 @@ def _tests(result: Result) -> Iterator[_Test]:
                 "caught": "",
                 "survived": f"It survived {counted(mutant.runs, 'run')}. {mutant.reason}",
                 "stale": f"It is stale. {mutant.reason}",
-            }[mutant.fate].strip()
+            }[mutant.status].strip()
             yield _Test(f"sim.mutants.{mutant.protocol}", mutant.name, missed, [mutant.mistake])
 
 

@@ -40,7 +40,7 @@ def _blocks(view: Overview) -> Iterator[str]:
     lists = {
         "Also failed": [case.name for case in view.failures[_FAILURES_MAX:]],
         "Skipped": [row.result.path for row in view.scenarios if not row.case],
-        "Survived": [row.result.name for row in view.mutants if row.result.fate == "survived"],
+        "Survived": [row.result.name for row in view.mutants if row.result.status == "survived"],
         "Stale": [row.result.name for row in view.mutants if row.result.stale],
     }
     yield from (f"{heading}: {_listed(names)}." for heading, names in lists.items() if names)

@@ -8,7 +8,7 @@ import attrs
 
 from sim.drawing import Drawing, Message
 from sim.kernel.trace import Event
-from sim.replay import Chapter, chapters, until
+from sim.replay import StepStory, story_by_step, until
 from sim.report.cases import Case
 from sim.report.diagram.columns import LANES_MAX, TRACKS_MAX
 from sim.report.diagram.layout import Sheet, layout
@@ -44,7 +44,7 @@ def run_page(case: Case) -> str:
     scenario = case.outcome.scenario
     trace, stopped_at = _replayed(case)
     drawing = protocol_named(scenario.protocol).draw(scenario, trace)
-    story, narrator = chapters(case.outcome, trace)
+    story, narrator = story_by_step(case.outcome, trace)
     rows = rows_of(drawing, case.outcome, trace)
     sheets = [layout(drawing, rows, width) for width in _PAGE_WIDTHS]
     steps, explained = _steps(story, rows), _explained(case, drawing, rows, narrator)
@@ -90,10 +90,10 @@ def _replayed(case: Case) -> tuple[Sequence[Event], int | None]:
         ), last
 
 
-def _steps(story: list[Chapter], rows: Sequence[Row]) -> list[Chapter]:
-    important = [chapter.number for chapter in story if chapter.incidents]
+def _steps(story: list[StepStory], rows: Sequence[Row]) -> list[StepStory]:
+    important = [step.number for step in story if step.incidents]
     numbers = {*excerpt(len(story), _STEPS_MAX, important), *(row.step for row in rows)}
-    return [chapter for chapter in story if chapter.number in numbers]
+    return [step for step in story if step.number in numbers]
 
 
 def _explained(

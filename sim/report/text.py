@@ -150,7 +150,7 @@ def mutants_lines(result: MutantsResult) -> Iterator[str]:
     rows = [("mutant", "caught by", "runs", "steps", "")]
     for each in result.mutants:
         found = each.counterexample
-        rule, steps = (found.check, str(found.steps)) if found else (each.fate.upper(), "")
+        rule, steps = (found.check, str(found.steps)) if found else (each.status.upper(), "")
         rows.append((each.name, rule, str(each.runs), steps, printable(each.reason, LINE_MAX)))
     first, second = (max(len(row[column]) for row in rows) for column in (0, 1))
     for name, rule, runs, steps, reason in rows:

@@ -184,7 +184,7 @@ def _unbroken(text: str, target: Target) -> Verdict:
 
 
 def _mutants_verdict(result: MutantsResult) -> Verdict:
-    fates = [each.fate for each in result.mutants]
-    text = f"{fates.count('caught'):,} of {counted(len(fates), 'mutant')} caught."
-    text += "".join(f" {fates.count(f):,} {f}." for f in ("survived", "stale") if f in fates)
+    statuses = [each.status for each in result.mutants]
+    text = f"{statuses.count('caught'):,} of {counted(len(statuses), 'mutant')} caught."
+    text += "".join(f" {statuses.count(f):,} {f}." for f in ("survived", "stale") if f in statuses)
     return Verdict("Passed" if result.ok else "Failed", text)

@@ -75,14 +75,14 @@ def _protocol_of(root: Node) -> str:
 def validate(scenario: Scenario, link_line: int | None = None) -> None:
     """Raise `BadScenario` unless every step can come where it does, and all is within limits."""
     _run_length(scenario.steps)
-    cast = protocol_named(scenario.protocol).cast(scenario.setup)
+    scope = protocol_named(scenario.protocol).scope(scenario.setup)
     waited_ms = 0
     for step in expanded([Step(scenario.link, line=link_line), *scenario.steps]):
         waited_ms += step.verb.time if isinstance(step.verb, Wait) else 0
         if waited_ms > TIME_MAX_MS:
             raise BadScenario(f"a run may last {Duration(TIME_MAX_MS)} at most", step.line)
         try:
-            cast.admit(step)
+            scope.apply(step)
         except BadScenario as error:
             error.line = step.line
             raise
@@ -94,12 +94,12 @@ def without_expectations(scenario: Scenario) -> Scenario:
     `refused` stays only if a later step could not come where it does without it.
     """
     lenient = attrs.evolve(scenario, shows=(), fires=(), allow_refusals=True)
-    bare = attrs.evolve(lenient, steps=_without(scenario.steps, expect=None, refused=None))
+    cleared = attrs.evolve(lenient, steps=_without(scenario.steps, expect=None, refused=None))
     try:
-        validate(bare)
+        validate(cleared)
     except BadScenario:
         return attrs.evolve(lenient, steps=_without(scenario.steps, expect=None))
-    return bare
+    return cleared
 
 
 def _without(steps: Iterable[Step], **cleared: None) -> tuple[Step, ...]:

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Protocol
 
 import attrs
 
-from sim.kernel.agenda import Kernel
+from sim.kernel.scheduler import Kernel
 from sim.scenario.values import DAY, HOUR, Chance, Duration, DurationRange, Span
 from sim.text import quoted
 
@@ -105,13 +105,13 @@ class Verb:
     __slots__ = ()
 
     word: ClassVar[str]
-    bare: ClassVar[str | None] = None  # the field that `word: VALUE` sets
+    shorthand: ClassVar[str | None] = None  # the field that `word: VALUE` sets
     expects: ClassVar[Any] = None  # the type of its `expect`, if it takes one
-    partial: ClassVar[bool] = True  # whether an expected map may leave keys out
+    expect_may_omit_keys: ClassVar[bool] = True  # whether an expected map may leave keys out
     is_call: ClassVar[bool] = False  # whether a participant makes it, so that it can be refused
     moves_one_transfer: ClassVar[bool] = False
 
-    def check(self, cast: Any) -> None:
+    def check(self, scope: Any) -> None:
         """Raise `BadScenario` if the step cannot come here, before changing the cast for it."""
 
     async def play(self, world: Any) -> Reply:
@@ -155,14 +155,14 @@ class Link(Verb):
     def is_one_way(self) -> bool:
         return self.from_ is not None or self.to is not None
 
-    def routes(self, cast: Any, ends: Iterable[str]) -> Iterable[tuple[str, str]] | None:
+    def routes(self, scope: Any, ends: Iterable[str]) -> Iterable[tuple[str, str]] | None:
         """The (source, target) pairs that it is for. None: the whole link."""
-        sides = (ends if name is None else cast.link_ends(name) for name in (self.from_, self.to))
+        sides = (ends if name is None else scope.link_ends(name) for name in (self.from_, self.to))
         sources, targets = sides
         return product(sources, targets) if self.is_one_way else None
 
-    def check(self, cast: Any) -> None:
-        ends = [cast.link_ends(name) for name in (self.from_, self.to) if name is not None]
+    def check(self, scope: Any) -> None:
+        ends = [scope.link_ends(name) for name in (self.from_, self.to) if name is not None]
         if ends[1:] and ends[0] == ends[1]:
             raise BadScenario("a direction of the link has two different ends")
 
@@ -176,7 +176,7 @@ class Wait(Verb):
     """Let true time pass."""
 
     word = "wait"
-    bare = "time"
+    shorthand = "time"
 
     time: DurationRange | Duration
 

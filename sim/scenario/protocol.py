@@ -8,8 +8,8 @@ from typing import Any
 
 import attrs
 
-from sim.checks import Check, Look
-from sim.kernel.agenda import Kernel
+from sim.checks import Check, Emit
+from sim.kernel.scheduler import Kernel
 from sim.kernel.trace import Event
 from sim.mutant import Mutant
 from sim.scenario.dice import Dice
@@ -23,14 +23,14 @@ if typing.TYPE_CHECKING:
 PROTOCOLS = ("files", "service")
 
 
-class Cast(typing.Protocol):
+class ScriptScope(typing.Protocol):
     """Who and what exists at a point in the script, as far as can be told without running it."""
 
-    def admit(self, step: Step) -> None:
+    def apply(self, step: Step) -> None:
         """Move past a step, or raise `BadScenario` and stay as before."""
 
 
-class Truth(typing.Protocol):
+class History(typing.Protocol):
     """What really happened, worked out from the trace with none of the module's logic."""
 
     def follow(self, event: Event) -> None:
@@ -96,9 +96,9 @@ class Protocol:
     setup: type  # an attrs class: the protocol's top-level fields
     verbs: tuple[type[Verb], ...]
     refusals: tuple[str, ...]
-    cast: Callable[[Any], Cast]  # from the setup
+    scope: Callable[[Any], ScriptScope]  # from the setup
     world: Callable[[Kernel, Scenario], World]
-    truth: Callable[[Scenario, Look], Truth]
+    history: Callable[[Scenario, Emit], History]
     checks: tuple[Check, ...]
     narrator: Callable[[Scenario], Narrator]
     draw: Callable[[Scenario, Sequence[Event]], "Drawing"]
@@ -117,7 +117,7 @@ class Protocol:
     former_hazards: tuple[str, ...] = ()
 
 
-def late(module: str, name: str) -> Callable[..., Any]:
+def lazy(module: str, name: str) -> Callable[..., Any]:
     """A function that is imported when first called, so that `sim run` starts without it."""
     return lambda *args: getattr(importlib.import_module(module), name)(*args)
 

@@ -19,13 +19,16 @@ def dumps(scenario: Scenario) -> str:
         if key == "setup":
             for name, part in _given(value).items():
                 if isinstance(part, dict) and part:
-                    lines += [f"{name}:", *(f"  {flow(k)}: {flow(v)}" for k, v in part.items())]
+                    lines += [
+                        f"{name}:",
+                        *(f"  {inline_yaml(k)}: {inline_yaml(v)}" for k, v in part.items()),
+                    ]
                 else:
-                    lines.append(f"{name}: {flow(part)}")
+                    lines.append(f"{name}: {inline_yaml(part)}")
         elif key == "steps" and scenario.steps:
             lines += ["steps:", *_step_lines(scenario.steps, "  ")]
         else:
-            lines.append(f"{key}: {flow(value)}")
+            lines.append(f"{key}: {inline_yaml(value)}")
     return "\n".join(lines) + "\n"
 
 
@@ -33,20 +36,20 @@ def verb_text(verb: Verb) -> str:
     given = _given(verb)
     if not given:
         return verb.word
-    bare = verb.bare and list(given) == [verb.bare]
-    return f"{verb.word}: {flow(next(iter(given.values())) if bare else given)}"
+    is_short = verb.shorthand and list(given) == [verb.shorthand]
+    return f"{verb.word}: {inline_yaml(next(iter(given.values())) if is_short else given)}"
 
 
-def flow(value: object) -> str:
+def inline_yaml(value: object) -> str:
     """A value on one line of printable text."""
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]
     if isinstance(value, tuple | list):
-        return f"[{', '.join(map(flow, value))}]"
+        return f"[{', '.join(map(inline_yaml, value))}]"
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{flow(k)}: {flow(v)}' for k, v in value.items())}}}"
+        return f"{{{', '.join(f'{inline_yaml(k)}: {inline_yaml(v)}' for k, v in value.items())}}}"
     if attrs.has(type(value)) and not hasattr(value, "parse"):
-        return flow(_given(value))
+        return inline_yaml(_given(value))
     return _scalar(str(value))
 
 
@@ -76,6 +79,6 @@ def _step_lines(steps: Iterable[Step], indent: str) -> Iterator[str]:
         bare_key = text == step.verb.word and (step.expect is not None or step.refused)
         yield f"{indent}- {text}" + (":" if bare_key else "")
         if step.expect is not None:
-            yield f"{indent}  expect{'_order' * step.in_order}: {flow(step.expect)}"
+            yield f"{indent}  expect{'_order' * step.in_order}: {inline_yaml(step.expect)}"
         if step.refused:
             yield f"{indent}  refused: {step.refused}"

@@ -26,35 +26,38 @@ _SHORT_STEPS = 8
 _NAMING = ("agent", "caller", "name")  # the fields that bring a name in
 _PLAIN = re.compile("[A-Za-z0-9]{1,12}")
 
-Shows = Callable[[Scenario], object]
+StillFails = Callable[[Scenario], object]
 """Whether a scenario still shows the thing."""
 
 
 def shrink(
-    scenario: Scenario, shows: Shows, in_last_step: bool = False, about: str | None = None
+    scenario: Scenario,
+    still_fails: StillFails,
+    in_last_step: bool = False,
+    about: str | None = None,
 ) -> Scenario:
     """A short scenario that still shows the thing.
 
     If that happens `in_last_step`, no run is spent on a cut that makes the last step impossible.
     `about` is the label of the message concerned, whose steps are likely to be the ones needed.
     """
-    search = _Search(scenario, shows, in_last_step)
+    search = _Search(scenario, still_fails, in_last_step)
     if not search.keep_related(about):
         search.drop_first_halves()
     search.drop_kinds()
     search.drop_blocks(8)
-    search.simplify_head(coarsely=True)
+    search.simplify_settings(coarsely=True)
     search.drop_blocks(3)
     search.drop_steps(1)
     while True:
         before = search.best
-        search.simplify_head()
+        search.simplify_settings()
         search.simplify_steps()
         length = len(search.best.steps)
         if search.best is not before or length > _SHORT_STEPS // 2:
             search.drop_steps(1)
         is_shorter = len(search.best.steps) < length
-        if not (is_shorter or search.drop_pair() or search.drop_step_with_other_head()):
+        if not (is_shorter or search.drop_pair() or search.drop_step_under_other_settings()):
             break
     search.use_plain_names()
     search.use_seed_zero()
@@ -62,9 +65,9 @@ def shrink(
 
 
 class _Search:
-    def __init__(self, scenario: Scenario, shows: Shows, in_last_step: bool) -> None:
+    def __init__(self, scenario: Scenario, still_fails: StillFails, in_last_step: bool) -> None:
         self.best = scenario
-        self._shows = shows
+        self._still_fails = still_fails
         self._in_last_step = in_last_step
         self._tries_left = TRIES_MAX
         self._failed: set[str] = set()
@@ -128,20 +131,20 @@ class _Search:
                     return True
         return False
 
-    def drop_step_with_other_head(self) -> bool:
+    def drop_step_under_other_settings(self) -> bool:
         """A step may only undo a setting, as a jump does a skew, or only use up random draws."""
         best = self.best
         if len(best.steps) <= _SHORT_STEPS:
             return False
-        heads = [attrs.evolve(best, seed=seed) for seed in range(4) if best.link != Link()]
-        heads += [
+        variants = [attrs.evolve(best, seed=seed) for seed in range(4) if best.link != Link()]
+        variants += [
             attrs.evolve(best, setup=setup)
             for change, setup in simpler_values(best.setup)
             if len(change) == 3  # one field of one engine, back at its default
         ]
         return any(
-            self._try(attrs.evolve(head, steps=best.steps[:at] + best.steps[at + 1 :]))
-            for head in reversed(heads)
+            self._try(attrs.evolve(variant, steps=best.steps[:at] + best.steps[at + 1 :]))
+            for variant in reversed(variants)
             for at in range(len(best.steps))
         )
 
@@ -162,7 +165,7 @@ class _Search:
         if self.best.seed:
             self._try(attrs.evolve(self.best, seed=0))
 
-    def simplify_head(self, coarsely: bool = False) -> None:
+    def simplify_settings(self, coarsely: bool = False) -> None:
         """Coarsely, it drops the link's faults and whole engines, and leaves their details."""
         for name in ("link", "setup"):
             tried: set[Change] = set()
@@ -193,7 +196,7 @@ class _Search:
             return False
         if self._in_last_step and valid.steps[-1:] != candidate.steps[-1:]:
             return False
-        if not self._shows(valid):
+        if not self._still_fails(valid):
             self._failed.add(key)
             return False
         self.best = valid
@@ -201,12 +204,12 @@ class _Search:
 
 
 def without_impossible_steps(scenario: Scenario) -> Scenario | None:
-    cast = protocol_named(scenario.protocol).cast(scenario.setup)
+    scope = protocol_named(scenario.protocol).scope(scenario.setup)
     kept = []
     for step in scenario.steps:
         try:
             for each in expanded([step]):
-                cast.admit(each)
+                scope.apply(each)
         except BadScenario:
             continue
         kept.append(step)

@@ -99,7 +99,7 @@ class ValueBuilder:
         for field in fields_of(cls):
             if field.key in given:
                 node = given[field.key]
-                name = what if field.attribute == getattr(cls, "bare", None) else field.key
+                name = what if field.attribute == getattr(cls, "shorthand", None) else field.key
                 blank = node.value == field.default == ""
                 more[field.attribute] = "" if blank else self.value(node, field.type, name)
             elif field.default is attrs.NOTHING and field.attribute not in more:
@@ -166,8 +166,8 @@ class ValueBuilder:
             raise BadScenario(f"{word} gives no list, so its answer has no order", order.line)
         if refused and not cls.is_call:
             raise BadScenario(f"{word} is no call, so it cannot be refused", refused.line)
-        if cls.bare and not isinstance(arguments.value, dict):
-            verb = self.build(cls, {cls.bare: arguments}, word, node.line)
+        if cls.shorthand and not isinstance(arguments.value, dict):
+            verb = self.build(cls, {cls.shorthand: arguments}, word, node.line)
         else:
             verb = self.value(arguments, cls, word)
         return Step(

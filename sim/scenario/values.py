@@ -127,7 +127,7 @@ class Range(int):
         value.ends = low, high
         return value
 
-    def draw(self, rng: Random) -> Any:
+    def sample(self, rng: Random) -> Any:
         low, high = self.ends
         return self.kind(low + int(rng.random() * (high - low + 1)))
 

@@ -8,22 +8,21 @@ from sim.service.events import (
     SERVICE,
     AnswerPacket,
     CallAbandoned,
-    Fate,
     FinishAttempt,
     HandoffAnswerPacket,
     HandoffPacket,
     HandoffsFinished,
     PacketEnded,
+    PacketStatus,
     RequestPacket,
     TroubleChanged,
 )
-from sim.service.requests import OFFLINE, GetSummary, MarkOne, MarkUpTo, SendMessage
-from sim.service.truth.conversations import BULK_CAP, UNREAD_CAP
-from sim.service.truth.follow import Truth
-from sim.service.truth.outbox import Change, EntryChange
-from sim.service.truth.refusals import Reason
-from sim.service.truth.service import StateChange
-from sim.service.truth.subjects import (
+from sim.service.history.conversations import BULK_CAP, UNREAD_CAP
+from sim.service.history.follow import History
+from sim.service.history.outbox import Change, EntryChange
+from sim.service.history.refusals import Reason
+from sim.service.history.service import StateChange
+from sim.service.history.subjects import (
     BulkExchange,
     MarkExchange,
     OutboxSnapshot,
@@ -32,30 +31,36 @@ from sim.service.truth.subjects import (
     StartedAttempt,
     SummaryExchange,
 )
+from sim.service.requests import OFFLINE, GetSummary, MarkOne, MarkUpTo, SendMessage
 
 checks = Catalogue()
 fault, situation = checks.fault, checks.situation
 
 
-def _always(_truth: Truth, _subject: object) -> bool:
+def _always(_history: History, _subject: object) -> bool:
     return True
 
 
-def _carrying(*kinds: type) -> Callable[[Truth, PacketEnded], bool]:
+def _carrying(*kinds: type) -> Callable[[History, PacketEnded], bool]:
     return lambda _, ended: type(ended.packet) in kinds
 
 
 _REQUEST, _ANSWER = _carrying(RequestPacket), _carrying(AnswerPacket)
 _HANDOFF = _carrying(HandoffPacket, HandoffAnswerPacket)
-_SIMPLE_FAULTS: list[tuple[str, str, Topic, Callable[[Truth, Any], bool]]] = [
-    ("request.lost", "A request was lost.", Fate.LOST, _REQUEST),
-    ("request.repeated", "A request arrived twice.", Fate.REPEATED, _REQUEST),
-    ("request.cut", "A request found the service down.", Fate.UNREACHABLE, _REQUEST),
-    ("answer.lost", "An answer was lost.", Fate.LOST, _ANSWER),
-    ("answer.repeated", "An answer arrived twice.", Fate.REPEATED, _ANSWER),
-    ("answer.cut", "An answer found its device offline or down.", Fate.UNREACHABLE, _ANSWER),
-    ("handoff.lost", "A handoff or its answer was lost.", Fate.LOST, _HANDOFF),
-    ("handoff.repeated", "A handoff or its answer arrived twice.", Fate.REPEATED, _HANDOFF),
+_SIMPLE_FAULTS: list[tuple[str, str, Topic, Callable[[History, Any], bool]]] = [
+    ("request.lost", "A request was lost.", PacketStatus.LOST, _REQUEST),
+    ("request.repeated", "A request arrived twice.", PacketStatus.REPEATED, _REQUEST),
+    ("request.cut", "A request found the service down.", PacketStatus.UNREACHABLE, _REQUEST),
+    ("answer.lost", "An answer was lost.", PacketStatus.LOST, _ANSWER),
+    ("answer.repeated", "An answer arrived twice.", PacketStatus.REPEATED, _ANSWER),
+    (
+        "answer.cut",
+        "An answer found its device offline or down.",
+        PacketStatus.UNREACHABLE,
+        _ANSWER,
+    ),
+    ("handoff.lost", "A handoff or its answer was lost.", PacketStatus.LOST, _HANDOFF),
+    ("handoff.repeated", "A handoff or its answer arrived twice.", PacketStatus.REPEATED, _HANDOFF),
     ("link.slow", "Something took over a second to arrive.", PacketTrouble.SLOW, _always),
     ("service.busy", "The service turned a request away as busy.", PacketTrouble.BUSY, _always),
     ("call.given-up", "A call could not reach the service.", CallAbandoned, _always),
@@ -65,24 +70,24 @@ for _id, _sentence, _topic, _test in _SIMPLE_FAULTS:
 
 
 @fault("handoff.declined", "The transport declined a handoff.", on=HandoffsFinished)
-def declined(_: Truth, finished: HandoffsFinished) -> bool:
+def declined(_: History, finished: HandoffsFinished) -> bool:
     return not finished.packet.accepted
 
 
 @fault("service.crash", "The service crashed with a handoff unfinished.", on=TroubleChanged)
-def service_crash(truth: Truth, event: TroubleChanged) -> bool:
+def service_crash(history: History, event: TroubleChanged) -> bool:
     crashed = (event.place, event.trouble, event.began) == (SERVICE, "down", True)
-    return crashed and not all(e.accepted for feed in truth.service.feeds.values() for e in feed)
+    return crashed and not all(e.accepted for feed in history.service.feeds.values() for e in feed)
 
 
 @fault("device.crash", "A device crashed with an attempt in flight.", on=TroubleChanged)
-def device_crash(truth: Truth, event: TroubleChanged) -> bool:
-    outbox = truth.outboxes.get(event.place) if event.trouble == "down" and event.began else None
+def device_crash(history: History, event: TroubleChanged) -> bool:
+    outbox = history.outboxes.get(event.place) if event.trouble == "down" and event.began else None
     return outbox is not None and any(entry.in_flight for entry in outbox.heads())
 
 
 @fault("device.offline", "An attempt found its device offline.", on=OutboxSnapshot)
-def offline(_: Truth, snapshot: OutboxSnapshot) -> bool:
+def offline(_: History, snapshot: OutboxSnapshot) -> bool:
     return type(call := snapshot.seen.call) is FinishAttempt and call.outcome == OFFLINE
 
 
@@ -103,24 +108,24 @@ for _id, _sentence, _change in [
     "A message was retried that the service already had.",
     on=Change.RETRIED,
 )
-def retried_though_stored(truth: Truth, change: EntryChange) -> bool:
-    return (change.entry.request.account, change.entry.request.key) in truth.service.by_key
+def retried_though_stored(history: History, change: EntryChange) -> bool:
+    return (change.entry.request.account, change.entry.request.key) in history.service.by_key
 
 
 @situation("send.answered-when-failed", "A late answer made a Failed message Sent.", on=Change.SENT)
-def answered_when_failed(_: Truth, change: EntryChange) -> bool:
+def answered_when_failed(_: History, change: EntryChange) -> bool:
     return change.entry.state == "failed"
 
 
 @situation("send.passes-failed", "A message went ahead of an older, Failed one.", on=StartedAttempt)
-def passes_failed(_: Truth, started: StartedAttempt) -> bool:
+def passes_failed(_: History, started: StartedAttempt) -> bool:
     oldest = next(iter(started.outbox.entries.values()), None)
     conversation = started.attempt.request.conversation
     return bool(oldest and oldest.failure and oldest.request.conversation == conversation)
 
 
 @situation("key.repeated", "A stored message was sent again.", on=SendMessage)
-def repeated(_: Truth, exchange: SendExchange) -> bool:
+def repeated(_: History, exchange: SendExchange) -> bool:
     return not exchange.effect.changed
 
 
@@ -129,13 +134,13 @@ def repeated(_: Truth, exchange: SendExchange) -> bool:
     "A stored message was sent again after its sender had left the group.",
     on=SendMessage,
 )
-def repeated_by_leaver(truth: Truth, exchange: SendExchange) -> bool:
+def repeated_by_leaver(history: History, exchange: SendExchange) -> bool:
     request = exchange.request
-    return request.account not in truth.service.conversations[request.conversation].members
+    return request.account not in history.service.conversations[request.conversation].members
 
 
 @situation("state.skips-delivered", "A message went from Sent straight to Read.", on=StateChange)
-def skips_delivered(_: Truth, change: StateChange) -> bool:
+def skips_delivered(_: History, change: StateChange) -> bool:
     return change.before == "sent" and change.message.status == "read"
 
 
@@ -144,19 +149,19 @@ def skips_delivered(_: Truth, change: StateChange) -> bool:
     "Receipts made a message Delivered before its handoffs did.",
     on=StateChange,
 )
-def acknowledged(_: Truth, change: StateChange) -> bool:
+def acknowledged(_: History, change: StateChange) -> bool:
     recipients = change.message.recipients.values()
     return change.message.status == "delivered" and not all(each.handed_ms for each in recipients)
 
 
 @situation("state.group-read", "A message with several recipients became Read.", on=StateChange)
-def group_read(_: Truth, change: StateChange) -> bool:
+def group_read(_: History, change: StateChange) -> bool:
     return len(change.message.recipients) > 1 and change.message.status == "read"
 
 
 @situation("state.mixed", "Some recipients had a handoff and the rest a receipt.", on=MarkOne)
-def mixed(truth: Truth, exchange: MarkExchange) -> bool:
-    message = truth.service.message_of(exchange.request)
+def mixed(history: History, exchange: MarkExchange) -> bool:
+    message = history.service.message_of(exchange.request)
     recipients = message.recipients.values()
     return message.status == "sent" and all(r.handed_ms or r.delivered_ms for r in recipients)
 
@@ -166,27 +171,29 @@ def mixed(truth: Truth, exchange: MarkExchange) -> bool:
     "A message was read by every recipient except those who had left the group.",
     on=MarkOne,
 )
-def held_by_leaver(truth: Truth, exchange: MarkExchange) -> bool:
-    message = truth.service.message_of(exchange.request)
+def held_by_leaver(history: History, exchange: MarkExchange) -> bool:
+    message = history.service.message_of(exchange.request)
     missing = {name for name, each in message.recipients.items() if not each.read_ms}
-    return bool(missing) and not missing & truth.service.conversations[message.conversation].members
+    return (
+        bool(missing) and not missing & history.service.conversations[message.conversation].members
+    )
 
 
 @situation(
     "receipt.second-device", "Two devices of an account sent receipts for one message.", on=MarkOne
 )
-def second_device(truth: Truth, exchange: MarkExchange) -> bool:
+def second_device(history: History, exchange: MarkExchange) -> bool:
     request = exchange.request
-    recipient = truth.service.message_of(request).recipients.get(request.account)
+    recipient = history.service.message_of(request).recipients.get(request.account)
     return recipient is not None and recipient.device not in (None, "bulk", request.device)
 
 
 @situation(
     "receipt.delivered-after-read", "A delivered receipt came for a Read message.", on=MarkOne
 )
-def delivered_after_read(truth: Truth, exchange: MarkExchange) -> bool:
+def delivered_after_read(history: History, exchange: MarkExchange) -> bool:
     request = exchange.request
-    return request.kind == "delivered" and truth.service.message_of(request).status == "read"
+    return request.kind == "delivered" and history.service.message_of(request).status == "read"
 
 
 @situation(
@@ -194,43 +201,43 @@ def delivered_after_read(truth: Truth, exchange: MarkExchange) -> bool:
     "An account sent a receipt for a message from before it joined.",
     on=MarkOne,
 )
-def late_joiner(truth: Truth, exchange: MarkExchange) -> bool:
-    return exchange.request.account not in truth.service.message_of(exchange.request).recipients
+def late_joiner(history: History, exchange: MarkExchange) -> bool:
+    return exchange.request.account not in history.service.message_of(exchange.request).recipients
 
 
 @situation("receipt.tombstone", "A receipt named a deleted message.", on=[MarkOne, MarkUpTo])
-def tombstone(truth: Truth, exchange: "MarkExchange | BulkExchange") -> bool:
-    return truth.service.message_of(exchange.request).body is None
+def tombstone(history: History, exchange: "MarkExchange | BulkExchange") -> bool:
+    return history.service.message_of(exchange.request).body is None
 
 
 @situation("receipt.folded", "A receipt named a folded message.", on=[MarkOne, MarkUpTo])
-def folded(truth: Truth, exchange: "MarkExchange | BulkExchange") -> bool:
-    return truth.service.message_of(exchange.request).folded_into is not None
+def folded(history: History, exchange: "MarkExchange | BulkExchange") -> bool:
+    return history.service.message_of(exchange.request).folded_into is not None
 
 
 @situation("bulk.at-cap", "A bulk receipt had exactly 5,000 messages to mark.", on=MarkUpTo)
-def bulk_at_cap(_: Truth, exchange: BulkExchange) -> bool:
+def bulk_at_cap(_: History, exchange: BulkExchange) -> bool:
     return exchange.effect.changed == BULK_CAP and not exchange.effect.left_over
 
 
 @situation("bulk.over-cap", "A bulk receipt had over 5,000 messages to mark.", on=MarkUpTo)
-def bulk_over_cap(_: Truth, exchange: BulkExchange) -> bool:
+def bulk_over_cap(_: History, exchange: BulkExchange) -> bool:
     return exchange.effect.left_over > 0
 
 
 @situation("unread.at-cap", "Exactly 1,000 messages were unread.", on=GetSummary)
-def unread_at_cap(truth: Truth, exchange: SummaryExchange) -> bool:
-    return exchange.answer.unread_count >= UNREAD_CAP and _unread(truth, exchange) == UNREAD_CAP
+def unread_at_cap(history: History, exchange: SummaryExchange) -> bool:
+    return exchange.answer.unread_count >= UNREAD_CAP and _unread(history, exchange) == UNREAD_CAP
 
 
 @situation("unread.over-cap", "Over 1,000 messages were unread.", on=GetSummary)
-def unread_over_cap(truth: Truth, exchange: SummaryExchange) -> bool:
-    return exchange.answer.unread_count >= UNREAD_CAP and _unread(truth, exchange) > UNREAD_CAP
+def unread_over_cap(history: History, exchange: SummaryExchange) -> bool:
+    return exchange.answer.unread_count >= UNREAD_CAP and _unread(history, exchange) > UNREAD_CAP
 
 
-def _unread(truth: Truth, exchange: SummaryExchange) -> int:
+def _unread(history: History, exchange: SummaryExchange) -> int:
     request = exchange.request
-    return truth.service.conversations[request.conversation].unread(request.reader)
+    return history.service.conversations[request.conversation].unread(request.reader)
 
 
 for _reason in Reason:

@@ -6,11 +6,11 @@ from sim.kernel.trace import Event
 from sim.scenario.events import Stepped
 from sim.scenario.protocol import Delivery
 from sim.service.events import MessageNamed
+from sim.service.history.follow import History
 from sim.service.requests import AnyRequest, SendMessage
-from sim.service.truth.follow import Truth
 
 
-def deliveries(truth: Truth, trace: Sequence[Event]) -> Iterator[Delivery]:
+def deliveries(history: History, trace: Sequence[Event]) -> Iterator[Delivery]:
     """A message is undelivered unless it ends as Delivered or Read. Its notice is a handoff."""
     queued_ms: dict[AnyRequest, int] = {}
     ending_ms = 0
@@ -19,7 +19,7 @@ def deliveries(truth: Truth, trace: Sequence[Event]) -> Iterator[Delivery]:
             queued_ms.setdefault(event.request, event.at_ms)
         elif type(event) is Stepped:
             ending_ms = event.at_ms
-    conversations = truth.service.conversations.values()
+    conversations = history.service.conversations.values()
     stored = {each.request: each for one in conversations for each in one.messages}
 
     def first(times_ms: Iterable[int | None], since_ms: int) -> int | None:
@@ -29,7 +29,7 @@ def deliveries(truth: Truth, trace: Sequence[Event]) -> Iterator[Delivery]:
         message = stored.get(request)
         recipients = message.recipients.values() if message else ()
         yield Delivery(
-            truth.name(request),
+            history.name(request),
             undelivered=message is None or message.status == "sent",
             notice_ms=first((each.handed_ms for each in recipients), since_ms),
             receipt_ms=first(

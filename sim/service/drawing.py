@@ -3,21 +3,36 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from sim.drawing import Arrow, Band, Drawing, Fate, Kind, Lane, Mark, Message, Moment, Setting, Spot
+from sim.drawing import (
+    Arrow,
+    Band,
+    Drawing,
+    Kind,
+    Lane,
+    Mark,
+    Message,
+    Moment,
+    Position,
+    Setting,
+    TransferStatus,
+)
 from sim.kernel.trace import Event
 from sim.scenario.model import Scenario
 from sim.scenario.values import time_text
 from sim.service import events
 from sim.service.events import SERVICE, TRANSPORT, PacketEnded, TroubleChanged
+from sim.service.history.conversations import Recipient
+from sim.service.history.follow import History
 from sim.service.requests import BUSY, SendMessage
 from sim.service.setup import Setup
 from sim.service.story import Story, StoryLine
-from sim.service.truth.conversations import Recipient
-from sim.service.truth.follow import Truth
 from sim.service.wording import trouble_text
 from sim.text import quoted
 
-_FATES = {events.Fate.ARRIVED: Fate.ARRIVED, events.Fate.REPEATED: Fate.REPEATED}
+_STATUSES = {
+    events.PacketStatus.ARRIVED: TransferStatus.ARRIVED,
+    events.PacketStatus.REPEATED: TransferStatus.REPEATED,
+}
 _BANDS: dict[str, Literal["down", "cut", "hindered"]] = {"down": "down", "offline": "cut"}
 _HEADINGS = ("Recipient", "Handoff accepted", "Delivered receipt", "Read receipt", "Has reached")
 _ASSUMPTIONS = (
@@ -34,11 +49,11 @@ def draw(scenario: Scenario, trace: Sequence[Event]) -> Drawing:
     arrows: list[Arrow] = []
     for index, event in enumerate(trace):
         for line in story.follow(event):
-            spot = Spot(Moment(event.at_ms, index), line.place)
+            position = Position(Moment(event.at_ms, index), line.place)
             if isinstance(event, PacketEnded):
-                arrows.append(_arrow(event, spot, line))
+                arrows.append(_arrow(event, position, line))
             elif line.kind:
-                marks.append(Mark(line.kind, spot, line.text, line.message))
+                marks.append(Mark(line.kind, position, line.text, line.message))
     devices = tuple(_devices(setup))
     counts = {"Accounts": setup.accounts, "Devices": devices, "Conversations": setup.conversations}
     return Drawing(
@@ -46,7 +61,7 @@ def draw(scenario: Scenario, trace: Sequence[Event]) -> Drawing:
         marks=tuple(marks),
         arrows=tuple(arrows),
         bands=tuple(_bands(trace)),
-        messages=tuple({each.name: each for each in _messages(story.truth)}.values()),
+        messages=tuple({each.name: each for each in _messages(story.history)}.values()),
         routine="handoffs of status and deletion events",
         settings=tuple(Setting(topic, len(of), str(len(of))) for topic, of in counts.items()),
         assumptions=_ASSUMPTIONS,
@@ -59,17 +74,19 @@ def _devices(setup: Setup) -> Iterator[Lane]:
         yield from (Lane(device, note) for device in setup.devices(name))
 
 
-def _arrow(ended: PacketEnded, end: Spot, line: StoryLine) -> Arrow:
-    start, packet = Spot(Moment(ended.sent_ms, ended.sent_after), ended.source), ended.packet
-    fate = _FATES.get(ended.fate, Fate.LOST)
+def _arrow(ended: PacketEnded, end: Position, line: StoryLine) -> Arrow:
+    start, packet = Position(Moment(ended.sent_ms, ended.sent_after), ended.source), ended.packet
+    status = _STATUSES.get(ended.status, TransferStatus.LOST)
     weight: Literal["main", "reply"] = "main"
     if isinstance(packet, events.AnswerPacket | events.HandoffAnswerPacket):
         weight = "reply"
         taken = (
             packet.answer != BUSY if isinstance(packet, events.AnswerPacket) else packet.accepted
         )
-        fate = Fate.REFUSED if fate is Fate.ARRIVED and not taken else fate
-    return Arrow(start, end, fate, line.text, line.message, "routine" if line.routine else weight)
+        status = (
+            TransferStatus.REFUSED if status is TransferStatus.ARRIVED and not taken else status
+        )
+    return Arrow(start, end, status, line.text, line.message, "routine" if line.routine else weight)
 
 
 def _bands(trace: Sequence[Event]) -> Iterator[Band]:
@@ -92,15 +109,15 @@ def _band(event: TroubleChanged, since: Moment, until: Moment | None) -> Band:
     return Band(kind, (event.place,), since, until, trouble_text(event), word)
 
 
-def _messages(truth: Truth) -> Iterator[Message]:
-    conversations = truth.service.conversations.values()
+def _messages(history: History) -> Iterator[Message]:
+    conversations = history.service.conversations.values()
     messages = {message.request: message for each in conversations for message in each.messages}
     held = {
         entry.request: entry
-        for outbox in truth.outboxes.values()
+        for outbox in history.outboxes.values()
         for entry in outbox.entries.values()
     }
-    for request, name in truth.names.items():
+    for request, name in history.names.items():
         message, entry = (
             messages.get(request),
             held.get(request) if type(request) is SendMessage else None,

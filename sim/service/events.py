@@ -61,7 +61,7 @@ class HandoffAnswerPacket:
 Packet = RequestPacket | AnswerPacket | HandoffPacket | HandoffAnswerPacket
 
 
-class Fate(StrEnum):
+class PacketStatus(StrEnum):
     ARRIVED = "arrived"
     REPEATED = "repeated"  # a second copy arrived
     LOST = "lost"
@@ -77,7 +77,7 @@ class PacketEnded(Event):
     packet: Packet
     sent_ms: int
     sent_after: int  # the index of the last event before it left
-    fate: Fate
+    status: PacketStatus
 
 
 @attrs.define

@@ -8,10 +8,10 @@ from sim.scenario.model import Scenario
 from sim.scenario.protocol import Line
 from sim.scenario.values import time_text
 from sim.service.events import Trouble, TroubleChanged
+from sim.service.history.conversations import UNREAD_CAP, MessageModel, Recipient
+from sim.service.history.outbox import ATTEMPTS_MAX, EntryModel
 from sim.service.requests import AnyRequest, ImportBacklog
 from sim.service.story import Story, StoryLine
-from sim.service.truth.conversations import UNREAD_CAP, MessageModel, Recipient
-from sim.service.truth.outbox import ATTEMPTS_MAX, EntryModel
 from sim.service.wording import joined, status_reason, trouble_text
 from sim.text import printable, quoted
 
@@ -21,7 +21,7 @@ _SHOWN_MAX = 20
 class Narrator:
     def __init__(self, scenario: Scenario) -> None:
         self._story = Story(scenario)
-        self._truth = self._story.truth
+        self._history = self._story.history
         self._lines: list[StoryLine] = []
         self._troubles: dict[tuple[str, Trouble, str], TroubleChanged] = {}
 
@@ -33,15 +33,15 @@ class Narrator:
         return [Line(x.at_ms, x.place, _sentence(x), routine=x.routine) for x in lines]
 
     def messages(self) -> Sequence[str]:
-        return list(dict.fromkeys(self._truth.names.values()))
+        return list(dict.fromkeys(self._history.names.values()))
 
     def state(self) -> Iterator[str]:
-        truth = self._truth
+        history = self._history
         yield from (trouble_text(each) for each in self._troubles.values() if each.began)
-        for device, outbox in truth.outboxes.items():
+        for device, outbox in history.outboxes.items():
             yield f"outbox of {printable(device)}:" + " empty" * (not outbox.entries)
             yield from _few([self._entry_text(entry) for entry in outbox.entries.values()])
-        for name, conversation in truth.service.conversations.items():
+        for name, conversation in history.service.conversations.items():
             unread = (
                 f"{each} ({min(conversation.unread(each), UNREAD_CAP)} unread)"
                 for each in sorted(conversation.members)
@@ -52,7 +52,7 @@ class Narrator:
             )
 
     def why(self, message: str) -> Iterator[str]:
-        request = [each for each, name in self._truth.names.items() if name == message][-1]
+        request = [each for each, name in self._history.names.items() if name == message][-1]
         yield f"{message}: from {printable(request.account)} in {quoted(request.conversation)}"
         for line in self._lines:
             if (message == line.message or message in line.marked) and not line.routine:
@@ -60,12 +60,12 @@ class Narrator:
         yield from (f"  {line}" for line in self._outcome(request))
 
     def _outcome(self, request: AnyRequest) -> Iterator[str]:
-        for device, outbox in self._truth.outboxes.items():
+        for device, outbox in self._history.outboxes.items():
             for entry in outbox.entries.values():
                 if entry.request == request:
                     why = entry.failure or "the service has not answered yet"
                     yield f"It is {entry.state.capitalize()} on {printable(device)}: {why}."
-        conversation = self._truth.service.conversations[request.conversation]
+        conversation = self._history.service.conversations[request.conversation]
         stored = [each for each in conversation.messages if each.request == request]
         if not stored:
             yield "The service does not have it."
@@ -81,14 +81,14 @@ class Narrator:
             yield f"  {printable(account)}: joined later, so does not count"
 
     def _entry_text(self, entry: EntryModel) -> str:
-        name = self._truth.name(entry.request)
+        name = self._history.name(entry.request)
         return f"{name}: {entry.state.capitalize()}, {entry.attempts} of {ATTEMPTS_MAX} tries"
 
     def _headline(self, message: MessageModel) -> str:
-        name, bundle = self._truth.name(message), message.folded_into
+        name, bundle = self._history.name(message), message.folded_into
         text = f"{name} from {printable(message.sender)} is {message.status.capitalize()}"
         folded = (
-            f", folded into {self._truth.name_at(message.conversation, bundle)}" if bundle else ""
+            f", folded into {self._history.name_at(message.conversation, bundle)}" if bundle else ""
         )
         return text + ", deleted" * (message.body is None) + folded
 

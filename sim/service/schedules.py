@@ -167,5 +167,5 @@ def order_of(trace: Sequence[Event]) -> Hashable:
                 if isinstance(packet, HandoffPacket)
                 else numbers.get(packet.request, type(packet.request))
             )
-            orders[event.target].append((step, event.source, what, event.fate))
+            orders[event.target].append((step, event.source, what, event.status))
     return frozenset((node, *order) for node, order in orders.items())

@@ -21,7 +21,7 @@ class ScriptScope:
         self._sent_chars = 0
         self._imported = 0
 
-    def admit(self, step: Step) -> None:
+    def apply(self, step: Step) -> None:
         if isinstance(step.expect, tuple):
             self.check_labels(step.expect)
         elif isinstance(step.expect, dict):

@@ -9,13 +9,13 @@ from sim.drawing import Kind
 from sim.kernel.trace import Event
 from sim.scenario.model import Scenario
 from sim.service import events, requests
-from sim.service.events import AUDIT, SERVICE, Fate, PacketEnded, request_of
+from sim.service.events import AUDIT, SERVICE, PacketEnded, PacketStatus, request_of
+from sim.service.history.follow import History
+from sim.service.history.outbox import Change, EntryChange
+from sim.service.history.refusals import Reason
+from sim.service.history.service import StateChange
+from sim.service.history.subjects import AnyExchange, Exchange, OutboxSnapshot, StartedAttempt
 from sim.service.requests import AnyRequest, Refusal
-from sim.service.truth.follow import Truth
-from sim.service.truth.outbox import Change, EntryChange
-from sim.service.truth.refusals import Reason
-from sim.service.truth.service import StateChange
-from sim.service.truth.subjects import AnyExchange, Exchange, OutboxSnapshot, StartedAttempt
 from sim.service.wording import joined, request_text, status_reason, subject_of
 from sim.text import printable, quoted
 
@@ -42,11 +42,11 @@ _CHANGES = {
     Change.OUT_OF_ATTEMPTS: (Kind.FAILED, "{} must be retried or discarded: {}"),
     Change.SENT: (Kind.CALL, "{} leaves the outbox"),
 }
-_FATES = {
-    Fate.ARRIVED: "arrives",
-    Fate.REPEATED: "arrives again",
-    Fate.LOST: "is lost",
-    Fate.UNREACHABLE: "is dropped, as its target is offline or has crashed",
+_STATUSES = {
+    PacketStatus.ARRIVED: "arrives",
+    PacketStatus.REPEATED: "arrives again",
+    PacketStatus.LOST: "is lost",
+    PacketStatus.UNREACHABLE: "is dropped, as its target is offline or has crashed",
 }
 _NAMED_MAX = 3
 
@@ -64,37 +64,37 @@ class StoryLine:
 
 class Story:
     def __init__(self, scenario: Scenario) -> None:
-        self.truth = Truth(scenario, self._look)
+        self.history = History(scenario, self._on_topic)
         self._lines: list[StoryLine] = []
 
     def follow(self, event: Event) -> list[StoryLine]:
         self._lines = []
-        self.truth.follow(event)
+        self.history.follow(event)
         if isinstance(event, PacketEnded):
             self._packet_ended(event)
         return self._lines
 
-    def _look(self, topic: Topic, subject: object) -> None:
+    def _on_topic(self, topic: Topic, subject: object) -> None:
         if isinstance(topic, Reason):  # The subject has been shown under its class already.
             return
-        truth = self.truth
+        history = self.history
         match subject:
             case events.TroubleChanged(place=place):
                 kind, text = _TROUBLES[subject.trouble, subject.began]
                 self._add(place, kind, text.format(printable(subject.account)))
             case events.CallAbandoned(device=place, request=request):
-                text = f"{request_text(truth, request)} is refused: {subject.refusal.detail}"
+                text = f"{request_text(history, request)} is refused: {subject.refusal.detail}"
                 self._add(place, Kind.REFUSED, text, self._about(request))
             case EntryChange(entry=entry, change=change) if change in _CHANGES:
-                (kind, text), name = _CHANGES[change], truth.name(entry.request)
+                (kind, text), name = _CHANGES[change], history.name(entry.request)
                 self._add(subject.device, kind, text.format(name, entry.failure), name)
             case StartedAttempt(attempt=attempt, outbox=outbox):
-                name = truth.name(request_of(attempt.request))
+                name = history.name(request_of(attempt.request))
                 self._add(outbox.device, None, f"{name} is due for attempt {attempt.number}", name)
             case OutboxSnapshot(seen=event):
                 self._outbox_called(event)
             case StateChange(message=message) if message.has_name:
-                name = truth.name(message)
+                name = history.name(message)
                 text = f"{name} is stored as {message.code} in {quoted(message.conversation)}"
                 if subject.before != "waiting":
                     reason = status_reason(message)
@@ -106,16 +106,16 @@ class Story:
     def _outbox_called(self, event: events.OutboxCalled) -> None:
         call = event.call
         if event.refusal:
-            name = self.truth.name(call.request) if isinstance(call, events.Queue) else None
+            name = self.history.name(call.request) if isinstance(call, events.Queue) else None
             text = f"the outbox refuses: {printable(event.refusal.detail)}"
             self._add(event.device, Kind.REFUSED, text, name)
         elif isinstance(call, events.FinishAttempt) and call.outcome == requests.OFFLINE:
-            name = self.truth.name(request_of(call.attempt.request))
+            name = self.history.name(request_of(call.attempt.request))
             text = f"{name} cannot be sent while offline, and uses no attempt"
             self._add(event.device, None, text, name)
 
     def _served(self, exchange: AnyExchange) -> None:
-        request, truth = exchange.request, self.truth
+        request, history = exchange.request, self.history
         if refusal := exchange.refusal:
             kind, text = Kind.REFUSED, f"is refused ({refusal.code}): {printable(refusal.detail)}"
         elif isinstance(request, requests.FETCHES):
@@ -129,9 +129,9 @@ class Story:
             return
         else:
             kind, text = _symbol(request), "is recorded"
-        text = f"{request_text(truth, request)} {text}"
-        marked = frozenset(truth.name(each) for each in exchange.effect.marked if each.has_name)
-        line = StoryLine(truth.now_ms, SERVICE, kind, text, self._about(request), marked=marked)
+        text = f"{request_text(history, request)} {text}"
+        marked = frozenset(history.name(each) for each in exchange.effect.marked if each.has_name)
+        line = StoryLine(history.now_ms, SERVICE, kind, text, self._about(request), marked=marked)
         self._lines.append(line)
 
     def _fetched(self, request: AnyRequest, answer: object) -> str:
@@ -139,16 +139,16 @@ class Story:
             return cast("Message", answer).status.capitalize()
         if isinstance(request, requests.GetSummary):
             summary = cast("Summary", answer)
-            last_read = self.truth.name_at(request.conversation, summary.last_read_message_id)
+            last_read = self.history.name_at(request.conversation, summary.last_read_message_id)
             status = summary.last_message_status or "none"
             return f"{summary.unread_count} unread; last read: {last_read}; last status: {status}"
         count = len(cast("tuple[object, ...]", answer))
         return f"{count:,} item" + "s" * (count != 1)
 
     def _packet_ended(self, ended: PacketEnded) -> None:
-        packet, truth, routine = ended.packet, self.truth, False
+        packet, history, routine = ended.packet, self.history, False
         if isinstance(packet, events.RequestPacket | events.AnswerPacket):
-            what, name = request_text(truth, packet.request), self._about(packet.request)
+            what, name = request_text(history, packet.request), self._about(packet.request)
             if isinstance(packet, events.AnswerPacket):
                 answer = packet.answer
                 noun = f'"{answer.code}"' if isinstance(answer, Refusal) else "the answer"
@@ -160,16 +160,16 @@ class Story:
                 noun = f"the transport's {'acceptance' if packet.accepted else 'refusal'}"
             assert isinstance(offered, events.HandoffPacket)
             shown = [each.event for each in offered.handoffs[:_NAMED_MAX]]
-            names = joined(truth.name_at(each.conversation, each.message_id) for each in shown)
+            names = joined(history.name_at(each.conversation, each.message_id) for each in shown)
             more = len(offered.handoffs) - len(shown)
             routine = all(each.event.type != "message" for each in offered.handoffs)
             what = f"{noun} of {'an event about ' * routine}{names}"
             what += f" and {more:,} more" * bool(more) + f" for {printable(offered.account)}"
-            name = truth.step_name(truth.find(shown[0].conversation, shown[0].message_id))
-        self._add(ended.target, None, f"{what} {_FATES[ended.fate]}", name, routine)
+            name = history.step_name(history.find(shown[0].conversation, shown[0].message_id))
+        self._add(ended.target, None, f"{what} {_STATUSES[ended.status]}", name, routine)
 
     def _about(self, request: AnyRequest) -> str | None:
-        return self.truth.step_name(subject_of(self.truth, request))
+        return self.history.step_name(subject_of(self.history, request))
 
     def _add(
         self,
@@ -179,7 +179,7 @@ class Story:
         message: str | None = None,
         routine: bool = False,
     ) -> None:
-        self._lines.append(StoryLine(self.truth.now_ms, place, kind, text, message, routine))
+        self._lines.append(StoryLine(self.history.now_ms, place, kind, text, message, routine))
 
 
 def _symbol(request: AnyRequest) -> Kind:

@@ -6,9 +6,9 @@ from itertools import zip_longest
 from sim.scenario.values import time_text
 from sim.service import requests
 from sim.service.events import TroubleChanged
+from sim.service.history.conversations import MessageModel
+from sim.service.history.follow import History
 from sim.service.requests import AnyRequest
-from sim.service.truth.conversations import MessageModel
-from sim.service.truth.follow import Truth
 from sim.text import printable, quoted
 
 _EXCERPT_CHARS = 40
@@ -44,27 +44,27 @@ def body_text(body: str | None, other: str | None) -> str:
     return f"{len(body):,} characters, with {excerpt} from character {start + 1:,}"
 
 
-def subject_of(truth: Truth, request: AnyRequest) -> MessageModel | AnyRequest | None:
+def subject_of(history: History, request: AnyRequest) -> MessageModel | AnyRequest | None:
     """The message that a request is about, if there is one."""
     if isinstance(request, requests.MessageRequest):
-        return truth.find(request.conversation, request.code)
-    return request if request in truth.names else None
+        return history.find(request.conversation, request.code)
+    return request if request in history.names else None
 
 
-def request_text(truth: Truth, request: AnyRequest) -> str:
+def request_text(history: History, request: AnyRequest) -> str:
     """A request as a noun: "bo's read receipt for m1"."""
     who = printable(request.account)
     view = f" on behalf of {printable(request.viewing)}" if request.viewing else ""
-    return f"{who}'s {_noun(truth, request)}{view}"
+    return f"{who}'s {_noun(history, request)}{view}"
 
 
-def _noun(truth: Truth, request: AnyRequest) -> str:
+def _noun(history: History, request: AnyRequest) -> str:
     where = quoted(request.conversation)
     code = request.code if isinstance(request, requests.MessageRequest) else None
-    name = truth.name_at(request.conversation, code)
+    name = history.name_at(request.conversation, code)
     match request:
         case requests.SendMessage(folds=folds):
-            return f"{'bundle' if folds else 'send of'} {truth.name(request)}"
+            return f"{'bundle' if folds else 'send of'} {history.name(request)}"
         case requests.ImportBacklog(count=count):
             return f"backlog of {count:,} in {where}"
         case requests.SetMembership(is_member=is_member):

@@ -4,7 +4,7 @@ import weakref
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from sim.kernel.agenda import Kernel
+from sim.kernel.scheduler import Kernel
 from sim.scenario.model import NO_REPLY, Link, Reply, Scenario, Settle, Step
 from sim.service.actors.device import Device
 from sim.service.actors.network import Network, Node
@@ -46,7 +46,7 @@ class World:
     async def play(self, step: Step) -> Reply:
         reply: Reply = await (self.settle() if type(step.verb) is Settle else step.verb.play(self))
         await self.kernel.sleep(0)
-        self.scope.admit(step)
+        self.scope.apply(step)
         return reply
 
     async def settle(self) -> Reply:

@@ -12,11 +12,11 @@ from sim.fuzz.workers import Workers
 from sim.judge import EXPECT, checks_of, judge
 from sim.result import UNDELIVERED, Counterexample, Point, Share, SweepResult, point_name
 from sim.runner import planted, run
-from sim.scenario.drawn import drawn
 from sim.scenario.events import Ended, Replied
 from sim.scenario.load import loads
 from sim.scenario.model import Scenario, Settle, Step
 from sim.scenario.protocol import Delivery
+from sim.scenario.sampling import sample_ranges
 from sim.scenario.save import dumps
 from sim.script import play
 from sim.sweep.estimates import share_of, times_of
@@ -99,7 +99,9 @@ def _runs(
 
 def _run_batch(scenario: Scenario, seeds: range, target: Target) -> list[_Run]:
     async def run_all() -> list[_Run]:
-        return [await _run(drawn(attrs.evolve(scenario, seed=seed)), target) for seed in seeds]
+        return [
+            await _run(sample_ranges(attrs.evolve(scenario, seed=seed)), target) for seed in seeds
+        ]
 
     with planted(*target.mutants):
         return trio.run(run_all)
@@ -174,5 +176,5 @@ def _counterexample(check: str, example: _Example, target: Target) -> Counterexa
         example.point.scenario, seed=example.seed, title=check, about=f"Swept to {values}."
     )
     with planted(*target.mutants):
-        outcome = run(loads(dumps(drawn(scenario))), target)
+        outcome = run(loads(dumps(sample_ranges(scenario))), target)
     return Counterexample(check, example.seed, example.runs, outcome)

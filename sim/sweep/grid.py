@@ -161,10 +161,10 @@ def _places_in_step(step: Step, words: list[str], at: Place) -> Iterator[tuple[P
     verb: Any = step.verb
     keys = {field.attribute: field.key for field in fields_of(verb.__class__)}
     words = words[1:] if words and words[0].lower() == verb.word else words
-    if not (words or verb.bare):
+    if not (words or verb.shorthand):
         known = f"Add one of: {', '.join(keys.values())}." if keys else "It has none."
         raise BadScenario(f"the path needs a field of this {verb.word}. {known}")
-    return _places(verb, None, words or [keys[verb.bare]], (*at, "verb"))
+    return _places(verb, None, words or [keys[verb.shorthand]], (*at, "verb"))
 
 
 def _step_index(steps: Sequence[Step], words: list[str]) -> int:

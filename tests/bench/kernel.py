@@ -5,7 +5,7 @@ from functools import partial
 import attrs
 import trio
 
-from sim.kernel.agenda import Actor, open_kernel
+from sim.kernel.scheduler import Actor, open_kernel
 from sim.kernel.trace import Event
 from tests.bench import peers
 from tests.bench.timing import Row, race

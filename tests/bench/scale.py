@@ -8,7 +8,7 @@ from sim.fuzz.batch import Plan, run_batch
 from sim.fuzz.counterexample import counterexample
 from sim.judge import judge
 from sim.kernel.traffic import Landed
-from sim.replay import chapters
+from sim.replay import story_by_step
 from sim.report.site import write_site
 from sim.result import RunResult
 from sim.runner import run, run_seeds
@@ -111,7 +111,7 @@ def stage_rows():
     trace = trace_of(scenario)
     outcome = judge(scenario, trace)
     yield Row(
-        "Telling 10,000 steps as a story", f"{seconds(lambda: chapters(outcome, trace)):.2f} s"
+        "Telling 10,000 steps as a story", f"{seconds(lambda: story_by_step(outcome, trace)):.2f} s"
     )
     failing = loads(_long_run(10_000) + "  - {list: {by: b, sent: true}, expect: []}")
     result = RunResult(

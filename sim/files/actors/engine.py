@@ -15,9 +15,9 @@ from sim.files.port import requests
 from sim.files.port.answers import Notice
 from sim.files.port.host import DiskError, Implementation, Process, Refusal
 from sim.files.port.requests import Request
-from sim.kernel.agenda import Actor, Kernel
 from sim.kernel.files import Crash
-from sim.kernel.link import Link
+from sim.kernel.link import LinkActor
+from sim.kernel.scheduler import Actor, Kernel
 from sim.kernel.traffic import Landed
 from sim.target import ImplementationFailed
 from sim.text import printable
@@ -28,7 +28,7 @@ BOOT, FILES_CHANGED = "boot", "files changed"
 
 
 @attrs.define
-class Order:
+class PendingCall:
     """A call that the script wants made."""
 
     request: Request
@@ -48,7 +48,7 @@ class EngineActor(Actor):
     def __init__(
         self,
         kernel: Kernel,
-        link: Link,
+        link: LinkActor,
         device: Device,
         implementation: Implementation,
         on_crash: Callable[[str], None],
@@ -78,8 +78,8 @@ class EngineActor(Actor):
                 event = await kernel.receive(self)
                 if event is FILES_CHANGED:
                     self._tick()
-                elif type(event) is Order:
-                    self.carry_out(event)
+                elif type(event) is PendingCall:
+                    self.make_call(event)
                     if self.watching and event.request.caller is None:
                         self.take_notices(event)
                 elif type(event) is TimerFired:
@@ -97,9 +97,9 @@ class EngineActor(Actor):
     def land(self, landed: Landed) -> None:
         """A file has landed on the replica, perhaps in the middle of a call."""
         (self._call.ops if self._call else self._kernel.trace).append(landed)
-        self.hear_of(landed.path)
+        self.note_change(landed.path)
 
-    def hear_of(self, path: str) -> None:
+    def note_change(self, path: str) -> None:
         """Another engine's private file, such as its presence, can wait for the next request."""
         if self.device.is_anothers_private_file(path):
             self._changed_quietly.add(path)
@@ -107,27 +107,27 @@ class EngineActor(Actor):
             self._changed.append(path)
             self.wake()
 
-    def carry_out(self, order: Order) -> None:
-        if order.arrive_first:
-            self._link.hurry(self.name)
-        if not order.one_shot:
-            order.call = self._ask(self._main, order.request, order.label)
+    def make_call(self, pending: PendingCall) -> None:
+        if pending.arrive_first:
+            self._link.land_all(self.name)
+        if not pending.one_shot:
+            pending.call = self._ask(self._main, pending.request, pending.label)
             return
         host = ProcessHost(self.device, self._link, self.faults, self._second_process_wrote)
         with self._implementation.launch(host) as process:
             second = _Connection(host, process)
-            order.call = self._ask(second, self._start_request(one_shot=True))
-            if not (self.stopped or order.call.refusal):
-                host.changed = [op.path for op in order.call.ops if type(op) is Landed]
-                order.call = self._ask(second, order.request, order.label)
+            pending.call = self._ask(second, self._start_request(one_shot=True))
+            if not (self.stopped or pending.call.refusal):
+                host.changed = [op.path for op in pending.call.ops if type(op) is Landed]
+                pending.call = self._ask(second, pending.request, pending.label)
 
-    def take_notices(self, order: Order) -> None:
+    def take_notices(self, pending: PendingCall) -> None:
         """Add the caller's notices to a call's result, as a host does."""
-        request = order.request
+        request = pending.request
         if not self.stopped and type(request) not in (requests.Notices, requests.Leave):
             unseen = getattr(request, "unseen", False)
             call = self._ask(self._main, requests.Notices(request.caller, unseen))
-            order.notices = () if unseen else call.answer or ()
+            pending.notices = () if unseen else call.answer or ()
 
     def _boot(self) -> None:
         """Start, and let the agents resume their sessions."""
@@ -233,7 +233,7 @@ class EngineActor(Actor):
 
     def _second_process_wrote(self, path: str, data: bytes | None) -> None:
         self._wrote(path, data)
-        self.hear_of(path)
+        self.note_change(path)
 
 
 class AgentActor(Actor):
@@ -245,6 +245,6 @@ class AgentActor(Actor):
 
     async def run(self, kernel: Kernel) -> None:
         while True:
-            order = await kernel.receive(self)
-            self._engine.carry_out(order)
-            self._engine.take_notices(order)
+            pending = await kernel.receive(self)
+            self._engine.make_call(pending)
+            self._engine.take_notices(pending)

@@ -10,7 +10,7 @@ from sim.files.actors.device import Device
 from sim.files.events import Call, Denied, Loaded, Removed, Warned, Wrote, WroteLocal
 from sim.files.port.host import DiskError, FileTooLarge, RosterEntry
 from sim.kernel.files import Crash
-from sim.kernel.link import Link
+from sim.kernel.link import LinkActor
 
 _MAIL = (spec.MESSAGES, spec.CHAT)
 _MAIL_AND_RECEIPTS = (*_MAIL, spec.RECEIPTS)
@@ -32,7 +32,7 @@ class ProcessHost:
     def __init__(
         self,
         device: Device,
-        link: Link,
+        link: LinkActor,
         faults: CallFaults,
         on_change: Callable[[str, bytes | None], None],
     ) -> None:
@@ -113,7 +113,7 @@ class ProcessHost:
         if self._faults.arrive_in:
             self._faults.arrive_in -= 1
             if not self._faults.arrive_in:
-                self._link.hurry(self._device.name)
+                self._link.land_all(self._device.name)
 
     def _deny(self, path: str) -> None:
         assert self._device.fault

@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from sim.files.port.answers import Timers
-from sim.kernel.agenda import Actor, Kernel, Runaway
 from sim.kernel.clock import Clock
-from sim.kernel.link import Link
+from sim.kernel.link import LinkActor
+from sim.kernel.scheduler import Actor, Kernel, Runaway
 from sim.scenario.values import HOUR, MINUTE
 
 _NEVER_MS = 2**62
@@ -17,7 +17,7 @@ class TimerFired(NamedTuple):
 
 
 class Timer:
-    def __init__(self, kernel: Kernel, link: Link, clock: Clock, engine: Actor) -> None:
+    def __init__(self, kernel: Kernel, link: LinkActor, clock: Clock, engine: Actor) -> None:
         self._kernel = kernel
         self._link = link
         self._clock = clock

@@ -1,16 +1,16 @@
 """The devices and the link, as the script drives them."""
 
 from sim.files.actors.device import Device, Roster
-from sim.files.actors.engine import BOOT, AgentActor, EngineActor, Order
-from sim.files.events import Began, Call, Mounted, Staged, Stopped, Touched, Wrote
+from sim.files.actors.engine import BOOT, AgentActor, EngineActor, PendingCall
+from sim.files.events import Began, Call, Committed, DiskFaultSet, EditedByHand, Stopped, Wrote
 from sim.files.labels import LabelBook
 from sim.files.places import MAIL, place_of
 from sim.files.port import requests
 from sim.files.port.host import DiskFault, Implementation
 from sim.files.scope import Caller, ScriptScope
 from sim.kernel import link
-from sim.kernel.agenda import Kernel
 from sim.kernel.clock import Clock
+from sim.kernel.scheduler import Kernel
 from sim.kernel.traffic import Faults, Landed
 from sim.scenario.model import NO_REPLY, Link, Reply, Scenario, Settle, Step
 
@@ -22,7 +22,7 @@ class World:
         self.kernel = kernel
         self.scope = ScriptScope(setup)
         self.labels = LabelBook()
-        self.link = link.Link(kernel, setup.engines, self._land)
+        self.link = link.LinkActor(kernel, setup.engines, self._land)
         self.link.absent.update(name for name, each in setup.engines.items() if each.empty)
         self.devices: dict[str, Device] = {}
         for name, each in setup.engines.items():
@@ -60,7 +60,7 @@ class World:
         reply = await (self._settle_by_hand() if is_by_hand else step.verb.play(self))
         if not step.verb.is_call:
             await self.kernel.sleep(0)
-        self.scope.admit(step)
+        self.scope.apply(step)
         return reply
 
     async def _settle_by_hand(self) -> Reply:
@@ -79,19 +79,19 @@ class World:
         for name, device in self.devices.items():
             device.restart_before.clear()
             if device.fault:
-                self.mount(name, None)
+                self.set_disk_fault(name, None)
             if name not in self.engines:
                 await self.start(name)
         await self._come_to_rest()
         everyone = [Caller(name, k) for name, each in self.devices.items() for k in each.present]
         for caller in everyone:
-            await self.call(caller, Order(requests.List(caller.handle)))
+            await self.call(caller, PendingCall(requests.List(caller.handle)))
         await self._come_to_rest()
         for caller in filter(self._senders.__contains__, everyone):
-            await self.call(caller, Order(requests.List(caller.handle, sent=True)))
+            await self.call(caller, PendingCall(requests.List(caller.handle, sent=True)))
         await self._come_to_rest()
         for name in self.devices:
-            self.stage(name)
+            self.commit(name)
 
     async def _come_to_rest(self) -> None:
         """Unlike `settle`, this waits for periodic upkeep that is on its way too."""
@@ -132,52 +132,54 @@ class World:
             self.kernel.stop(self._agents.pop(caller))
         self.devices[name].fault = None
         self.kernel.trace.append(Stopped(self.kernel.now_ms, name))
-        self.stage(name)
+        self.commit(name)
 
-    async def call(self, caller: Caller, order: Order) -> Call:
+    async def call(self, caller: Caller, pending: PendingCall) -> Call:
         """Have a participant make a call: an agent in its own task, anyone else in the engine's."""
         engine = self.engines[caller.engine]
         if caller.handle is None or caller.handle not in engine.device.present:
-            self.kernel.send(engine, order)
+            self.kernel.send(engine, pending)
         else:
             if caller not in self._agents:
                 self._agents[caller] = AgentActor(caller.handle, engine)
-            self.kernel.send(self._agents[caller], order)
+            self.kernel.send(self._agents[caller], pending)
         await self.kernel.sleep(0)
-        assert order.call
+        assert pending.call
         if caller in self._agents and caller.handle not in engine.device.present:
             self.kernel.stop(self._agents.pop(caller))
-        if order.notices:
-            self.handed_to(caller).extend(notice.id for notice in order.notices)
-        if type(order.request) is requests.Send:
+        if pending.notices:
+            self.handed_to(caller).extend(notice.id for notice in pending.notices)
+        if type(pending.request) is requests.Send:
             self._senders.add(caller)
-        for op in order.call.ops if order.label else ():
+        for op in pending.call.ops if pending.label else ():
             if type(op) is Wrote and place_of(op.path).area in MAIL:
-                self.labels.give(order.label, op.path)
-        return order.call
+                self.labels.give(pending.label, op.path)
+        return pending.call
 
     def handed_to(self, caller: Caller) -> list[str]:
         return self.handed.setdefault(caller.handle or caller, [])
 
-    def mount(self, name: str, fault: DiskFault | None) -> None:
+    def set_disk_fault(self, name: str, fault: DiskFault | None) -> None:
         self.devices[name].fault = fault
-        self.kernel.trace.append(Mounted(self.kernel.now_ms, name, fault))
+        self.kernel.trace.append(DiskFaultSet(self.kernel.now_ms, name, fault))
         self.engines[name].wake()
 
-    def stage(self, name: str) -> None:
-        self.kernel.trace.append(Staged(self.kernel.now_ms, name))
+    def commit(self, name: str) -> None:
+        self.kernel.trace.append(Committed(self.kernel.now_ms, name))
 
-    def touch(self, name: str, path: str, data: bytes | None, label: str | None = None) -> None:
+    def edit_by_hand(
+        self, name: str, path: str, data: bytes | None, label: str | None = None
+    ) -> None:
         """Write or remove a synced file by hand."""
         if data is not None or path in self.devices[name].disk.files:
-            self.kernel.trace.append(Touched(self.kernel.now_ms, name, path, data, label))
+            self.kernel.trace.append(EditedByHand(self.kernel.now_ms, name, path, data, label))
             self.link.wrote(name, path, data)
             self.store(name, path, data)
 
     def store(self, name: str, path: str, data: bytes | None) -> None:
         self.devices[name].disk.store(path, data)
         if engine := self.engines.get(name):
-            engine.hear_of(path)
+            engine.note_change(path)
 
     def _land(self, landed: Landed) -> None:
         self.devices[landed.replica].disk.store(landed.path, landed.data)

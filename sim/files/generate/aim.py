@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from sim.files.generate import edges, faults, junk, traffic
-from sim.files.generate.author import Author, Labelled, Move
+from sim.files.generate.builder import LabelledFile, Move, ScenarioBuilder
 from sim.files.setup import account_of
 from sim.files.verbs import calls, manual_edits, sessions
 from sim.files.verbs.faults import Start
@@ -24,7 +24,7 @@ TOPICS: dict[str, tuple[Move, ...]] = {
     ),
     "receipts": (
         *(_CALLS[calls.Read], _CALLS[calls.Receipts], _CALLS[calls.Unread], traffic.stamp),
-        *(junk.receipt, junk.crowd, edges.read_twice, edges.overtaken, edges.cut_short),
+        *(junk.receipt, junk.many_receipts, edges.read_twice, edges.overtaken, edges.cut_short),
     ),
     "retention": (
         *(traffic.idle, faults.jump, faults.forget, junk.dated_message),
@@ -38,40 +38,40 @@ TOPICS: dict[str, tuple[Move, ...]] = {
 }
 
 
-def take_over(author: Author, steps: Iterable[Step]) -> None:
+def begin_with(builder: ScenarioBuilder, steps: Iterable[Step]) -> None:
     """Begin with these steps, and know who and what they leave behind."""
-    author.steps.extend(steps)
-    for step in expanded(author.steps):
-        author.scope.admit(step)
+    builder.steps.extend(steps)
+    for step in expanded(builder.steps):
+        builder.scope.apply(step)
         if not step.refused:
-            _note(author, step.verb)
-    author.files = list({each.label: each for each in author.files}.values())
+            _note(builder, step.verb)
+    builder.files = list({each.label: each for each in builder.files}.values())
 
 
-def _note(author: Author, verb: object) -> None:
+def _note(builder: ScenarioBuilder, verb: object) -> None:
     match verb:
         case sessions.Join():
-            _note_name(author, verb.agent, verb.name)
-            author.homes[verb.agent] = verb.engine
-            author.accounts[verb.agent] = verb.account or author.account_on(verb.engine)
+            _note_name(builder, verb.agent, verb.name)
+            builder.last_engines[verb.agent] = verb.engine
+            builder.accounts[verb.agent] = verb.account or builder.account_on(verb.engine)
         case sessions.Rename():
-            engine, handle = author.scope.caller(verb.who)
-            _note_name(author, handle or author.scope.person_on(engine), verb.name)
-        case sessions.Frame() if author.scope.agents.get(verb.agent) == verb.engine:
-            _note_name(author, verb.agent, verb.name)
+            engine, handle = builder.scope.caller(verb.who)
+            _note_name(builder, handle or builder.scope.person_on(engine), verb.name)
+        case sessions.Frame() if builder.scope.agents.get(verb.agent) == verb.engine:
+            _note_name(builder, verb.agent, verb.name)
         case sessions.Leave():
-            author.names.pop(verb.agent, None)
+            builder.names.pop(verb.agent, None)
         case Start(person=str(person)):
-            author.note_person(verb.engine, person, account_of(person, verb.account))
+            builder.note_person(verb.engine, person, account_of(person, verb.account))
         case calls.Send(as_=str(label)):
             to = () if verb.to == "*" else (verb.to,) if isinstance(verb.to, str) else verb.to
-            author.files.append(Labelled(label, verb.by, to))
+            builder.files.append(LabelledFile(label, verb.by, to))
         case calls.Post(as_=str(label)):
-            author.files.append(Labelled(label, verb.by, None))
+            builder.files.append(LabelledFile(label, verb.by, None))
         case manual_edits.Plant(as_=str(label)) if verb.folder in ("messages", "chat"):
-            author.files.append(Labelled(label, None, None if verb.folder == "chat" else ()))
+            builder.files.append(LabelledFile(label, None, None if verb.folder == "chat" else ()))
 
 
-def _note_name(author: Author, who: str, name: str) -> None:
-    author.names[who] = name
-    author.pool += [name] * (name not in author.pool)
+def _note_name(builder: ScenarioBuilder, who: str, name: str) -> None:
+    builder.names[who] = name
+    builder.name_pool += [name] * (name not in builder.name_pool)

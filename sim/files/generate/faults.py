@@ -2,7 +2,7 @@
 
 from sim.files import spec
 from sim.files.generate import traffic
-from sim.files.generate.author import PEOPLE, Author, Moves
+from sim.files.generate.builder import PEOPLE, Moves, ScenarioBuilder
 from sim.files.setup import account_of
 from sim.files.verbs import faults, manual_edits, sessions
 from sim.files.verbs.calls import Read
@@ -31,79 +31,81 @@ def faulty_link(dice: Dice) -> Link:
     return Link(delay, *common, chance(0, 20), chance(0, 60), chance(0, 50), chance(50, 100))
 
 
-def link(author: Author) -> None:
-    author.add(link_settings(author.dice))
+def link(builder: ScenarioBuilder) -> None:
+    builder.add(link_settings(builder.dice))
 
 
-def partition(author: Author) -> None:
-    one, other = author.any_engine(), author.any_engine()
-    if one != other and author.dice.one_in(3):
-        author.add(faults.Cut(one, other))
-    elif len(author.setup.engines) > 1:
-        author.add(
-            faults.Partition((tuple(dict.fromkeys([one, other][: author.dice.between(1, 2)])),))
+def partition(builder: ScenarioBuilder) -> None:
+    one, other = builder.any_engine(), builder.any_engine()
+    if one != other and builder.dice.one_in(3):
+        builder.add(faults.Cut(one, other))
+    elif len(builder.setup.engines) > 1:
+        builder.add(
+            faults.Partition((tuple(dict.fromkeys([one, other][: builder.dice.between(1, 2)])),))
         )
 
 
-def hold(author: Author) -> None:
-    if author.files:
-        author.add(faults.Hold(author.files[-1].label, author.any_engine()))
+def hold(builder: ScenarioBuilder) -> None:
+    if builder.files:
+        builder.add(faults.Hold(builder.files[-1].label, builder.any_engine()))
 
 
-def heal(author: Author) -> None:
-    author.add(faults.Heal())
+def heal(builder: ScenarioBuilder) -> None:
+    builder.add(faults.Heal())
 
 
-def redeliver(author: Author) -> None:
-    if file := author.file():
-        if author.dice.one_in(2):
-            author.add(manual_edits.Delete(author.any_engine(), file.label))
-        author.add(faults.Redeliver(file.label, author.any_engine()))
+def redeliver(builder: ScenarioBuilder) -> None:
+    if file := builder.file():
+        if builder.dice.one_in(2):
+            builder.add(manual_edits.Delete(builder.any_engine(), file.label))
+        builder.add(faults.Redeliver(file.label, builder.any_engine()))
 
 
-def delete(author: Author) -> None:
-    if file := author.file():
-        author.add(manual_edits.Delete(author.any_engine(), file.label))
+def delete(builder: ScenarioBuilder) -> None:
+    if file := builder.file():
+        builder.add(manual_edits.Delete(builder.any_engine(), file.label))
 
 
-def crash(author: Author) -> None:
-    author.add(faults.Crash(author.dice.pick(author.running())))
+def crash(builder: ScenarioBuilder) -> None:
+    builder.add(faults.Crash(builder.dice.pick(builder.running())))
 
 
-def start(author: Author) -> None:
-    dice, engine = author.dice, author.dice.pick(sorted(author.scope.down))
+def start(builder: ScenarioBuilder) -> None:
+    dice, engine = builder.dice, builder.dice.pick(sorted(builder.scope.down))
     if dice.one_in(10):
-        author.add(faults.Start(engine, dice.between(1, 4)))
+        builder.add(faults.Start(engine, dice.between(1, 4)))
     person, account = dice.pick(PEOPLE)
     if dice.one_in(8):
-        author.add(faults.Start(engine, None, person, account))
-        author.note_person(engine, person, account_of(person, account))
+        builder.add(faults.Start(engine, None, person, account))
+        builder.note_person(engine, person, account_of(person, account))
     else:
-        author.add(faults.Start(engine))
+        builder.add(faults.Start(engine))
 
 
-def jump(author: Author) -> None:
-    dice, engine = author.dice, author.any_engine()
-    wrong_ms = author.scope.offset_ms(engine)
+def jump(builder: ScenarioBuilder) -> None:
+    dice, engine = builder.dice, builder.any_engine()
+    wrong_ms = builder.scope.offset_ms(engine)
     if wrong_ms and not dice.one_in(3):
-        author.add(faults.Clock(engine, Offset(-wrong_ms)))
+        builder.add(faults.Clock(engine, Offset(-wrong_ms)))
     else:
-        size_ms = author.about(dice.pick(_JUMPS_MS))
-        author.add(faults.Clock(engine, Offset(dice.pick((1, -1)) * size_ms)))
+        size_ms = builder.near(dice.pick(_JUMPS_MS))
+        builder.add(faults.Clock(engine, Offset(dice.pick((1, -1)) * size_ms)))
 
 
-def forget(author: Author) -> None:
-    engine = author.dice.pick(author.running())
+def forget(builder: ScenarioBuilder) -> None:
+    engine = builder.dice.pick(builder.running())
     other = (
-        author.dice.pick(sorted(author.scope.down)) if author.scope.down else author.any_engine()
+        builder.dice.pick(sorted(builder.scope.down))
+        if builder.scope.down
+        else builder.any_engine()
     )
-    author.add(sessions.Forget(engine, other, **author.interference()))
+    builder.add(sessions.Forget(engine, other, **builder.interference()))
 
 
-def failing_disk(author: Author) -> None:
+def failing_disk(builder: ScenarioBuilder) -> None:
     """For a few moves, an engine cannot write to the world, or read it, or find it."""
-    dice, engine = author.dice, author.dice.pick(author.running())
-    author.add(faults.Disk(engine, **{dice.pick(("read_only", "unreadable", "gone")): True}))
+    dice, engine = builder.dice, builder.dice.pick(builder.running())
+    builder.add(faults.Disk(engine, **{dice.pick(("read_only", "unreadable", "gone")): True}))
     moves = (
         traffic.idle,
         traffic.send,
@@ -113,13 +115,13 @@ def failing_disk(author: Author) -> None:
         traffic.chat,
     )
     for _ in range(dice.between(1, 4)):
-        author.attempt(dice.pick(moves))
-    author.add(faults.Disk(engine))
-    author.wait_about(dice.pick((SECOND, MINUTE)))
+        builder.attempt(dice.pick(moves))
+    builder.add(faults.Disk(engine))
+    builder.wait_near(dice.pick((SECOND, MINUTE)))
 
 
-def commit(author: Author) -> None:
-    author.add(manual_edits.Commit(author.any_engine()))
+def commit(builder: ScenarioBuilder) -> None:
+    builder.add(manual_edits.Commit(builder.any_engine()))
 
 
 MOVES: Moves = {

@@ -3,11 +3,11 @@
 import json
 
 from sim.files import spec
-from sim.files.generate.author import Author, Moves
+from sim.files.generate.builder import Moves, ScenarioBuilder
 from sim.files.verbs.calls import Chat, List, Read, Receipts
 from sim.files.verbs.faults import Crash, Start
 from sim.files.verbs.lookups import Load, Names
-from sim.files.verbs.manual_edits import Crowd, Damage, Delete, Plant
+from sim.files.verbs.manual_edits import Damage, Delete, Plant, PlantReceipts
 from sim.kernel.trace import START_MS
 from sim.scenario.model import Verb
 from sim.scenario.values import DAY, HOUR, SECOND
@@ -66,121 +66,125 @@ def text_of(fields: dict[str, object]) -> str:
 
 
 def _flawed(
-    author: Author, fields: dict[str, object], flaws: tuple[tuple[str, object], ...]
+    builder: ScenarioBuilder, fields: dict[str, object], flaws: tuple[tuple[str, object], ...]
 ) -> str:
-    if author.dice.one_in(12):
-        return author.dice.pick((*_NOT_JSON, "\ufeff" + text_of(fields)))
-    return text_of(fields | dict([author.dice.pick(flaws)]))
+    if builder.dice.one_in(12):
+        return builder.dice.pick((*_NOT_JSON, "\ufeff" + text_of(fields)))
+    return text_of(fields | dict([builder.dice.pick(flaws)]))
 
 
-def plant_message(author: Author, engine: str, offset_ms: int = 0, *, flawed: bool = False) -> str:
+def plant_message(
+    builder: ScenarioBuilder, engine: str, offset_ms: int = 0, *, flawed: bool = False
+) -> str:
     """Returns its label. One in three goes to the chat."""
-    dice = author.dice
-    sender = author.name_in_use() if dice.one_in(3) else "x"
+    dice = builder.dice
+    sender = builder.name_in_use() if dice.one_in(3) else "x"
     fields: dict[str, object] = {"from": sender, "kind": "agent", "at": "$stamp", "body": "hi"}
     if dice.one_in(2):
         fields["account"] = dice.pick(("ada", "bo", "zed"))
-    to = None if dice.one_in(3) else (author.name_in_use(),) if dice.one_in(3) else ()
+    to = None if dice.one_in(3) else (builder.name_in_use(),) if dice.one_in(3) else ()
     if to is not None:
         fields["to"] = to or "*"
     flaw = dice.pick(("field", "field", "field", "name", "size")) if flawed else None
     name = (
-        dice.pick(_FILE_NAMES).replace("abc", f"{len(author.files):03}") if flaw == "name" else None
+        dice.pick(_FILE_NAMES).replace("abc", f"{len(builder.files):03}")
+        if flaw == "name"
+        else None
     )
     if name and "surveyor" in name:  # another writer, whose slugs are longer than driftpost's
         fields["from"] = "Surveyor of the eastern region"
-    label = author.label(None, to)
+    label = builder.label(None, to)
     plant = Plant(
         engine,
-        _flawed(author, fields, _MESSAGE_FLAWS) if flaw == "field" else text_of(fields),
+        _flawed(builder, fields, _MESSAGE_FLAWS) if flaw == "field" else text_of(fields),
         "chat" if to is None else "messages",
-        author.on_clock_of(engine, offset_ms),
+        builder.on_clock_of(engine, offset_ms),
         name,
-        size=author.about(spec.MESSAGE_MAX_BYTES) if flaw == "size" else 0,
+        size=builder.near(spec.MESSAGE_MAX_BYTES) if flaw == "size" else 0,
         as_=label,
     )
-    author.add(plant)
+    builder.add(plant)
     return label
 
 
-def look_at(author: Author, by: str, label: str) -> None:
+def look_at(builder: ScenarioBuilder, by: str, label: str) -> None:
     """One of the calls that could show the latest file."""
-    if author.files[-1].to is None:
-        author.add(author.dice.pick((Chat(by), Load(by, label, "chat"))))
+    if builder.files[-1].to is None:
+        builder.add(builder.dice.pick((Chat(by), Load(by, label, "chat"))))
     else:
-        author.add(author.dice.pick((List(by), Read(by, label), Load(by, label, "messages"))))
+        builder.add(builder.dice.pick((List(by), Read(by, label), Load(by, label, "messages"))))
 
 
-def flawed_message(author: Author) -> None:
-    by = author.caller()
-    label = plant_message(author, author.engine_of(by), flawed=True)
-    if not author.dice.one_in(3):
-        look_at(author, by, label)
+def flawed_message(builder: ScenarioBuilder) -> None:
+    by = builder.caller()
+    label = plant_message(builder, builder.engine_of(by), flawed=True)
+    if not builder.dice.one_in(3):
+        look_at(builder, by, label)
 
 
-def dated_message(author: Author) -> None:
-    plant_message(author, author.any_engine(), author.about(author.dice.pick(_WINDOW_EDGES_MS)))
+def dated_message(builder: ScenarioBuilder) -> None:
+    plant_message(builder, builder.any_engine(), builder.near(builder.dice.pick(_WINDOW_EDGES_MS)))
 
 
-def in_two_parts(author: Author, engine: str, between: Verb) -> None:
+def in_two_parts(builder: ScenarioBuilder, engine: str, between: Verb) -> None:
     """A file that is written in place: first a part of it, and later the whole."""
     text = text_of({"from": "x", "kind": "agent", "to": "*", "at": "$stamp", "body": "hi"})
-    label = author.label(None, ())
-    part = Plant(engine, text[: author.dice.pick((0, 9))], as_=label)
-    author.add(part, between, Plant(engine, text, id=label))
+    label = builder.label(None, ())
+    part = Plant(engine, text[: builder.dice.pick((0, 9))], as_=label)
+    builder.add(part, between, Plant(engine, text, id=label))
 
 
-def slow_write(author: Author) -> None:
-    by = author.caller()
-    in_two_parts(author, author.engine_of(by), between=List(by))
+def slow_write(builder: ScenarioBuilder) -> None:
+    by = builder.caller()
+    in_two_parts(builder, builder.engine_of(by), between=List(by))
 
 
-def _reader_key(author: Author, by: str) -> str:
-    return f"person-{author.accounts[by]}" if by in author.people else f"agent-{by}"
+def _reader_key(builder: ScenarioBuilder, by: str) -> str:
+    return f"person-{builder.accounts[by]}" if by in builder.people else f"agent-{by}"
 
 
-def receipt(author: Author) -> None:
-    dice, file = author.dice, author.file(direct=True)
+def receipt(builder: ScenarioBuilder) -> None:
+    dice, file = builder.dice, builder.file(direct=True)
     if file is None:
         return
-    by = author.caller()
-    engine, key = author.engine_of(by), _reader_key(author, dice.pick(author.readers_of(file)))
+    by = builder.caller()
+    engine, key = builder.engine_of(by), _reader_key(builder, dice.pick(builder.readers_of(file)))
     name, fields = (
         f"{key}.json".replace("/", "-"),
         dict[str, object](key=key, name="forger", readAt="$stamp"),
     )
     if dice.one_in(4):
-        author.add(Delete(engine, file.label, "receipts", name))
+        builder.add(Delete(engine, file.label, "receipts", name))
         return
     flaw = dice.pick(("time", "time", "field", "field", "name", "size"))
     if flaw == "name":
         name = dice.pick((f".syncthing.{name}.tmp", name.upper(), f"%61{name}", name[:-5]))
-    text = _flawed(author, fields, _RECEIPT_FLAWS) if flaw == "field" else text_of(fields)
+    text = _flawed(builder, fields, _RECEIPT_FLAWS) if flaw == "field" else text_of(fields)
     offset_ms = (
-        author.about(dice.pick((*[spec.FUTURE_BOUND_MS] * 2, HOUR, -HOUR))) if flaw == "time" else 0
+        builder.near(dice.pick((*[spec.FUTURE_BOUND_MS] * 2, HOUR, -HOUR))) if flaw == "time" else 0
     )
-    size = author.about(spec.RECEIPT_MAX_BYTES) if flaw == "size" else 0
-    stamp = author.on_clock_of(engine, offset_ms)
-    author.add(
+    size = builder.near(spec.RECEIPT_MAX_BYTES) if flaw == "size" else 0
+    stamp = builder.on_clock_of(engine, offset_ms)
+    builder.add(
         Plant(engine, text, "receipts", stamp, name, file.label, size), Receipts(by, file.label)
     )
 
 
-def crowd(author: Author) -> None:
+def many_receipts(builder: ScenarioBuilder) -> None:
     # It is slow in proportion to the engines that it reaches.
-    if len(author.setup.engines) <= 2 and (file := author.file(direct=True)):
-        by = author.caller()
-        author.add(
-            Crowd(author.engine_of(by), file.label, author.about(spec.RECEIPTS_MAX)),
+    if len(builder.setup.engines) <= 2 and (file := builder.file(direct=True)):
+        by = builder.caller()
+        builder.add(
+            PlantReceipts(builder.engine_of(by), file.label, builder.near(spec.RECEIPTS_MAX)),
             Receipts(by, file.label),
         )
 
 
-def presence(author: Author) -> None:
+def presence(builder: ScenarioBuilder) -> None:
     """Remove a presence file, or plant one for an engine that is not in the scenario."""
-    dice, engine = author.dice, author.any_engine()
+    dice, engine = builder.dice, builder.any_engine()
     if dice.one_in(2):
-        author.add(Delete(engine, None, "presence", f"{author.any_engine()}.json"))
+        builder.add(Delete(engine, None, "presence", f"{builder.any_engine()}.json"))
         return
     ghost: dict[str, object] = {
         "key": "agent-g",
@@ -194,36 +198,36 @@ def presence(author: Author) -> None:
         ("clock", True),
         *(("participants", [ghost | {k: v}]) for k, v in _GHOST_FLAWS),
     )
-    text = _flawed(author, fields, flaws) if dice.one_in(2) else text_of(fields)
-    stamp = author.on_clock_of(engine, dice.pick((0, -DAY, 8 * DAY)))
-    author.add(
+    text = _flawed(builder, fields, flaws) if dice.one_in(2) else text_of(fields)
+    stamp = builder.on_clock_of(engine, dice.pick((0, -DAY, 8 * DAY)))
+    builder.add(
         Plant(engine, text, "presence", stamp, dice.pick(("ghost.json", "ghost.json", ".json")))
     )
 
 
-def ignore_file(author: Author) -> None:
-    engine = author.any_engine()
-    if author.dice.one_in(2):
-        author.add(Plant(engine, "*.log", "agents", name=".zmignore"))
+def ignore_file(builder: ScenarioBuilder) -> None:
+    engine = builder.any_engine()
+    if builder.dice.one_in(2):
+        builder.add(Plant(engine, "*.log", "agents", name=".zmignore"))
     else:
-        author.add(Delete(engine, None, "agents", ".zmignore"))
+        builder.add(Delete(engine, None, "agents", ".zmignore"))
 
 
-def damage(author: Author) -> None:
-    dice = author.dice
-    who = dice.pick([author.caller(), *author.agents()])
+def damage(builder: ScenarioBuilder) -> None:
+    dice = builder.dice
+    who = dice.pick([builder.caller(), *builder.agents()])
     if dice.one_in(4):
-        author.add(Damage(who, "readers"))
+        builder.add(Damage(who, "readers"))
     else:
-        author.add(
+        builder.add(
             Damage(
-                who, "names", author.about(spec.NAME_RECORD_MAX_BYTES) if dice.one_in(2) else None
+                who, "names", builder.near(spec.NAME_RECORD_MAX_BYTES) if dice.one_in(2) else None
             )
         )
     if dice.one_in(2):
-        engine = author.engine_of(who)
-        author.wait_about(5 * SECOND)
-        author.add(Crash(engine), Start(engine), List(who), Names(who))
+        engine = builder.engine_of(who)
+        builder.wait_near(5 * SECOND)
+        builder.add(Crash(engine), Start(engine), List(who), Names(who))
 
 
 MOVES: Moves = {
@@ -231,7 +235,7 @@ MOVES: Moves = {
     dated_message: 20,
     slow_write: 5,
     receipt: 30,
-    crowd: 2,
+    many_receipts: 2,
     presence: 5,
     ignore_file: 4,
     damage: 12,

@@ -5,7 +5,7 @@ from typing import Literal
 import attrs
 
 from sim.files import spec
-from sim.files.generate.author import Author, Move, Moves
+from sim.files.generate.builder import Move, Moves, ScenarioBuilder
 from sim.files.port.requests import EVERYTHING
 from sim.files.verbs import VERBS, calls, lookups, sessions
 from sim.files.verbs.base import AboutMessage, CallVerb, ParticipantCall
@@ -27,114 +27,114 @@ _BODIES: tuple[Text, ...] = (
 )
 
 
-def join(author: Author) -> None:
-    dice, scope = author.dice, author.scope
+def join(builder: ScenarioBuilder) -> None:
+    dice, scope = builder.dice, builder.scope
     if free := [each for each in _HANDLES if each not in scope.agents]:
-        handle, engine = free[dice.below(min(2, len(free)))], dice.pick(author.running())
-        home = author.homes.get(handle)
-        engine = home if home and home not in scope.down and not dice.one_in(4) else engine
-        name = fresh_name(author)
+        handle, engine = free[dice.below(min(2, len(free)))], dice.pick(builder.running())
+        last = builder.last_engines.get(handle)
+        engine = last if last and last not in scope.down and not dice.one_in(4) else engine
+        name = fresh_name(builder)
         account = dice.pick(("ada", "bo", "zed")) if dice.one_in(5) else None
-        author.add(sessions.Join(handle, engine, name, account, **author.interference()))
-        author.names[handle], author.homes[handle] = name, engine
-        author.accounts[handle] = account or author.account_on(engine)
-        maybe_settle(author)
+        builder.add(sessions.Join(handle, engine, name, account, **builder.interference()))
+        builder.names[handle], builder.last_engines[handle] = name, engine
+        builder.accounts[handle] = account or builder.account_on(engine)
+        maybe_settle(builder)
 
 
-def fresh_name(author: Author) -> str:
-    unused = [name for name in author.pool if name not in author.names.values()]
-    return author.dice.pick(unused if unused and not author.dice.one_in(5) else author.pool)
+def fresh_name(builder: ScenarioBuilder) -> str:
+    unused = [name for name in builder.name_pool if name not in builder.names.values()]
+    return builder.dice.pick(unused if unused and not builder.dice.one_in(5) else builder.name_pool)
 
 
-def maybe_settle(author: Author) -> None:
-    if author.dice.one_in(2):
-        author.add(Settle())
+def maybe_settle(builder: ScenarioBuilder) -> None:
+    if builder.dice.one_in(2):
+        builder.add(Settle())
 
 
-def rename(author: Author) -> None:
-    dice, agents = author.dice, author.agents()
-    who = dice.pick(agents) if agents and not dice.one_in(5) else author.caller()
-    if who in author.scope.unnamed:
+def rename(builder: ScenarioBuilder) -> None:
+    dice, agents = builder.dice, builder.agents()
+    who = dice.pick(agents) if agents and not dice.one_in(5) else builder.caller()
+    if who in builder.scope.unnamed:
         return
     if dice.one_in(20):
-        author.add(sessions.Rename(who, dice.pick(_NO_NAMES)))
+        builder.add(sessions.Rename(who, dice.pick(_NO_NAMES)))
         return
-    name, engine = fresh_name(author), author.engine_of(who)
+    name, engine = fresh_name(builder), builder.engine_of(who)
     if who in agents and dice.one_in(4):
-        reached = dice.pick(author.running()) if dice.one_in(3) else engine
-        author.add(sessions.Frame(reached, who, name, **author.interference()))
-        name = name if reached == engine else author.names[who]
+        reached = dice.pick(builder.running()) if dice.one_in(3) else engine
+        builder.add(sessions.Frame(reached, who, name, **builder.interference()))
+        name = name if reached == engine else builder.names[who]
     else:
-        author.add(sessions.Rename(who, name, **author.interference()))
-    author.names[who] = name
+        builder.add(sessions.Rename(who, name, **builder.interference()))
+    builder.names[who] = name
 
 
-def leave(author: Author) -> None:
-    if agents := author.agents():
-        handle = author.dice.pick(agents)
-        author.add(sessions.Leave(handle, **author.interference()))
-        del author.names[handle]
+def leave(builder: ScenarioBuilder) -> None:
+    if agents := builder.agents():
+        handle = builder.dice.pick(agents)
+        builder.add(sessions.Leave(handle, **builder.interference()))
+        del builder.names[handle]
 
 
-def connect(author: Author) -> None:
-    key = author.dice.pick(("cron", "cron", "scout", "scout", "a", "a", "\u00e9" + "k" * 63))
+def connect(builder: ScenarioBuilder) -> None:
+    key = builder.dice.pick(("cron", "cron", "scout", "scout", "a", "a", "\u00e9" + "k" * 63))
     # The text leaves it open whether a caller's key and an agent's handle can be one reader.
-    if key not in author.scope.agents and (key not in _HANDLES or author.supports is EVERYTHING):
-        author.add(sessions.Connect(key, author.any_engine()))
+    if key not in builder.scope.agents and (key not in _HANDLES or builder.supports is EVERYTHING):
+        builder.add(sessions.Connect(key, builder.any_engine()))
 
 
-def _body(author: Author) -> Text:
-    return author.dice.pick(_BODIES) if author.dice.one_in(6) else "Hello."
+def _body(builder: ScenarioBuilder) -> Text:
+    return builder.dice.pick(_BODIES) if builder.dice.one_in(6) else "Hello."
 
 
-def _recipients(author: Author) -> str | tuple[str, ...]:
-    dice = author.dice
+def _recipients(builder: ScenarioBuilder) -> str | tuple[str, ...]:
+    dice = builder.dice
     if dice.one_in(5):
         return "*"
     if dice.one_in(6):
-        return tuple(author.name_in_use() for _ in range(dice.pick((2, 2, 2, 3, 0))))
+        return tuple(builder.name_in_use() for _ in range(dice.pick((2, 2, 2, 3, 0))))
     if dice.one_in(10):
-        return ("*",) if dice.one_in(8) else dice.pick((*author.pool, "nobody", " SCOUT"))
-    return author.name_in_use()
+        return ("*",) if dice.one_in(8) else dice.pick((*builder.name_pool, "nobody", " SCOUT"))
+    return builder.name_in_use()
 
 
-def send(author: Author) -> None:
-    by, to = author.caller(), _recipients(author)
-    earlier = author.file() if author.dice.one_in(5) else None
-    label = author.label(by, () if to == "*" else (to,) if isinstance(to, str) else to)
+def send(builder: ScenarioBuilder) -> None:
+    by, to = builder.caller(), _recipients(builder)
+    earlier = builder.file() if builder.dice.one_in(5) else None
+    label = builder.label(by, () if to == "*" else (to,) if isinstance(to, str) else to)
     reply_to = earlier.label if earlier else None
-    body, clash = _body(author), author.dice.one_in(30) and "freshIds" in author.supports
-    author.add(
-        calls.Send(by, to, reply_to, body=body, as_=label, clash=clash, **author.interference())
+    body, clash = _body(builder), builder.dice.one_in(30) and "freshIds" in builder.supports
+    builder.add(
+        calls.Send(by, to, reply_to, body=body, as_=label, clash=clash, **builder.interference())
     )
-    maybe_settle(author)
+    maybe_settle(builder)
 
 
-def post(author: Author) -> None:
-    by = author.caller()
-    author.add(
-        calls.Post(by, body=_body(author), as_=author.label(by, None), **author.interference())
+def post(builder: ScenarioBuilder) -> None:
+    by = builder.caller()
+    builder.add(
+        calls.Post(by, body=_body(builder), as_=builder.label(by, None), **builder.interference())
     )
-    maybe_settle(author)
+    maybe_settle(builder)
 
 
-def _since(author: Author, *, direct: bool) -> str:
-    file = author.file(direct=direct)
-    return file.label if file and not author.dice.one_in(4) else "0"
+def _since(builder: ScenarioBuilder, *, direct: bool) -> str:
+    file = builder.file(direct=direct)
+    return file.label if file and not builder.dice.one_in(4) else "0"
 
 
-def list_(author: Author) -> None:
-    dice, filtered = author.dice, author.dice.one_in(2)
-    author.add(
+def list_(builder: ScenarioBuilder) -> None:
+    dice, filtered = builder.dice, builder.dice.one_in(2)
+    builder.add(
         calls.List(
-            author.caller(),
+            builder.caller(),
             sent=dice.one_in(3),
             unread=filtered and dice.one_in(3),
-            from_=author.name_in_use() if filtered and dice.one_in(3) else None,
-            to=dice.pick((author.name_in_use(), "*")) if filtered and dice.one_in(3) else None,
-            since=_since(author, direct=True) if filtered and dice.one_in(3) else None,
+            from_=builder.name_in_use() if filtered and dice.one_in(3) else None,
+            to=dice.pick((builder.name_in_use(), "*")) if filtered and dice.one_in(3) else None,
+            since=_since(builder, direct=True) if filtered and dice.one_in(3) else None,
             with_body=dice.one_in(6),
-            **author.interference(),
+            **builder.interference(),
         )
     )
 
@@ -142,12 +142,12 @@ def list_(author: Author) -> None:
 def plain_call(verb: type[ParticipantCall]) -> Move:
     """The move for a verb that has a `weight`."""
 
-    def move(author: Author) -> None:
+    def move(builder: ScenarioBuilder) -> None:
         if not issubclass(verb, AboutMessage):
-            author.add(verb(author.caller(), **author.interference()))
-        elif file := author.file(direct=True):
-            callers = author.callers() if author.dice.one_in(4) else author.readers_of(file)
-            author.add(verb(author.dice.pick(callers), file.label, **author.interference()))
+            builder.add(verb(builder.caller(), **builder.interference()))
+        elif file := builder.file(direct=True):
+            callers = builder.callers() if builder.dice.one_in(4) else builder.readers_of(file)
+            builder.add(verb(builder.dice.pick(callers), file.label, **builder.interference()))
 
     return move
 
@@ -155,56 +155,60 @@ def plain_call(verb: type[ParticipantCall]) -> Move:
 PLAIN_CALLS = {v: plain_call(v) for v in VERBS if issubclass(v, ParticipantCall) and v.weight}
 
 
-def chat(author: Author) -> None:
-    since = _since(author, direct=False) if author.dice.one_in(3) else None
-    author.add(calls.Chat(author.caller(), since, **author.interference()))
+def chat(builder: ScenarioBuilder) -> None:
+    since = _since(builder, direct=False) if builder.dice.one_in(3) else None
+    builder.add(calls.Chat(builder.caller(), since, **builder.interference()))
 
 
-def mark_chat(author: Author) -> None:
-    if file := author.file(direct=False):
-        author.add(calls.MarkChat(author.caller(), (file.label,), **author.interference()))
+def mark_chat(builder: ScenarioBuilder) -> None:
+    if file := builder.file(direct=False):
+        builder.add(calls.MarkChat(builder.caller(), (file.label,), **builder.interference()))
 
 
-def look_up(author: Author) -> None:
-    dice, by, file = author.dice, author.caller(), author.file()
-    verbs: list[CallVerb] = [lookups.Resolve(by, _recipients(author))]
+def look_up(builder: ScenarioBuilder) -> None:
+    dice, by, file = builder.dice, builder.caller(), builder.file()
+    verbs: list[CallVerb] = [lookups.Resolve(by, _recipients(builder))]
     verbs.append(
-        lookups.Held(by, author.name_in_use(), Offset(author.about(dice.pick((0, -spec.REACH_MS)))))
+        lookups.Held(
+            by, builder.name_in_use(), Offset(builder.near(dice.pick((0, -spec.REACH_MS))))
+        )
     )
     if file:
         verbs += [lookups.Load(by, file.label, "chat" if file.to is None else "messages")] * 2
-    author.add(attrs.evolve(dice.pick(verbs), **author.interference()))
+    builder.add(attrs.evolve(dice.pick(verbs), **builder.interference()))
 
 
-def stamp(author: Author) -> None:
-    if file := author.file(direct=not author.dice.one_in(3)):
-        at = Offset(author.about(author.dice.pick((0, -HOUR, spec.FUTURE_BOUND_MS))))
-        field: Literal["read", "notified"] = "read" if author.dice.one_in(2) else "notified"
-        author.add(lookups.Stamp(author.dice.pick(author.readers_of(file)), file.label, field, at))
+def stamp(builder: ScenarioBuilder) -> None:
+    if file := builder.file(direct=not builder.dice.one_in(3)):
+        at = Offset(builder.near(builder.dice.pick((0, -HOUR, spec.FUTURE_BOUND_MS))))
+        field: Literal["read", "notified"] = "read" if builder.dice.one_in(2) else "notified"
+        builder.add(
+            lookups.Stamp(builder.dice.pick(builder.readers_of(file)), file.label, field, at)
+        )
 
 
-def watch(author: Author) -> None:
-    author.add(sessions.Watch(author.dice.pick(author.running()), **author.interference()))
+def watch(builder: ScenarioBuilder) -> None:
+    builder.add(sessions.Watch(builder.dice.pick(builder.running()), **builder.interference()))
 
 
-def setting(author: Author) -> None:
-    engine = author.dice.pick(author.running())
-    author.add(sessions.Setting(engine, author.dice.one_in(4), **author.interference()))
+def setting(builder: ScenarioBuilder) -> None:
+    engine = builder.dice.pick(builder.running())
+    builder.add(sessions.Setting(engine, builder.dice.one_in(4), **builder.interference()))
 
 
-def settle(author: Author) -> None:
-    author.add(Settle())
+def settle(builder: ScenarioBuilder) -> None:
+    builder.add(Settle())
 
 
-def pause(author: Author) -> None:
-    author.add(
-        Wait(Duration(author.dice.pick((5000, 2000, 500, 5, 20, *_ABOUT_THE_REACH_MS, 30_000))))
+def pause(builder: ScenarioBuilder) -> None:
+    builder.add(
+        Wait(Duration(builder.dice.pick((5000, 2000, 500, 5, 20, *_ABOUT_THE_REACH_MS, 30_000))))
     )
 
 
-def idle(author: Author) -> None:
-    author.wait_about(
-        author.dice.pick(
+def idle(builder: ScenarioBuilder) -> None:
+    builder.wait_near(
+        builder.dice.pick(
             (MINUTE, HOUR, 2 * HOUR, DAY, 3 * DAY, spec.RETENTION_MS, spec.RETENTION_MS + DAY)
         )
     )

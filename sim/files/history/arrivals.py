@@ -30,9 +30,9 @@ def take_baseline(context: CallContext[Any]) -> None:
                 )
 
 
-def weigh(context: CallContext[Any]) -> list[Mail]:
+def begin_request(context: CallContext[Any]) -> list[Mail]:
     """At the start of a request. Gives the files that the clock has only now admitted."""
-    run, replica, admitted = context.run, context.device.replica, []
+    run, replica, entered = context.run, context.device.replica, []
     for path, was_hidden in list(run.waiting.items()):
         place = place_of(path)
         mail = replica.mail[place.area].get(place.id)
@@ -48,7 +48,7 @@ def weigh(context: CallContext[Any]) -> list[Mail]:
             owed = _owed(context, mail, was_hidden)
             is_hidden = not spec.in_window(mail.stamp_ms, context.now_ms)
             if was_hidden and not is_hidden and place.id not in run.arriving:
-                admitted.append(mail)
+                entered.append(mail)
         earlier = run.arriving.get(place.id, owed)
         run.arriving[place.id] = {
             who: either(earlier.get(who, NO), owed.get(who, NO)) for who in (*earlier, *owed)
@@ -56,7 +56,7 @@ def weigh(context: CallContext[Any]) -> list[Mail]:
         for who in owed if place.area == "messages" else ():
             if owed[who] > NO and who.kind == "agent":
                 context.device.stamp_times[Stamp(place.id, who, "notifiedAt")].add(context.now_ms)
-    return admitted
+    return entered
 
 
 def _owed(context: CallContext[Any], mail: Mail, was_hidden: bool) -> dict[Who, Expect]:
@@ -86,7 +86,7 @@ def add_listener(context: CallContext[Any]) -> None:
     run.listeners.add(who)
 
 
-def close(context: CallContext[Any]) -> None:
+def end_tick(context: CallContext[Any]) -> None:
     """At the end of a `tick` or `notices` on a disk that can be read."""
     run, device = context.run, context.device
     for path in list(run.waiting):

@@ -23,12 +23,12 @@ R = TypeVar("R", bound=Request)
 END = "the world has healed and settled"
 ANY_CALL = "any call but a tick"
 CRASHED = "a call was cut short"
-ADMITTED = "the clock admits a file that it hid"
+ENTERED_WINDOW = "the clock admits a file that it hid"
 
 _SAFE_ONLY = "Only the `safe` rules judge this case."
 
 
-class Entry(NamedTuple):
+class MailEntry(NamedTuple):
     """What one file is to the caller."""
 
     mail: Mail
@@ -99,39 +99,39 @@ class CallContext(Generic[R]):
             return EITHER
         return min(mail.valid, exactly(spec.in_window(mail.stamp_ms, self.now_ms)))
 
-    def entry(self, mail: Mail, reader: Reader | None = None) -> Entry:
+    def entry(self, mail: Mail, reader: Reader | None = None) -> MailEntry:
         facts, device, reader = self.facts, self.device, reader or self.reader
         if self.landed and self.is_unsure(mail.id):
-            return Entry(mail, EITHER, EITHER, EITHER, EITHER)
+            return MailEntry(mail, EITHER, EITHER, EITHER, EITHER)
         if mail.valid == NO:
-            return Entry(mail, NO, NO, NO, NO)
+            return MailEntry(mail, NO, NO, NO, NO)
         if mail.is_post:
             addressed = facts.visible(device, reader, mail, self.roster_lags)
         else:
             addressed = facts.addressed(device, reader, mail, self.now_ms)
         read = (reader.chat_marks if mail.is_post else reader.marks).get(mail.id, NO)
         read = min(read, facts.remembers(device, mail)) if read > EITHER else read
-        return Entry(
+        return MailEntry(
             mail, self.present(mail), addressed, facts.own(device, reader, mail, self.now_ms), read
         )
 
-    def _entries(self, area: Area) -> dict[str, Entry]:
+    def _entries(self, area: Area) -> dict[str, MailEntry]:
         return {id: self.entry(mail) for id, mail in self.device.replica.mail[area].items()}
 
     @cached_property
-    def messages(self) -> dict[str, Entry]:
+    def messages(self) -> dict[str, MailEntry]:
         return self._entries("messages")
 
     @cached_property
-    def posts(self) -> dict[str, Entry]:
+    def posts(self) -> dict[str, MailEntry]:
         return self._entries("chat")
 
-    def message(self, message_id: str) -> Entry:
+    def message(self, message_id: str) -> MailEntry:
         """One direct message, which need not be there."""
         if mail := self.device.replica.mail["messages"].get(message_id):
             return self.entry(mail)
         unknown = EITHER if self.is_unsure(message_id) else NO
-        return Entry(Mail(message_id, False, 0, NO, "there is no such file"), *[unknown] * 4)
+        return MailEntry(Mail(message_id, False, 0, NO, "there is no such file"), *[unknown] * 4)
 
     def header(self) -> tuple[object, ...]:
         """All that goes into the file of a send or a post, but for the body and the time."""

@@ -24,7 +24,7 @@ class Holder(NamedTuple):
 
 
 @attrs.define
-class Tenure:
+class TruePeriod:
     """A stretch of true time in which a participant really went by a name."""
 
     name: str
@@ -44,7 +44,7 @@ class Reader:
     marks: dict[str, Expect] = attrs.Factory(dict)  # by id: whether it is marked read
     chat_marks: dict[str, Expect] = attrs.Factory(dict)
     receipt_names: set[str] = attrs.Factory(set)  # that files under its key have held
-    tenures: list[Tenure] = attrs.Factory(list)
+    true_periods: list[TruePeriod] = attrs.Factory(list)
     unseen: set[str] = attrs.Factory(set)  # ids in answers that could not be handed over
     damaged: bool = False  # whether its name record ever was
     had: set[str] = attrs.Factory(set)  # ids that were, or may have been, in its mail as it left
@@ -54,11 +54,13 @@ class Reader:
     @property
     def called(self) -> str:
         """As the script names it: a person by their first display name, anyone else by handle."""
-        return printable(self.tenures[0].name if self.who.kind == "person" else self.who.handle)
+        return printable(
+            self.true_periods[0].name if self.who.kind == "person" else self.who.handle
+        )
 
     @property
     def every_name(self) -> set[str]:
-        return {self.names.name, *(each.name for each in self.tenures)}
+        return {self.names.name, *(each.name for each in self.true_periods)}
 
 
 class Stamp(NamedTuple):
@@ -69,7 +71,7 @@ class Stamp(NamedTuple):
     field: str
 
 
-class Saved(NamedTuple):
+class ThrottledWrite(NamedTuple):
     """The latest write of a reader's file in which no mark moved."""
 
     clock_ms: int
@@ -92,8 +94,8 @@ class Run:
     unseen: set[tuple[Who, str]] = attrs.Factory(set)  # notices that could not be handed over
     loaded: set[str] = attrs.Factory(set)  # paths read since they last changed
     warned: dict[str, bool] = attrs.Factory(dict)  # by path: whether since it last changed
-    saved: dict[str, Saved] = attrs.Factory(dict)  # by path
-    on_roster: dict[Who, Tenure] = attrs.Factory(dict)  # shown since a private file last went
+    saved: dict[str, ThrottledWrite] = attrs.Factory(dict)  # by path
+    on_roster: dict[Who, TruePeriod] = attrs.Factory(dict)  # shown since a private file last went
 
     def may_be_owed(self, who: Who, message_id: str) -> Expect:
         arriving = self.arriving.get(message_id, {}).get(who, NO)
@@ -137,7 +139,9 @@ class DeviceModel:
     stamp_times: defaultdict[Stamp, set[int]] = attrs.Factory(lambda: defaultdict(set))  # true ones
     stamped: set[Stamp] = attrs.Factory(set)  # those that its replica has held
     promised: dict[Stamp, int] = attrs.Factory(dict)  # each that is due, and the latest it may be
-    overheads: dict[object, int] = attrs.Factory(dict)  # a file's bytes beside its body, by header
+    header_bytes: dict[object, int] = attrs.Factory(
+        dict
+    )  # a file's bytes beside its body, by header
 
     @property
     def cannot_read(self) -> bool:

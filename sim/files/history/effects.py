@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from sim.files.events import Who
 from sim.files.history import arrivals
 from sim.files.history.context import CallContext
-from sim.files.history.device import Holder, Reader, Stamp, Tenure
+from sim.files.history.device import Holder, Reader, Stamp, TruePeriod
 from sim.files.history.expect import EITHER, NO, NOT, SAFE_NO, SAFE_YES, YES, either, exactly
 from sim.files.history.periods import NameHistory
 from sim.files.names import nfc
@@ -16,14 +16,14 @@ from sim.files.port import requests
 from sim.files.port.requests import Request
 
 R = TypeVar("R", bound=Request)
-Effect = Callable[[CallContext[R]], None]
+Handler = Callable[[CallContext[R]], None]
 
-BEFORE: dict[type, Effect[Any]] = {}  # what the rules take as done when they judge the call
-AFTER: dict[type, Effect[Any]] = {}
+BEFORE: dict[type, Handler[Any]] = {}  # what the rules take as done when they judge the call
+AFTER: dict[type, Handler[Any]] = {}
 
 
-def _on(table: dict[type, Effect[Any]], *kinds: type[R]) -> Callable[[Effect[R]], Effect[R]]:
-    def add(effect: Effect[R]) -> Effect[R]:
+def _on(table: dict[type, Handler[Any]], *kinds: type[R]) -> Callable[[Handler[R]], Handler[R]]:
+    def add(effect: Handler[R]) -> Handler[R]:
         table.update(dict.fromkeys(kinds, effect))
         return effect
 
@@ -46,12 +46,12 @@ def _set_name(context: CallContext[Any], who: Who, name: str | None) -> None:
     device, reader, at_ms = context.device, context.device.readers[who], context.call.at_ms
     device.offsets_ms.add(device.offset_ms)
     if who in device.present:
-        reader.tenures[-1].until_ms = at_ms
+        reader.true_periods[-1].until_ms = at_ms
     if name is None:
         device.present.pop(who, None)
         return
-    is_first = who.kind == "person" and not reader.tenures
-    reader.tenures.append(Tenure(name, -inf if is_first else at_ms))
+    is_first = who.kind == "person" and not reader.true_periods
+    reader.true_periods.append(TruePeriod(name, -inf if is_first else at_ms))
     device.present[who] = Holder(who, name, reader.account or "")
     device.ever_present.add(device.present[who])
     if who.kind == "person":
@@ -146,8 +146,8 @@ def _participants(context: CallContext[requests.Participants]) -> None:
         return
     for device in context.facts.devices.values():
         if context.facts.view(context.device, device) == "current":
-            tenures = {who: device.readers[who].tenures[-1] for who in device.present}
-            context.run.on_roster.update(tenures)
+            true_periods = {who: device.readers[who].true_periods[-1] for who in device.present}
+            context.run.on_roster.update(true_periods)
 
 
 @_on(AFTER, requests.Forget)
@@ -174,7 +174,7 @@ def _send(context: CallContext[Any]) -> None:
         data = context.facts.decoder.authored[
             path_of("chat" if mail.is_post else "messages", mail.id)
         ]
-        context.device.overheads[context.header()] = len(data) - len(mail.body)
+        context.device.header_bytes[context.header()] = len(data) - len(mail.body)
     for name in origin.mail.names:
         holders = {each.who for each in context.holders((name,)).may}
         if len(holders) > 1 and context.call.roster:
@@ -218,15 +218,15 @@ def _list(context: CallContext[requests.List]) -> None:
     for header in context.answer:
         entry = context.messages.get(header.id) if reader.marks.get(header.id) == EITHER else None
         if entry and context.facts.remembers(context.device, entry.mail) > EITHER:
-            _pin_mark(context, header.id, header.read)
+            _settle_mark(context, header.id, header.read)
     if not request.is_filtered():
         reader.listed = frozenset(header.id for header in context.answer)
         for id, entry in context.messages.items() if reader.who.kind == "agent" else ():
             if entry.addressed == EITHER and entry.present == YES and entry.own == NO:
-                reader.names.pinned[id] = id in reader.listed
+                reader.names.earlier_answers[id] = id in reader.listed
 
 
-def _pin_mark(context: CallContext[Any], message_id: str, read: bool) -> None:
+def _settle_mark(context: CallContext[Any], message_id: str, read: bool) -> None:
     """A call that a crash cut short has now shown whether it happened, and must keep to that."""
     context.reader.marks[message_id] = exactly(read)
     stamp = Stamp(message_id, context.call.who, "readAt")

@@ -61,7 +61,7 @@ class Facts:
         self.removed: set[str] = set()  # ids of which an engine removed the file or a receipt
         self.private_writers: dict[str, str] = {}  # by path, the engine that last wrote it
         self.forged = False  # whether a private file was written by hand
-        self.ignore_spoilt = False  # whether `.zmignore` was changed by hand or by the link
+        self.ignore_damaged = False  # whether `.zmignore` was changed by hand or by the link
         self.person_names: dict[tuple[Who, str], set[str]] = {}  # the engines that had that name
         self.devices: dict[str, DeviceModel] = {}
         for name in setup.engines:
@@ -157,8 +157,8 @@ class Facts:
         if mail.at_ms != mail.stamp_ms:  # The text does not say which of the two it goes by.
             by_at = self._holds_any(device, reader, mail, mail.at_ms, now_ms)
             found = found if found == by_at else DECIDED[found]
-        if found == EITHER and mail.id in reader.names.pinned:
-            found = exactly(reader.names.pinned[mail.id])
+        if found == EITHER and mail.id in reader.names.earlier_answers:
+            found = exactly(reader.names.earlier_answers[mail.id])
         if found > EITHER and device.clock_high_ms - mail.stamp_ms > spec.RETENTION_MS:
             return min(found, self.remembers(device, mail))
         return found

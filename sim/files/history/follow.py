@@ -5,7 +5,7 @@
 | A request's class, `ANY_CALL`, `CRASHED` | `CallContext` |
 | `(Wrote, area)`, `(Removed, area)` | `FileChange` |
 | `WroteLocal`, `Loaded`, `Warned`, `Denied` | The `CallContext` and the operation |
-| `ADMITTED` | The `CallContext` and the `Mail` |
+| `ENTERED_WINDOW` | The `CallContext` and the `Mail` |
 | `(Landed, how)`, and any other event's class | The event, before it takes effect |
 | `END` | None |
 """
@@ -13,26 +13,33 @@
 from math import inf
 from typing import Any
 
-from sim.checks import Look
+from sim.checks import Emit
 from sim.files import spec
 from sim.files.events import (
     Began,
     Call,
+    ClockJumped,
     Damaged,
     Denied,
-    Jumped,
+    DiskFaultSet,
+    EditedByHand,
     Loaded,
-    Mounted,
     Removed,
     Stopped,
-    Touched,
     Warned,
     Wrote,
     WroteLocal,
 )
 from sim.files.history import arrivals, effects
-from sim.files.history.context import ADMITTED, ANY_CALL, CRASHED, END, CallContext, FileChange
-from sim.files.history.device import DeviceModel, Run, Saved, Stamp
+from sim.files.history.context import (
+    ANY_CALL,
+    CRASHED,
+    END,
+    ENTERED_WINDOW,
+    CallContext,
+    FileChange,
+)
+from sim.files.history.device import DeviceModel, Run, Stamp, ThrottledWrite
 from sim.files.history.expect import SAFE_NO
 from sim.files.history.facts import Facts, Origin
 from sim.files.history.formats import FIELDS
@@ -45,12 +52,12 @@ from sim.scenario.model import Scenario
 
 
 class History(Facts):
-    def __init__(self, scenario: Scenario, look: Look) -> None:
+    def __init__(self, scenario: Scenario, emit: Emit) -> None:
         super().__init__(scenario.setup)
-        self._look = look
+        self._emit = emit
 
     def conclude(self) -> None:
-        self._look(END, None)
+        self._emit(END, None)
 
     def follow(self, event: Event) -> None:
         self.now_ms = event.at_ms
@@ -59,24 +66,24 @@ class History(Facts):
         elif type(event) is Landed:
             self._land(event)
         else:
-            self._look(type(event), event)
+            self._emit(type(event), event)
             self._other(event)
 
     def _other(self, event: Event) -> None:
         match event:
             case Began():
                 self.own_roster = event.own_roster
-            case Touched():
-                self._touch(event)
+            case EditedByHand():
+                self._edit_by_hand(event)
             case Stopped():
                 device = self.devices[event.engine]
                 device.run, device.fault, device.missed = None, None, set()
                 device.crashed_ms = event.at_ms
-            case Mounted():
+            case DiskFaultSet():
                 device = self.devices[event.engine]
                 device.fault, device.disturbed_ms = event.fault, event.at_ms
                 device.disk_has_failed = device.has_news = True
-            case Jumped():
+            case ClockJumped():
                 for device in self.devices.values():
                     if device.machine == event.machine:
                         device.offset_ms += event.by_ms
@@ -98,20 +105,20 @@ class History(Facts):
             reader.names.lose_last_read()
 
     def _land(self, landed: Landed) -> None:
-        self._look((Landed, landed.how), landed)
+        self._emit((Landed, landed.how), landed)
         if landed.how == "copy":
             self.decoder.copies.add(landed.path)
-        self.ignore_spoilt |= landed.how in ("torn", "gap") and landed.path == spec.IGNORE_FILE
+        self.ignore_damaged |= landed.how in ("torn", "gap") and landed.path == spec.IGNORE_FILE
         self._store(self.devices[landed.replica], landed.path, place_of(landed.path), landed.data)
 
-    def _touch(self, touched: Touched) -> None:
-        place = place_of(touched.path)
-        self.labels.give(touched.label, touched.path)
-        self.ignore_spoilt |= place.area == "ignore"
-        self.forged |= place.area == "private" and touched.data is not None
+    def _edit_by_hand(self, edit: EditedByHand) -> None:
+        place = place_of(edit.path)
+        self.labels.give(edit.label, edit.path)
+        self.ignore_damaged |= place.area == "ignore"
+        self.forged |= place.area == "private" and edit.data is not None
         if place.area in MAIL and place.id in self.origins:
             self.origins[place.id].tampered = True
-        self._store(self.devices[touched.engine], touched.path, place, touched.data)
+        self._store(self.devices[edit.engine], edit.path, place, edit.data)
 
     def _store(self, device: DeviceModel, path: str, place: Place, data: bytes | None) -> None:
         device.replica.store(path, place, data)
@@ -155,22 +162,22 @@ class History(Facts):
         run = device.run
         context: CallContext[Any] = CallContext(self, device, run, call)
         if run.waiting and not call.one_shot:
-            for mail in arrivals.weigh(context):
-                self._look(ADMITTED, (context, mail))
+            for mail in arrivals.begin_request(context):
+                self._emit(ENTERED_WINDOW, (context, mail))
         if kind is not requests.Tick:
             self._begin(context)
         for op in call.ops:
             self._operation(context, op)
         device.has_news &= not context.has_published or bool(context.landed)
         if run.arriving and context.answered and kind in (requests.Tick, requests.Notices):
-            arrivals.close(context)
-        self._look(kind, context)
+            arrivals.end_tick(context)
+        self._emit(kind, context)
         if kind is not requests.Tick:
-            self._look(ANY_CALL, context)
+            self._emit(ANY_CALL, context)
             if after := effects.AFTER.get(kind):
                 after(context)
         if call.crashed:
-            self._look(CRASHED, context)
+            self._emit(CRASHED, context)
 
     def _begin(self, context: CallContext[Any]) -> None:
         call = context.call
@@ -181,7 +188,7 @@ class History(Facts):
         if before := effects.BEFORE.get(type(call.request)):
             before(context)
         if call.me and call.who in context.device.readers:
-            self._look(requests.Me, context)
+            self._emit(requests.Me, context)
             reader = context.reader
             is_new, reader.key = reader.key is None, call.me.key
             if call.who.kind == "caller":
@@ -195,22 +202,22 @@ class History(Facts):
         if kind is Wrote or kind is Removed:
             self._change(context, op.path, op.data if kind is Wrote else None)
         elif kind is Landed:
-            self._look((Landed, "in call"), op)
+            self._emit((Landed, "in call"), op)
             self._land(op)
         else:
-            self._look(kind, (context, op))
+            self._emit(kind, (context, op))
             if kind is Loaded and not (one_shot or context.landed):
                 run.loaded.add(op.path)
             elif kind is Warned and not one_shot:
                 run.warned[op.path] = not context.landed
             elif kind is WroteLocal and _is_throttled(context, op):
-                run.saved[op.path] = Saved(context.now_ms, op.size_bytes)
+                run.saved[op.path] = ThrottledWrite(context.now_ms, op.size_bytes)
             elif kind is WroteLocal and op.size_bytes > spec.NAME_RECORD_MAX_BYTES:
-                self._outgrow(context, op.path)
+                self._note_oversize_record(context, op.path)
             elif kind is Denied:
                 context.device.has_news = True
 
-    def _outgrow(self, context: CallContext[Any], path: str) -> None:
+    def _note_oversize_record(self, context: CallContext[Any], path: str) -> None:
         """A name record that an engine wrote past its limit is read as none."""
         if path.startswith(spec.NAMES) and context.call.who in context.device.readers:
             context.reader.names.lose_record(context.now_ms)
@@ -220,7 +227,7 @@ class History(Facts):
         if data is not None and place.area in MAIL:
             self.labels.give(call.label, path)
             self.decoder.authored[path] = data
-        self._look(
+        self._emit(
             (Removed if data is None else Wrote, place.area), FileChange(context, path, place, data)
         )
         if data is None:

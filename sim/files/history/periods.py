@@ -20,27 +20,27 @@ _SPANS_KEPT = 150  # So many fit in a 64 KB record, whatever the names. Older on
 _THROTTLE_MAX_MS = HOUR  # The text gives none, but a saved time of reading must mean something.
 
 
-class Span(NamedTuple):
+class NameSpan(NamedTuple):
     name: str
     since_ms: float
     until_ms: float
     expect: Expect
 
-    def takes_in(self, other: "Span") -> bool:
+    def contains(self, other: "NameSpan") -> bool:
         """Whether the other is a part of this one, and not all of it."""
         covers = self.since_ms <= other.since_ms and other.until_ms <= self.until_ms
         return covers and self.name == other.name and self[:3] != other[:3]
 
-    def at_most(self, expect: Expect) -> "Span":
+    def at_most(self, expect: Expect) -> "NameSpan":
         return self if self.expect <= expect else self._replace(expect=expect)
 
 
 @attrs.define
-class Range:
+class ReadingRange:
     low_ms: float = inf
     high_ms: float = -inf
 
-    def add(self, *readings_ms: float) -> "Range":
+    def add(self, *readings_ms: float) -> "ReadingRange":
         self.low_ms, self.high_ms = min(self.low_ms, *readings_ms), max(self.high_ms, *readings_ms)
         return self
 
@@ -52,29 +52,31 @@ class Range:
 class _Change:
     """A change of name that the record need not hold until the next read."""
 
-    opens: Range
-    closing: list[tuple[Span, Range]]
+    opens: ReadingRange
+    closing: list[tuple[NameSpan, ReadingRange]]
 
 
 class NameHistory:
     def __init__(self, name: str, session_ms: float) -> None:
         """A person and an unnamed caller have no session: theirs starts at `-inf`."""
         self.name = name
-        self.session = Range().add(session_ms)
-        self.pinned: dict[str, bool] = {}  # by id, what the reader made of an open question
+        self.session = ReadingRange().add(session_ms)
+        self.earlier_answers: dict[
+            str, bool
+        ] = {}  # by id, what the reader made of an open question
         self.recorded = False  # whether the text has had the record written
         self._unrecorded = SAFE_YES  # what is left of names that the record need not hold
-        self._closed: list[Span] = []
-        self._open = [Span(name, session_ms, inf, YES)]
+        self._closed: list[NameSpan] = []
+        self._open = [NameSpan(name, session_ms, inf, YES)]
         self._change: _Change | None = None
-        self._reads = Range()  # that may be on file as the last one
+        self._reads = ReadingRange()  # that may be on file as the last one
         self._read_on_file = False
 
     @property
     def is_settled(self) -> bool:
         return self._change is None
 
-    def spans(self, now_ms: float) -> list[Span]:
+    def spans(self, now_ms: float) -> list[NameSpan]:
         if self._change is None:
             return self._closed + self._open
         closing = [
@@ -103,14 +105,14 @@ class NameHistory:
 
     def joined(self, name: str, now_ms: int) -> None:
         """A session begins after an earlier one."""
-        before, self.session = self.session, Range().add(now_ms)
+        before, self.session = self.session, ReadingRange().add(now_ms)
         if name == self.name and self.recorded and self._change is None:
             return
         opens = self._previous_read()
         opens.low_ms = min(opens.low_ms, now_ms)
         if name == self.name and self._change:
             self._change.opens.add(*opens.ends())
-            self.pinned.clear()
+            self.earlier_answers.clear()
         else:
             self._change_to(name, opens.add(*before.ends()) if name == self.name else opens, EITHER)
 
@@ -119,16 +121,16 @@ class NameHistory:
         if new_session:
             self.session.add(now_ms)
         if self._change is None and not self.recorded:
-            self._change = _Change(Range().add(*self.session.ends()), [])
+            self._change = _Change(ReadingRange().add(*self.session.ends()), [])
         if self._change:
             self._change.opens.add(now_ms)
             self.may_be_found(now_ms)
 
     def renamed(self, name: str, now_ms: int) -> None:
         """An agent's rename is acknowledged."""
-        self.pinned.clear()
+        self.earlier_answers.clear()
         if name == self.name:  # An implementation may record this too.
-            self._open.append(Span(name, now_ms, inf, EITHER))
+            self._open.append(NameSpan(name, now_ms, inf, EITHER))
             self.may_be_found(now_ms)
             return
         if change := self._change:
@@ -138,9 +140,9 @@ class NameHistory:
             self._settle(now_ms)
             sure_ms = max(change.opens.high_ms, self.session.high_ms)
             self._open = [span.at_most(SAFE_YES) for span in self._open]
-            self._open.append(Span(self.name, sure_ms, inf, YES))
+            self._open.append(NameSpan(self.name, sure_ms, inf, YES))
         self._close(span._replace(until_ms=now_ms) for span in self._open)
-        self.name, self._open = name, [Span(name, now_ms, inf, YES)]
+        self.name, self._open = name, [NameSpan(name, now_ms, inf, YES)]
         self.recorded = True
 
     def may_have_renamed(self, name: str, now_ms: int) -> None:
@@ -181,35 +183,35 @@ class NameHistory:
         sure_ms = max([now_ms, *(s.since_ms for s in spans if s.until_ms == inf)])
         self._closed = [span.at_most(SAFE_NO) for span in spans]
         self._open = self._opened(_Change(self.session, []), SAFE_YES)
-        self._open.append(Span(self.name, max(sure_ms, self.session.high_ms), inf, YES))
+        self._open.append(NameSpan(self.name, max(sure_ms, self.session.high_ms), inf, YES))
         self._change, self.recorded, self._unrecorded = None, False, EITHER
-        self.pinned.clear()
+        self.earlier_answers.clear()
 
-    def _previous_read(self) -> Range:
+    def _previous_read(self) -> ReadingRange:
         """Where a name that the reader is found under opens: else at the session's start."""
         opens = attrs.evolve(self._reads)
         return opens if self._read_on_file and self.recorded else opens.add(*self.session.ends())
 
-    def _change_to(self, name: str, opens: Range, passed_over: Expect) -> None:
+    def _change_to(self, name: str, opens: ReadingRange, passed_over: Expect) -> None:
         """`passed_over` is what is left of a name that changes again before any read."""
         if self._change:
             spans = self._opened(self._change, passed_over)
-            closing = [*self._change.closing, *((span, Range()) for span in spans)]
+            closing = [*self._change.closing, *((span, ReadingRange()) for span in spans)]
         else:
-            closing = [(span, Range()) for span in self._open]
+            closing = [(span, ReadingRange()) for span in self._open]
         if not self.recorded:
             closing = [(span.at_most(self._unrecorded), closes) for span, closes in closing]
         for span, _ in closing:
             if span.name == name:  # The record may never have closed it.
                 opens.high_ms = max(opens.high_ms, span.since_ms)
         self.name, self._open, self._change = name, [], _Change(opens, closing)
-        self.pinned.clear()
+        self.earlier_answers.clear()
 
-    def _opened(self, change: _Change, expect: Expect = YES) -> list[Span]:
-        must = Span(self.name, change.opens.high_ms, inf, expect)
-        may = Span(self.name, change.opens.low_ms, inf, EITHER)
+    def _opened(self, change: _Change, expect: Expect = YES) -> list[NameSpan]:
+        must = NameSpan(self.name, change.opens.high_ms, inf, expect)
+        may = NameSpan(self.name, change.opens.low_ms, inf, EITHER)
         if self.session.low_ms == -inf:  # The text has a later display name start at either time.
-            may = Span(self.name, -inf, inf, min(expect, SAFE_YES))
+            may = NameSpan(self.name, -inf, inf, min(expect, SAFE_YES))
         return [must] if must.since_ms == may.since_ms else [must, may]
 
     def _settle(self, now_ms: int) -> None:
@@ -225,7 +227,7 @@ class NameHistory:
             elif closes.high_ms > closes.low_ms:
                 self._close(iter([may._replace(until_ms=closes.high_ms)]))
 
-    def _close(self, spans: Iterator[Span]) -> None:
+    def _close(self, spans: Iterator[NameSpan]) -> None:
         for span in spans:
             self._closed.append(span)
             if (oldest := len(self._closed) - _SPANS_KEPT) >= 0:

@@ -2,14 +2,14 @@
 
 import re
 
-from sim.checks import Answer, Catalogue, Finding, RuleSet
+from sim.checks import Catalogue, Finding, RuleSet, Verdict
 from sim.files import spec
-from sim.files.history.context import ADMITTED, CallContext
+from sim.files.history.context import ENTERED_WINDOW, CallContext
 from sim.files.history.expect import NO, SAFE_NO, YES, broken_by
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail
 from sim.files.port.requests import Notices, Request
-from sim.files.rules.common import between, explained, ids_in
+from sim.files.rules.common import check_cases, explained, ids_in
 from sim.scenario.values import Duration
 from sim.text import printable
 
@@ -31,7 +31,7 @@ def _about(call: CallContext[Notices], text: str, id: str, rules: RuleSet) -> Fi
     on=Notices,
     source=spec.ON_NOTICES,
 )
-def once(_: Facts, call: CallContext[Notices]) -> Answer:
+def once(_: Facts, call: CallContext[Notices]) -> Verdict:
     seen: set[str] = set()
     for each in call.answer or ():
         if each.id in seen or (call.call.who, each.id) in call.run.handed:
@@ -46,7 +46,7 @@ def once(_: Facts, call: CallContext[Notices]) -> Answer:
     on=Notices,
     source=spec.ON_NOTICES,
 )
-def baseline(_: Facts, call: CallContext[Notices]) -> Answer:
+def baseline(_: Facts, call: CallContext[Notices]) -> Verdict:
     found = call.run.baseline
     for id in (each.id for each in call.answer or ()):
         if id in found and (rules := broken_by(found[id], True)):
@@ -61,17 +61,17 @@ def baseline(_: Facts, call: CallContext[Notices]) -> Answer:
     on=Notices,
     source=spec.ON_NOTICES,
 )
-def audience(_: Facts, call: CallContext[Notices]) -> Answer:
+def audience(_: Facts, call: CallContext[Notices]) -> Verdict:
     if not call.answer:
         return None
     run, who = call.run, call.call.who
 
-    def complain(id: str, _seen: bool, rules: RuleSet) -> Finding:
+    def finding_for(id: str, _seen: bool, rules: RuleSet) -> Finding:
         text = f"{call.who} was told of {call.name(id)}, which was not for it when it landed."
         return _about(call, text, id, rules)
 
     ids = (n.id for n in call.answer if n.id not in run.baseline and (who, n.id) not in run.handed)
-    return between(((run.may_be_owed(who, id), True, id) for id in ids), complain)
+    return check_cases(((run.may_be_owed(who, id), True, id) for id in ids), finding_for)
 
 
 @checks.rule(
@@ -80,26 +80,26 @@ def audience(_: Facts, call: CallContext[Notices]) -> Answer:
     on=Notices,
     source=spec.ON_NOTICES,
 )
-def complete(_: Facts, call: CallContext[Notices]) -> Answer:
+def complete(_: Facts, call: CallContext[Notices]) -> Verdict:
     who, run = call.call.who, call.run
     if not (call.answered and (owed := run.owed.get(who))):
         return None
     handed = ids_in(call.answer)
 
-    def complain(id: str, _seen: bool, rules: RuleSet) -> Finding:
+    def finding_for(id: str, _seen: bool, rules: RuleSet) -> Finding:
         return _about(call, f"{call.who} was not told of {call.name(id)}.", id, rules)
 
     missing = (id for id in owed if id not in handed and (who, id) not in run.handed)
-    return between(((owed[id], False, id) for id in missing), complain) or bool(handed)
+    return check_cases(((owed[id], False, id) for id in missing), finding_for) or bool(handed)
 
 
 @checks.safe_rule(
     "announce.prompt",
     "An engine wakes for a file that was too far ahead at the moment when its clock admits it.",
-    on=ADMITTED,
+    on=ENTERED_WINDOW,
     source=spec.DECIDED,
 )
-def prompt(facts: Facts, subject: tuple[CallContext[Request], Mail]) -> Answer:
+def prompt(facts: Facts, subject: tuple[CallContext[Request], Mail]) -> Verdict:
     call, mail = subject
     device, late_ms = call.device, call.now_ms - (mail.stamp_ms - spec.FUTURE_BOUND_MS)
     if facts.now_ms in (device.disturbed_ms, device.arrived_ms[mail.id]) or device.disk_has_failed:
@@ -116,7 +116,7 @@ def prompt(facts: Facts, subject: tuple[CallContext[Request], Mail]) -> Answer:
     on=Notices,
     source=spec.ON_NOTICES,
 )
-def note(_: Facts, call: CallContext[Notices]) -> Answer:
+def note(_: Facts, call: CallContext[Notices]) -> Verdict:
     cautions, replica, judged = call.run.cautions, call.device.replica, False
     for notice in call.answer or ():
         mail = replica.find(notice.id)
@@ -144,7 +144,7 @@ def note(_: Facts, call: CallContext[Notices]) -> Answer:
     on=Notices,
     source=spec.DECIDED,
 )
-def harmless(_: Facts, call: CallContext[Notices]) -> Answer:
+def harmless(_: Facts, call: CallContext[Notices]) -> Verdict:
     for notice in call.answer or ():
         if len(notice.text) > _NOTICE_MAX_CHARS or _HARMFUL.search(notice.text):
             text = f"The notice of {call.name(notice.id)} holds the sender's text as it was."

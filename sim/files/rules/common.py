@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from sim.checks import Answer, Finding, RuleSet
+from sim.checks import Finding, RuleSet, Verdict
 from sim.files import spec
-from sim.files.explain import addressing
+from sim.files.explain import addressing_text
 from sim.files.history.context import CallContext
 from sim.files.history.expect import NO, Expect, broken_by
 from sim.files.history.formats import Mail
@@ -17,9 +17,9 @@ from sim.text import quoted
 T = TypeVar("T")
 
 
-def between(
-    cases: Iterable[tuple[Expect, object, T]], complain: Callable[[T, bool, RuleSet], Finding]
-) -> Answer:
+def check_cases(
+    cases: Iterable[tuple[Expect, object, T]], finding_for: Callable[[T, bool, RuleSet], Finding]
+) -> Verdict:
     """Each case is what was expected of a subject, whether it was seen, and the subject.
 
     A breach of the specification is reported ahead of one that only `safe` minds.
@@ -29,8 +29,8 @@ def between(
         judged = True
         if rules := broken_by(expect, seen):
             if rules == "spec":
-                return complain(subject, bool(seen), rules)
-            first_safe = first_safe or complain(subject, bool(seen), rules)
+                return finding_for(subject, bool(seen), rules)
+            first_safe = first_safe or finding_for(subject, bool(seen), rules)
     return first_safe or judged
 
 
@@ -39,7 +39,7 @@ def explained(call: CallContext[Any], text: str, mail: Mail, rules: RuleSet = "s
     if mail.valid == NO:
         why = f"{call.name(mail.id)} is no message on that replica: {mail.flaw}."
     else:
-        why = addressing(call.facts, call.device, call.reader, call.who, mail)
+        why = addressing_text(call.facts, call.device, call.reader, call.who, mail)
     return call.finding(f"{text}\n{why}", mail.id, rules=rules)
 
 

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from sim.checks import Answer, Catalogue, Finding
+from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
 from sim.files.events import Who
-from sim.files.explain import addressing
+from sim.files.explain import addressing_text
 from sim.files.history.context import END, CallContext
 from sim.files.history.device import DeviceModel, Reader, Stamp
 from sim.files.history.expect import EITHER
@@ -32,7 +32,7 @@ def has_arrived(facts: Facts, who: Who, id: str) -> bool:
     on=END,
     source=spec.promise(1),
 )
-def never_lost(facts: Facts, _: None) -> Answer:
+def never_lost(facts: Facts, _: None) -> Verdict:
     judged = False
     for id, origin in () if facts.forged else facts.origins.items():
         home = facts.devices[origin.engine]
@@ -53,7 +53,7 @@ def never_lost(facts: Facts, _: None) -> Answer:
                 called = facts.labels.called(id)
                 lines = [
                     f"{reader.called} never gets {called}, and its sender is not shown that.",
-                    addressing(facts, device, reader, reader.called, origin.mail),
+                    addressing_text(facts, device, reader, reader.called, origin.mail),
                     *([] if who in device.present else [f"{reader.called} has left."]),
                 ]
                 return Finding("\n".join(lines), home.name, called)
@@ -88,7 +88,7 @@ def _is_known_to_have(
     on=requests.List,
     source=spec.promise(1),
 )
-def undelivered_true(facts: Facts, call: CallContext[requests.List]) -> Answer:
+def undelivered_true(facts: Facts, call: CallContext[requests.List]) -> Verdict:
     shown = [(header, each) for header in call.answer or () for each in header.undelivered]
     for header, each in shown:
         origin, about = (
@@ -108,7 +108,7 @@ def undelivered_true(facts: Facts, call: CallContext[requests.List]) -> Answer:
         for device, reader in facts.readers_of(origin.meant[each.name]):
             if _is_known_to_have(call, device, reader, origin.mail):
                 text = f"{about} ({printable(each.reason)}), but {reader.called} has it."
-                why = addressing(facts, device, reader, reader.called, origin.mail)
+                why = addressing_text(facts, device, reader, reader.called, origin.mail)
                 return call.finding(f"{text}\n{why}", header.id)
     return bool(shown)
 
@@ -119,7 +119,7 @@ def undelivered_true(facts: Facts, call: CallContext[requests.List]) -> Answer:
     on=requests.Send,
     source=spec.promise(1),
 )
-def stamp(facts: Facts, call: CallContext[requests.Send]) -> Answer:
+def stamp(facts: Facts, call: CallContext[requests.Send]) -> Verdict:
     origin = facts.origins.get(call.answer) if call.answered else None
     if origin is None or facts.forged:
         return None

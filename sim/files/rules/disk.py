@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from sim.checks import Answer, Catalogue, Finding
+from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
-from sim.files.events import Loaded, Staged, Warned, Wrote
+from sim.files.events import Committed, Loaded, Warned, Wrote
 from sim.files.history.context import END, CallContext, FileChange
 from sim.files.history.expect import YES
 from sim.files.history.facts import Facts
@@ -23,7 +23,7 @@ checks = Catalogue()
     on=(Wrote, "private"),
     source=spec.ON_RECEIPTS,
 )
-def private(facts: Facts, change: FileChange) -> Answer:
+def private(facts: Facts, change: FileChange) -> Verdict:
     call, path = change.context, change.path
     if not facts.own_roster or not path.startswith("agents/"):
         return call.finding(f"{quoted(path)} syncs, and is none of the specification's files.")
@@ -46,13 +46,13 @@ def _has_ignore_file_landed(call: CallContext[Any]) -> bool:
     on=[requests.Send, requests.Post],
     source=spec.ON_FILES,
 )
-def ignore_file(facts: Facts, call: CallContext[Any]) -> Answer:
+def ignore_file(facts: Facts, call: CallContext[Any]) -> Verdict:
     if not call.answered or _has_ignore_file_landed(call):
         return None
     if call.device.replica.has_ignore_pattern():
         return True
     text = f"After {call.who}'s {call.request.method}, `.zmignore` does not hold `*`."
-    return call.finding(text, rules="safe" if facts.ignore_spoilt else "spec")
+    return call.finding(text, rules="safe" if facts.ignore_damaged else "spec")
 
 
 @checks.safe_rule(
@@ -61,14 +61,14 @@ def ignore_file(facts: Facts, call: CallContext[Any]) -> Answer:
     on=[(Wrote, area) for area in (*MAIL, "receipts", "private", "ignore")],
     source=spec.DECIDED,
 )
-def ignore_first(facts: Facts, change: FileChange) -> Answer:
+def ignore_first(facts: Facts, change: FileChange) -> Verdict:
     call, replica = change.context, change.context.device.replica
     before = replica.files.get(spec.IGNORE_FILE)
     if _has_ignore_file_landed(call):
         return None
     if change.place.area != "ignore":
         # The file is part of the world's history, so only a send or a post may have to mend it.
-        is_enough = facts.ignore_spoilt and change.place.area not in MAIL and before is not None
+        is_enough = facts.ignore_damaged and change.place.area not in MAIL and before is not None
         is_ready = is_enough or replica.has_ignore_pattern()
         return is_ready or call.finding(f"{quoted(change.path)} was written before `.zmignore`.")
     for line in sorted(set((before or b"").split()) - set((change.data or b"").split())):
@@ -80,15 +80,15 @@ def ignore_first(facts: Facts, change: FileChange) -> Answer:
 @checks.safe_rule(
     "history.clean",
     "Whenever a replica is staged, nothing that its engine wrote enters history but `.zmignore`.",
-    on=Staged,
+    on=Committed,
     source=spec.DECIDED,
 )
-def clean(facts: Facts, staged: Staged) -> Answer:
-    device = facts.devices[staged.engine]
-    if facts.ignore_spoilt or not device.clock_shown:
+def clean(facts: Facts, committed: Committed) -> Verdict:
+    device = facts.devices[committed.engine]
+    if facts.ignore_damaged or not device.clock_shown:
         return None
     text = "The engine's files entered the world's history: `.zmignore` does not hold `*`."
-    return device.replica.has_ignore_pattern() or Finding(text, staged.engine)
+    return device.replica.has_ignore_pattern() or Finding(text, committed.engine)
 
 
 @checks.rule(
@@ -97,7 +97,7 @@ def clean(facts: Facts, staged: Staged) -> Answer:
     on=END,
     source=spec.ON_FILES,
 )
-def replicas(facts: Facts, _: None) -> Answer:
+def replicas(facts: Facts, _: None) -> Verdict:
     first, *rest = facts.devices.values()
     for other in rest:
         if other.replica.files != first.replica.files:
@@ -120,7 +120,7 @@ def _file_text(call: CallContext[Any], path: str) -> str:
     on=Loaded,
     source=spec.ON_CACHING,
 )
-def once(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Answer:
+def once(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Verdict:
     call, loaded = subject
     again = loaded.path in call.run.loaded and not call.call.one_shot
     return not again or call.finding(f"{_file_text(call, loaded.path)} was read again, unchanged.")
@@ -132,7 +132,7 @@ def once(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Answer:
     on=Loaded,
     source=spec.ON_NOTICES,
 )
-def bounded(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Answer:
+def bounded(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Verdict:
     call, loaded = subject
     is_receipt = loaded.path.startswith(spec.RECEIPTS)
     if loaded.size_bytes <= (spec.RECEIPT_MAX_BYTES if is_receipt else spec.MESSAGE_MAX_BYTES):
@@ -146,7 +146,7 @@ def _is_oversize(call: CallContext[Any], path: str) -> bool:
     return len(call.device.replica.files.get(path, b"")) > spec.MESSAGE_MAX_BYTES
 
 
-def _was_warning_due(call: CallContext[Any], path: str) -> Answer:
+def _was_warning_due(call: CallContext[Any], path: str) -> Verdict:
     if not _is_oversize(call, path):
         return None
     id = place_of(path).id
@@ -160,7 +160,7 @@ def _was_warning_due(call: CallContext[Any], path: str) -> Answer:
     on=[Warned, requests.List, requests.ReadChat],
     source=spec.ON_NOTICES,
 )
-def warning(_: Facts, subject: tuple[CallContext[Any], Warned] | CallContext[Any]) -> Answer:
+def warning(_: Facts, subject: tuple[CallContext[Any], Warned] | CallContext[Any]) -> Verdict:
     call, warned = subject if isinstance(subject, tuple) else (subject, None)
     if call.call.one_shot or call.landed:
         return None

@@ -4,17 +4,17 @@ from collections import Counter
 from itertools import pairwise
 from typing import Any
 
-from sim.checks import Answer, Catalogue, Finding, RuleSet
+from sim.checks import Catalogue, Finding, RuleSet, Verdict
 from sim.files import spec
 from sim.files.explain import outside_text
-from sim.files.history.context import CallContext, Entry
+from sim.files.history.context import CallContext, MailEntry
 from sim.files.history.expect import DECIDED, NO, NOT, SAFE_NO, YES, Expect, broken_by, exactly
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail, has_id_form
 from sim.files.names import nfc
 from sim.files.places import path_of, stamp_of
 from sim.files.port import answers, requests
-from sim.files.rules.common import between, explained, field_text, ids_in, shown_by
+from sim.files.rules.common import check_cases, explained, field_text, ids_in, shown_by
 from sim.text import printable
 
 checks = Catalogue()
@@ -59,7 +59,7 @@ def _changed(call: CallContext[Any], mail: Mail, seen: answers.Message) -> Findi
     on=[requests.List, requests.Read, requests.ReadChat, requests.LoadMessage],
     source=spec.ON_NOTICES,
 )
-def faithful(_: Facts, call: CallContext[Any]) -> Answer:
+def faithful(_: Facts, call: CallContext[Any]) -> Verdict:
     shown, request = shown_by(call), call.request
     is_chat = type(request) is requests.ReadChat or getattr(request, "folder", None) == "chat"
     folder = call.device.replica.mail["chat" if is_chat else "messages"]
@@ -86,7 +86,7 @@ def faithful(_: Facts, call: CallContext[Any]) -> Answer:
     on=[requests.Read, requests.ReadChat],
     source=spec.ON_TRUST,
 )
-def caution(_: Facts, call: CallContext[Any]) -> Answer:
+def caution(_: Facts, call: CallContext[Any]) -> Verdict:
     cautions, answer = call.run.cautions, call.answer
     if not (call.answered and cautions):
         return None
@@ -107,7 +107,7 @@ def caution(_: Facts, call: CallContext[Any]) -> Answer:
     on=requests.LoadMessage,
     source=spec.ON_CALLS,
 )
-def load(_: Facts, call: CallContext[requests.LoadMessage]) -> Answer:
+def load(_: Facts, call: CallContext[requests.LoadMessage]) -> Verdict:
     id, folder, replica = call.request.id, call.request.folder, call.device.replica
     if not call.answered or call.answer.message or call.is_unsure(id) or has_id_form(id) < YES:
         return None
@@ -135,7 +135,7 @@ def is_after(mail: Mail, since_ms: int | None) -> Expect:
     return by_stamp if by_stamp == exactly(mail.at_ms > since_ms) else DECIDED[by_stamp]
 
 
-def _passes(request: requests.List, entry: Entry) -> Expect:
+def _passes(request: requests.List, entry: MailEntry) -> Expect:
     mail = entry.mail
     found = SAFE_NO if mail.stamp_ms == request.since_ms else is_after(mail, request.since_ms)
     if request.unread:
@@ -154,23 +154,23 @@ def _passes(request: requests.List, entry: Entry) -> Expect:
     on=requests.List,
     source=spec.ON_CALLS,
 )
-def filters(_: Facts, call: CallContext[requests.List]) -> Answer:
+def filters(_: Facts, call: CallContext[requests.List]) -> Verdict:
     request = call.request
     if not (call.answered and request.is_filtered()):
         return None
     listed = ids_in(call.answer)
 
-    def expected(entry: Entry) -> Expect:
+    def expected(entry: MailEntry) -> Expect:
         callers = min(entry.present, entry.own) if request.sent else entry.incoming
         return min(_passes(request, entry), YES if entry.mail.id in listed else callers)
 
-    def complain(mail: Mail, seen: bool, rules: RuleSet) -> Finding:
+    def finding_for(mail: Mail, seen: bool, rules: RuleSet) -> Finding:
         verdict = "listed {}, which fails" if seen else "did not list {}, which passes"
         text = f"{call.who} {verdict.format(call.name(mail.id))} the filters."
         return explained(call, text, mail, rules)
 
     entries = (entry for id, entry in call.messages.items() if not call.is_unsure(id))
-    return between(((expected(e), e.mail.id in listed, e.mail) for e in entries), complain)
+    return check_cases(((expected(e), e.mail.id in listed, e.mail) for e in entries), finding_for)
 
 
 @checks.safe_rule(
@@ -179,7 +179,7 @@ def filters(_: Facts, call: CallContext[requests.List]) -> Answer:
     on=[requests.List, requests.ReadChat],
     source=spec.DECIDED,
 )
-def order(_: Facts, call: CallContext[Any]) -> Answer:
+def order(_: Facts, call: CallContext[Any]) -> Verdict:
     plain = [each.id for each in shown_by(call) if each.reply_to is None]
     for above, below in pairwise(plain):
         if above[:13] > below[:13]:

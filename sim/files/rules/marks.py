@@ -2,21 +2,21 @@
 
 from typing import Any
 
-from sim.checks import Answer, Catalogue, Finding, RuleSet
+from sim.checks import Catalogue, Finding, RuleSet, Verdict
 from sim.files import spec
 from sim.files.events import WroteLocal
-from sim.files.history.context import CallContext, Entry
+from sim.files.history.context import CallContext, MailEntry
 from sim.files.history.expect import EITHER, NO, NOT, SAFE_NO, SAFE_YES, YES, Expect
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail
 from sim.files.port import requests
-from sim.files.rules.common import between, explained, ids_in
+from sim.files.rules.common import check_cases, explained, ids_in
 from sim.files.rules.listing import is_after
 from sim.scenario.values import Duration
 
 checks = Catalogue()
 
-_LOOKS = (
+_QUERIES = (
     requests.HeldFor,
     requests.UnreadCount,
     requests.Notices,
@@ -33,8 +33,8 @@ _MUST_AND_MAY: dict[RuleSet, tuple[Expect, Expect]] = {
     on=requests.List,
     source=spec.ON_CALLS,
 )
-def read(_: Facts, call: CallContext[requests.List]) -> Answer:
-    def complain(id: str, seen: bool, rules: RuleSet) -> Finding:
+def read(_: Facts, call: CallContext[requests.List]) -> Verdict:
+    def finding_for(id: str, seen: bool, rules: RuleSet) -> Finding:
         state, other = ("read", "unread") if seen else ("unread", "read")
         text = f"{call.name(id)} shows as {state} to {call.who}."
         return call.finding(text, id, other, state, rules=rules)
@@ -44,7 +44,7 @@ def read(_: Facts, call: CallContext[requests.List]) -> Answer:
         for each in call.answer or ()
         if each.id in call.messages
     )
-    return between(cases, complain)
+    return check_cases(cases, finding_for)
 
 
 @checks.rule(
@@ -53,11 +53,11 @@ def read(_: Facts, call: CallContext[requests.List]) -> Answer:
     on=WroteLocal,
     source=spec.ON_READERS,
 )
-def throttle(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> Answer:
+def throttle(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> Verdict:
     call, write = subject
     if not write.path.startswith(spec.READERS) or call.may_move_a_mark():
         return None
-    if type(call.request) in _LOOKS:
+    if type(call.request) in _QUERIES:
         return call.finding(
             f"{call.who}'s {call.request.method} wrote a reader's file.", rules="safe"
         )
@@ -71,11 +71,11 @@ def throttle(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> Answer:
     return True
 
 
-def _is_unread(entry: Entry) -> Expect:
+def _is_unread(entry: MailEntry) -> Expect:
     return min(entry.incoming, NOT[entry.read])
 
 
-def _is_given(request: requests.ReadChat, entry: Entry) -> Expect:
+def _is_given(request: requests.ReadChat, entry: MailEntry) -> Expect:
     if request.since_ms is None:
         return _is_unread(entry)
     # The text does not say whether the posts since a stamp include the caller's own.
@@ -89,12 +89,12 @@ def _is_given(request: requests.ReadChat, entry: Entry) -> Expect:
     on=requests.ReadChat,
     source=spec.ON_READERS,
 )
-def visible(_: Facts, call: CallContext[requests.ReadChat]) -> Answer:
+def visible(_: Facts, call: CallContext[requests.ReadChat]) -> Verdict:
     if not call.answered:
         return None
     given, request = ids_in(call.answer.posts), call.request
 
-    def complain(post: Mail, seen: bool, rules: RuleSet) -> Finding:
+    def finding_for(post: Mail, seen: bool, rules: RuleSet) -> Finding:
         entry, text = call.posts[post.id], f"{call.who} was not given {call.name(post.id)}."
         if seen:
             reasons = {
@@ -109,7 +109,9 @@ def visible(_: Facts, call: CallContext[requests.ReadChat]) -> Answer:
         return explained(call, text, post, rules)
 
     entries = (entry for id, entry in call.posts.items() if not call.is_unsure(id))
-    return between(((_is_given(request, e), e.mail.id in given, e.mail) for e in entries), complain)
+    return check_cases(
+        ((_is_given(request, e), e.mail.id in given, e.mail) for e in entries), finding_for
+    )
 
 
 @checks.rule(
@@ -118,7 +120,7 @@ def visible(_: Facts, call: CallContext[requests.ReadChat]) -> Answer:
     on=requests.UnreadCount,
     source=spec.ON_CALLS,
 )
-def count(_: Facts, call: CallContext[requests.UnreadCount]) -> Answer:
+def count(_: Facts, call: CallContext[requests.UnreadCount]) -> Verdict:
     if not call.answered or call.landed or call.device.cannot_read:
         return None
     unread = [

@@ -6,16 +6,16 @@ from typing import Any
 
 import attrs
 
-from sim.checks import Answer, Catalogue, Finding, RuleSet
+from sim.checks import Catalogue, Finding, RuleSet, Verdict
 from sim.files import spec
-from sim.files.explain import held
+from sim.files.explain import period_lines
 from sim.files.history.context import CallContext
 from sim.files.history.expect import EITHER, NO, NOT, SAFE_NO, SAFE_YES, Expect, broken_by
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail, has_id_form
 from sim.files.names import nfc
 from sim.files.port import answers, requests
-from sim.files.rules.common import between, explained, ids_in
+from sim.files.rules.common import check_cases, explained, ids_in
 from sim.scenario.values import time_text
 from sim.text import printable, quoted
 
@@ -30,12 +30,12 @@ _PERIODS_PROBED = 6
     on=requests.List,
     source=spec.ON_NAMES,
 )
-def reach(_: Facts, call: CallContext[requests.List]) -> Answer:
+def reach(_: Facts, call: CallContext[requests.List]) -> Verdict:
     if call.request.sent or not call.answered:
         return None
     listed, is_whole = ids_in(call.answer), not call.request.is_filtered()
 
-    def complain(mail: Mail, seen: bool, rules: RuleSet) -> Finding:
+    def finding_for(mail: Mail, seen: bool, rules: RuleSet) -> Finding:
         who, name = call.who, call.name(mail.id)
         text = f"{who} did not list {name}, which was addressed to {who}."
         if seen:
@@ -47,7 +47,7 @@ def reach(_: Facts, call: CallContext[requests.List]) -> Answer:
         for id, entry in call.messages.items()
         if is_whole or id in listed
     )
-    return between(cases, complain)
+    return check_cases(cases, finding_for)
 
 
 @checks.rule(
@@ -56,7 +56,7 @@ def reach(_: Facts, call: CallContext[requests.List]) -> Answer:
     on=requests.List,
     source=spec.ON_CALLS,
 )
-def sent(_: Facts, call: CallContext[requests.List]) -> Answer:
+def sent(_: Facts, call: CallContext[requests.List]) -> Verdict:
     if not call.answered:
         return None
     listed, request = ids_in(call.answer), call.request
@@ -68,7 +68,7 @@ def sent(_: Facts, call: CallContext[requests.List]) -> Answer:
             elif request.sent and not request.is_filtered():
                 yield min(entry.own, entry.present), False, entry.mail
 
-    def complain(mail: Mail, is_own: bool, rules: RuleSet) -> Finding:
+    def finding_for(mail: Mail, is_own: bool, rules: RuleSet) -> Finding:
         who, name = call.who, call.name(mail.id)
         text = f"{who} listed {name} as sent, but did not send it."
         if not is_own:
@@ -76,7 +76,7 @@ def sent(_: Facts, call: CallContext[requests.List]) -> Answer:
             text = f"{who} sent {name}, which is {where}."
         return explained(call, text, mail, rules)
 
-    return between(cases(), complain)
+    return check_cases(cases(), finding_for)
 
 
 @checks.rule(
@@ -85,7 +85,7 @@ def sent(_: Facts, call: CallContext[requests.List]) -> Answer:
     on=[requests.Read, requests.Unread],
     source=spec.ON_CALLS,
 )
-def read(_: Facts, call: CallContext[Any]) -> Answer:
+def read(_: Facts, call: CallContext[Any]) -> Verdict:
     request, refusal = call.request, call.call.refusal
     if call.call.crashed or (refusal == "disk" and call.device.cannot_read):
         return None
@@ -118,7 +118,7 @@ def _wrong_period(
 ) -> Finding:
     verdict = "has" if seen else "does not have"
     text = f"{call.who}'s name record {verdict} {quoted(name)} for the stamp {time_text(at_ms)}."
-    lines = held(call.who, call.device, call.reader, (name,), call.now_ms)
+    lines = period_lines(call.who, call.device, call.reader, (name,), call.now_ms)
     return call.finding("\n".join([text, *lines]), rules=rules)
 
 
@@ -133,7 +133,7 @@ def _edges(period: answers.Period) -> tuple[str, float, float]:
     on=requests.HeldFor,
     source=spec.ON_NAMES,
 )
-def record(_: Facts, call: CallContext[requests.HeldFor]) -> Answer:
+def record(_: Facts, call: CallContext[requests.HeldFor]) -> Verdict:
     """The answer is tried on stamps just inside and just outside the reach of the latest edges."""
     if not call.answered:
         return None
@@ -151,7 +151,7 @@ def record(_: Facts, call: CallContext[requests.HeldFor]) -> Answer:
         return any(n == name and a - reach_ms <= at_ms <= b + reach_ms for n, a, b in given)
 
     cases = ((_holds(call, *probe), covers(*probe), probe) for probe in sorted(probes))
-    return between(cases, lambda probe, seen, rules: _wrong_period(call, *probe, seen, rules))
+    return check_cases(cases, lambda probe, seen, rules: _wrong_period(call, *probe, seen, rules))
 
 
 @checks.rule(
@@ -160,7 +160,7 @@ def record(_: Facts, call: CallContext[requests.HeldFor]) -> Answer:
     on=requests.HeldAt,
     source=spec.ON_NAMES,
 )
-def held_at(_: Facts, call: CallContext[requests.HeldAt]) -> Answer:
+def held_at(_: Facts, call: CallContext[requests.HeldAt]) -> Verdict:
     names, name, at_ms = call.reader.names, nfc(call.request.name), call.request.at_ms
     if not (call.answered and names.is_settled):
         return None

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from itertools import permutations
 from typing import Any
 
-from sim.checks import Answer, Catalogue, Finding
+from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
 from sim.files.events import WroteLocal
-from sim.files.explain import receipt_text, went_to
-from sim.files.history.context import END, CallContext, Entry
+from sim.files.explain import receipt_text, route_text
+from sim.files.history.context import END, CallContext, MailEntry
 from sim.files.history.device import DeviceModel, Reader
 from sim.files.history.expect import EITHER, NO, NOT, YES
 from sim.files.history.facts import Facts
@@ -25,7 +25,7 @@ from sim.text import printable
 checks = Catalogue()
 
 
-def _takes_for_own(call: CallContext[Any]) -> Iterator[tuple[Entry, bool]]:
+def _takes_for_own(call: CallContext[Any]) -> Iterator[tuple[MailEntry, bool]]:
     """The messages for which an answer shows whether the caller counts them as its own."""
     request, replica = call.request, call.device.replica
     if type(request) is requests.Notices:
@@ -50,7 +50,7 @@ def _takes_for_own(call: CallContext[Any]) -> Iterator[tuple[Entry, bool]]:
     on=[requests.List, requests.ReadChat, requests.Notices],
     source=spec.promise(3),
 )
-def own_exact(facts: Facts, call: CallContext[Any]) -> Answer:
+def own_exact(facts: Facts, call: CallContext[Any]) -> Verdict:
     judged = False
     for entry, is_own in _takes_for_own(call) if call.answer is not None else ():
         mail, judged = entry.mail, True
@@ -61,7 +61,7 @@ def own_exact(facts: Facts, call: CallContext[Any]) -> Answer:
         ):
             verdict = "its own, but did not send it" if is_own else "another's, but sent it"
             text = f"{call.who} takes {call.name(mail.id)} for {verdict}."
-            return call.finding(f"{text}\n{went_to(facts, mail)}", mail.id)
+            return call.finding(f"{text}\n{route_text(facts, mail)}", mail.id)
     return judged
 
 
@@ -84,7 +84,7 @@ def _is_beyond_doubt(facts: Facts, device: DeviceModel, reader: Reader, mail: Ma
     on=END,
     source=spec.promise(3),
 )
-def same_mail(facts: Facts, _: None) -> Answer:
+def same_mail(facts: Facts, _: None) -> Verdict:
     judged = False
     for device, other in () if facts.forged else permutations(facts.devices.values(), 2):
         if device.person is None or other.person != device.person:
@@ -96,7 +96,7 @@ def same_mail(facts: Facts, _: None) -> Answer:
             if is_kept and _is_beyond_doubt(facts, device, here, mail):
                 where = f"on {printable(device.name)}, but not on {printable(other.name)}"
                 text = f"{here.called} lists {called} {where}."
-                return Finding(f"{text}\n{went_to(facts, mail)}", other.name, called)
+                return Finding(f"{text}\n{route_text(facts, mail)}", other.name, called)
     return judged
 
 
@@ -106,7 +106,7 @@ def same_mail(facts: Facts, _: None) -> Answer:
     on=requests.List,
     source=spec.promise(4),
 )
-def crash_keeps(_: Facts, call: CallContext[requests.List]) -> Answer:
+def crash_keeps(_: Facts, call: CallContext[requests.List]) -> Verdict:
     crashed_ms, request = call.device.crashed_ms, call.request
     if crashed_ms is None or not call.answered or request.sent or request.is_filtered():
         return None
@@ -129,7 +129,7 @@ def crash_keeps(_: Facts, call: CallContext[requests.List]) -> Answer:
     on=END,
     source=spec.promise(5),
 )
-def reaches_sender(facts: Facts, _: None) -> Answer:
+def reaches_sender(facts: Facts, _: None) -> Verdict:
     judged = False
     for device in facts.devices.values():
         for (id, who, field), latest_ms in device.promised.items():
@@ -173,7 +173,7 @@ def _spent_unseen(call: CallContext[Any]) -> set[str]:
     on=[requests.Notices, requests.ReadChat, requests.List],
     source=spec.promise(6),
 )
-def unspent(_: Facts, call: CallContext[Any]) -> Answer:
+def unspent(_: Facts, call: CallContext[Any]) -> Verdict:
     if not (call.answered and (call.reader.unseen or call.run.unseen)):
         return None
     for id in sorted(_spent_unseen(call)):
@@ -188,7 +188,7 @@ def unspent(_: Facts, call: CallContext[Any]) -> Answer:
     on=requests.List,
     source=spec.promise(7),
 )
-def reply_order(facts: Facts, call: CallContext[requests.List]) -> Answer:
+def reply_order(facts: Facts, call: CallContext[requests.List]) -> Verdict:
     places, judged = {each.id: at for at, each in enumerate(call.answer or ())}, False
     for each in call.answer or ():
         origin = facts.origins.get(each.id)  # Files written by hand can answer each other.
@@ -208,7 +208,7 @@ def reply_order(facts: Facts, call: CallContext[requests.List]) -> Answer:
     on=WroteLocal,
     source=spec.promise(8),
 )
-def record_size(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> Answer:
+def record_size(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> Verdict:
     call, write = subject
     if not write.path.startswith(spec.NAMES):
         return None

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from sim.checks import Answer, Catalogue, Finding
+from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
 from sim.files.events import Wrote
 from sim.files.explain import receipt_text
@@ -39,7 +39,7 @@ def _names_allowed(call: CallContext[Any], reader: Reader, id: str) -> set[str]:
     on=(Wrote, "receipts"),
     source=spec.ON_RECEIPTS,
 )
-def true(facts: Facts, change: FileChange) -> Answer:
+def true(facts: Facts, change: FileChange) -> Verdict:
     call, device, id = change.context, change.context.device, change.place.id
     receipt, about = facts.decoder.receipt(change.data or b""), f"A receipt for {call.name(id)}"
     if receipt is None or receipt.valid < YES:
@@ -72,7 +72,7 @@ def true(facts: Facts, change: FileChange) -> Answer:
     on=(Wrote, "receipts"),
     source=spec.DECIDED,
 )
-def file_name(facts: Facts, change: FileChange) -> Answer:
+def file_name(facts: Facts, change: FileChange) -> Verdict:
     call, (_area, id, name) = change.context, change.place
     for other in facts.decoder.receipt_names.values():
         if other != name and nfc(other).casefold() == nfc(name).casefold():
@@ -88,7 +88,7 @@ def file_name(facts: Facts, change: FileChange) -> Answer:
     on=(Wrote, "receipts"),
     source=spec.ON_RECEIPTS,
 )
-def never_back(facts: Facts, change: FileChange) -> Answer:
+def never_back(facts: Facts, change: FileChange) -> Verdict:
     call, id = change.context, change.place.id
     old = facts.decoder.receipt(call.device.replica.files.get(change.path, b""))
     new = facts.decoder.receipt(change.data or b"")
@@ -113,7 +113,7 @@ def never_back(facts: Facts, change: FileChange) -> Answer:
     on=requests.Notices,
     source=spec.ON_RECEIPTS,
 )
-def notified(_: Facts, call: CallContext[requests.Notices]) -> Answer:
+def notified(_: Facts, call: CallContext[requests.Notices]) -> Verdict:
     device, judged = call.device, False
     for notice in () if device.disk_has_failed or call.request.unseen else call.answer or ():
         stamp = Stamp(notice.id, call.call.who, "notifiedAt")
@@ -130,7 +130,7 @@ def notified(_: Facts, call: CallContext[requests.Notices]) -> Answer:
     on=requests.Read,
     source=spec.ON_RECEIPTS,
 )
-def first_read(_: Facts, call: CallContext[requests.Read]) -> Answer:
+def first_read(_: Facts, call: CallContext[requests.Read]) -> Verdict:
     device, id = call.device, call.request.id
     if not call.answered or call.request.unseen or device.fault or call.is_unsure(id):
         return None
@@ -180,7 +180,7 @@ def _wrong_view(
     on=[requests.List, requests.Read, requests.ReceiptsOf],
     source=spec.ON_RECEIPTS,
 )
-def view(_: Facts, call: CallContext[Any]) -> Answer:
+def view(_: Facts, call: CallContext[Any]) -> Verdict:
     request = call.request
     if not call.answered:
         return None

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from sim.checks import Answer, Catalogue
+from sim.checks import Catalogue, Verdict
 from sim.files import spec
 from sim.files.history.context import ANY_CALL, CallContext
 from sim.files.history.effects import is_excluded
@@ -54,7 +54,7 @@ def _size_grounds(call: CallContext[Any]) -> Expect:
     body, limit = call.request.body, spec.MESSAGE_MAX_BYTES
     if len(body) * 12 + _HEADER_MAX_BYTES <= limit:
         return NO
-    overhead = call.device.overheads.get(call.header())
+    overhead = call.device.header_bytes.get(call.header())
     if overhead is not None and body.isascii() and body.isalnum():
         return exactly(len(body) + overhead > limit)
     least = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
@@ -122,7 +122,7 @@ def _grounds(call: CallContext[Any]) -> Grounds:
     on=ANY_CALL,
     source=spec.ON_ADDRESSING,
 )
-def grounds(_: Facts, call: CallContext[Any]) -> Answer:
+def grounds(_: Facts, call: CallContext[Any]) -> Verdict:
     refusal = call.call.refusal
     if call.call.crashed or type(call.request) in (requests.Read, requests.Unread):
         return None
@@ -142,7 +142,7 @@ def grounds(_: Facts, call: CallContext[Any]) -> Answer:
     on=[requests.Send, requests.Resolve],
     source=spec.ON_ADDRESSING,
 )
-def explains(facts: Facts, call: CallContext[Any]) -> Answer:
+def explains(facts: Facts, call: CallContext[Any]) -> Verdict:
     """Only plain words are looked for, since others may be quoted or escaped in any way."""
     refusal, reason = None if facts.forged else call.call.refusal, call.call.reason
     if refusal == "unknown-name" and len((holders := call.holders()).may) <= _NAMES_LISTED:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sim.checks import Answer, Catalogue
+from sim.checks import Catalogue, Verdict
 from sim.files import spec
 from sim.files.events import Removed
 from sim.files.explain import clock_text, outside_text
@@ -17,7 +17,7 @@ from sim.text import printable, quoted
 
 checks = Catalogue()
 
-_WALKS = (requests.List, requests.Read, requests.Unread, requests.ReadChat)
+_READS = (requests.List, requests.Read, requests.Unread, requests.ReadChat)
 _AGREED_FOR_MS = 3 * HOUR
 _AGREED_WITHIN_MS = 30 * MINUTE
 
@@ -64,7 +64,7 @@ def _may_remove_alone(facts: Facts, call: CallContext[Any], origin: Origin) -> b
     on=[(Removed, area) for area in (*MAIL, "receipts")],
     source=spec.promise(2),
 )
-def one_clock(facts: Facts, change: FileChange) -> Answer:
+def one_clock(facts: Facts, change: FileChange) -> Verdict:
     call, id = change.context, change.place.id
     origin = facts.origins.get(id)
     if origin is None or origin.tampered or facts.is_alone or facts.forged:
@@ -83,7 +83,7 @@ def one_clock(facts: Facts, change: FileChange) -> Answer:
     on=[(Removed, area) for area in (*MAIL, "receipts")],
     source=spec.DECIDED,
 )
-def ahead(facts: Facts, change: FileChange) -> Answer:
+def ahead(facts: Facts, change: FileChange) -> Verdict:
     call, id = change.context, change.place.id
     if stamp_of(id) < call.now_ms or call.roster_lags or facts.forged:
         return None
@@ -102,7 +102,7 @@ def ahead(facts: Facts, change: FileChange) -> Answer:
     on=[(Removed, area) for area in (*MAIL, "receipts", "stray", "ignore")],
     source=spec.ON_FILES,
 )
-def guard(_: Facts, change: FileChange) -> Answer:
+def guard(_: Facts, change: FileChange) -> Verdict:
     call, id = change.context, change.place.id
     if not id:
         return call.finding(f"{quoted(change.path)} is not the engine's to remove.", rules="safe")
@@ -110,7 +110,7 @@ def guard(_: Facts, change: FileChange) -> Answer:
         text = f"{_removed_text(change)}, which has not expired."
         return call.finding(f"{text}\n{_clock_line(call, id)}", id)
     text = f"{_removed_text(change)}, though it does not walk the folder."
-    return type(call.request) in _WALKS or call.finding(text, id, rules="safe")
+    return type(call.request) in _READS or call.finding(text, id, rules="safe")
 
 
 def _have_clocks_agreed(facts: Facts, call: CallContext[Any], id: str) -> bool:
@@ -151,10 +151,10 @@ def _must_be_gone(facts: Facts, call: CallContext[Any], id: str) -> Expect:
 @checks.rule(
     "retention.swept",
     "A read removes a file and its receipts once every clock has for hours found it expired.",
-    on=list(_WALKS),
+    on=list(_READS),
     source=spec.ON_FILES,
 )
-def swept(facts: Facts, call: CallContext[Any]) -> Answer:
+def swept(facts: Facts, call: CallContext[Any]) -> Verdict:
     replica, is_chat = call.device.replica, type(call.request) is requests.ReadChat
     if not call.answered or call.device.fault:
         return None

@@ -4,7 +4,7 @@ from collections import Counter
 from math import inf
 from typing import Any
 
-from sim.checks import Answer, Catalogue, RuleSet
+from sim.checks import Catalogue, RuleSet, Verdict
 from sim.files import spec
 from sim.files.events import Removed, Wrote
 from sim.files.history.context import CallContext, FileChange
@@ -25,7 +25,7 @@ _QUIET_MS = MINUTE
     on=requests.Me,
     source=spec.ON_CALLERS,
 )
-def me(_: Facts, call: CallContext[Any]) -> Answer:
+def me(_: Facts, call: CallContext[Any]) -> Verdict:
     seen, reader = call.call.me, call.reader
     assert seen
     fields: list[tuple[str, object, object]]
@@ -49,7 +49,7 @@ def me(_: Facts, call: CallContext[Any]) -> Answer:
     on=[requests.Participants, requests.Send],
     source=spec.ON_CALLS,
 )
-def names(facts: Facts, call: CallContext[Any]) -> Answer:
+def names(facts: Facts, call: CallContext[Any]) -> Verdict:
     is_send = type(call.request) is requests.Send
     roster: answers.Roster | None = call.call.roster if is_send else call.answer
     if roster is None:
@@ -82,13 +82,13 @@ def names(facts: Facts, call: CallContext[Any]) -> Answer:
     on=requests.Participants,
     source=spec.DECIDED,
 )
-def steady(facts: Facts, call: CallContext[requests.Participants]) -> Answer:
+def steady(facts: Facts, call: CallContext[requests.Participants]) -> Verdict:
     if not call.answered or facts.forged or call.device.cannot_read or call.call.one_shot:
         return None
     names = {member.name for member in call.answer.members}
-    for tenure in call.run.on_roster.values():
-        if tenure.until_ms == inf and tenure.name not in names:
-            return call.finding(f"{quoted(tenure.name)} has dropped off the roster.")
+    for period in call.run.on_roster.values():
+        if period.until_ms == inf and period.name not in names:
+            return call.finding(f"{quoted(period.name)} has dropped off the roster.")
     return bool(call.run.on_roster)
 
 
@@ -98,7 +98,7 @@ def steady(facts: Facts, call: CallContext[requests.Participants]) -> Answer:
     on=requests.Resolve,
     source=spec.ON_CALLS,
 )
-def resolve(_: Facts, call: CallContext[requests.Resolve]) -> Answer:
+def resolve(_: Facts, call: CallContext[requests.Resolve]) -> Verdict:
     to, seen = call.request.to, call.answer
     wanted = to if to == spec.EVERYONE else recipients(to)
     if not call.answered or seen == wanted:
@@ -114,7 +114,7 @@ def resolve(_: Facts, call: CallContext[requests.Resolve]) -> Answer:
     on=[requests.Engines, requests.Forget],
     source=spec.DECIDED,
 )
-def engines(facts: Facts, call: CallContext[Any]) -> Answer:
+def engines(facts: Facts, call: CallContext[Any]) -> Verdict:
     device = call.device
     if not call.answered or call.roster_lags:
         return None
@@ -136,7 +136,7 @@ def engines(facts: Facts, call: CallContext[Any]) -> Answer:
     on=[(Wrote, "private"), (Removed, "private")],
     source=spec.DECIDED,
 )
-def quiet(facts: Facts, change: FileChange) -> Answer:
+def quiet(facts: Facts, change: FileChange) -> Verdict:
     call, device, path = change.context, change.context.device, change.path
     writer = facts.private_writers.get(path)
     if type(call.request) is requests.Forget and writer in (None, call.request.engine):

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sim.checks import Answer, Catalogue
+from sim.checks import Catalogue, Verdict
 from sim.files import spec
 from sim.files.events import Wrote
 from sim.files.history.context import CallContext, FileChange
@@ -28,7 +28,7 @@ def _written(call: CallContext[Any]) -> list[str]:
     on=[requests.Send, requests.Post],
     source=spec.ON_ADDRESSING,
 )
-def writes_nothing(_: Facts, call: CallContext[Any]) -> Answer:
+def writes_nothing(_: Facts, call: CallContext[Any]) -> Verdict:
     if not call.call.refusal:
         return None
     for id in _written(call):
@@ -42,7 +42,7 @@ def writes_nothing(_: Facts, call: CallContext[Any]) -> Answer:
     on=[requests.Send, requests.Post],
     source=spec.ON_FILES,
 )
-def answers_id(_: Facts, call: CallContext[Any]) -> Answer:
+def answers_id(_: Facts, call: CallContext[Any]) -> Verdict:
     if not call.answered or (written := _written(call)) == [call.answer]:
         return call.answered
     text = f"{call.who} was given the id {printable(call.answer)}, which is not that of a new file."
@@ -76,7 +76,7 @@ def _fields(call: CallContext[Any], mail: Mail) -> list[tuple[Expect, str, objec
     on=[(Wrote, area) for area in (*MAIL, "stray")],
     source=spec.ON_FILES,
 )
-def file(facts: Facts, change: FileChange) -> Answer:
+def file(facts: Facts, change: FileChange) -> Verdict:
     call, place = change.context, change.place
     if place.area == "stray":
         return call.finding(f"{quoted(change.path)} is not named for a message id.")

@@ -27,7 +27,7 @@ class Before(NamedTuple):
         return cls(frozenset(device.present), device.person, starts_empty and not device.person)
 
 
-class Deed(NamedTuple):
+class CallLine(NamedTuple):
     """A call's share of a beat's fields."""
 
     text: str
@@ -39,7 +39,7 @@ class Deed(NamedTuple):
     who: Who | None = None
 
 
-def deed(naming: Naming, call: Call, before: Before) -> Deed | None:
+def call_line(naming: Naming, call: Call, before: Before) -> CallLine | None:
     request = call.request
     about = (request.id,) if hasattr(request, "id") else getattr(request, "ids", ())
     is_upkeep = type(request) is requests.Tick
@@ -48,9 +48,9 @@ def deed(naming: Naming, call: Call, before: Before) -> Deed | None:
         reason = call.reason
         for id in about:
             reason = reason.replace(id, naming.facts.labels.called(id))
-        found = Deed(f"{text}: {printable(reason)}", None if is_upkeep else Kind.REFUSED, about)
+        found = CallLine(f"{text}: {printable(reason)}", None if is_upkeep else Kind.REFUSED, about)
     elif call.crashed:
-        found = Deed(f"{call_text(naming, call)} is cut short", about=about)
+        found = CallLine(f"{call_text(naming, call)} is cut short", about=about)
     elif type(request) is requests.Start:
         return _start(naming, call, request, before)
     elif is_upkeep or (type(request) is requests.Notices and not call.answer):
@@ -59,7 +59,9 @@ def deed(naming: Naming, call: Call, before: Before) -> Deed | None:
         found = _by_host(naming, call, before) or _by_participant(naming, call, about)
     if getattr(request, "unseen", False) and not (call.refusal or call.crashed):
         text = f"{found.text}, but the answer cannot be handed over"
-        found = Deed(text, about=found.about, recap="In an answer that could not be handed over")
+        found = CallLine(
+            text, about=found.about, recap="In an answer that could not be handed over"
+        )
     who = Who("agent", request.agent) if type(request) is requests.Frame else call.who
     return found._replace(
         text=found.text + " (from a second process)" * call.one_shot,
@@ -88,50 +90,50 @@ def _joined(texts: Iterable[str], none: str = "nothing") -> str:
     return ", ".join(texts) or none
 
 
-def _start(naming: Naming, call: Call, request: requests.Start, before: Before) -> Deed:
+def _start(naming: Naming, call: Call, request: requests.Start, before: Before) -> CallLine:
     if request.one_shot:
-        return Deed("a second process starts", None, routine=True)
+        return CallLine("a second process starts", None, routine=True)
     replica = naming.facts.devices[call.engine].replica
     count = sum(map(len, replica.mail.values()))
     text = f"a run starts, with {count} message{'s' * (count != 1)} as its baseline"
     text = "a run starts, on an empty replica" if before.is_empty else text
     if before.person not in (None, call.who):
         text += f", and {quoted(request.person)} signs in"
-    return Deed(text, Kind.START, routine=not (count or before.person or before.is_empty))
+    return CallLine(text, Kind.START, routine=not (count or before.person or before.is_empty))
 
 
-def _by_host(naming: Naming, call: Call, before: Before) -> Deed | None:
+def _by_host(naming: Naming, call: Call, before: Before) -> CallLine | None:
     who = naming.reader(call.engine, call.who)
     match request := call.request:
         case requests.Join(name=name) if call.who in before.present:
-            return Deed(f"{who} resumes as {quoted(name)}")
+            return CallLine(f"{who} resumes as {quoted(name)}")
         case requests.Join(name=name):
-            return Deed(f"{who} joins as {quoted(name)}", Kind.NAME, label=name)
+            return CallLine(f"{who} joins as {quoted(name)}", Kind.NAME, label=name)
         case requests.Leave():
-            return Deed(f"{who} leaves")
+            return CallLine(f"{who} leaves")
         case requests.Rename(name=name):
             who = printable(request.caller or request.old)
-            return Deed(f"{who} now goes by {quoted(name)}", Kind.NAME, label=name)
+            return CallLine(f"{who} now goes by {quoted(name)}", Kind.NAME, label=name)
         case requests.Frame(name=name):
             text = f"a presence frame calls {printable(request.agent)} {quoted(name)}"
-            return Deed(text, Kind.NAME, label=name) if request.old else Deed(text)
+            return CallLine(text, Kind.NAME, label=name) if request.old else CallLine(text)
         case requests.SetSetting():
-            return Deed(
+            return CallLine(
                 f"the chat now {'shows' if request.value else 'hides'} other accounts' agents"
             )
         case requests.Forget():
-            return Deed(f"the engine forgets {printable(request.engine)}")
+            return CallLine(f"the engine forgets {printable(request.engine)}")
         case requests.Watch():
-            return Deed(f"the engine now posts notices to {who} too")
+            return CallLine(f"the engine now posts notices to {who} too")
         case requests.Notices():
             ids = tuple(notice.id for notice in call.answer)
             verb = "takes" if request.unseen else "is handed"
             text = f"{who} {verb} notice of {_joined(map(naming.facts.labels.called, ids))}"
-            return Deed(text, Kind.NOTICE, ids, "Notice handed over")
+            return CallLine(text, Kind.NOTICE, ids, "Notice handed over")
     return None
 
 
-def _by_participant(naming: Naming, call: Call, about: tuple[str, ...]) -> Deed:
+def _by_participant(naming: Naming, call: Call, about: tuple[str, ...]) -> CallLine:
     who, answer, called = (
         naming.reader(call.engine, call.who),
         call.answer,
@@ -146,21 +148,21 @@ def _by_participant(naming: Naming, call: Call, about: tuple[str, ...]) -> Deed:
             text = f"{who} lists {_joined(map(called, ids))}" + " as sent" * request.sent
             for each in (each for each in answer if each.undelivered):
                 text += f"; {called(each.id)} is shown as undelivered to {undelivered_text(each)}"
-            return Deed(text, about=ids)
+            return CallLine(text, about=ids)
         case requests.ReadChat():
             ids = tuple(each.id for each in answer.posts)
-            return Deed(f"{who} reads in the chat: {_joined(map(called, ids))}", about=ids)
+            return CallLine(f"{who} reads in the chat: {_joined(map(called, ids))}", about=ids)
         case requests.Read():
             naming.ids[answer.message.id] = None
-            return Deed(f"{who} reads {it}", Kind.OPENED, about, "Read")
+            return CallLine(f"{who} reads {it}", Kind.OPENED, about, "Read")
         case requests.Unread():
-            return Deed(f"{who} marks {it} unread", about=about, recap="Marked unread")
+            return CallLine(f"{who} marks {it} unread", about=about, recap="Marked unread")
         case requests.MarkChatRead():
-            return Deed(f"{who} marks {it} read", about=about, recap="Marked read")
-    return Deed(_lookup(request, answer, who, it), about=about)
+            return CallLine(f"{who} marks {it} read", about=about, recap="Marked read")
+    return CallLine(_lookup(request, answer, who, it), about=about)
 
 
-def _sent(naming: Naming, call: Call, who: str) -> Deed:
+def _sent(naming: Naming, call: Call, who: str) -> CallLine:
     id, labels = call.answer, naming.facts.labels
     text = f"{who} {call.request.method}s {labels.called(id)}"
     if origin := naming.facts.origins.get(id):
@@ -169,7 +171,7 @@ def _sent(naming: Naming, call: Call, who: str) -> Deed:
         text += ", which is later than its clock" * (stamp_ms > call.clock_ms)
     else:
         text += ", but writes no such file"
-    return Deed(text, Kind.SEND, (id,), label=labels.by_id.get(id, ""))
+    return CallLine(text, Kind.SEND, (id,), label=labels.by_id.get(id, ""))
 
 
 def _lookup(request: requests.Request, answer: Any, who: str, it: str) -> str:

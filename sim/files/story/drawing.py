@@ -5,40 +5,55 @@ from typing import Literal
 
 import attrs
 
-from sim.drawing import Arrow, Band, Drawing, Fate, Kind, Lane, Mark, Message, Moment, Spot
+from sim.drawing import (
+    Arrow,
+    Band,
+    Drawing,
+    Kind,
+    Lane,
+    Mark,
+    Message,
+    Moment,
+    Position,
+    TransferStatus,
+)
 from sim.files.events import Who
 from sim.files.explain import recipients_text, stamps_text
 from sim.files.history.device import DeviceModel, Reader
 from sim.files.history.expect import EITHER, NO
 from sim.files.history.formats import Mail
 from sim.files.places import MAIL, place_of
-from sim.files.story.beats import Beat, Story
+from sim.files.story.assumptions import ASSUMPTIONS, LINK_FAULTS, clock_note, settings
+from sim.files.story.lines import Story, StoryLine
 from sim.files.story.periods import Periods
-from sim.files.story.premises import ASSUMPTIONS, LINK_FAULTS, clock_note, settings
-from sim.files.story.why import verdicts
+from sim.files.story.why import reader_results
 from sim.kernel.trace import Event
 from sim.kernel.traffic import Landed, Lost
 from sim.scenario.model import Scenario
 from sim.text import quoted
 
-_FATES = {"torn": Fate.TORN, "gap": Fate.TORN, "again": Fate.REPEATED}
+_STATUSES = {
+    "torn": TransferStatus.TORN,
+    "gap": TransferStatus.TORN,
+    "again": TransferStatus.REPEATED,
+}
 _HEADINGS = ("Recipient", "Engine", "Marked", "Receipt there", "Receipt at the sender")
 
 Tracks = Mapping[str, Mapping[Who, str]]  # by engine
 
 
 def draw(scenario: Scenario, trace: Sequence[Event]) -> Drawing:
-    story, beats = Story(scenario), list[Beat]()
+    story, lines = Story(scenario), list[StoryLine]()
     periods, devices = Periods(story, trace), story.history.devices
     for event in trace:
-        beats += (told := story.follow(event))
-        for engine in {beat.engine for beat in told if beat.engine and not beat.path}:
+        lines += (told := story.follow(event))
+        for engine in {line.engine for line in told if line.engine and not line.path}:
             periods.catch_up(devices[engine])
 
     # A label that is given again passes to the later message, so only now are the names known.
     tracks = {name: _tracks(device) for name, device in devices.items()}
-    marks, arrows = _marks_and_arrows(story, beats, tracks)
-    sent = {beat.about[0]: beat.moment for beat in beats if beat.kind is Kind.SEND}
+    marks, arrows = _marks_and_arrows(story, lines, tracks)
+    sent = {line.about[0]: line.moment for line in lines if line.kind is Kind.SEND}
     names = [periods.draw(device, tracks[name], sent) for name, device in devices.items()]
     return Drawing(
         lanes=tuple(
@@ -48,7 +63,7 @@ def draw(scenario: Scenario, trace: Sequence[Event]) -> Drawing:
         marks=(*marks, *(mark for _, near_edges in names for mark in near_edges)),
         arrows=tuple(arrows),
         bars=tuple(bar for bars, _ in names for bar in bars),
-        bands=_bands(beats),
+        bands=_bands(lines),
         messages=tuple(_table(story, m, tracks) for m in story.mail.values() if m.valid > NO),
         routine="presence traffic",
         settings=tuple(settings(scenario)),
@@ -61,50 +76,60 @@ def _tracks(device: DeviceModel) -> dict[Who, str]:
     """As steps name them: an agent by its handle, and a person by the name that it began with."""
     tracks: dict[Who, str] = {}
     for who, reader in device.readers.items():
-        name = reader.tenures[0].name if who.kind == "person" and reader.tenures else who.handle
+        name = (
+            reader.true_periods[0].name
+            if who.kind == "person" and reader.true_periods
+            else who.handle
+        )
         tracks[who] = f"{name} ({who.kind} {who.handle})" if name in tracks.values() else name
     return tracks
 
 
 def _marks_and_arrows(
-    story: Story, beats: list[Beat], tracks: Tracks
+    story: Story, lines: list[StoryLine], tracks: Tracks
 ) -> tuple[list[Mark], list[Arrow]]:
     marks, arrows = [], []
-    changed: dict[tuple[str, str], Spot] = {}  # by engine and path, where it last did
-    for beat in beats:
-        spot = Spot(
-            beat.moment, beat.engine, tracks[beat.engine].get(beat.who, "") if beat.who else ""
+    changed: dict[tuple[str, str], Position] = {}  # by engine and path, where it last did
+    for line in lines:
+        position = Position(
+            line.moment, line.engine, tracks[line.engine].get(line.who, "") if line.who else ""
         )
-        message = story.naming.message(beat.about[0]) if len(beat.about) == 1 else None
-        if transfer := beat.transfer:
-            start = changed.get((transfer.source, beat.path))
+        message = story.naming.message(line.about[0]) if len(line.about) == 1 else None
+        if transfer := line.transfer:
+            start = changed.get((transfer.source, line.path))
             if start is None or start.moment.at_ms != transfer.sent_ms:  # It was sent again.
-                start = Spot(min(Moment(transfer.sent_ms), beat.moment), transfer.source)
-            arrows.append(Arrow(start, spot, _fate(transfer), beat.text, message, _weight(beat)))
-        elif beat.kind:
-            marks.append(Mark(beat.kind, spot, beat.text, message, beat.label))
-        if beat.changes_file:
-            changed[beat.engine, beat.path] = spot
+                start = Position(min(Moment(transfer.sent_ms), line.moment), transfer.source)
+            arrows.append(
+                Arrow(start, position, _status(transfer), line.text, message, _weight(line))
+            )
+        elif line.kind:
+            marks.append(Mark(line.kind, position, line.text, message, line.label))
+        if line.changes_file:
+            changed[line.engine, line.path] = position
     return marks, arrows
 
 
-def _fate(transfer: Landed | Lost) -> Fate:
-    return Fate.LOST if isinstance(transfer, Lost) else _FATES.get(transfer.how, Fate.ARRIVED)
+def _status(transfer: Landed | Lost) -> TransferStatus:
+    return (
+        TransferStatus.LOST
+        if isinstance(transfer, Lost)
+        else _STATUSES.get(transfer.how, TransferStatus.ARRIVED)
+    )
 
 
-def _weight(beat: Beat) -> Literal["main", "reply", "routine"]:
-    return "routine" if beat.routine else "main" if place_of(beat.path).area in MAIL else "reply"
+def _weight(line: StoryLine) -> Literal["main", "reply", "routine"]:
+    return "routine" if line.routine else "main" if place_of(line.path).area in MAIL else "reply"
 
 
-def _bands(beats: list[Beat]) -> tuple[Band, ...]:
+def _bands(lines: list[StoryLine]) -> tuple[Band, ...]:
     ended: list[Band] = []
     lasting: dict[Band, Moment] = {}  # each with its start
-    for beat in beats:
-        for band in list(lasting) if beat.ends else ():
-            if band.word in beat.ends and beat.engine in ("", *band.lanes):
-                ended.append(attrs.evolve(band, since=lasting.pop(band), until=beat.moment))
-        if beat.begins:
-            lasting.setdefault(beat.begins, beat.moment)
+    for line in lines:
+        for band in list(lasting) if line.ends else ():
+            if band.word in line.ends and line.engine in ("", *band.lanes):
+                ended.append(attrs.evolve(band, since=lasting.pop(band), until=line.moment))
+        if line.begins:
+            lasting.setdefault(line.begins, line.moment)
     return (*ended, *(attrs.evolve(band, since=since) for band, since in lasting.items()))
 
 
@@ -120,8 +145,8 @@ def _table(story: Story, mail: Mail, tracks: Tracks) -> Message:
             *(_receipt(place, mail, each.reader) for place in (device, home)),
         )
         for engine, device in devices.items()
-        for each in verdicts(story, device, mail)
-        if each.fate in ("gets", "unseen") or each.entry.incoming > EITHER
+        for each in reader_results(story, device, mail)
+        if each.status in ("gets", "unseen") or each.entry.incoming > EITHER
     ]
     columns = 3 if mail.is_post else 5 if home else 4  # A post draws no receipts.
     summary = f"from {quoted(mail.sender)} to {recipients_text(mail)}"

@@ -8,7 +8,7 @@ from sim.files.history.device import DeviceModel, Holder
 from sim.files.history.expect import EITHER, NO
 from sim.files.places import MAIL, place_of
 from sim.files.story import troubles
-from sim.files.story.beats import Story
+from sim.files.story.lines import Story
 from sim.files.story.periods import recorded
 from sim.files.story.why import why
 from sim.kernel.trace import Event
@@ -25,9 +25,9 @@ class Narrator:
     def tell(self, event: Event) -> list[Line]:
         clock_ms = event.clock_ms if type(event) is Call else None
         return [
-            Line(event.at_ms, beat.engine, beat.text, clock_ms, beat.routine)
-            for beat in self._story.follow(event)
-            if beat.text
+            Line(event.at_ms, line.engine, line.text, clock_ms, line.routine)
+            for line in self._story.follow(event)
+            if line.text
         ]
 
     def messages(self) -> Sequence[str]:
@@ -54,7 +54,7 @@ class Narrator:
             for reader in device.readers.values():
                 spans = recorded(reader, history.clock_of(device))
                 periods = "; ".join(f"{quoted(span.name)} {span_text(span)}" for span in spans)
-                away = " (away)" * bool(reader.tenures and reader.who not in device.present)
+                away = " (away)" * bool(reader.true_periods and reader.who not in device.present)
                 yield f"    {reader.called}{away}: {periods or 'none'}"
 
     def _file(self, device: DeviceModel, path: str) -> str:

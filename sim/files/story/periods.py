@@ -13,15 +13,15 @@ from math import inf, isinf
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from sim.drawing import AFTER_ALL, Bar, Kind, Mark, Moment, Spot
-from sim.files.events import Jumped, Who
+from sim.drawing import AFTER_ALL, Bar, Kind, Mark, Moment, Position
+from sim.files.events import ClockJumped, Who
 from sim.files.explain import span_text
 from sim.files.history.device import DeviceModel, Reader
 from sim.files.history.expect import SAFE_YES
 from sim.files.history.formats import Mail
-from sim.files.history.periods import Span
+from sim.files.history.periods import NameSpan
 from sim.files.spec import REACH_MS
-from sim.files.story.beats import Story
+from sim.files.story.lines import Story
 from sim.kernel.clock import Clock
 from sim.kernel.trace import START_MS, Event
 from sim.scenario.values import time_text
@@ -32,9 +32,9 @@ _EDGES_MAX = 8  # for one message, one name and one engine
 _FIRST = Moment(START_MS, 0)
 
 
-def recorded(reader: Reader, now_ms: int) -> list[Span]:
+def recorded(reader: Reader, now_ms: int) -> list[NameSpan]:
     """The periods that count as a reader's, with those of one name that overlap made one."""
-    merged: list[Span] = []
+    merged: list[NameSpan] = []
     for span in sorted(s for s in reader.names.spans(now_ms) if s.expect >= SAFE_YES):
         if merged and merged[-1].name == span.name and span.since_ms <= merged[-1].until_ms:
             merged[-1] = merged[-1]._replace(until_ms=max(merged[-1].until_ms, span.until_ms))
@@ -68,17 +68,19 @@ class Periods:
     def __init__(self, story: Story, trace: Sequence[Event]) -> None:
         self._story = story
         self._end = Moment(trace[-1].at_ms if trace else START_MS)
-        self._jumps = [(Moment(e.at_ms, n), e) for n, e in enumerate(trace) if type(e) is Jumped]
+        self._jumps = [
+            (Moment(e.at_ms, n), e) for n, e in enumerate(trace) if type(e) is ClockJumped
+        ]
         # By engine and reader, the moments at which each of its tenures began and ended.
-        self._tenures: defaultdict[tuple[str, Who], list[list[Moment]]] = defaultdict(list)
+        self._true_periods: defaultdict[tuple[str, Who], list[list[Moment]]] = defaultdict(list)
 
     def catch_up(self, device: DeviceModel) -> None:
         """A tenure has only a millisecond, so note which event began or ended it."""
         for who, reader in device.readers.items():
-            known = self._tenures[device.name, who]
-            if known and len(known[-1]) == 1 and reader.tenures[len(known) - 1].until_ms < inf:
+            known = self._true_periods[device.name, who]
+            if known and len(known[-1]) == 1 and reader.true_periods[len(known) - 1].until_ms < inf:
                 known[-1].append(self._story.now)
-            known += [[self._story.now] for _ in reader.tenures[len(known) :]]
+            known += [[self._story.now] for _ in reader.true_periods[len(known) :]]
 
     def draw(
         self, device: DeviceModel, tracks: Mapping[Who, str], sent: Mapping[str, Moment]
@@ -86,9 +88,9 @@ class Periods:
         stretches, bars = list(self._stretches(device.machine)), list[Bar]()
         edges: defaultdict[str, list[_Edge]] = defaultdict(list)
         for who, reader in device.readers.items():
-            bars += self._truth(device, reader, tracks[who])
+            bars += self._true_bars(device, reader, tracks[who])
             for span in recorded(reader, self._story.history.clock_of(device)):
-                bars += self._record(device.name, who, tracks[who], span, stretches)
+                bars += self._recorded_bars(device.name, who, tracks[who], span, stretches)
                 for reading_ms, opens in ((span.since_ms, True), (span.until_ms, False)):
                     if not isinf(reading_ms):
                         edges[span.name].append(_Edge(int(reading_ms), opens, tracks[who]))
@@ -96,7 +98,9 @@ class Periods:
         marks = (
             mark
             for mail in self._story.mail.values()
-            for mark in self._near(device.name, mail, sent.get(mail.id), ordered, stretches)
+            for mark in self._marks_near_edges(
+                device.name, mail, sent.get(mail.id), ordered, stretches
+            )
         )
         return bars, list(dict.fromkeys(marks))
 
@@ -109,30 +113,32 @@ class Periods:
                 since, skew_ms = moment, skew_ms + jump.by_ms
         yield _Stretch(since, self._end, skew_ms, setup.drift)
 
-    def _truth(self, device: DeviceModel, reader: Reader, track: str) -> Iterator[Bar]:
-        moments = self._tenures[device.name, reader.who]
-        if not reader.tenures:  # A caller that the roster does not name goes by its key.
+    def _true_bars(self, device: DeviceModel, reader: Reader, track: str) -> Iterator[Bar]:
+        moments = self._true_periods[device.name, reader.who]
+        if not reader.true_periods:  # A caller that the roster does not name goes by its key.
             name = reader.names.name
             yield Bar(device.name, track, name, None, None, f"{track} goes by {quoted(name)}")
         is_first = reader is next(iter(device.readers.values()))
-        for tenure, (own, later) in zip(reader.tenures, pairwise([*moments, []]), strict=False):
-            since = None if is_first and tenure.since_ms == -inf else own[0]
+        for period, (own, later) in zip(
+            reader.true_periods, pairwise([*moments, []]), strict=False
+        ):
+            since = None if is_first and period.since_ms == -inf else own[0]
             until, back = own[1] if own[1:] else None, later[0] if later else None
-            text = f"{track} really goes by {quoted(tenure.name)} {_true_span(since, until)}"
-            yield Bar(device.name, track, tenure.name, since, until, text)
+            text = f"{track} really goes by {quoted(period.name)} {_true_span(since, until)}"
+            yield Bar(device.name, track, period.name, since, until, text)
             if until and until != back:
                 text = f"{track} is away {_true_span(until, back)}"
                 yield Bar(device.name, track, "", until, back, text, kind="away")
 
-    def _record(
-        self, engine: str, who: Who, track: str, span: Span, stretches: list[_Stretch]
+    def _recorded_bars(
+        self, engine: str, who: Who, track: str, span: NameSpan, stretches: list[_Stretch]
     ) -> Iterator[Bar]:
         """A bar for each stretch of true time in which the clock's reading is inside the period."""
         reader = self._story.history.devices[engine].readers[who]
-        pairs = zip(reader.tenures, self._tenures[engine, who], strict=False)
-        own = [moments for tenure, moments in pairs if tenure.name == span.name]
+        pairs = zip(reader.true_periods, self._true_periods[engine, who], strict=False)
+        own = [moments for period, moments in pairs if period.name == span.name]
         starts = {moments[0].at_ms: moments[0] for moments in reversed(own)}
-        ends = {moments[0].at_ms: moments[0] for moments in self._tenures[engine, who]}
+        ends = {moments[0].at_ms: moments[0] for moments in self._true_periods[engine, who]}
         ends |= {moments[1].at_ms: moments[1] for moments in own if moments[1:]}
         pieces: list[tuple[Moment, Moment]] = []
         for each in stretches:
@@ -157,7 +163,7 @@ class Periods:
             bounds = None if since == _FIRST else since, None if until == self._end else until
             yield Bar(engine, track, span.name, *bounds, text, REACH_MS * is_steady, "recorded")
 
-    def _near(
+    def _marks_near_edges(
         self,
         engine: str,
         mail: Mail,
@@ -177,22 +183,25 @@ class Periods:
             if low < high and sent_ms != mail.stamp_ms:
                 called = self._story.history.labels.called(mail.id)
                 text = f"the clock here reads {time_text(mail.stamp_ms)}, the stamp on {called}"
-                for moment in _showings(stretches, mail.stamp_ms, AFTER_ALL):
+                for moment in _moments_showing(stretches, mail.stamp_ms, AFTER_ALL):
                     yield Mark(
-                        Kind.STAMP, Spot(moment, engine), text, self._story.naming.message(mail.id)
+                        Kind.STAMP,
+                        Position(moment, engine),
+                        text,
+                        self._story.naming.message(mail.id),
                     )
             for edge in named[low : min(high, low + _EDGES_MAX)]:
                 what = "begins, 1s before it takes" if edge.opens else "ends, 1s after it gave up"
                 text = f"{edge.track}'s reach {what} {quoted(name)}"
                 reading_ms = edge.reading_ms + (-REACH_MS if edge.opens else REACH_MS)
                 # It is drawn only beside its edge: a clock that jumps back shows a reading twice.
-                beside = [s for s in stretches if any(_showings([s], edge.reading_ms, 0))]
+                beside = [s for s in stretches if any(_moments_showing([s], edge.reading_ms, 0))]
                 # The reach includes both its ends.
-                for moment in _showings(beside, reading_ms, 0 if edge.opens else AFTER_ALL):
-                    yield Mark(Kind.EDGE, Spot(moment, engine, edge.track), text)
+                for moment in _moments_showing(beside, reading_ms, 0 if edge.opens else AFTER_ALL):
+                    yield Mark(Kind.EDGE, Position(moment, engine, edge.track), text)
 
 
-def _showings(stretches: list[_Stretch], reading_ms: int, event: int) -> Iterator[Moment]:
+def _moments_showing(stretches: list[_Stretch], reading_ms: int, event: int) -> Iterator[Moment]:
     """Each moment at which the clock showed a reading."""
     for each in stretches:
         at_ms = int(each.time_of(reading_ms))
@@ -202,5 +211,5 @@ def _showings(stretches: list[_Stretch], reading_ms: int, event: int) -> Iterato
 
 
 def _true_span(since: Moment | None, until: Moment | None) -> str:
-    span = Span("", since.at_ms if since else -inf, until.at_ms if until else inf, SAFE_YES)
+    span = NameSpan("", since.at_ms if since else -inf, until.at_ms if until else inf, SAFE_YES)
     return f"{span_text(span)}, in true time"

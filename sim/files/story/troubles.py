@@ -48,7 +48,7 @@ def down(engine: str) -> Band:
     return Band("down", (engine,), None, None, f"{engine} is down", *DOWN)
 
 
-def late(engine: str, *, empty: bool) -> Band:
+def not_started(engine: str, *, empty: bool) -> Band:
     text = f"{engine} has not started" + ", and its replica is empty" * empty
     return Band("down", (engine,), None, None, text, *DOWN)
 

@@ -5,15 +5,15 @@ from typing import Literal, NamedTuple
 
 from sim.checks import RuleSet
 from sim.files.events import Call
-from sim.files.explain import clock_text, held, outside_text, stamps_text, went_to
-from sim.files.history.context import CallContext, Entry
+from sim.files.explain import clock_text, outside_text, period_lines, route_text, stamps_text
+from sim.files.history.context import CallContext, MailEntry
 from sim.files.history.device import DeviceModel, Reader, Run
 from sim.files.history.expect import EITHER, NO, broken_by
 from sim.files.history.formats import Mail
 from sim.files.labels import NO_ID
 from sim.files.places import is_id
 from sim.files.port import requests
-from sim.files.story.beats import Story
+from sim.files.story.lines import Story
 from sim.scenario.values import time_text
 from sim.text import printable, quoted
 
@@ -23,7 +23,7 @@ _AGAINST = {
     "spec": "against the specification",
     "safe": "which the specification allows and driftpost's own rules do not",
 }
-_ANSWERS = {  # by fate, and the rules that it breaks
+_ANSWERS = {  # by status, and the rules that it breaks
     ("gets", "spec"): "It should not have reached {}.",
     ("misses", "spec"): "It should have reached {}.",
     ("gets", "safe"): "By driftpost's own rules it would not reach {}.",
@@ -34,16 +34,16 @@ _ANSWERS = {  # by fate, and the rules that it breaks
 }
 
 
-class Verdict(NamedTuple):
+class ReaderResult(NamedTuple):
     device: DeviceModel
     reader: Reader
-    entry: Entry
-    fate: Literal["gets", "unseen", "open", "misses", "own"]  # unseen: it is for the reader
+    entry: MailEntry
+    status: Literal["gets", "unseen", "open", "misses", "own"]  # unseen: it is for the reader
     text: str
     breaks: RuleSet | None = None
 
 
-def verdicts(story: Story, device: DeviceModel, mail: Mail) -> list[Verdict]:
+def reader_results(story: Story, device: DeviceModel, mail: Mail) -> list[ReaderResult]:
     history, here = story.history, device.replica.find(mail.id)
     mail = here if here and here.valid > NO else mail
     found = []
@@ -53,41 +53,45 @@ def verdicts(story: Story, device: DeviceModel, mail: Mail) -> list[Verdict]:
         )
         context: CallContext[requests.Tick] = CallContext(history, device, Run(), now)
         entry = context.entry(mail)._replace(present=context.present(here) if here else NO)
-        found.append(_verdict(story, Verdict(device, reader, entry, "misses", "does not get it.")))
+        found.append(
+            _result(story, ReaderResult(device, reader, entry, "misses", "does not get it."))
+        )
     return found
 
 
-def _verdict(story: Story, misses: Verdict) -> Verdict:
+def _result(story: Story, misses: ReaderResult) -> ReaderResult:
     """What the reader was shown counts first, and then what it would be shown now."""
     device, reader, entry = misses[:3]
-    seen = story.sightings.get((device.name, reader.who, entry.mail.id))
+    seen = story.observations.get((device.name, reader.who, entry.mail.id))
     read = "read" if entry.read > EITHER else "perhaps read" if entry.read > NO else "not read"
     if seen and (rules := broken_by(seen.expect, seen.shown)):
         text = f"{'gets it' if seen.shown else 'does not get it'}, {_AGAINST[rules]}."
-        return Verdict(*misses[:3], "gets" if seen.shown else "misses", text, rules)
+        return ReaderResult(*misses[:3], "gets" if seen.shown else "misses", text, rules)
     if seen and seen.shown:
         is_there = entry.present > NO
         text = f"gets it, and has {read} it." if is_there else "got it, but cannot see it now."
-        return Verdict(*misses[:3], "gets", text)
+        return ReaderResult(*misses[:3], "gets", text)
     if entry.own > EITHER:
         text = "counts it as its own, so it is never unread and draws no notice."
-        return Verdict(*misses[:3], "own", text)
+        return ReaderResult(*misses[:3], "own", text)
     if entry.addressed < EITHER and entry.mail.is_post:
         return misses._replace(
             text="does not see it: the chat setting hides other accounts' agents."
         )
     if entry.addressed < EITHER or (seen and entry.incoming in (seen.expect, NO)):
         return misses
-    if reader.tenures and reader.who not in device.present:
+    if reader.true_periods and reader.who not in device.present:
         return misses._replace(text="does not get it while it is away.")
     if entry.present < EITHER or device.cannot_read:
         surely = "is" if entry.addressed > EITHER else "may be"
-        return Verdict(
+        return ReaderResult(
             *misses[:3], "unseen", f"{surely} a recipient, but cannot see it on this engine now."
         )
     if entry.incoming > EITHER:
-        return Verdict(*misses[:3], "gets", f"gets it, and has {read} it.")
-    return Verdict(*misses[:3], "open", "may get it or not: the specification leaves that open.")
+        return ReaderResult(*misses[:3], "gets", f"gets it, and has {read} it.")
+    return ReaderResult(
+        *misses[:3], "open", "may get it or not: the specification leaves that open."
+    )
 
 
 def why(story: Story, name: str) -> Iterator[str]:
@@ -96,15 +100,15 @@ def why(story: Story, name: str) -> Iterator[str]:
     mail = story.mail.get(id)
     if mail is None or mail.valid == NO:
         yield f"{printable(name)} is no message: {mail.flaw if mail else _no_file(story, id)}."
-        for (engine, who, each), seen in story.sightings.items():
+        for (engine, who, each), seen in story.observations.items():
             if each == id and seen.shown:
                 reader = story.naming.reader(engine, who)
                 yield f"  {reader}: is shown it all the same, at {time_text(seen.at_ms)}."
         yield from (_journey(story, d, id) for d in devices if story.recaps.get((d.name, id)))
         return
-    by_engine = {device.name: verdicts(story, device, mail) for device in devices}
+    by_engine = {device.name: reader_results(story, device, mail) for device in devices}
     yield " ".join(_answer(story, name, mail, [v for each in by_engine.values() for v in each]))
-    yield went_to(story.history, mail)
+    yield route_text(story.history, mail)
     origin = story.history.origins.get(id)
     if origin and mail.stamp_ms > (clock_ms := origin.at_ms + origin.offset_ms):
         yield f"The stamp is later than the sender's clock, which read {time_text(clock_ms)}."
@@ -115,9 +119,9 @@ def why(story: Story, name: str) -> Iterator[str]:
         yield f"The specification leaves open whether it is a message: {mail.flaw}."
     for device in devices:
         yield _journey(story, device, id)
-        for verdict in sorted(by_engine[device.name], key=lambda each: each.fate != "gets"):
-            yield f"  {verdict.reader.called}: {verdict.text}"
-            yield from (f"    {reason}" for reason in _reasons(story, verdict))
+        for result in sorted(by_engine[device.name], key=lambda each: each.status != "gets"):
+            yield f"  {result.reader.called}: {result.text}"
+            yield from (f"    {reason}" for reason in _reasons(story, result))
 
 
 def _no_file(story: Story, id: str) -> str:
@@ -127,19 +131,19 @@ def _no_file(story: Story, id: str) -> str:
     return "its name is no id" if is_stray else "no replica has had a message file of that id"
 
 
-def _answer(story: Story, name: str, mail: Mail, every: list[Verdict]) -> Iterator[str]:
-    def named(chosen: list[Verdict]) -> str:
+def _answer(story: Story, name: str, mail: Mail, every: list[ReaderResult]) -> Iterator[str]:
+    def named(chosen: list[ReaderResult]) -> str:
         names = [f"{v.reader.called} on {printable(v.device.name)}" for v in chosen]
         if len(names) > _NAMED_MAX:
             names[_NAMED_MAX - 1 :] = [f"{len(names) - _NAMED_MAX + 1} others"]
         return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
     origin = story.history.origins.get(mail.id)
-    served = {v.reader.who for v in every if v.fate not in ("misses", "own")}
+    served = {v.reader.who for v in every if v.status not in ("misses", "own")}
     meant = set(origin.meant.values()) - served if origin else set()
-    yield f"{name} reached {named([v for v in every if v.fate == 'gets']) or 'nobody'}."
+    yield f"{name} reached {named([v for v in every if v.status == 'gets']) or 'nobody'}."
     for key, sentence in _ANSWERS.items():
-        chosen = [v for v in every if (v.fate, v.breaks) == key]
+        chosen = [v for v in every if (v.status, v.breaks) == key]
         if chosen := [v for v in chosen if key != ("misses", None) or v.reader.who in meant]:
             yield sentence.format(named(chosen))
     if undelivered := story.undelivered.get(mail.id):
@@ -147,8 +151,8 @@ def _answer(story: Story, name: str, mail: Mail, every: list[Verdict]) -> Iterat
 
 
 def _journey(story: Story, device: DeviceModel, id: str) -> str:
-    beats = story.recaps.get((device.name, id), ())
-    legs = _shortened([beat.recap for beat in beats if beat.path or not beat.who])
+    lines = story.recaps.get((device.name, id), ())
+    legs = _shortened([line.recap for line in lines if line.path or not line.who])
     text = f"On {printable(device.name)} ({clock_text(device.offset_ms)}) it "
     text += f"{'; '.join(legs) or 'has not arrived'}."
     mail = device.replica.find(id)
@@ -164,19 +168,21 @@ def _shortened(recaps: list[str]) -> list[str]:
     return [*told[:2], "...", *told[3 - _RECAPS_MAX :]] if len(told) > _RECAPS_MAX else told
 
 
-def _reasons(story: Story, verdict: Verdict) -> Iterator[str]:
-    device, reader, mail = verdict.device, verdict.reader, verdict.entry.mail
-    if names := (mail.sender,) if verdict.fate == "own" else mail.names:
-        yield from held(reader.called, device, reader, names, story.history.clock_of(device))
+def _reasons(story: Story, result: ReaderResult) -> Iterator[str]:
+    device, reader, mail = result.device, result.reader, result.entry.mail
+    if names := (mail.sender,) if result.status == "own" else mail.names:
+        yield from period_lines(
+            reader.called, device, reader, names, story.history.clock_of(device)
+        )
     if reader.damaged and names:
         yield "Its name record was damaged, which may lose earlier names."
-    beats = story.recaps.get((device.name, mail.id), ())
-    recaps = [beat.recap for beat in beats if beat.who == reader.who and not beat.path]
+    lines = story.recaps.get((device.name, mail.id), ())
+    recaps = [line.recap for line in lines if line.who == reader.who and not line.path]
     if recaps:
         yield " ".join(_shortened(recaps))
-    elif verdict.fate == "gets" and reader.who.kind == "agent":
+    elif result.status == "gets" and reader.who.kind == "agent":
         yield "No notice: it was not in session on a running engine when the file landed."
-    seen = story.sightings.get((device.name, reader.who, mail.id))
+    seen = story.observations.get((device.name, reader.who, mail.id))
     if seen and seen.read is not None:
         yield f"Listed as {'read' if seen.read else 'unread'} at {time_text(seen.at_ms)}."
     elif seen and (seen.shown or seen.expect > NO):

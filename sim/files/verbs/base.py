@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import attrs
 
-from sim.files.actors.engine import Order
+from sim.files.actors.engine import PendingCall
 from sim.files.actors.world import World
 from sim.files.names import is_plain_name
 from sim.files.port.answers import Recipients
@@ -75,7 +75,7 @@ class CallVerb(FilesVerb):
         faults = engine.faults
         faults.crash_in, faults.arrive_in = self.crash_at, self.arrive_at
         faults.clash = getattr(self, "clash", False)
-        call = await world.call(caller, Order(request, label, one_shot, self.arrive_at == 0))
+        call = await world.call(caller, PendingCall(request, label, one_shot, self.arrive_at == 0))
         faults.arrive_in, faults.clash = None, False
         if self.crash_at is not None and caller.engine in world.engines:
             world.crash(caller.engine)

@@ -103,7 +103,7 @@ class Undelivered(ParticipantCall):
     word = "undelivered"
     makes = requests.List
     expects = dict[str, tuple[str, ...]]
-    partial = False
+    expect_may_omit_keys = False
 
     def needs(self) -> Iterator[str]:
         yield from (*super().needs(), "undelivered")
@@ -153,7 +153,7 @@ class Receipts(AboutMessage):
     word = "receipts"
     makes = requests.ReceiptsOf
     expects = dict[str, tuple[Literal["notified", "read"], ...]]
-    partial = False
+    expect_may_omit_keys = False
     weight = 20
 
     def request(self, world: World, caller: Caller) -> requests.ReceiptsOf:

@@ -6,7 +6,7 @@ from itertools import permutations
 import attrs
 
 from sim.files.actors.world import World
-from sim.files.events import Jumped
+from sim.files.events import ClockJumped
 from sim.files.port.host import DiskFault
 from sim.files.scope import ScriptScope
 from sim.files.setup import account_of
@@ -21,7 +21,7 @@ class Partition(FilesVerb):
     """Cut the link between groups of engines. Those not named form one more group."""
 
     word = "partition"
-    bare = "groups"
+    shorthand = "groups"
 
     groups: tuple[tuple[str, ...], ...]
 
@@ -115,7 +115,7 @@ class Crash(FilesVerb):
     """End an engine's run. Its replica goes on syncing."""
 
     word = "crash"
-    bare = "engine"
+    shorthand = "engine"
 
     engine: str
 
@@ -132,7 +132,7 @@ class Start(FilesVerb):
     """Begin an engine's next run, in which its agents resume. With `person`, another signs in."""
 
     word = "start"
-    bare = "engine"
+    shorthand = "engine"
 
     engine: str
     crash_at: int | None = None
@@ -178,7 +178,7 @@ class Clock(FilesVerb):
     async def play(self, world: World) -> Reply:
         device = world.devices[self.engine]
         device.clock.jump(self.jump)
-        world.kernel.trace.append(Jumped(world.kernel.now_ms, device.machine, int(self.jump)))
+        world.kernel.trace.append(ClockJumped(world.kernel.now_ms, device.machine, int(self.jump)))
         for engine in world.engines.values():
             if engine.device.machine == device.machine:
                 engine.wake()
@@ -213,7 +213,7 @@ class Disk(FilesVerb):
         (scope.failing.add if self.fault else scope.failing.discard)(scope.running(self.engine))
 
     async def play(self, world: World) -> Reply:
-        world.mount(self.engine, self.fault)
+        world.set_disk_fault(self.engine, self.fault)
         return NO_REPLY
 
 

@@ -14,7 +14,7 @@ from sim.files.verbs.base import FilesVerb
 from sim.scenario.model import NO_REPLY, BadScenario, Reply
 from sim.scenario.values import DAY, TEXT_MAX_CHARS, Offset, Text, size_of, spelt_out
 
-_CROWD_MAX = 10_000
+_PLANTED_RECEIPTS_MAX = 10_000
 
 
 @attrs.frozen
@@ -90,7 +90,7 @@ class Plant(ByHand):
         path = _path(world, self.folder, name, self.id)
         data = spelt_out(self.text).replace("$stamp", str(stamp_ms)).encode().ljust(self.size)
         world.labels.give(self.as_, path)
-        world.touch(self.engine, path, data, self.as_)
+        world.edit_by_hand(self.engine, path, data, self.as_)
         return NO_REPLY
 
 
@@ -114,12 +114,12 @@ class Delete(ByHand):
         scope.check_labels([self.id])
 
     async def play(self, world: World) -> Reply:
-        world.touch(self.engine, _path(world, self.folder, self.name, self.id), None)
+        world.edit_by_hand(self.engine, _path(world, self.folder, self.name, self.id), None)
         return NO_REPLY
 
 
 @attrs.frozen
-class Crowd(ByHand):
+class PlantReceipts(ByHand):
     """Plant `count` valid receipts for a message, from readers who are not in the scenario."""
 
     word = "crowd"
@@ -130,8 +130,8 @@ class Crowd(ByHand):
     def check(self, scope: ScriptScope) -> None:
         scope.engine(self.engine)
         scope.check_labels([self.id])
-        if self.count > _CROWD_MAX:
-            raise BadScenario(f"a crowd may number {_CROWD_MAX:,} at most")
+        if self.count > _PLANTED_RECEIPTS_MAX:
+            raise BadScenario(f"a crowd may number {_PLANTED_RECEIPTS_MAX:,} at most")
         scope.count_written(1024 * self.count)
 
     async def play(self, world: World) -> Reply:
@@ -139,7 +139,7 @@ class Crowd(ByHand):
             key = f"caller-{number}"
             text = f'{{"key":"{key}","name":"crowd","readAt":{world.kernel.now_ms}}}'
             path = _path(world, "receipts", f"{key}.json", self.id)
-            world.touch(self.engine, path, text.encode())
+            world.edit_by_hand(self.engine, path, text.encode())
         return NO_REPLY
 
 
@@ -182,7 +182,7 @@ class Files(ByHand):
     """Look at a replica without walking it. Gives the labels of the labelled files there."""
 
     word = "files"
-    bare = "engine"
+    shorthand = "engine"
     expects = Labels
 
     async def play(self, world: World) -> Reply:
@@ -195,11 +195,11 @@ class Commit(ByHand):
     """Stage a replica for the world's history, as every crash and the end of the run do."""
 
     word = "commit"
-    bare = "engine"
+    shorthand = "engine"
 
     async def play(self, world: World) -> Reply:
-        world.stage(self.engine)
+        world.commit(self.engine)
         return NO_REPLY
 
 
-VERBS = (Plant, Delete, Crowd, Damage, Files, Commit)
+VERBS = (Plant, Delete, PlantReceipts, Damage, Files, Commit)

@@ -6,7 +6,7 @@ from sim.files.actors.world import World
 from sim.files.places import place_of
 from sim.files.scope import ScriptScope
 from sim.files.verbs.base import FilesVerb
-from sim.kernel.link import Link
+from sim.kernel.link import LinkActor
 from sim.kernel.traffic import Copy
 from sim.scenario.model import NO_REPLY, Reply
 
@@ -60,10 +60,10 @@ class OnOneCopy(FilesVerb):
         return self.id is None or copy.path == world.labels.path_of(self.id)
 
     @staticmethod
-    def among(link: Link, target: str) -> list[Copy]:
+    def among(link: LinkActor, target: str) -> list[Copy]:
         return link.on_its_way(target)
 
-    def act(self, link: Link, copy: Copy) -> None:
+    def act(self, link: LinkActor, copy: Copy) -> None:
         raise NotImplementedError
 
 
@@ -73,7 +73,7 @@ class Land(OnOneCopy):
 
     word = "land"
 
-    def act(self, link: Link, copy: Copy) -> None:
+    def act(self, link: LinkActor, copy: Copy) -> None:
         link.land(copy)
 
 
@@ -84,10 +84,10 @@ class Tear(OnOneCopy):
     word = "tear"
 
     @staticmethod
-    def among(link: Link, target: str) -> list[Copy]:
+    def among(link: LinkActor, target: str) -> list[Copy]:
         return [copy for copy in link.on_its_way(target) if copy.has_bytes]
 
-    def act(self, link: Link, copy: Copy) -> None:
+    def act(self, link: LinkActor, copy: Copy) -> None:
         link.tear(copy)
 
 
@@ -98,10 +98,10 @@ class Duplicate(OnOneCopy):
     word = "duplicate"
 
     @staticmethod
-    def among(link: Link, target: str) -> list[Copy]:
+    def among(link: LinkActor, target: str) -> list[Copy]:
         return link.has_landed(target)
 
-    def act(self, link: Link, copy: Copy) -> None:
+    def act(self, link: LinkActor, copy: Copy) -> None:
         link.redeliver(copy.path, copy.target)
 
 
@@ -110,7 +110,7 @@ class CrashAndStart(FilesVerb):
     """An engine crashes and starts again at once: now, or before its n-th write from now on."""
 
     word = "crash_and_start"
-    bare = "engine"
+    shorthand = "engine"
 
     engine: str
     before_write: int | None = None

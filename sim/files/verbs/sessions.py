@@ -49,7 +49,7 @@ class Leave(CallVerb):
 
     word = "leave"
     makes = requests.Leave
-    bare = "agent"
+    shorthand = "agent"
 
     agent: str
 
@@ -149,7 +149,7 @@ class Watch(EngineCall):
 
     word = "watch"
     makes = requests.Watch
-    bare = "engine"
+    shorthand = "engine"
 
 
 @attrs.frozen

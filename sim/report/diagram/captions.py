@@ -45,7 +45,7 @@ def captions(subject: Mark | Arrow, room: float, indent: float) -> list[Caption]
 def pause_text(before: Row, row: Row) -> str:
     if row.skipped:
         return f"{counted(row.skipped, 'event')} left out"
-    idle_ms = row.spot.moment.at_ms - before.spot.moment.at_ms
+    idle_ms = row.position.moment.at_ms - before.position.moment.at_ms
     if idle_ms < MINUTE:
         return f"{idle_ms / SECOND:g}s later" * (idle_ms >= SECOND)
     return rounded(f"{Duration(round(idle_ms / SECOND) * SECOND)} later")

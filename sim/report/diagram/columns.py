@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import attrs
 
-from sim.drawing import Lane, Spot
+from sim.drawing import Lane, Position
 from sim.report.diagram.text_width import truncated, width, wrapped
 from sim.report.wording import rounded
 from sim.text import printable
@@ -56,11 +56,11 @@ class Columns:
             self.right += size
             self.by_lane[lane.name] = Column(edge, self.right, spine, tracks)
 
-    def x(self, spot: Spot) -> float:
-        column = self.by_lane.get(spot.lane)
+    def x(self, position: Position) -> float:
+        column = self.by_lane.get(position.lane)
         if column is None:
-            return self.right - 6 if spot.lane else self.left + 3
-        return column.tracks.get(spot.track, column.spine)
+            return self.right - 6 if position.lane else self.left + 3
+        return column.tracks.get(position.track, column.spine)
 
     def side_by_side(self) -> Header:
         """Each lane's name and note over it, and under those its tracks' names."""

@@ -76,7 +76,7 @@ class Sheet:
 
 def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
     narrow = sheet_width < _NARROW_BELOW
-    times = [time_text(row.spot.moment.at_ms) for row in rows]
+    times = [time_text(row.position.moment.at_ms) for row in rows]
     step_width = width(str(rows[-1].step if rows else 0))
     gutter = step_width + max(map(width, ["0.000", *times])) + 44
     columns = Columns(
@@ -101,12 +101,12 @@ def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
         elif before and times[at] != times[at - 1]:
             top += 4
         time = "" if before and times[at] == times[at - 1] else times[at]
-        lane = truncated(printable(row.spot.lane), _LEAD_MAX)
+        lane = truncated(printable(row.position.lane), _LEAD_MAX)
         lead = truncated(f"{time} {lane}".strip() + ":" * bool(lane), room) if narrow else lane
         lines = captions(row.subject, room, width(f"{lead}  ") if narrow and lead else 0)
         height = _ROW + LINE * (len(lines) - 1)
         step = None if before and before.step == row.step else row.step
-        x, pill = columns.x(row.spot), _pill(row, columns, hues)
+        x, pill = columns.x(row.position), _pill(row, columns, hues)
         placed.append(PlacedRow(row, x, top + _ROW / 2, height, step, time, lead, lines, pill))
         top += height + 3 * (isinstance(row.subject, Mark) and row.subject.kind in INCIDENTS)
 
@@ -144,7 +144,7 @@ def _pill(row: Row, columns: Columns, hues: dict[str, str]) -> Pill | None:
         return None
     text = truncated(printable(mark.label), min(110, columns.right - columns.left - 10))
     size = width(text) + 10
-    x = max(columns.left, min(columns.right - size, columns.x(row.spot) - size / 2))
+    x = max(columns.left, min(columns.right - size, columns.x(row.position) - size / 2))
     return Pill(x, size, text, hues.get(mark.label, "plain") if mark.kind is Kind.NAME else "mail")
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import attrs
 
-from sim.drawing import Arrow, Fate, Kind, Mark
+from sim.drawing import Arrow, Kind, Mark, TransferStatus
 from sim.report.diagram.layout import Sheet
 
 _NAMES_MAX = 3
@@ -51,10 +51,12 @@ def _holds(names: list[str]) -> str:
 
 
 def _order(arrow: Arrow) -> tuple[str, int]:
-    return arrow.weight, list(Fate).index(arrow.fate)
+    return arrow.weight, list(TransferStatus).index(arrow.status)
 
 
 def _meaning(arrow: Arrow) -> str:
     if arrow.weight == "main":
-        return arrow.fate.value
-    return "receipt or answer" + f", {arrow.fate.value}" * (arrow.fate is not Fate.ARRIVED)
+        return arrow.status.value
+    return "receipt or answer" + f", {arrow.status.value}" * (
+        arrow.status is not TransferStatus.ARRIVED
+    )

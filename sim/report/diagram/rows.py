@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import attrs
 
-from sim.drawing import Arrow, Drawing, Kind, Mark, Moment, Spot
+from sim.drawing import Arrow, Drawing, Kind, Mark, Moment, Position
 from sim.kernel.trace import START_MS, Event
 from sim.report.excerpt import excerpt
 from sim.report.wording import sentences
@@ -20,7 +20,7 @@ _SENTENCES_MAX = 8
 
 @attrs.frozen
 class Row:
-    spot: Spot
+    position: Position
     subject: Mark | Arrow
     step: int
     skipped: int  # how many rows are left out just before it
@@ -32,24 +32,26 @@ def rows_of(drawing: Drawing, outcome: Outcome, trace: Sequence[Event]) -> list[
     subjects: list[Mark | Arrow] = [arrow for arrow in drawing.arrows if arrow.weight != "routine"]
     checks = dict(_incident_marks(outcome, trace, starts))
     subjects += [*drawing.marks, *checks]
-    subjects.sort(key=lambda each: (_spot(each).moment.at_ms, _spot(each).moment.event))
+    subjects.sort(key=lambda each: (_position(each).moment.at_ms, _position(each).moment.event))
     important = [at for at, s in enumerate(subjects) if isinstance(s, Mark) and s.kind in INCIDENTS]
     rows: list[Row] = []
     previous = -1
     for at in excerpt(len(subjects), ROWS_MAX, important):
-        spot = _spot(subjects[at])
-        if at in important and not spot.lane and rows:  # Draw `expect` at its call.
-            same_step = rows[-1].step == bisect_right(starts, spot.moment)
-            spot = attrs.evolve(rows[-1].spot, moment=spot.moment) if same_step else spot
-        subject, step = subjects[at], bisect_right(starts, spot.moment)
+        position = _position(subjects[at])
+        if at in important and not position.lane and rows:  # Draw `expect` at its call.
+            same_step = rows[-1].step == bisect_right(starts, position.moment)
+            position = (
+                attrs.evolve(rows[-1].position, moment=position.moment) if same_step else position
+            )
+        subject, step = subjects[at], bisect_right(starts, position.moment)
         check = checks[subject] if at in important and isinstance(subject, Mark) else ""
-        rows.append(Row(spot, subject, step, at - previous - 1, check))
+        rows.append(Row(position, subject, step, at - previous - 1, check))
         previous = at
     return rows
 
 
-def _spot(subject: Mark | Arrow) -> Spot:
-    return subject.spot if isinstance(subject, Mark) else subject.end
+def _position(subject: Mark | Arrow) -> Position:
+    return subject.position if isinstance(subject, Mark) else subject.end
 
 
 def _incident_marks(
@@ -70,5 +72,5 @@ def _incident_marks(
                     *sentences(incident)[:_SENTENCES_MAX],
                 ]
             )
-            spot = Spot(moment(incident), finding.place or "")
-            yield Mark(kind, spot, text, finding.message), incident.check
+            position = Position(moment(incident), finding.place or "")
+            yield Mark(kind, position, text, finding.message), incident.check

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from math import log1p
 
-from sim.drawing import Moment, Spot
+from sim.drawing import Moment, Position
 from sim.report.diagram.rows import Row
 
 _MARGIN = 7  # keeps a moment between two rows off both their symbols
@@ -15,27 +15,29 @@ class Scale:
         self.height = height
         self._rows = rows
         self._ys = ys
-        self._moments = [(row.spot.moment.at_ms, row.spot.moment.event) for row in rows]
-        self._drawn = {(row.spot, row.subject.message): y for row, y in zip(rows, ys, strict=True)}
-        self._drawn |= {(row.spot, None): y for row, y in zip(rows, ys, strict=True)}
+        self._moments = [(row.position.moment.at_ms, row.position.moment.event) for row in rows]
+        self._drawn = {
+            (row.position, row.subject.message): y for row, y in zip(rows, ys, strict=True)
+        }
+        self._drawn |= {(row.position, None): y for row, y in zip(rows, ys, strict=True)}
 
-    def y_of(self, spot: Spot, message: str | None = None) -> float:
+    def y_of(self, position: Position, message: str | None = None) -> float:
         """A row at the spot, and for choice the one about the message; or else by the time."""
-        drawn = self._drawn.get((spot, message)) or self._drawn.get((spot, None))
-        return drawn or self.y(spot.moment)
+        drawn = self._drawn.get((position, message)) or self._drawn.get((position, None))
+        return drawn or self.y(position.moment)
 
     def y(self, moment: Moment) -> float:
         after = self._after(moment)
         if after == 0:
             return 0
-        earlier, top = self._rows[after - 1].spot.moment, self._ys[after - 1]
+        earlier, top = self._rows[after - 1].position.moment, self._ys[after - 1]
         if earlier == moment:
             return top
         if after == len(self._rows):
             return top + _MARGIN if earlier.at_ms == moment.at_ms else self.height
         # On a logarithmic scale from both ends, one second still shows in a gap of eight days.
         since = log1p(moment.at_ms - earlier.at_ms)
-        until = log1p(self._rows[after].spot.moment.at_ms - moment.at_ms)
+        until = log1p(self._rows[after].position.moment.at_ms - moment.at_ms)
         share = since / (since + until) if since or until else 0.5
         return top + _MARGIN + share * (self._ys[after] - top - 2 * _MARGIN)
 

@@ -5,7 +5,7 @@ from math import atan2, copysign, degrees
 
 import attrs
 
-from sim.drawing import Arrow, Bar, Drawing, Fate, Moment
+from sim.drawing import Arrow, Bar, Drawing, Moment, TransferStatus
 from sim.report.diagram.columns import Columns
 from sim.report.diagram.scale import Scale
 from sim.text import printable, quoted
@@ -44,7 +44,7 @@ def placed_arrow(arrow: Arrow, y: float, columns: Columns, scale: Scale) -> Plac
     """An arrow that ends at a height."""
     x0, x = columns.x(arrow.start), columns.x(arrow.end)
     y0 = min(y, scale.y_of(arrow.start, arrow.message))
-    if arrow.fate is Fate.LOST:
+    if arrow.status is TransferStatus.LOST:
         x -= copysign(min(columns.slot / 2 + 2, abs(x - x0) / 3), x - x0)
     return PlacedArrow(arrow, (x0, y0), (x, y), degrees(atan2(y - y0, x - x0)))
 

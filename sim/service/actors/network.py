@@ -6,9 +6,9 @@ from random import Random
 import attrs
 from trio.lowlevel import current_task
 
-from sim.kernel.agenda import Actor, Job, Kernel
+from sim.kernel.scheduler import Actor, Job, Kernel
 from sim.scenario.model import Link
-from sim.service.events import Fate, Packet, PacketEnded, Trouble, TroubleChanged
+from sim.service.events import Packet, PacketEnded, PacketStatus, Trouble, TroubleChanged
 
 # While a node's retries cannot succeed, it pauses for this many times as long as that has lasted.
 # Days of waiting then cost a few rounds. It is woken as soon as a retry can succeed again.
@@ -105,26 +105,32 @@ class Network:
         kernel, receiver = self.kernel, actor or target.actor
         link = self._link_on(source.name, target.name)
         sent_ms, sent_after = kernel.now_ms, len(kernel.trace) - 1
-        next_fate = Fate.LOST if link.loss and self._random() < link.loss else Fate.ARRIVED
+        next_status = (
+            PacketStatus.LOST if link.loss and self._random() < link.loss else PacketStatus.ARRIVED
+        )
 
         def arrive() -> None:
-            nonlocal next_fate
-            if (fate := next_fate) is not Fate.LOST:
+            nonlocal next_status
+            if (status := next_status) is not PacketStatus.LOST:
                 if receiver.stopped or not target.online:
-                    fate = Fate.UNREACHABLE
+                    status = PacketStatus.UNREACHABLE
                 else:
-                    next_fate = Fate.REPEATED
+                    next_status = PacketStatus.REPEATED
                     kernel.after(0, receiver, on_arrival)
             route = source.name, target.name
             kernel.trace.append(
-                PacketEnded(kernel.now_ms, *route, packet, sent_ms, sent_after, fate)
+                PacketEnded(kernel.now_ms, *route, packet, sent_ms, sent_after, status)
             )
 
-        twice = link.duplicate and next_fate is not Fate.LOST and self._random() < link.duplicate
+        twice = (
+            link.duplicate
+            and next_status is not PacketStatus.LOST
+            and self._random() < link.duplicate
+        )
         for _ in range(2 if twice else 1):
             if not link.manual:
                 kernel.after(self._delay_ms(link), None, arrive, awaited=awaited)
-            elif next_fate is Fate.LOST:
+            elif next_status is PacketStatus.LOST:
                 arrive()
             else:
                 ends = source.name, target.name

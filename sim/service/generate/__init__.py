@@ -4,7 +4,7 @@ from sim.scenario.dice import Dice
 from sim.scenario.model import Link, Scenario
 from sim.scenario.protocol import Aim
 from sim.service.generate import caps, faults, traffic
-from sim.service.generate.aim import TOPICS, go_on, take_over
+from sim.service.generate.aim import TOPICS, add_moves, begin_with
 from sim.service.generate.builder import ScenarioBuilder
 
 _MOVES = {**traffic.MOVES, **faults.MOVES}
@@ -15,8 +15,8 @@ def generate(dice: Dice, aim: Aim) -> Scenario:
     builder, link = ScenarioBuilder(dice, start.setup if start else None), Link()
     if start:
         link = start.link
-        take_over(builder, start.steps)
-        go_on(builder, dice.swarm(_MOVES, keep=(traffic.receipt,), focus=focus))
+        begin_with(builder, start.steps)
+        add_moves(builder, dice.swarm(_MOVES, keep=(traffic.receipt,), focus=focus))
     elif dice.one_in(100):
         caps.bulk(builder)
     elif dice.one_in(30):

@@ -15,18 +15,18 @@ TOPICS: dict[str, tuple[Move, ...]] = {
 }
 
 
-def take_over(builder: ScenarioBuilder, steps: Iterable[Step]) -> None:
+def begin_with(builder: ScenarioBuilder, steps: Iterable[Step]) -> None:
     """Begin with these steps, and start whatever they leave down, as the moves expect."""
     builder.steps.extend(steps)
     for step in expanded(builder.steps):
-        builder.scope.admit(step)
+        builder.scope.apply(step)
         match verb := step.verb:
             case writing.Send(as_=str(label)) | writing.Backlog(as_=str(label)):
                 builder.messages.append(LabelledMessage(label, verb.by, verb.in_))
     builder.add(*map(conditions.Start, sorted(builder.scope.down)))
 
 
-def go_on(builder: ScenarioBuilder, next_move: Callable[[], Move]) -> None:
+def add_moves(builder: ScenarioBuilder, next_move: Callable[[], Move]) -> None:
     """A move stops short at a step that cannot follow the user's."""
     if builder.members and not builder.messages:
         traffic.send(builder)

@@ -31,7 +31,7 @@ class ScenarioBuilder:
 
     def add(self, *verbs: Verb) -> None:
         for step in map(Step, verbs):
-            self.scope.admit(step)
+            self.scope.apply(step)
             self.steps.append(step)
 
     def wait(self, *options_ms: int) -> None:

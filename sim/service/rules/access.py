@@ -1,10 +1,10 @@
 """Who may do what, and which requests must leave the database alone."""
 
-from sim.checks import Answer, Catalogue, Finding
+from sim.checks import Catalogue, Finding, Verdict
+from sim.service.history.follow import History
+from sim.service.history.refusals import Reason, agree
+from sim.service.history.subjects import AnyExchange, ExchangeKind
 from sim.service.requests import FETCHES, Refusal
-from sim.service.truth.follow import Truth
-from sim.service.truth.refusals import Reason, agree
-from sim.service.truth.subjects import AnyExchange, ExchangeKind
 from sim.service.wording import request_text, subject_of
 
 checks = Catalogue()
@@ -17,21 +17,23 @@ def refusal_sides(reason: Reason | None, refusal: Refusal | None) -> tuple[str, 
     )
 
 
-def _wrong_refusal(truth: Truth, exchange: AnyExchange) -> Finding | None:
+def _wrong_refusal(history: History, exchange: AnyExchange) -> Finding | None:
     reason, refusal = exchange.reason, exchange.refusal
     if agree(reason, refusal):
         return None
     how = "was not refused" if not refusal else "got the wrong refusal" if reason else "was refused"
     expected, seen = refusal_sides(reason, refusal)
-    text = f"{request_text(truth, exchange.request)} {how}."
-    return truth.finding(text, subject_of(truth, exchange.request), expected=expected, seen=seen)
+    text = f"{request_text(history, exchange.request)} {how}."
+    return history.finding(
+        text, subject_of(history, exchange.request), expected=expected, seen=seen
+    )
 
 
-def wrote_nothing(truth: Truth, exchange: AnyExchange, although: str) -> Answer:
+def wrote_nothing(history: History, exchange: AnyExchange, although: str) -> Verdict:
     if not exchange.wrote:
         return True
-    text = f"{request_text(truth, exchange.request)} changed the database, although {although}."
-    return truth.finding(text, subject_of(truth, exchange.request))
+    text = f"{request_text(history, exchange.request)} changed the database, although {although}."
+    return history.finding(text, subject_of(history, exchange.request))
 
 
 @checks.rule(
@@ -39,8 +41,10 @@ def wrote_nothing(truth: Truth, exchange: AnyExchange, although: str) -> Answer:
     "Only an account's custodian can view its conversations, and viewing changes nothing.",
     on=ExchangeKind.VIEW,
 )
-def custodian(truth: Truth, exchange: AnyExchange) -> Answer:
-    return _wrong_refusal(truth, exchange) or wrote_nothing(truth, exchange, "a view is read only")
+def custodian(history: History, exchange: AnyExchange) -> Verdict:
+    return _wrong_refusal(history, exchange) or wrote_nothing(
+        history, exchange, "a view is read only"
+    )
 
 
 @checks.rule(
@@ -48,13 +52,13 @@ def custodian(truth: Truth, exchange: AnyExchange) -> Answer:
     "A non-member gets the same answer as if the conversation did not exist.",
     on=Reason.OUTSIDER,
 )
-def outsider(truth: Truth, exchange: AnyExchange) -> Answer:
-    if finding := _wrong_refusal(truth, exchange):
+def outsider(history: History, exchange: AnyExchange) -> Verdict:
+    if finding := _wrong_refusal(history, exchange):
         return finding
-    first, refusal = truth.first_outsider_refusal, exchange.refusal
+    first, refusal = history.first_outsider_refusal, exchange.refusal
     if first is None or refusal is None:
         return None
-    return refusal == first or truth.finding(
+    return refusal == first or history.finding(
         "Two refusals of non-members are worded differently, which shows what exists.",
         expected=first.detail,
         seen=refusal.detail,
@@ -66,15 +70,15 @@ def outsider(truth: Truth, exchange: AnyExchange) -> Answer:
     "The service refuses what it should, with the right status and code, and nothing else.",
     on=ExchangeKind.REFUSAL,
 )
-def grounds(truth: Truth, exchange: AnyExchange) -> Answer:
-    return _wrong_refusal(truth, exchange) or True
+def grounds(history: History, exchange: AnyExchange) -> Verdict:
+    return _wrong_refusal(history, exchange) or True
 
 
 @checks.rule(
     "refusal.changes-nothing", "A refused request changes nothing.", on=ExchangeKind.REFUSAL
 )
-def changes_nothing(truth: Truth, exchange: AnyExchange) -> Answer:
-    return wrote_nothing(truth, exchange, "it was refused") if exchange.refusal else None
+def changes_nothing(history: History, exchange: AnyExchange) -> Verdict:
+    return wrote_nothing(history, exchange, "it was refused") if exchange.refusal else None
 
 
 @checks.rule(
@@ -82,5 +86,5 @@ def changes_nothing(truth: Truth, exchange: AnyExchange) -> Answer:
     "Fetching messages, receipts, a summary or a feed changes nothing.",
     on=[*FETCHES],
 )
-def fetch(truth: Truth, exchange: AnyExchange) -> Answer:
-    return wrote_nothing(truth, exchange, "it is only a fetch")
+def fetch(history: History, exchange: AnyExchange) -> Verdict:
+    return wrote_nothing(history, exchange, "it is only a fetch")

@@ -3,12 +3,12 @@
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from sim.checks import Answer, Catalogue, Finding
+from sim.checks import Catalogue, Finding, Verdict
 from sim.scenario.values import time_text
+from sim.service.history.follow import History
+from sim.service.history.service import EventModel
+from sim.service.history.subjects import FeedExchange, RunEnd, StartedHandoff
 from sim.service.requests import GetFeed
-from sim.service.truth.follow import Truth
-from sim.service.truth.service import EventModel
-from sim.service.truth.subjects import FeedExchange, RunEnd, StartedHandoff
 from sim.service.wording import body_text, differences
 from sim.text import printable, quoted
 
@@ -51,14 +51,14 @@ def _fields(
 
 
 def _wrong_event(
-    truth: Truth, where: str, model: EventModel | None, event: "Event | None"
+    history: History, where: str, model: EventModel | None, event: "Event | None"
 ) -> Finding:
     """`where` is the subject of a sentence: a feed or a handoff."""
-    found = truth.find(event.conversation, event.message_id) if event else None
-    expected = _event_text(model, truth.name(model.message)) if model else "no event"
+    found = history.find(event.conversation, event.message_id) if event else None
+    expected = _event_text(model, history.name(model.message)) if model else "no event"
     seen = "no event"
     if event:
-        seen = _event_text(event, truth.name_at(event.conversation, event.message_id))
+        seen = _event_text(event, history.name_at(event.conversation, event.message_id))
     fault = (
         "lacks an event" if not event else "has the wrong event" if model else "has an extra event"
     )
@@ -82,18 +82,18 @@ def _wrong_event(
             ),
         )
     about = model.message if model else found
-    return truth.finding(f"{where} {fault}.", about, expected=expected, seen=seen)
+    return history.finding(f"{where} {fault}.", about, expected=expected, seen=seen)
 
 
-def _compare(truth: Truth, exchange: FeedExchange, *, statuses: bool) -> Answer:
+def _compare(history: History, exchange: FeedExchange, *, statuses: bool) -> Verdict:
     """Compare either the page's `message_status` events or all its others with the model's."""
     request = exchange.request
-    page = truth.service.feeds[request.account][request.after : request.after + request.limit]
+    page = history.service.feeds[request.account][request.after : request.after + request.limit]
     expected = [each for each in page if (each.type == "message_status") == statuses]
     seen = [each for each in exchange.answer if (each.type == "message_status") == statuses]
     for model, event in zip_longest(expected, seen):
         if not (model and event and _matches(event, model)):
-            return _wrong_event(truth, f"{printable(request.account)}'s feed", model, event)
+            return _wrong_event(history, f"{printable(request.account)}'s feed", model, event)
     return bool(expected)
 
 
@@ -102,8 +102,8 @@ def _compare(truth: Truth, exchange: FeedExchange, *, statuses: bool) -> Answer:
     "The sender, and nobody else, gets one message_status event for each change of state.",
     on=GetFeed,
 )
-def status(truth: Truth, exchange: FeedExchange) -> Answer:
-    return _compare(truth, exchange, statuses=True)
+def status(history: History, exchange: FeedExchange) -> Verdict:
+    return _compare(history, exchange, statuses=True)
 
 
 @checks.rule(
@@ -111,18 +111,18 @@ def status(truth: Truth, exchange: FeedExchange) -> Answer:
     "When a message is sent or deleted, every other member gets one event for that.",
     on=GetFeed,
 )
-def messages(truth: Truth, exchange: FeedExchange) -> Answer:
-    return _compare(truth, exchange, statuses=False)
+def messages(history: History, exchange: FeedExchange) -> Verdict:
+    return _compare(history, exchange, statuses=False)
 
 
 @checks.rule(
     "feed.cursor", "A page of a feed starts right after the cursor, and skips no event.", on=GetFeed
 )
-def cursor(truth: Truth, exchange: FeedExchange) -> Answer:
+def cursor(history: History, exchange: FeedExchange) -> Verdict:
     request = exchange.request
     for expected_id, event in enumerate(exchange.answer, request.after + 1):
         if event.id != expected_id:
-            return truth.finding(
+            return history.finding(
                 f"A page of {printable(request.account)}'s feed skips or repeats an event.",
                 expected=f"event {expected_id}",
                 seen=f"event {event.id}",
@@ -135,23 +135,25 @@ def cursor(truth: Truth, exchange: FeedExchange) -> Answer:
     "A handoff carries an event from its account's feed, and one that is not yet accepted.",
     on=StartedHandoff,
 )
-def owed(truth: Truth, started: StartedHandoff) -> Answer:
+def owed(history: History, started: StartedHandoff) -> Verdict:
     event, model = started.handoff.event, started.model
     if model and not model.accepted and _matches(event, model):
         return True
     where = f"A handoff for {printable(started.handoff.account)}"
     if model and model.accepted:
-        text = f"{where} repeats {_event_text(model, truth.name(model.message))}, already accepted."
-        return truth.finding(text, model.message)
-    return _wrong_event(truth, where, model, event)
+        text = (
+            f"{where} repeats {_event_text(model, history.name(model.message))}, already accepted."
+        )
+        return history.finding(text, model.message)
+    return _wrong_event(history, where, model, event)
 
 
 @checks.rule("handoff.completes", "A handoff is tried until the transport accepts it.", on=RunEnd)
-def completes(truth: Truth, _: RunEnd) -> Answer:
-    for account, feed in truth.service.feeds.items():
+def completes(history: History, _: RunEnd) -> Verdict:
+    for account, feed in history.service.feeds.items():
         for model in feed:
             if not model.accepted:
-                event = _event_text(model, truth.name(model.message))
+                event = _event_text(model, history.name(model.message))
                 text = f"The transport never took {printable(account)}'s handoff of {event}."
-                return truth.finding(text, model.message)
-    return any(truth.service.feeds.values())
+                return history.finding(text, model.message)
+    return any(history.service.feeds.values())

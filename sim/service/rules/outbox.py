@@ -1,14 +1,14 @@
 """The sender's side: what is kept, and when and how it is tried."""
 
-from sim.checks import Answer, Catalogue
+from sim.checks import Catalogue, Verdict
 from sim.scenario.values import time_text
 from sim.service.events import Queue, RetryOrDiscard, StartAttempts, request_of
+from sim.service.history.follow import History
+from sim.service.history.outbox import NEVER_MS
+from sim.service.history.refusals import agree
+from sim.service.history.subjects import OutboxSnapshot, RunEnd, StartedAttempt
 from sim.service.requests import SendMessage
 from sim.service.rules.access import refusal_sides
-from sim.service.truth.follow import Truth
-from sim.service.truth.outbox import NEVER_MS
-from sim.service.truth.refusals import agree
-from sim.service.truth.subjects import OutboxSnapshot, RunEnd, StartedAttempt
 from sim.service.wording import body_text, differences, joined
 from sim.text import quoted
 
@@ -30,16 +30,16 @@ def _fields(request: SendMessage, other: SendMessage) -> dict[str, str]:
     "Every attempt, after a retry too, carries the key and the content that were queued.",
     on=StartedAttempt,
 )
-def same_key(truth: Truth, started: StartedAttempt) -> Answer:
+def same_key(history: History, started: StartedAttempt) -> Verdict:
     sent, device = request_of(started.attempt.request), started.outbox.device
     if started.entry and started.entry.request == sent:
         return True
     if (entry := started.entry or started.outbox.head(sent.conversation)) is None:
-        return truth.finding("The outbox sent a message that is not in it.", sent, place=device)
+        return history.finding("The outbox sent a message that is not in it.", sent, place=device)
     queued = entry.request
     expected, seen = differences(_fields(queued, sent), _fields(sent, queued))
-    text = f"An attempt to send {truth.name(queued)} differs from what was queued."
-    return truth.finding(text, queued, place=device, expected=expected, seen=seen)
+    text = f"An attempt to send {history.name(queued)} differs from what was queued."
+    return history.finding(text, queued, place=device, expected=expected, seen=seen)
 
 
 @checks.rule(
@@ -47,7 +47,7 @@ def same_key(truth: Truth, started: StartedAttempt) -> Answer:
     "A conversation's Waiting messages are sent one at a time, oldest first.",
     on=StartedAttempt,
 )
-def order(truth: Truth, started: StartedAttempt) -> Answer:
+def order(history: History, started: StartedAttempt) -> Verdict:
     if (entry := started.entry) is None:
         return None
     head = started.outbox.head(entry.request.conversation)
@@ -55,9 +55,9 @@ def order(truth: Truth, started: StartedAttempt) -> Answer:
         return True
     reason = "it was Failed"
     if head:
-        reason = f"{truth.name(head.request)} was {'in flight' if head.in_flight else 'next'}"
-    text = f"{truth.name(entry.request)} was tried while {reason}."
-    return truth.finding(text, entry.request, place=started.outbox.device)
+        reason = f"{history.name(head.request)} was {'in flight' if head.in_flight else 'next'}"
+    text = f"{history.name(entry.request)} was tried while {reason}."
+    return history.finding(text, entry.request, place=started.outbox.device)
 
 
 @checks.rule(
@@ -65,7 +65,7 @@ def order(truth: Truth, started: StartedAttempt) -> Answer:
     "A queued message stays in the outbox until the service has it or its sender discards it.",
     on=OutboxSnapshot,
 )
-def kept(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
+def kept(history: History, snapshot: OutboxSnapshot) -> Verdict:
     if (entries := snapshot.seen.entries) is None:
         return None
     seen = [request_of(entry.request) for entry in entries]
@@ -75,8 +75,8 @@ def kept(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
     odd = next((each for each in expected + seen if (each in seen) != (each in expected)), None)
     text = "The outbox lists its messages in the wrong order."
     if odd:
-        text = f"The outbox {'should not hold' if odd in seen else 'has lost'} {truth.name(odd)}."
-    return truth.finding(text, odd, place=snapshot.model.device)
+        text = f"The outbox {'should not hold' if odd in seen else 'has lost'} {history.name(odd)}."
+    return history.finding(text, odd, place=snapshot.model.device)
 
 
 @checks.rule(
@@ -84,12 +84,12 @@ def kept(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
     "A message is Failed only after a refusal or five attempts. Tries while offline do not count.",
     on=OutboxSnapshot,
 )
-def attempts(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
+def attempts(history: History, snapshot: OutboxSnapshot) -> Verdict:
     for seen in snapshot.seen.entries or ():
         model = snapshot.model.entries.get(seen.request.key)
         if model and (seen.state, seen.attempts) != (model.state, model.attempts):
-            return truth.finding(
-                f"{truth.name(model.request)} has the wrong state or count of attempts.",
+            return history.finding(
+                f"{history.name(model.request)} has the wrong state or count of attempts.",
                 model.request,
                 place=snapshot.model.device,
                 expected=f"{model.state}, with {model.attempts} of 5 attempts used",
@@ -103,41 +103,41 @@ def attempts(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
     "Attempts are 1, 2, 4 and 8 s apart, plus up to 20%. Reconnecting ends the pause.",
     on=[OutboxSnapshot, StartedAttempt],
 )
-def back_off(truth: Truth, subject: OutboxSnapshot | StartedAttempt) -> Answer:
+def back_off(history: History, subject: OutboxSnapshot | StartedAttempt) -> Verdict:
     if isinstance(subject, StartedAttempt):
-        return _not_too_early(truth, subject)
-    return _next_attempt_in_time(truth, subject)
+        return _not_too_early(history, subject)
+    return _next_attempt_in_time(history, subject)
 
 
-def _not_too_early(truth: Truth, started: StartedAttempt) -> Answer:
-    if (entry := started.entry) is None or entry.in_flight or entry.earliest_ms <= truth.now_ms:
+def _not_too_early(history: History, started: StartedAttempt) -> Verdict:
+    if (entry := started.entry) is None or entry.in_flight or entry.earliest_ms <= history.now_ms:
         return None
-    return truth.finding(
-        f"{truth.name(entry.request)} was tried again too early.",
+    return history.finding(
+        f"{history.name(entry.request)} was tried again too early.",
         entry.request,
         place=started.outbox.device,
         expected=f"at {time_text(entry.earliest_ms)} or later",
-        seen=f"at {time_text(truth.now_ms)}",
+        seen=f"at {time_text(history.now_ms)}",
     )
 
 
-def _next_attempt_in_time(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
+def _next_attempt_in_time(history: History, snapshot: OutboxSnapshot) -> Verdict:
     if not (heads := snapshot.model.heads()):
         return None
-    now_ms, first, earliest_ms = truth.now_ms, heads[0], NEVER_MS
+    now_ms, first, earliest_ms = history.now_ms, heads[0], NEVER_MS
     for head in heads:
         first = head if head.latest_ms < first.latest_ms else first
         earliest_ms = min(earliest_ms, head.earliest_ms)
     if first.latest_ms <= now_ms and type(snapshot.seen.call) is StartAttempts:
-        text = f"{truth.name(first.request)} was due, but the outbox did not try it."
-        return truth.finding(text, first.request, place=snapshot.model.device)
+        text = f"{history.name(first.request)} was due, but the outbox did not try it."
+        return history.finding(text, first.request, place=snapshot.model.device)
     earliest_ms, latest_ms = max(now_ms, earliest_ms), max(now_ms, first.latest_ms)
     next_ms = max(now_ms, snapshot.seen.next_attempt_ms or NEVER_MS)
     if earliest_ms <= next_ms <= latest_ms:
         return True
     until = "or later" if latest_ms == NEVER_MS else f"to {time_text(latest_ms)}"
-    return truth.finding(
-        f"The outbox plans the next attempt or time-out of {truth.name(first.request)} wrongly.",
+    return history.finding(
+        f"The outbox plans the next attempt or time-out of {history.name(first.request)} wrongly.",
         first.request,
         place=snapshot.model.device,
         expected=time_text(earliest_ms) + f" {until}" * (latest_ms != earliest_ms),
@@ -151,7 +151,7 @@ def _next_attempt_in_time(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
     " discard of a message that is not Failed.",
     on=OutboxSnapshot,
 )
-def refusals(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
+def refusals(history: History, snapshot: OutboxSnapshot) -> Verdict:
     call = snapshot.seen.call
     if not isinstance(call, (Queue, RetryOrDiscard)):
         return None
@@ -165,13 +165,13 @@ def refusals(truth: Truth, snapshot: OutboxSnapshot) -> Answer:
         what, entry = call.choice, snapshot.model.entries.get(call.key)
         about = entry.request if entry else None
     text = f"The outbox gave the wrong answer to a {what}."
-    return truth.finding(text, about, place=snapshot.model.device, expected=expected, seen=seen)
+    return history.finding(text, about, place=snapshot.model.device, expected=expected, seen=seen)
 
 
 @checks.rule("outbox.drains", "Once every fault has healed, nothing stays Waiting.", on=RunEnd)
-def drains(truth: Truth, _: RunEnd) -> Answer:
-    for outbox in truth.outboxes.values():
+def drains(history: History, _: RunEnd) -> Verdict:
+    for outbox in history.outboxes.values():
         for entry in outbox.heads():
-            text = f"{truth.name(entry.request)} is still Waiting."
-            return truth.finding(text, entry.request, place=outbox.device)
-    return bool(truth.outboxes)
+            text = f"{history.name(entry.request)} is still Waiting."
+            return history.finding(text, entry.request, place=outbox.device)
+    return bool(history.outboxes)

@@ -1,11 +1,16 @@
 """Receipts, single and in bulk, and the summaries that are drawn from them."""
 
-from sim.checks import Answer, Catalogue
+from sim.checks import Catalogue, Verdict
+from sim.service.history.conversations import UNREAD_CAP, ConversationModel
+from sim.service.history.follow import History
+from sim.service.history.subjects import (
+    AnyExchange,
+    BulkExchange,
+    ReceiptsExchange,
+    SummaryExchange,
+)
 from sim.service.requests import GetReceipts, GetSummary, MarkOne, MarkUpTo
 from sim.service.rules.access import wrote_nothing
-from sim.service.truth.conversations import UNREAD_CAP, ConversationModel
-from sim.service.truth.follow import Truth
-from sim.service.truth.subjects import AnyExchange, BulkExchange, ReceiptsExchange, SummaryExchange
 from sim.service.wording import differences, request_text, subject_of, when
 from sim.text import printable, quoted
 
@@ -17,10 +22,10 @@ checks = Catalogue()
     "A receipt that adds nothing to the account's earlier ones changes nothing, from any device.",
     on=[MarkOne, MarkUpTo],
 )
-def repeat(truth: Truth, exchange: AnyExchange) -> Answer:
+def repeat(history: History, exchange: AnyExchange) -> Verdict:
     if exchange.effect.changed or exchange.effect.moved_last_read:
         return None
-    return wrote_nothing(truth, exchange, "it had nothing new to mark")
+    return wrote_nothing(history, exchange, "it had nothing new to mark")
 
 
 @checks.rule(
@@ -29,9 +34,9 @@ def repeat(truth: Truth, exchange: AnyExchange) -> Answer:
     " The sender sees them all, and a recipient only its own.",
     on=GetReceipts,
 )
-def recorded(truth: Truth, exchange: ReceiptsExchange) -> Answer:
+def recorded(history: History, exchange: ReceiptsExchange) -> Verdict:
     request = exchange.request
-    message = truth.service.message_of(request)
+    message = history.service.message_of(request)
     seen = [(r.account, r.device, r.delivered_at_ms, r.read_at_ms) for r in exchange.answer]
     expected = [
         (account, each.device, each.delivered_ms, each.read_ms)
@@ -41,8 +46,8 @@ def recorded(truth: Truth, exchange: ReceiptsExchange) -> Answer:
     if seen == expected:
         return True
     one, other = differences(_receipt_fields(expected), _receipt_fields(seen))
-    text = f"{request_text(truth, request)} gave the wrong receipts."
-    return truth.finding(text, message, expected=one, seen=other)
+    text = f"{request_text(history, request)} gave the wrong receipts."
+    return history.finding(text, message, expected=one, seen=other)
 
 
 def _receipt_fields(rows: list[tuple[str, str | None, int | None, int | None]]) -> dict[str, str]:
@@ -59,11 +64,11 @@ def _receipt_fields(rows: list[tuple[str, str | None, int | None, int | None]]) 
     "A bulk receipt marks the same messages as single receipts would, up to the newest 5,000.",
     on=MarkUpTo,
 )
-def singles(truth: Truth, exchange: BulkExchange) -> Answer:
+def singles(history: History, exchange: BulkExchange) -> Verdict:
     expected, seen = exchange.effect.changed, exchange.answer["updated"]
-    return seen == expected or truth.finding(
-        f"{request_text(truth, exchange.request)} marked the wrong number of messages.",
-        subject_of(truth, exchange.request),
+    return seen == expected or history.finding(
+        f"{request_text(history, exchange.request)} marked the wrong number of messages.",
+        subject_of(history, exchange.request),
         expected=f"{expected:,} marked",
         seen=f"{seen:,} marked",
     )
@@ -75,12 +80,12 @@ def singles(truth: Truth, exchange: BulkExchange) -> Answer:
     " or folded. It stops at 1,000.",
     on=[GetSummary, MarkUpTo],
 )
-def unread(truth: Truth, exchange: "SummaryExchange | BulkExchange") -> Answer:
+def unread(history: History, exchange: "SummaryExchange | BulkExchange") -> Verdict:
     answer = exchange.answer
-    expected = min(_conversation(truth, exchange).unread(exchange.request.reader), UNREAD_CAP)
+    expected = min(_conversation(history, exchange).unread(exchange.request.reader), UNREAD_CAP)
     seen = answer["unread_count"] if isinstance(answer, dict) else answer.unread_count
-    return seen == expected or truth.finding(
-        f"{request_text(truth, exchange.request)} gave the wrong unread count.",
+    return seen == expected or history.finding(
+        f"{request_text(history, exchange.request)} gave the wrong unread count.",
         expected=f"{expected:,} unread",
         seen=f"{seen:,} unread",
     )
@@ -92,21 +97,21 @@ def unread(truth: Truth, exchange: "SummaryExchange | BulkExchange") -> Answer:
     " before the account joined.",
     on=[GetSummary, MarkUpTo],
 )
-def last_read(truth: Truth, exchange: "SummaryExchange | BulkExchange") -> Answer:
+def last_read(history: History, exchange: "SummaryExchange | BulkExchange") -> Verdict:
     request, answer = exchange.request, exchange.answer
-    expected = _conversation(truth, exchange).last_read(request.reader)
+    expected = _conversation(history, exchange).last_read(request.reader)
     seen = (
         answer["last_read_message_id"] if isinstance(answer, dict) else answer.last_read_message_id
     )
     if seen == expected:
         return True
     one, other = (
-        truth.name_at(request.conversation, code) + f" (code {code})" * bool(code)
+        history.name_at(request.conversation, code) + f" (code {code})" * bool(code)
         for code in (expected, seen)
     )
-    text = f"{request_text(truth, request)} gave the wrong last read message."
-    about = truth.find(request.conversation, expected or seen or "")
-    return truth.finding(text, about, expected=one, seen=other)
+    text = f"{request_text(history, request)} gave the wrong last read message."
+    about = history.find(request.conversation, expected or seen or "")
+    return history.finding(text, about, expected=one, seen=other)
 
 
 @checks.rule(
@@ -114,15 +119,15 @@ def last_read(truth: Truth, exchange: "SummaryExchange | BulkExchange") -> Answe
     "A summary shows the state of the account's own newest message.",
     on=GetSummary,
 )
-def last_status(truth: Truth, exchange: SummaryExchange) -> Answer:
-    expected = _conversation(truth, exchange).last_status(exchange.request.reader)
+def last_status(history: History, exchange: SummaryExchange) -> Verdict:
+    expected = _conversation(history, exchange).last_status(exchange.request.reader)
     seen = exchange.answer.last_message_status
-    return seen == expected or truth.finding(
-        f"{request_text(truth, exchange.request)} gave the wrong state for the newest message.",
+    return seen == expected or history.finding(
+        f"{request_text(history, exchange.request)} gave the wrong state for the newest message.",
         expected=expected or "no state",
         seen=str(seen or "no state"),
     )
 
 
-def _conversation(truth: Truth, exchange: AnyExchange) -> ConversationModel:
-    return truth.service.conversations[exchange.request.conversation]
+def _conversation(history: History, exchange: AnyExchange) -> ConversationModel:
+    return history.service.conversations[exchange.request.conversation]

@@ -3,12 +3,12 @@
 from itertools import zip_longest
 from typing import TYPE_CHECKING
 
-from sim.checks import Answer, Catalogue, Finding
+from sim.checks import Catalogue, Finding, Verdict
+from sim.service.history.conversations import MessageModel
+from sim.service.history.follow import History
+from sim.service.history.subjects import HistoryExchange, ReturnedMessage, SendExchange
 from sim.service.requests import GetHistory, SendMessage
 from sim.service.rules.access import wrote_nothing
-from sim.service.truth.conversations import MessageModel
-from sim.service.truth.follow import Truth
-from sim.service.truth.subjects import HistoryExchange, ReturnedMessage, SendExchange
 from sim.service.wording import body_text, differences, joined, request_text, status_reason, when
 from sim.text import quoted
 
@@ -25,17 +25,17 @@ _RANKS = {"sent": 0, "delivered": 1, "read": 2}
     "However often an account sends under one key, one message is stored, with the next free code.",
     on=SendMessage,
 )
-def once(truth: Truth, exchange: SendExchange) -> Answer:
+def once(history: History, exchange: SendExchange) -> Verdict:
     request, seen = exchange.request, exchange.answer
-    model = truth.service.by_key[request.account, request.key]
+    model = history.service.by_key[request.account, request.key]
     if (seen.conversation, seen.id) != (model.conversation, model.code):
-        return truth.finding(
-            f"{request_text(truth, request)} was answered with another message.",
+        return history.finding(
+            f"{request_text(history, request)} was answered with another message.",
             model,
             expected=f"code {model.code} in {quoted(model.conversation)}",
             seen=f"code {seen.id} in {quoted(seen.conversation)}",
         )
-    return bool(exchange.effect.changed) or wrote_nothing(truth, exchange, "it is a repeat")
+    return bool(exchange.effect.changed) or wrote_nothing(history, exchange, "it is a repeat")
 
 
 @checks.rule(
@@ -44,15 +44,15 @@ def once(truth: Truth, exchange: SendExchange) -> Answer:
     " folded into.",
     on=ReturnedMessage,
 )
-def faithful(truth: Truth, returned: ReturnedMessage) -> Answer:
+def faithful(history: History, returned: ReturnedMessage) -> Verdict:
     seen, model = returned.seen, returned.model
     content = seen.sender, seen.body, seen.folds, seen.folded_into
     if content == (model.sender, model.body, model.folds, model.folded_into):
         return True
     one, other = differences(_content(model, seen.body), _content(seen, model.body))
-    text = f"{truth.name(model)} was returned with the wrong content."
+    text = f"{history.name(model)} was returned with the wrong content."
     text += "\nIts sender has deleted it." * (model.body is None)
-    return truth.finding(text, model, expected=one, seen=other)
+    return history.finding(text, model, expected=one, seen=other)
 
 
 def _content(message: "Message | MessageModel", other_body: str | None) -> dict[str, str]:
@@ -69,33 +69,33 @@ def _content(message: "Message | MessageModel", other_body: str | None) -> dict[
     "Every member, a late joiner too, can page through every message, oldest first.",
     on=GetHistory,
 )
-def history(truth: Truth, exchange: HistoryExchange) -> Answer:
+def paging(history: History, exchange: HistoryExchange) -> Verdict:
     request = exchange.request
-    messages = truth.service.conversations[request.conversation].messages
+    messages = history.service.conversations[request.conversation].messages
     end = int(request.before, 36) if request.before else len(messages)
     expected = [each.code for each in messages[max(0, end - request.limit) : end]]
     seen = [each.id for each in exchange.answer]
     for number, codes in enumerate(zip_longest(expected, seen), 1):
         if codes[0] != codes[1]:
             one, other = (
-                f"{truth.name_at(request.conversation, code)} (code {code})"
+                f"{history.name_at(request.conversation, code)} (code {code})"
                 if code
                 else "the end of the page"
                 for code in codes
             )
-            text = f"{request_text(truth, request)} gave the wrong item {number:,}."
-            about = truth.find(request.conversation, codes[0] or codes[1])
-            return truth.finding(text, about, expected=one, seen=other)
+            text = f"{request_text(history, request)} gave the wrong item {number:,}."
+            about = history.find(request.conversation, codes[0] or codes[1])
+            return history.finding(text, about, expected=one, seen=other)
     return True
 
 
 @checks.rule("state.advances", "A message's state never moves back.", on=ReturnedMessage)
-def advances(truth: Truth, returned: ReturnedMessage) -> Answer:
+def advances(history: History, returned: ReturnedMessage) -> Verdict:
     before, now = returned.earlier_status, returned.seen_status
     if before is None:
         return None
-    return _RANKS[before] <= _RANKS[now] or truth.finding(
-        f"{truth.name(returned.model)} went from {before} back to {now}.", returned.model
+    return _RANKS[before] <= _RANKS[now] or history.finding(
+        f"{history.name(returned.model)} went from {before} back to {now}.", returned.model
     )
 
 
@@ -104,9 +104,9 @@ def advances(truth: Truth, returned: ReturnedMessage) -> Answer:
     "A message is Read exactly when each of its original recipients has sent a read receipt.",
     on=ReturnedMessage,
 )
-def read(truth: Truth, returned: ReturnedMessage) -> Answer:
+def read(history: History, returned: ReturnedMessage) -> Verdict:
     agreed = (returned.seen_status == "read") == (returned.expected_status == "read")
-    return agreed or _wrong_status(truth, returned)
+    return agreed or _wrong_status(history, returned)
 
 
 @checks.rule(
@@ -115,11 +115,11 @@ def read(truth: Truth, returned: ReturnedMessage) -> Answer:
     " recipient has sent a receipt.",
     on=ReturnedMessage,
 )
-def delivered(truth: Truth, returned: ReturnedMessage) -> Answer:
+def delivered(history: History, returned: ReturnedMessage) -> Verdict:
     seen, expected = returned.seen_status, returned.expected_status
     if "read" in (seen, expected):
         return None
-    return seen == expected or _wrong_status(truth, returned)
+    return seen == expected or _wrong_status(history, returned)
 
 
 @checks.rule(
@@ -127,7 +127,7 @@ def delivered(truth: Truth, returned: ReturnedMessage) -> Answer:
     "A message records the time at which it first reached each state.",
     on=ReturnedMessage,
 )
-def stamps(truth: Truth, returned: ReturnedMessage) -> Answer:
+def stamps(history: History, returned: ReturnedMessage) -> Verdict:
     message, model = returned.seen, returned.model
     seen = message.sent_at_ms, message.delivered_at_ms, message.read_at_ms
     expected = model.sent_ms, model.delivered_ms, model.read_ms
@@ -138,11 +138,11 @@ def stamps(truth: Truth, returned: ReturnedMessage) -> Answer:
     one, other = differences(
         *(dict(zip(_RANKS, map(when, x), strict=True)) for x in (expected, seen))
     )
-    text = f"{truth.name(model)} has the wrong time for a state."
-    return truth.finding(text, model, expected=one, seen=other)
+    text = f"{history.name(model)} has the wrong time for a state."
+    return history.finding(text, model, expected=one, seen=other)
 
 
-def _wrong_status(truth: Truth, returned: ReturnedMessage) -> Finding:
+def _wrong_status(history: History, returned: ReturnedMessage) -> Finding:
     model = returned.model
-    text = f"{truth.name(model)} shows the wrong state.\n{status_reason(model)}"
-    return truth.finding(text, model, expected=model.status, seen=str(returned.seen_status))
+    text = f"{history.name(model)} shows the wrong state.\n{status_reason(model)}"
+    return history.finding(text, model, expected=model.status, seen=str(returned.seen_status))

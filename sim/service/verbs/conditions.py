@@ -53,7 +53,7 @@ class Remove(Membership):
 
 @attrs.frozen
 class Connection(Verb):
-    bare = "who"
+    shorthand = "who"
     online: ClassVar[bool]
 
     who: str
@@ -88,7 +88,7 @@ class Service(Verb):
     """Have the service turn every request away as busy, or take them again."""
 
     word = "service"
-    bare = "state"
+    shorthand = "state"
 
     state: Literal["busy", "up"]
 
@@ -120,7 +120,7 @@ class Crash(Verb):
     """End the run of a device or of the service. Only what it has committed survives."""
 
     word = "crash"
-    bare = "who"
+    shorthand = "who"
 
     who: str
 
@@ -137,7 +137,7 @@ class Start(Verb):
     """Begin the next run of a device or of the service."""
 
     word = "start"
-    bare = "who"
+    shorthand = "who"
 
     who: str
 

@@ -94,7 +94,7 @@ class Receipts(ViewOfMessage):
 
     word = "receipts"
     expects = dict[str, Literal["nothing", "delivered", "read"]]
-    partial = False
+    expect_may_omit_keys = False
 
     async def play(self, world: "World") -> Reply:
         request = requests.GetReceipts(*self.address(world), viewing=self.for_)

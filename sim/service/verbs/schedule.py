@@ -84,7 +84,7 @@ class CrashAndStart(Verb):
     """A device or the service crashes, and starts again at once."""
 
     word = "crash_and_start"
-    bare = "who"
+    shorthand = "who"
 
     who: str
 

@@ -2,7 +2,7 @@ import trio
 
 from sim.files.events import Call, Wrote, WroteLocal
 from sim.files.port import requests
-from sim.kernel.agenda import open_kernel
+from sim.kernel.scheduler import open_kernel
 from sim.kernel.traffic import Landed
 from sim.scenario.load import loads
 from sim.scenario.protocol import protocol_named

@@ -7,7 +7,7 @@ import attrs
 import pytest
 
 from sim.drawing import Kind
-from sim.files.events import Call, Jumped
+from sim.files.events import Call, ClockJumped
 from sim.files.places import place_of
 from sim.files.port import answers, requests
 from sim.files.story.drawing import draw
@@ -74,9 +74,9 @@ def test_generated_runs_are_told_and_drawn_whole_and_cut_off(first):
 
 def assert_readings_were_shown(scenario, trace, drawing):
     for mark in (mark for mark in drawing.marks if mark.kind is Kind.STAMP):
-        machine, moment = scenario.setup.machine_of(mark.spot.lane), mark.spot.moment
+        machine, moment = scenario.setup.machine_of(mark.position.lane), mark.position.moment
         clock = scenario.setup.engines[machine]
-        jumps = [e for e in trace[: moment.event + 1] if type(e) is Jumped]
+        jumps = [e for e in trace[: moment.event + 1] if type(e) is ClockJumped]
         jumped_ms = sum(e.by_ms for e in jumps if e.machine == machine and e.at_ms <= moment.at_ms)
         drifted_ms = (moment.at_ms - START_MS) * clock.drift // 10**6
         reading_ms = moment.at_ms + clock.skew + jumped_ms + drifted_ms
@@ -97,7 +97,7 @@ def test_a_stamp_is_drawn_only_where_the_clock_showed_it(jump, times_ms):
         {{rename: {{who: a, name: ranger}}}}, {{clock: {{engine: east, jump: {jump}}}}},
         {{wait: 9s}}"""
     scenario, trace = played(steps, TWO.replace("Bo", f"Bo, skew: {skew}"))
-    stamps = [m.spot.moment for m in draw(scenario, trace).marks if m.kind is Kind.STAMP]
+    stamps = [m.position.moment for m in draw(scenario, trace).marks if m.kind is Kind.STAMP]
     assert [moment.at_ms - START_MS for moment in stamps] == times_ms
 
 
@@ -147,7 +147,7 @@ def test_each_circumstance_is_told(west, steps, words):
 
 def test_a_jump_is_drawn_on_each_engine_of_the_machine():
     run = played("{clock: {engine: west, jump: +1s}}", TWO.replace("Bo", "Bo, machine: east"))
-    assert [m.spot.lane for m in draw(*run).marks if m.kind is Kind.CLOCK] == ["east", "west"]
+    assert [m.position.lane for m in draw(*run).marks if m.kind is Kind.CLOCK] == ["east", "west"]
 
 
 def test_a_stamp_later_than_the_senders_clock_is_told():

@@ -1,7 +1,7 @@
 import pytest
 
 from sim.judge import judge
-from sim.replay import chapters, until
+from sim.replay import story_by_step, until
 from sim.scenario.load import loads
 from sim.script import trace_of
 
@@ -28,14 +28,14 @@ PLANT = "  - plant: {engine: east, as: m, stamp: %s, text: " + TEXT + "}\n"
 def test_why_tells_where_a_file_has_been(steps, words):
     scenario = loads(HEAD + steps)
     trace = until(trace_of(scenario), len(scenario.steps))
-    _, narrator = chapters(judge(scenario, trace), trace)
+    _, narrator = story_by_step(judge(scenario, trace), trace)
     assert words in "\n".join(narrator.why("m"))
 
 
 def why(steps, name="m", head=HEAD):
     scenario = loads(head + steps)
     trace = until(trace_of(scenario), len(scenario.steps))
-    return list(chapters(judge(scenario, trace), trace)[1].why(name))
+    return list(story_by_step(judge(scenario, trace), trace)[1].why(name))
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@ from contextlib import asynccontextmanager
 
 import pytest
 
-from sim.kernel.agenda import open_kernel
-from sim.kernel.link import Link
+from sim.kernel.link import LinkActor
+from sim.kernel.scheduler import open_kernel
 from sim.kernel.traffic import Faults
 
 
@@ -12,7 +12,7 @@ class Mesh:
         self.files = {name: {} for name in "abc"}
         self.landings = []
         self.kernel = kernel
-        self.link = Link(kernel, self.files, self.land)
+        self.link = LinkActor(kernel, self.files, self.land)
         self.link.set_faults(faults)
 
     def land(self, landed):

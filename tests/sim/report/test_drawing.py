@@ -3,12 +3,23 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sim.drawing import STATES, Bar, Drawing, Fate, Kind, Lane, Mark, Message, Moment, Spot
+from sim.drawing import (
+    STATES,
+    Bar,
+    Drawing,
+    Kind,
+    Lane,
+    Mark,
+    Message,
+    Moment,
+    Position,
+    TransferStatus,
+)
 from sim.files.story.drawing import draw
 from sim.fuzz.batch import Plan
 from sim.judge import judge
 from sim.kernel.trace import START_MS
-from sim.replay import chapters
+from sim.replay import story_by_step
 from sim.report import run_page
 from sim.report.cases import cases_of
 from sim.report.diagram import rows
@@ -46,12 +57,20 @@ def test_a_stamp_just_after_a_handover_is_drawn_within_both_holders_reach():
 
 
 @pytest.mark.parametrize(
-    ("fault", "fate"), [("loss", Fate.LOST), ("duplicate", Fate.REPEATED), ("torn", Fate.TORN)]
+    ("fault", "status"),
+    [
+        ("loss", TransferStatus.LOST),
+        ("duplicate", TransferStatus.REPEATED),
+        ("torn", TransferStatus.TORN),
+    ],
 )
-def test_each_fault_of_the_link_has_its_own_arrow(fault, fate):
+def test_each_fault_of_the_link_has_its_own_arrow(fault, status):
     steps = "steps: [{repeat: {times: 9, steps: [{send: {by: Ada, to: Bo}}]}}]"
     drawing, _ = drawn(loads(f"{TWO}link: {{{fault}: 60%}}\n{steps}"))
-    assert {a.fate for a in drawing.arrows if a.weight == "main"} == {Fate.ARRIVED, fate}
+    assert {a.status for a in drawing.arrows if a.weight == "main"} == {
+        TransferStatus.ARRIVED,
+        status,
+    }
 
 
 def test_partitions_and_down_time_last_until_they_end():
@@ -100,7 +119,7 @@ def test_a_generated_run_is_drawn_forwards_and_in_the_narrators_names(seed):
     scenario = Plan("files", 0).scenario(seed)
     drawing, sheet = drawn(scenario)
     trace = trace_of(scenario)
-    _, narrator = chapters(judge(scenario, trace), trace)
+    _, narrator = story_by_step(judge(scenario, trace), trace)
     assert {message.name for message in drawing.messages} <= set(narrator.messages())
     assert all(arrow.start.moment <= arrow.end.moment for arrow in drawing.arrows)
     assert all(0 <= box.y <= box.y + box.height <= sheet.height + 1e-6 for box in sheet.boxes)
@@ -116,7 +135,7 @@ def test_a_ten_thousand_step_run_keeps_its_violation_and_says_what_it_left_out(r
 
 
 def test_each_message_state_is_drawn_with_its_word(result_from, monkeypatch):
-    marks = [Mark(state, Spot(Moment(START_MS, 0), "ada"), "m1 moves on") for state in STATES]
+    marks = [Mark(state, Position(Moment(START_MS, 0), "ada"), "m1 moves on") for state in STATES]
     table = Message("m1", "", "", ("State",), tuple((state,) for state in STATES))
     drawing = Drawing(lanes=(Lane("ada"),), marks=tuple(marks), messages=(table,))
     other = attrs.evolve(protocol_named("files"), draw=lambda scenario, trace: drawing)
@@ -145,9 +164,9 @@ def test_a_record_is_outlined_only_where_it_is_not_the_truth_and_an_absence_is_d
         Bar("east", "b", "smith", joined, None, ""),
         Bar("east", "b", "smith", joined, None, "", kind="recorded"),
     )
-    marks = [Mark(Kind.CALL, Spot(moment, "east"), "") for moment in (joined, left)]
+    marks = [Mark(Kind.CALL, Position(moment, "east"), "") for moment in (joined, left)]
     drawing = Drawing(lanes=(Lane("east", tracks=("a", "b")),), bars=bars)
-    sheet = layout(drawing, [rows.Row(mark.spot, mark, 1, 0) for mark in marks], 1020)
+    sheet = layout(drawing, [rows.Row(mark.position, mark, 1, 0) for mark in marks], 1020)
     styles = ["away plain", "bar hue0", "recorded hue0", "bar hue1"]
     assert [box.style for box in sheet.boxes] == styles
 

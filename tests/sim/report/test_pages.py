@@ -43,7 +43,7 @@ def test_a_mutant_is_caught_by_a_short_scenario_that_passes_without_it_and_its_p
     name, tmp_path
 ):
     result = hunt(name, 0)
-    assert result.fate == "caught", result.reason
+    assert result.status == "caught", result.reason
     found = result.counterexample
     assert found.steps <= 20
     assert run(found.outcome.scenario).ok

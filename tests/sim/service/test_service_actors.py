@@ -5,7 +5,7 @@ import trio
 
 from messages.service import schema
 from sim.judge import judge
-from sim.kernel.agenda import open_kernel
+from sim.kernel.scheduler import open_kernel
 from sim.kernel.trace import START_MS
 from sim.scenario.load import loads
 from sim.script import play
@@ -61,7 +61,7 @@ async def test_a_crash_cancels_the_task_and_only_what_was_committed_survives():
 async def test_an_answer_does_not_reach_a_later_run_of_its_device():
     async with world_after(SEND, "crash: ada", "start: ada", "wait: 1s") as world:
         trips = [each for each in world.kernel.trace if type(each) is PacketEnded]
-        assert [each.fate for each in trips if each.target == "ada@phone"] == ["unreachable"]
+        assert [each.status for each in trips if each.target == "ada@phone"] == ["unreachable"]
 
 
 @pytest.mark.parametrize(

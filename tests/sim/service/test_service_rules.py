@@ -65,7 +65,7 @@ def test_a_rule_fails_on_its_mutant_and_holds_without(rule, scenarios_folder):
 def assert_findings_are_readable(scenario):
     trace = trace_of(scenario)
     outcome = judge(scenario, trace)
-    _, narrator = replay.chapters(outcome, trace)
+    _, narrator = replay.story_by_step(outcome, trace)
     assert outcome.violations
     for finding in (each.finding for each in outcome.violations if each.check != "expect"):
         assert finding.expected is finding.seen is None or finding.expected != finding.seen

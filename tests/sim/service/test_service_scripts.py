@@ -78,7 +78,7 @@ def test_a_bulk_receipt_is_told_for_each_message_and_only_reading_has_the_eye(ki
         f"  - bulk: {{by: bo, in: team, up_to: second, kind: {kind}}}"
     )
     trace, caption = trace_of(scenario), f"bo's bulk {kind} receipt up to second marks 2"
-    _, narrator = replay.chapters(judge(scenario, trace), trace)
+    _, narrator = replay.story_by_step(judge(scenario, trace), trace)
     told = "\n".join(narrator.why("first"))
     assert caption in told
     assert "the transport's acceptance of first for bo arrives" in told
@@ -114,13 +114,18 @@ def test_any_run_can_be_told_and_drawn_even_when_cut_short():
         scenario = PROTOCOL.generate(Dice.seeded(seed), Aim())
         whole = trace_of(scenario)
         for trace in (whole, whole[: len(whole) // 2], []):
-            story, narrator = replay.chapters(judge(scenario, trace), trace)
-            lines = [line.text for chapter in story for line in chapter.lines]
+            story, narrator = replay.story_by_step(judge(scenario, trace), trace)
+            lines = [line.text for step in story for line in step.lines]
             lines += [*narrator.state(), *(x for m in narrator.messages() for x in narrator.why(m))]
             assert all(line.isprintable() for line in lines)
             drawing = PROTOCOL.draw(scenario, trace)
-            spots = [*(each.spot for each in drawing.marks), *(each.end for each in drawing.arrows)]
-            assert {spot.lane for spot in spots} <= {lane.name for lane in drawing.lanes}
+            positions = [
+                *(each.position for each in drawing.marks),
+                *(each.end for each in drawing.arrows),
+            ]
+            assert {position.lane for position in positions} <= {
+                lane.name for lane in drawing.lanes
+            }
             assert [each.name for each in drawing.messages] == narrator.messages()
 
 

@@ -1,8 +1,8 @@
 import pytest
 import trio
 
-from sim.kernel.agenda import Actor, Runaway, open_kernel
 from sim.kernel.clock import Clock
+from sim.kernel.scheduler import Actor, Runaway, open_kernel
 from sim.kernel.trace import START_MS
 
 

@@ -4,9 +4,9 @@ import re
 from enum import Enum
 
 from sim.service import requests
+from sim.service.history.conversations import ConversationModel
+from sim.service.history.service import ServiceModel
 from sim.service.requests import AnyRequest, Refusal, SendMessage
-from sim.service.truth.conversations import ConversationModel
-from sim.service.truth.service import ServiceModel
 
 BODY_MAX_BYTES = 64 * 1024
 FOLDS_MAX = 100

@@ -4,6 +4,15 @@ from typing import Literal
 
 import attrs
 
+from sim.service.history.conversations import (
+    BULK_CAP,
+    ConversationModel,
+    MessageModel,
+    Recipient,
+    Recipients,
+    status_of,
+    unmarked,
+)
 from sim.service.requests import (
     IMPORTED_BODY,
     AnyRequest,
@@ -17,15 +26,6 @@ from sim.service.requests import (
     Status,
 )
 from sim.service.setup import Setup
-from sim.service.truth.conversations import (
-    BULK_CAP,
-    ConversationModel,
-    MessageModel,
-    Recipient,
-    Recipients,
-    status_of,
-    unmarked,
-)
 
 
 @attrs.define

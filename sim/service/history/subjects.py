@@ -7,11 +7,11 @@ import attrs
 
 from sim.service import requests
 from sim.service.events import OutboxCalled
+from sim.service.history.conversations import MessageModel
+from sim.service.history.outbox import EntryModel, OutboxModel
+from sim.service.history.refusals import Reason
+from sim.service.history.service import Effect, EventModel
 from sim.service.requests import AnyRequest, Refusal, Status
-from sim.service.truth.conversations import MessageModel
-from sim.service.truth.outbox import EntryModel, OutboxModel
-from sim.service.truth.refusals import Reason
-from sim.service.truth.service import Effect, EventModel
 
 if TYPE_CHECKING:
     from messages.service import (
@@ -99,7 +99,7 @@ class OutboxSnapshot:
 
 
 class PacketTrouble(Enum):
-    """Topics for a `PacketEnded`, besides its fate."""
+    """Topics for a `PacketEnded`, besides its status."""
 
     SLOW = auto()  # It took over a second.
     BUSY = auto()  # It says that the service is busy.

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Literal
 import attrs
 
 from sim.service.events import FinishAttempt, RetryOrDiscard
+from sim.service.history.refusals import Reason, reason_in_content
 from sim.service.requests import OFFLINE, Refusal, SendMessage
-from sim.service.truth.refusals import Reason, reason_in_content
 
 if TYPE_CHECKING:
     from messages.service import Attempt

@@ -30,16 +30,16 @@ def cut_down(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
     if incident.check == EXPECT:
         return _for_expectation(outcome, incident, target)
     with planted(*target.mutants):
-        bare = run(without_expectations(outcome.scenario), target)
-        if bare.incident(incident.check) is None:  # It does not repeat.
+        lenient = run(without_expectations(outcome.scenario), target)
+        if lenient.incident(incident.check) is None:  # It does not repeat.
             return outcome.scenario
-        small = shrunk(bare, incident.check, target)
+        small = shrunk(lenient, incident.check, target)
         strict = attrs.evolve(small, allow_refusals=False)
         return small if run(strict, target).incident(EXPECT) else strict
 
 
 @attrs.frozen
-class _Answer:
+class _LastStep:
     """How a scenario's last step fares."""
 
     wrong: tuple[str | None, str | None] | None  # expected and seen; None: it is as expected
@@ -48,14 +48,14 @@ class _Answer:
     hazards: frozenset[tuple[str, str | None]] = attrs.field(eq=False)  # each with its message
 
 
-def _answer(scenario: Scenario, target: Target) -> _Answer | None:
+def _last_step(scenario: Scenario, target: Target) -> _LastStep | None:
     with planted(*target.mutants):
         trace = trace_of(scenario, target, ending=False)
     outcome = judge(scenario, trace, rules=target.rules)
     if outcome.skipped:
         return None
     failed, last = outcome.incident(EXPECT), sum(1 for _ in expanded(scenario.steps))
-    return _Answer(
+    return _LastStep(
         (failed.finding.expected, failed.finding.seen) if failed else None,
         failed is None or failed.step == last,
         sum(type(event) is Replied and event.reply.refusal is not None for event in trace),
@@ -66,21 +66,21 @@ def _answer(scenario: Scenario, target: Target) -> _Answer | None:
 def _for_expectation(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
     steps = _first_steps(outcome.scenario.steps, incident.step)
     scenario = attrs.evolve(outcome.scenario, shows=(), steps=steps)
-    original, about = _answer(scenario, target), incident.finding.message
+    original, about = _last_step(scenario, target), incident.finding.message
     if original is None or original.wrong is None:  # It does not repeat.
         return outcome.scenario
     hazards = {each for each in original.hazards if about is not None and each[1] == about}
-    outlasts_settling = _answer(_settled_first(scenario), target) == original
+    outlasts_settling = _last_step(_settled_first(scenario), target) == original
     library_is_right = target != DRIFTPOST and _is_as_expected(scenario)
 
     def shows(candidate: Scenario) -> bool:
-        answer = _answer(candidate, target) if candidate.steps[-1:] == steps[-1:] else None
+        last_step = _last_step(candidate, target) if candidate.steps[-1:] == steps[-1:] else None
         return (
-            answer is not None
-            and answer == original
-            and answer.refusals <= original.refusals
-            and answer.hazards >= hazards
-            and (not outlasts_settling or _answer(_settled_first(candidate), target) == original)
+            last_step is not None
+            and last_step == original
+            and last_step.refusals <= original.refusals
+            and last_step.hazards >= hazards
+            and (not outlasts_settling or _last_step(_settled_first(candidate), target) == original)
             and (not library_is_right or _is_as_expected(candidate))
         )
 
@@ -88,8 +88,8 @@ def _for_expectation(outcome: Outcome, incident: Incident, target: Target) -> Sc
 
 
 def _is_as_expected(scenario: Scenario) -> bool:
-    answer = _answer(scenario, DRIFTPOST)
-    return answer is not None and answer.wrong is None
+    last_step = _last_step(scenario, DRIFTPOST)
+    return last_step is not None and last_step.wrong is None
 
 
 def _settled_first(scenario: Scenario) -> Scenario:

@@ -10,7 +10,7 @@ from sim.drawing import Band, Kind, Moment
 from sim.files import events
 from sim.files.events import Call, Who
 from sim.files.explain import outside_text, stamps_text
-from sim.files.history.context import ADMITTED, CallContext
+from sim.files.history.context import ENTERED_WINDOW, CallContext
 from sim.files.history.expect import EITHER, NO, YES, Expect, broken_by
 from sim.files.history.follow import History
 from sim.files.history.formats import Mail
@@ -38,7 +38,7 @@ _LANDINGS = {  # as it happens, and looking back
 
 
 @attrs.frozen
-class Beat:
+class StoryLine:
     """One thing that happened. With a `path` it befell a file, and otherwise perhaps `who`."""
 
     moment: Moment
@@ -57,7 +57,7 @@ class Beat:
     ends: tuple[str, ...] = ()  # the words of the bands that end
 
 
-class Sighting(NamedTuple):
+class Observation(NamedTuple):
     """Whether an answer showed a reader a message, beside what the history asked for."""
 
     at_ms: int
@@ -69,19 +69,23 @@ class Sighting(NamedTuple):
 class Story:
     def __init__(self, scenario: Scenario) -> None:
         self.setup = scenario.setup
-        self.history = History(scenario, self._look)
+        self.history = History(scenario, self._on_topic)
         self.naming = Naming(self.history)
         self.now = Moment(START_MS, -1)
         self.mail: dict[str, Mail] = {}  # by id: the first version that was a message, if any
-        self.recaps: defaultdict[tuple[str, str], list[Beat]] = defaultdict(list)  # by engine, id
-        self.sightings: dict[tuple[str, Who, str], Sighting] = {}  # the first wrong one, or last
+        self.recaps: defaultdict[tuple[str, str], list[StoryLine]] = defaultdict(
+            list
+        )  # by engine, id
+        self.observations: dict[
+            tuple[str, Who, str], Observation
+        ] = {}  # the first wrong one, or last
         self.undelivered: dict[str, str] = {}  # by id, what its sender was last shown
-        self._beats: list[Beat] = []
+        self._lines: list[StoryLine] = []
         self._arriving: list[str] = []  # ids that the engine has to take in during this call
         self._has_stepped = self._link_is_cut = False
 
-    def follow(self, event: Event) -> list[Beat]:
-        self.now, self._beats = Moment(event.at_ms, self.now.event + 1), []
+    def follow(self, event: Event) -> list[StoryLine]:
+        self.now, self._lines = Moment(event.at_ms, self.now.event + 1), []
         if type(event) is Call:
             self._call(event)
         elif type(event) is Stepped:
@@ -89,14 +93,14 @@ class Story:
         else:
             self._update_history(event)
             self._other(event)
-        return self._beats
+        return self._lines
 
     def _add(self, engine: str, text: str, kind: Kind | None = None, **fields: Any) -> None:
-        beat = Beat(self.now, engine, text, kind, **fields)
-        self._beats.append(beat)
-        self.naming.ids.update(dict.fromkeys(beat.about))
-        for id in beat.about if beat.recap else ():
-            self.recaps[engine, id].append(beat)
+        line = StoryLine(self.now, engine, text, kind, **fields)
+        self._lines.append(line)
+        self.naming.ids.update(dict.fromkeys(line.about))
+        for id in line.about if line.recap else ():
+            self.recaps[engine, id].append(line)
 
     def _recap(self, engine: str, who: Who, id: str, words: str) -> None:
         self._add(engine, "", who=who, about=(id,), recap=f"{words} at {self._time()}.")
@@ -110,12 +114,12 @@ class Story:
         except Exception:  # The judge raises it too, unless a rule was broken before.
             self._add("", "the history cannot account for this, so later verdicts may be wrong")
 
-    def _look(self, topic: Topic, subject: Any) -> None:
+    def _on_topic(self, topic: Topic, subject: Any) -> None:
         if topic is requests.Tick or topic is requests.Notices:
             self._take_in(subject)
         elif topic in (requests.List, requests.Read, requests.ReadChat) and subject.answered:
-            self._sight(subject)
-        elif topic == ADMITTED:
+            self._observe(subject)
+        elif topic == ENTERED_WINDOW:
             context, mail = subject
             text = f"{context.name(mail.id)} comes inside this clock's window"
             recap = f"came inside the window at {self._time()}"
@@ -141,10 +145,12 @@ class Story:
             case events.Began():
                 for engine, setup in self.setup.engines.items():
                     if setup.starts_late:
-                        self._add(engine, "", begins=troubles.late(engine, empty=setup.empty))
+                        self._add(
+                            engine, "", begins=troubles.not_started(engine, empty=setup.empty)
+                        )
             case Landed() | Lost() | Stalled():
                 self._traffic(event)
-            case events.Touched(engine=engine, path=path):
+            case events.EditedByHand(engine=engine, path=path):
                 done = f"{'removed' if event.data is None else 'written'} by hand"
                 self._file(
                     engine,
@@ -158,11 +164,11 @@ class Story:
             case events.Stopped(engine=engine):
                 band = troubles.down(engine)
                 self._add(engine, "the engine crashes", Kind.CRASH, begins=band, ends=troubles.DISK)
-            case events.Mounted(engine=engine, fault=fault):
+            case events.DiskFaultSet(engine=engine, fault=fault):
                 text, disk_band = troubles.on_disk(engine, fault)
                 kind = Kind.FAULT if fault else Kind.HEAL
                 self._add(engine, text, kind, begins=disk_band, ends=troubles.DISK)
-            case events.Jumped():
+            case events.ClockJumped():
                 for device in self.history.devices.values():
                     if device.machine == event.machine:
                         self._add(device.name, f"the clock jumps {Offset(event.by_ms)}", Kind.CLOCK)
@@ -228,10 +234,10 @@ class Story:
         if type(call.request) is requests.Leave:
             self._drop_notices(engine, call.who, "Notice dropped as it left")
         self._update_history(call)
-        if deed := calls.deed(self.naming, call, before):
-            kind = deed.kind if self._has_stepped else None
-            recap = deed.recap and f"{deed.recap} at {self._time()}."
-            self._add(engine, **deed._replace(kind=kind, recap=recap)._asdict())
+        if line := calls.call_line(self.naming, call, before):
+            kind = line.kind if self._has_stepped else None
+            recap = line.recap and f"{line.recap} at {self._time()}."
+            self._add(engine, **line._replace(kind=kind, recap=recap)._asdict())
         if type(call.request) is requests.Start and not call.one_shot:
             self._add(engine, "", ends=troubles.DOWN)
             recap = f"was there when the engine started at {self._time()}, which announces nothing"
@@ -283,7 +289,7 @@ class Story:
             mail = context.device.replica.find(id)
             if not mail or context.present(mail) == NO or id in run.arriving:
                 continue
-            told = {beat.who for beat in self.recaps[engine, id] if beat.kind is Kind.NOTICE}
+            told = {line.who for line in self.recaps[engine, id] if line.kind is Kind.NOTICE}
             for who, reader in context.device.readers.items():
                 owed = run.owed[who].get(id, NO)
                 if who in told or (who.kind != "agent" and who not in run.listeners):
@@ -309,7 +315,7 @@ class Story:
                 if owed[id] > EITHER:
                     self._recap(engine, who, id, words)
 
-    def _sight(self, context: CallContext[Any]) -> None:
+    def _observe(self, context: CallContext[Any]) -> None:
         request, shown = context.request, {m.id: m for m in calls.shown_in(context.answer)}
         if getattr(request, "sent", False):
             return
@@ -317,9 +323,11 @@ class Story:
         entries = context.posts if type(request) is requests.ReadChat else context.messages
         for id in entries if is_list and not request.is_filtered() else shown.keys() & entries:
             key, entry = (context.device.name, context.call.who, id), entries[id]
-            earlier = self.sightings.get(key)
+            earlier = self.observations.get(key)
             if earlier and broken_by(earlier.expect, earlier.shown):
                 continue
             if (id in shown or entry.present > NO) and (is_list or entry.own < EITHER):
                 read = shown[id].read if is_list and id in shown else None
-                self.sightings[key] = Sighting(self.now.at_ms, id in shown, entry.incoming, read)
+                self.observations[key] = Observation(
+                    self.now.at_ms, id in shown, entry.incoming, read
+                )

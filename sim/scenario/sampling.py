@@ -10,17 +10,17 @@ from sim.scenario.model import Repeat, Scenario, Step, Wait, expanded
 from sim.scenario.values import Range
 
 
-def drawn(scenario: Scenario) -> Scenario:
+def sample_ranges(scenario: Scenario) -> Scenario:
     """A repeat that holds a range is spelt out, so that each round draws anew.
 
     The waits share one stream and every other range has its own, so that a change to one range
     leaves the other draws as they were.
     """
-    setup, steps = _drawn_fields(scenario.setup, str(scenario.seed)), scenario.steps
+    setup, steps = _sampled_fields(scenario.setup, str(scenario.seed)), scenario.steps
     if _have_range(steps):
         rng = Random(f"{scenario.seed}/waits")
         spelt_out = (expanded([step]) if _have_range([step]) else [step] for step in steps)
-        steps = tuple(_drawn_wait(step, rng) for each in spelt_out for step in each)
+        steps = tuple(_sampled_wait(step, rng) for each in spelt_out for step in each)
     is_same = setup is scenario.setup and steps is scenario.steps
     return scenario if is_same else attrs.evolve(scenario, setup=setup, steps=steps)
 
@@ -33,23 +33,23 @@ def _have_range(steps: Iterable[Step]) -> bool:
     )
 
 
-def _drawn_wait(step: Step, rng: Random) -> Step:
+def _sampled_wait(step: Step, rng: Random) -> Step:
     if isinstance(step.verb, Wait) and isinstance(step.verb.time, Range):
-        return attrs.evolve(step, verb=Wait(step.verb.time.draw(rng)))
+        return attrs.evolve(step, verb=Wait(step.verb.time.sample(rng)))
     return step
 
 
-def _drawn_fields(value: Any, stream: str) -> Any:
+def _sampled_fields(value: Any, stream: str) -> Any:
     """The value itself if it holds no range."""
     if isinstance(value, Range):
-        return value.draw(Random(stream))
+        return value.sample(Random(stream))
     if isinstance(value, dict):
         parts = value
     elif attrs.has(type(value)):
         parts = attrs.asdict(value, recurse=False)
     else:
         return value
-    new = {key: _drawn_fields(part, f"{stream}/{key}") for key, part in parts.items()}
+    new = {key: _sampled_fields(part, f"{stream}/{key}") for key, part in parts.items()}
     if all(new[key] is part for key, part in parts.items()):
         return value
     return new if isinstance(value, dict) else attrs.evolve(value, **new)

@@ -2,17 +2,16 @@
 
 from typing import TYPE_CHECKING, cast
 
-from sim.checks import Finding, Look
+from sim.checks import Emit, Finding
 from sim.kernel.trace import START_MS, Event
 from sim.scenario.model import Scenario
 from sim.service import events, requests
-from sim.service.events import SERVICE, Fate
-from sim.service.requests import AnyRequest, Refusal, Request
-from sim.service.truth.conversations import MessageModel
-from sim.service.truth.outbox import OutboxModel
-from sim.service.truth.refusals import Reason, reason_to_refuse
-from sim.service.truth.service import NO_EFFECT, ServiceModel, StateChange
-from sim.service.truth.subjects import (
+from sim.service.events import SERVICE, PacketStatus
+from sim.service.history.conversations import MessageModel
+from sim.service.history.outbox import OutboxModel
+from sim.service.history.refusals import Reason, reason_to_refuse
+from sim.service.history.service import NO_EFFECT, ServiceModel, StateChange
+from sim.service.history.subjects import (
     Exchange,
     ExchangeKind,
     OutboxSnapshot,
@@ -22,6 +21,7 @@ from sim.service.truth.subjects import (
     StartedAttempt,
     StartedHandoff,
 )
+from sim.service.requests import AnyRequest, Refusal, Request
 from sim.text import printable
 
 if TYPE_CHECKING:
@@ -36,14 +36,14 @@ _RETURN_A_MESSAGE = {
 }
 
 
-class Truth:
-    def __init__(self, scenario: Scenario, look: Look) -> None:
+class History:
+    def __init__(self, scenario: Scenario, emit: Emit) -> None:
         self.now_ms = START_MS
         self.service = ServiceModel(scenario.setup)
         self.outboxes: dict[str, OutboxModel] = {}  # by device
         self.names: dict[AnyRequest, str] = {}  # of the message that each request makes
         self.first_outsider_refusal: Refusal | None = None
-        self._look = look
+        self._emit = emit
         self._last_status: dict[MessageModel, State] = {}  # that each was returned with
 
     def follow(self, event: Event) -> None:
@@ -57,7 +57,7 @@ class Truth:
         elif type(event) is events.HandoffsStarted:
             for handoff in event.packet.handoffs:
                 model = self.service.event(handoff.account, handoff.event.id)
-                self._look(StartedHandoff, StartedHandoff(handoff, model))
+                self._emit(StartedHandoff, StartedHandoff(handoff, model))
         elif type(event) is events.HandoffsFinished and event.packet.accepted:
             for handoff in event.packet.offered.handoffs:
                 if model := self.service.event(handoff.account, handoff.event.id):
@@ -67,11 +67,11 @@ class Truth:
             name = event.label or f"message-{len(self.names) + 1}"
             self.names.setdefault(event.request, printable(name))
         else:
-            self._look(type(event), event)
+            self._emit(type(event), event)
 
     def conclude(self) -> None:
-        self._look(RunEnd, RunEnd())
-        del self._look  # It refers back to this, which would keep the model until a collection.
+        self._emit(RunEnd, RunEnd())
+        del self._emit  # It refers back to this, which would keep the model until a collection.
 
     def name(self, what: MessageModel | AnyRequest) -> str:
         if isinstance(what, Request):
@@ -109,12 +109,12 @@ class Truth:
 
     def _packet_ended(self, event: events.PacketEnded) -> None:
         """A third of all events are these, so the checks are shown only what went wrong."""
-        if event.fate is not Fate.ARRIVED:
-            self._look(event.fate, event)
+        if event.status is not PacketStatus.ARRIVED:
+            self._emit(event.status, event)
         if event.at_ms - event.sent_ms > _SLOW_MS:
-            self._look(PacketTrouble.SLOW, event)
+            self._emit(PacketTrouble.SLOW, event)
         if type(event.packet) is events.AnswerPacket and event.packet.answer is requests.BUSY:
-            self._look(PacketTrouble.BUSY, event)
+            self._emit(PacketTrouble.BUSY, event)
 
     def _request_served(self, event: events.RequestServed) -> None:
         request, answer = event.request, event.answer
@@ -122,19 +122,19 @@ class Truth:
         reason = reason_to_refuse(self.service, request)
         effect = NO_EFFECT if reason else self.service.apply(request, self.now_ms)
         exchange = Exchange(event.caller, request, answer, refusal, event.wrote, reason, effect)
-        self._look(Exchange, exchange)
+        self._emit(Exchange, exchange)
         if request.viewing:
-            self._look(ExchangeKind.VIEW, exchange)
+            self._emit(ExchangeKind.VIEW, exchange)
         if reason or refusal:
-            self._look(ExchangeKind.REFUSAL, exchange)
+            self._emit(ExchangeKind.REFUSAL, exchange)
         if effect.changed:
             self._show_state_changes()
         if reason:
-            self._look(reason, exchange)
+            self._emit(reason, exchange)
             if reason is Reason.OUTSIDER:
                 self.first_outsider_refusal = self.first_outsider_refusal or refusal
         elif not refusal:
-            self._look(type(request), exchange)
+            self._emit(type(request), exchange)
             if type(request) in _RETURN_A_MESSAGE:
                 self._show_returned(cast("Message", answer))
             elif type(request) is requests.GetHistory:
@@ -146,11 +146,11 @@ class Truth:
             status, earlier = seen.status, self._last_status.get(model)
             self._last_status[model] = status
             returned = ReturnedMessage(seen, model, status, model.status, earlier)
-            self._look(ReturnedMessage, returned)
+            self._emit(ReturnedMessage, returned)
 
     def _show_state_changes(self) -> None:
         for change in self.service.changes:
-            self._look(StateChange, change)
+            self._emit(StateChange, change)
         self.service.changes.clear()
 
     def _outbox_called(self, event: events.OutboxCalled) -> None:
@@ -170,13 +170,13 @@ class Truth:
         elif call == "reconnect":
             outbox.reconnect(self.now_ms)
         for change in outbox.changes:
-            self._look(change.change, change)
+            self._emit(change.change, change)
         outbox.changes.clear()
         for attempt in call.attempts if type(call) is events.StartAttempts else ():
             entry = outbox.entries.get(attempt.request.key)
-            self._look(StartedAttempt, StartedAttempt(outbox, attempt, entry))
+            self._emit(StartedAttempt, StartedAttempt(outbox, attempt, entry))
             outbox.start(attempt)
         snapshot = OutboxSnapshot(outbox, event, reason)
-        self._look(OutboxSnapshot, snapshot)
+        self._emit(OutboxSnapshot, snapshot)
         if reason:
-            self._look(reason, snapshot)
+            self._emit(reason, snapshot)

@@ -37,7 +37,7 @@ class Interference(TypedDict, total=False):
 
 
 @attrs.frozen
-class Labelled:
+class LabelledFile:
     """A labelled file, as its step meant it."""
 
     label: str
@@ -45,28 +45,28 @@ class Labelled:
     to: tuple[str, ...] | None  # empty for everyone; None for the chat
 
 
-Move = Callable[["Author"], None]
+Move = Callable[["ScenarioBuilder"], None]
 Moves = dict[Move, int]
 """Each move adds a few steps, or none if it cannot come here. The number is its weight."""
 
 
-class Author:
+class ScenarioBuilder:
     def __init__(self, dice: Dice, supports: frozenset[str], setup: Setup | None = None) -> None:
         self.dice = dice
         self.supports = supports
         self.setup = setup or _setup(dice)
         self.scope = ScriptScope(self.setup)
         self.steps: list[Step] = []
-        self.files: list[Labelled] = []
+        self.files: list[LabelledFile] = []
         odd = [dice.pick(_ODD_NAMES) for _ in range(dice.pick((0, 0, 1, 3)))]
-        self.pool = ["scout", "smith", "mason"][: dice.between(2, 3)]
-        self.pool += odd if "nameChecks" in supports else filter(is_plain_name, odd)
+        self.name_pool = ["scout", "smith", "mason"][: dice.between(2, 3)]
+        self.name_pool += odd if "nameChecks" in supports else filter(is_plain_name, odd)
         self.people: dict[str, str] = {}  # how `by` names each -> engine
         self.names: dict[str, str] = {}  # what each person and agent now goes by
         self.accounts: dict[str, str] = {}
         for name, engine in self.setup.engines.items():
             self.note_person(name, engine.person, engine.signed_in())
-        self.homes: dict[str, str] = {}  # by handle, the engine that it last joined
+        self.last_engines: dict[str, str] = {}  # by handle, the engine that it last joined
         self.racing = False  # whether files land just as calls are made
         self._crash_odds = dice.pick((0, 0, 30, 8))
         self._arrival_odds = dice.pick((0, 0, 10, 3))
@@ -97,7 +97,7 @@ class Author:
             for each in expanded([step]):
                 if self.supports is not EVERYTHING and not self._can_play(each.verb):
                     raise BadScenario("not supported")
-                self.scope.admit(each)
+                self.scope.apply(each)
             self.steps.append(step)
 
     def _can_play(self, verb: Verb) -> bool:
@@ -110,10 +110,10 @@ class Author:
         }
         return attrs.evolve(verb, **flags) if flags else verb  # type: ignore[misc]
 
-    def wait_about(self, duration_ms: int) -> None:
-        self.add(Wait(Duration(self.about(duration_ms))))
+    def wait_near(self, duration_ms: int) -> None:
+        self.add(Wait(Duration(self.near(duration_ms))))
 
-    def about(self, edge: int) -> int:
+    def near(self, edge: int) -> int:
         return edge + self.dice.pick((0, 1, -1))
 
     def interference(self) -> Interference:
@@ -148,7 +148,7 @@ class Author:
     def caller(self) -> str:
         return self.dice.pick(self.callers())
 
-    def readers_of(self, file: Labelled) -> list[str]:
+    def readers_of(self, file: LabelledFile) -> list[str]:
         """The callers that a message was most likely for; failing that, everyone."""
         callers = self.callers()
         return [by for by in callers if self.names.get(by) in (file.to or ())] or callers
@@ -157,10 +157,10 @@ class Author:
         return self.dice.pick(list(self.names.values()))
 
     def label(self, by: str | None, to: tuple[str, ...] | None) -> str:
-        self.files.append(Labelled(fresh_label(len(self.files), self.scope.labels), by, to))
+        self.files.append(LabelledFile(fresh_label(len(self.files), self.scope.labels), by, to))
         return self.files[-1].label
 
-    def file(self, *, direct: bool | None = None) -> Labelled | None:
+    def file(self, *, direct: bool | None = None) -> LabelledFile | None:
         """A recent one more often than not, and now and then one of the wrong sort."""
         fitting = self.files
         if direct is not None and not self.dice.one_in(20):
