@@ -10,6 +10,8 @@ PARTS = {
     "kernel": "kernel:rows",
     "fuzz": "commands:fuzz_rows",
     "mutants": "commands:mutants_rows",
+    "release-fuzz": "release:fuzz_rows",
+    "release-mutants": "release:mutant_rows",
     "growth": "scale:growth_rows",
     "stages": "scale:stage_rows",
     "start-up": "commands:start_up_rows",
