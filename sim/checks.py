@@ -11,6 +11,7 @@ checks that are `on` that topic. A check answers None when it has nothing to say
 """
 
 from collections.abc import Callable, Iterator
+from enum import Enum
 from typing import Any, Literal, TypeVar
 
 import attrs
@@ -39,10 +40,18 @@ class Finding:
     rules: RuleSet = attrs.field(default="spec", kw_only=True)
 
 
-Topic = object  # Anything hashable. A list given as `on` stands for each of its topics.
+@attrs.frozen(eq=False)
+class NamedTopic:
+    """A topic that no class or enum member stands for."""
+
+    description: str
+
+
+Topic = type | Enum | NamedTopic
+Topics = Topic | list[Topic]
 Verdict = Finding | bool | None
 Emit = Callable[[Topic, Any], None]
-"""Shows a subject to the checks on a topic."""
+"""Runs the checks that are `on` a topic, and gives each the subject."""
 
 F = TypeVar("F", bound=Callable[[Any, Any], Verdict])
 
@@ -67,19 +76,19 @@ class Catalogue:
     def __iter__(self) -> Iterator[Check]:
         return iter(self._checks)
 
-    def rule(self, id: str, sentence: str, *, on: Topic, source: str = "") -> Callable[[F], F]:
+    def rule(self, id: str, sentence: str, *, on: Topics, source: str = "") -> Callable[[F], F]:
         return self._adder("rule", id, sentence, on, "spec", source)
 
-    def safe_rule(self, id: str, sentence: str, *, on: Topic, source: str) -> Callable[[F], F]:
+    def safe_rule(self, id: str, sentence: str, *, on: Topics, source: str) -> Callable[[F], F]:
         return self._adder("rule", id, sentence, on, "safe", source)
 
-    def hazard(self, id: str, sentence: str, *, on: Topic, source: str = "") -> Callable[[F], F]:
+    def hazard(self, id: str, sentence: str, *, on: Topics, source: str = "") -> Callable[[F], F]:
         return self._adder("hazard", id, sentence, on, "spec", source)
 
-    def fault(self, id: str, sentence: str, *, on: Topic) -> Callable[[F], F]:
+    def fault(self, id: str, sentence: str, *, on: Topics) -> Callable[[F], F]:
         return self._adder("fault", id, sentence, on)
 
-    def situation(self, id: str, sentence: str, *, on: Topic) -> Callable[[F], F]:
+    def situation(self, id: str, sentence: str, *, on: Topics) -> Callable[[F], F]:
         return self._adder("situation", id, sentence, on)
 
     def _adder(
@@ -87,7 +96,7 @@ class Catalogue:
         kind: Kind,
         id: str,
         sentence: str,
-        on: Topic,
+        on: Topics,
         rules: RuleSet = "spec",
         source: str = "",
     ) -> Callable[[F], F]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 import attrs
 
-from sim.checks import Catalogue, Check, Finding, RuleSet, Topic, Verdict
+from sim.checks import Catalogue, Check, Finding, NamedTopic, RuleSet, Topic, Verdict
 from sim.kernel.trace import START_MS, Event
 from sim.result import Incident, Outcome
 from sim.scenario.events import Ended, Replied, Skipped, Stepped
@@ -19,6 +19,8 @@ from sim.tracebacks import traceback_lines
 EXPECT = "expect"
 NO_EXCEPTION = "run.no-exception"
 DETERMINISTIC = "run.deterministic"
+
+_RERUN = NamedTopic("a scenario was run twice")
 
 _common = Catalogue()
 _rule = functools.partial(_common.rule, source="the simulator's own")
@@ -68,7 +70,7 @@ def ends(_: Scenario, event: Ended) -> Verdict:
     return Finding(f"The run was cut off. {event.runaway}") if event.runaway else True
 
 
-@_rule(DETERMINISTIC, "The same scenario and seed give the same trace.", on=DETERMINISTIC)
+@_rule(DETERMINISTIC, "The same scenario and seed give the same trace.", on=_RERUN)
 def deterministic(_: Scenario, digests: tuple[str, str]) -> Verdict:
     first, second = digests
     return first == second or Finding("A second run differed.", expected=first, seen=second)
@@ -129,7 +131,7 @@ def judge(
         if not checker.violations.keys() - {EXPECT}:
             raise
     if digests:
-        checker.run_common_checks(DETERMINISTIC, digests)
+        checker.run_common_checks(_RERUN, digests)
     for hazard in scenario.shows:
         checker.require(hazard in checker.hazards, f"The run did not meet the hazard {hazard}.")
     for fault in scenario.fires:

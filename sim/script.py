@@ -9,7 +9,7 @@ import trio
 from sim.kernel.scheduler import Runaway, open_kernel
 from sim.kernel.trace import START_MS, Event
 from sim.scenario.events import Ended, Replied, Skipped, Stepped
-from sim.scenario.model import Link, Scenario, Step, World, expanded
+from sim.scenario.model import Scenario, Step, World, expanded
 from sim.scenario.protocol import Protocol, protocol_for
 from sim.scenario.sampling import sample_ranges
 from sim.target import DRIFTPOST, ImplementationFailed, Target
@@ -64,7 +64,7 @@ async def _play(protocol: Protocol, scenario: Scenario, trace: list[Event], scri
         world = protocol.world(kernel, scenario)
         await world.begin()
         if scenario.link.is_one_way:
-            world.set_link(Link())
+            world.set_link(protocol.link())
         world.set_link(scenario.link)
         for number, step in enumerate(script(world), 1):
             kernel.events_left = _EVENTS_PER_STEP + _EVENTS_PER_PAST_EVENT * len(trace)

@@ -6,10 +6,9 @@ import attrs
 import click
 
 from sim.cli import options
-from sim.cli.output import BadInput, Output, progress_bar, writing
+from sim.cli.output import Output, progress_bar, writing
 from sim.report import text
 from sim.report.wording import command, counted
-from sim.runner import mutant_named
 from sim.scenario.load import load
 from sim.scenario.model import BadScenario
 from sim.target import Target
@@ -53,11 +52,7 @@ def explore(
 
     scenario, time_ms = load(file), options.time_ms(time)
     scenario = scenario if seed is None else attrs.evolve(scenario, seed=seed)
-    for name in target.mutants:
-        if (home := mutant_named(name)[0]) != scenario.protocol:
-            raise BadInput(
-                f"The mutant {name} belongs to the {home} protocol, not to {scenario.protocol}."
-            )
+    options.check_mutants(target.mutants, scenario.protocol)
     try:
         plan = search.plan_for(scenario, target, expect=expect)
     except BadScenario as error:

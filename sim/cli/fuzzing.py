@@ -108,11 +108,9 @@ def fuzz(
 
 
 def _protocol_of(protocol: str | None, mutants: Sequence[str]) -> str:
-    homes = {name: mutant_named(name)[0] for name in mutants}
-    chosen = protocol_named(protocol or next(iter(homes.values()), PROTOCOLS[0])).name
-    for name, home in homes.items():
-        if home != chosen:
-            raise BadInput(f"The mutant {name} belongs to the {home} protocol, not to {chosen}.")
+    default = mutant_named(mutants[0])[0] if mutants else PROTOCOLS[0]
+    chosen = protocol_named(protocol or default).name
+    options.check_mutants(mutants, chosen)
     return chosen
 
 

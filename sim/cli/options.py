@@ -1,7 +1,7 @@
 """The options that several commands share. Each group reaches its command as one value."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +9,7 @@ import click
 
 from sim.checks import RULE_SETS, RuleSet
 from sim.cli.output import BadInput, Output
-from sim.runner import checked_target
+from sim.runner import checked_target, mutant_named
 from sim.scenario.values import Duration
 
 Command = Callable[..., None]
@@ -70,6 +70,12 @@ def output_options(command: Command) -> Command:
             command(output=output, **rest)
 
     return with_output
+
+
+def check_mutants(names: Iterable[str], protocol: str) -> None:
+    for name in names:
+        if (own := mutant_named(name)[0]) != protocol:
+            raise BadInput(f"The mutant {name} belongs to the {own} protocol, not to {protocol}.")
 
 
 def time_ms(time: str) -> int:

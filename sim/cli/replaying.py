@@ -17,7 +17,7 @@ from sim.result import Incident, Outcome, RunResult, ScenarioResult
 from sim.runner import planted
 from sim.scenario.events import Ended
 from sim.scenario.load import load
-from sim.scenario.model import expanded, unknown
+from sim.scenario.model import run_length, unknown
 from sim.scenario.protocol import Narrator
 from sim.script import trace_of
 from sim.target import Target
@@ -53,7 +53,7 @@ def replay(
     """Tell one run as a story."""
     scenario = load(file)
     scenario = scenario if seed is None else attrs.evolve(scenario, seed=seed)
-    if until is not None and until > (count := sum(1 for _ in expanded(scenario.steps))):
+    if until is not None and until > (count := run_length(scenario.steps)):
         raise BadInput(f"{file}: --until {until}, but the run has {counted(count, 'step')}")
     if trace and trace.exists() and trace.samefile(file):
         raise BadInput(f"{trace}: --trace would write over the scenario")

@@ -38,15 +38,18 @@ def plan_for(scenario: Scenario, target: Target = DRIFTPOST, *, expect: bool = F
         raise BadScenario(cause, steps[-1].line)
     link = scenario.link
     if link.is_one_way:
-        link, steps = Link(), [Step(link), *steps]
-    steps = [attrs.evolve(s, verb=_manual(s.verb)) if type(s.verb) is Link else s for s in steps]
+        link, steps = type(link)(), [Step(link), *steps]
+    steps = [
+        attrs.evolve(step, verb=_manual(step.verb)) if isinstance(step.verb, Link) else step
+        for step in steps
+    ]
     return Plan(attrs.evolve(scenario, link=_manual(link), steps=tuple(steps)), target, expect)
 
 
 def _manual(link: Link) -> Link:
     """The search places the faults. A dead link stays dead."""
     delay, loss = Span(link.delay.high, link.delay.high), Chance(link.loss >= 1)
-    return Link(delay, loss, manual=True, from_=link.from_, to=link.to)
+    return type(link)(delay, loss, manual=True, from_=link.from_, to=link.to)
 
 
 def explore(

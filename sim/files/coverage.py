@@ -6,22 +6,31 @@ A rule that holds over runs which never got near its edge proves little, so thes
 from collections.abc import Callable
 from typing import Any
 
-from sim.checks import Catalogue, Topic
+from sim.checks import Catalogue, Topics
 from sim.files import spec
 from sim.files.events import (
     ClockJumped,
     Damaged,
     Denied,
     EditedByHand,
-    Removed,
     Stopped,
     Wrote,
     WroteLocal,
 )
-from sim.files.history.context import CRASHED, ENTERED_WINDOW, CallContext, FileChange
+from sim.files.history.context import CallContext
 from sim.files.history.device import Stamp
 from sim.files.history.expect import EITHER, NO, YES
 from sim.files.history.facts import Facts
+from sim.files.history.topics import (
+    CRASHED,
+    ENTERED_WINDOW,
+    LANDED,
+    LANDED_IN_CALL,
+    REMOVED,
+    WRITTEN,
+    DuringCall,
+    FileChange,
+)
 from sim.files.places import MAIL, place_of, stamp_of
 from sim.files.port.requests import (
     Forget,
@@ -41,14 +50,14 @@ from sim.scenario.values import SECOND
 checks = Catalogue()
 
 Test = Callable[[Facts, Any], Any]
-_WHOLE = (Landed, "whole")
+_WHOLE = LANDED["whole"]
 
 
-def _fault(id: str, sentence: str, on: Topic, test: Test = lambda _, __: True) -> None:
+def _fault(id: str, sentence: str, on: Topics, test: Test = lambda _, __: True) -> None:
     checks.fault(id, sentence, on=on)(test)
 
 
-def _situation(id: str, sentence: str, on: Topic, test: Test = lambda _, __: True) -> None:
+def _situation(id: str, sentence: str, on: Topics, test: Test = lambda _, __: True) -> None:
     checks.situation(id, sentence, on=on)(test)
 
 
@@ -59,7 +68,7 @@ def _is_reordered(facts: Facts, landed: Landed) -> bool:
 
 
 def _disk_fault(fault: str) -> Test:
-    return lambda _, subject: subject[0].device.fault == fault
+    return lambda _, subject: subject.context.device.fault == fault
 
 
 _fault("link.loss", "A transfer was lost.", Lost, lambda _, lost: not lost.cut)
@@ -80,13 +89,13 @@ _fault(
     lambda _, e: e.at_ms - e.sent_ms > SECOND,
 )
 _fault("link.reorder", "A message landed after one with a later stamp.", _WHOLE, _is_reordered)
-_fault("link.duplicate", "A file landed a second time.", (Landed, "again"))
-_fault("link.torn", "A file landed empty or half-written.", (Landed, "torn"))
-_fault("link.copy", "A conflict or temporary copy appeared.", (Landed, "copy"))
-_fault("link.restore", "A removed file came back.", (Landed, "restored"))
-_fault("link.in-call", "A file landed in the middle of a call.", (Landed, "in call"))
-_fault("link.gap", "A file was absent while it was replaced.", (Landed, "gap"))
-_fault("link.upset", "The earlier of two colliding writes won.", (Landed, "upset"))
+_fault("link.duplicate", "A file landed a second time.", LANDED["again"])
+_fault("link.torn", "A file landed empty or half-written.", LANDED["torn"])
+_fault("link.copy", "A conflict or temporary copy appeared.", LANDED["copy"])
+_fault("link.restore", "A removed file came back.", LANDED["restored"])
+_fault("link.in-call", "A file landed in the middle of a call.", LANDED_IN_CALL)
+_fault("link.gap", "A file was absent while it was replaced.", LANDED["gap"])
+_fault("link.upset", "The earlier of two colliding writes won.", LANDED["upset"])
 _fault("disk.read-only", "A read-only disk refused a write.", Denied, _disk_fault("readOnly"))
 _fault("disk.unreadable", "A read of a synced file failed.", Denied, _disk_fault("unreadable"))
 _fault("disk.gone", "An engine found its world gone.", Denied, _disk_fault("gone"))
@@ -206,7 +215,7 @@ def _is_torn_message(facts: Facts, landed: Landed) -> bool:
     return was_read and len(device.replica.files[landed.path]) < len(landed.data or b"")
 
 
-def _is_at_throttle_edge(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> bool:
+def _is_at_throttle_edge(_: Facts, subject: DuringCall[WroteLocal]) -> bool:
     call, write = subject
     saved = call.run.saved.get(write.path)
     return saved is not None and call.now_ms - saved.clock_ms == spec.THROTTLE_MS
@@ -221,7 +230,7 @@ _situation("receipt-overtakes-message", "A receipt arrived before its message.",
 _situation(
     "receipt-collision",
     "A stamp that lost to a later one was put back.",
-    (Wrote, "receipts"),
+    WRITTEN["receipts"],
     _is_put_back,
 )
 _situation(
@@ -263,8 +272,9 @@ _situation(
     "name-record-full",
     "A name record came within a period of 64 KB.",
     WroteLocal,
-    lambda _, s: (
-        s[1].size_bytes > spec.NAME_RECORD_MAX_BYTES - 330 and s[1].path.startswith(spec.NAMES)
+    lambda _, write: (
+        write.event.size_bytes > spec.NAME_RECORD_MAX_BYTES - 330
+        and write.event.path.startswith(spec.NAMES)
     ),
 )
 _situation(
@@ -288,7 +298,7 @@ _situation(
 _situation(
     "size-edge",
     "A message of exactly 64 KB was sent.",
-    (Wrote, "messages"),
+    WRITTEN["messages"],
     lambda _, change: len(change.data) == spec.MESSAGE_MAX_BYTES,
 )
 _situation(
@@ -336,7 +346,7 @@ _situation(
 _situation(
     "ahead-removed",
     "Several clocks agreed to remove a file from the future.",
-    (Removed, "messages"),
+    REMOVED["messages"],
     lambda facts, change: stamp_of(change.place.id) > change.context.now_ms and not facts.is_alone,
 )
 _situation(
@@ -349,7 +359,7 @@ _situation("clock-admits", "A hidden arrival was admitted by the clock.", ENTERE
 _situation(
     "announced-file-restored",
     "A message came back after its notice.",
-    (Landed, "restored"),
+    LANDED["restored"],
     lambda facts, e: (
         (run := facts.devices[e.replica].run)
         and place_of(e.path).id in {id for _, id in run.handed}

@@ -130,7 +130,7 @@ def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Verdict:
     ids = [
         id
         for id in (sorted(device.missed) if was_in_session else ())
-        if _is_unread(call.message(id))
+        if call.message(id).unread > EITHER
         and Stamp(id, call.call.who, "notifiedAt") not in device.stamped
     ]
 
@@ -139,10 +139,6 @@ def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Verdict:
         return call.finding(text, id)
 
     return _affecting(ids, tell)
-
-
-def _is_unread(entry: MailEntry) -> bool:
-    return min(entry.incoming, NOT[entry.read]) > EITHER
 
 
 @checks.hazard(
@@ -192,7 +188,7 @@ def _late_arrivals(call: CallContext[Any], since_ms: int) -> Iterator[tuple[str,
     entries, polled = _entries(call), None
     for id in call.run.landed:
         entry = entries.get(id)
-        if entry and polled and entry.mail.stamp_ms <= since_ms and _is_unread(entry):
+        if entry and polled and entry.mail.stamp_ms <= since_ms and entry.unread > EITHER:
             yield id, polled
         polled = id if entry and entry.mail.stamp_ms == since_ms else polled
 

@@ -8,6 +8,7 @@ import attrs
 from sim.files import coverage, hazards, spec
 from sim.files.actors.world import World
 from sim.files.history.follow import History
+from sim.files.link import SyncLink
 from sim.files.mutants import MUTANTS
 from sim.files.port.driftpost import DRIFTPOST
 from sim.files.port.loading import implementation_of
@@ -62,6 +63,7 @@ def _against(target: Target) -> Protocol:
 PROTOCOL = Protocol(
     name="files",
     setup=Setup,
+    link=SyncLink,
     verbs=VERBS,
     refusals=(
         *("unknown-name", "ambiguous-name", "no-recipients", "too-large", "clock-behind"),

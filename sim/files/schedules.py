@@ -7,6 +7,7 @@ import attrs
 
 from sim.files.actors.world import World
 from sim.files.events import Call, Removed, Wrote
+from sim.files.link import SyncLink
 from sim.files.places import place_of
 from sim.files.verbs import faults, sessions
 from sim.files.verbs.base import CallVerb
@@ -14,7 +15,7 @@ from sim.files.verbs.schedule import CrashAndStart, Duplicate, Land, OnOneCopy, 
 from sim.kernel.trace import Event
 from sim.kernel.traffic import Copy, Landed
 from sim.scenario.events import Stepped
-from sim.scenario.model import Link, Settle, Step, Verb, Wait
+from sim.scenario.model import Settle, Step, Verb, Wait
 from sim.scenario.schedules import Effect, Move, Onward
 
 _ROSTER_CHANGES = (sessions.Join, sessions.Leave, sessions.Rename, sessions.Frame)
@@ -90,7 +91,7 @@ class FilesChooser:
     def healing(self) -> list[Step]:
         world, verbs = self._world, list[Verb]()
         if any(each.loss >= 1 for each in self._link.settings):
-            verbs.append(Link(manual=True))
+            verbs.append(SyncLink(manual=True))
         if self._link.is_obstructed:
             verbs.append(faults.Heal())
         for name, device in world.devices.items():

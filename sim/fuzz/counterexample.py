@@ -11,7 +11,7 @@ from sim.judge import DETERMINISTIC, judge
 from sim.kernel.trace import digest
 from sim.result import Counterexample, Incident, Outcome
 from sim.scenario.load import loads
-from sim.scenario.model import Scenario, expanded
+from sim.scenario.model import Scenario, run_length
 from sim.scenario.save import dumps
 from sim.scenario.shrink import shrink
 from sim.script import trace_of
@@ -52,7 +52,7 @@ def shrunk(outcome: Outcome, check: str, target: Target) -> Scenario:
         return found is not None and (not came_first or _comes_first(again, found))
 
     # What shows in a step keeps that step, which tells the story, and is quicker to try.
-    ends = itertools.accumulate(sum(1 for _ in expanded([step])) for step in scenario.steps)
+    ends = itertools.accumulate(run_length([step]) for step in scenario.steps)
     needed = bisect.bisect_left([0, *ends], incident.step)
     if in_a_step := needed <= len(scenario.steps):
         scenario = attrs.evolve(scenario, steps=scenario.steps[:needed])

@@ -17,9 +17,9 @@ from sim.fuzz.counterexample import shrunk
 from sim.judge import EXPECT, judge
 from sim.result import Incident, Outcome
 from sim.runner import planted, run
-from sim.scenario.events import Replied
+from sim.scenario.events import refusals_in
 from sim.scenario.load import without_expectations
-from sim.scenario.model import Repeat, Scenario, Settle, Step, expanded
+from sim.scenario.model import Repeat, Scenario, Settle, Step, run_length
 from sim.scenario.shrink import shrink
 from sim.script import trace_of
 from sim.target import DRIFTPOST, Target
@@ -54,11 +54,11 @@ def _last_step(scenario: Scenario, target: Target) -> _LastStep | None:
     outcome = judge(scenario, trace, rules=target.rules)
     if outcome.skipped:
         return None
-    failed, last = outcome.incident(EXPECT), sum(1 for _ in expanded(scenario.steps))
+    failed, last = outcome.incident(EXPECT), run_length(scenario.steps)
     return _LastStep(
         (failed.finding.expected, failed.finding.seen) if failed else None,
         failed is None or failed.step == last,
-        sum(type(event) is Replied and event.reply.refusal is not None for event in trace),
+        refusals_in(trace),
         frozenset((each.check, each.finding.message) for each in outcome.hazards),
     )
 
@@ -101,7 +101,7 @@ def _first_steps(steps: Sequence[Step], count: int) -> tuple[Step, ...]:
     """Those that run first. The round of a repeat in which they end is spelt out."""
     kept: list[Step] = []
     for step in steps:
-        length, verb = sum(1 for _ in expanded([step])), step.verb
+        length, verb = run_length([step]), step.verb
         if length >= count and isinstance(verb, Repeat):
             rounds, rest = divmod(count - 1, length // verb.times)
             kept += [attrs.evolve(step, verb=Repeat(rounds, verb.steps))] * (rounds > 0)

@@ -42,9 +42,6 @@ class WatchedDisk:
             for pending in self._watchers.get(path, ()):
                 pending[name] = None
 
-    def forget_watchers(self) -> None:
-        self._watchers.clear()
-
 
 class MemoryDisk(FileTree, WatchedDisk):
     def __init__(self) -> None:

@@ -29,7 +29,7 @@ def assumed(scenarios: Sequence[Scenario], basis: str) -> Assumed:
 
 
 def _link_settings(scenario: Scenario, drawing: Drawing) -> Iterator[Setting]:
-    later = (step.verb for step in expanded(scenario.steps) if type(step.verb) is Link)
+    later = (step.verb for step in expanded(scenario.steps) if isinstance(step.verb, Link))
     for link in dict.fromkeys([scenario.link, *later]):
         for delay in (link.delay.low, link.delay.high):
             yield Setting("Link delay", delay, str(delay))

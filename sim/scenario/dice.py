@@ -26,6 +26,10 @@ class Dice:
     def pick(self, options: Sequence[T]) -> T:
         return options[self.below(len(options))]
 
+    def pick_recent(self, options: Sequence[T]) -> T:
+        """The last one more often than not."""
+        return options[-1 - self.below(len(options)) * self.below(2)]
+
     def one_in(self, n: int) -> bool:
         return self.below(n) == n - 1
 

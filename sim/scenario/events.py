@@ -1,5 +1,7 @@
 """What the script itself puts in a trace, whatever the protocol."""
 
+from collections.abc import Iterable
+
 import attrs
 
 from sim.kernel.trace import Event
@@ -18,6 +20,10 @@ class Stepped(Event):
 class Replied(Event):
     step: Step
     reply: Reply
+
+
+def refusals_in(trace: Iterable[Event]) -> int:
+    return sum(type(event) is Replied and event.reply.refusal is not None for event in trace)
 
 
 @attrs.define

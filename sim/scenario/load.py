@@ -51,9 +51,8 @@ def loads(text: str | bytes) -> Scenario:
     builder = ValueBuilder(protocol)
     setup_line = min((given[key].line for key in own_keys if key in given), default=root.line)
     setup = builder.build(protocol.setup, given, "scenario", setup_line)
-    scenario: Scenario = builder.build(
-        Scenario, given, "scenario", root.line, setup=setup, protocol=protocol.name
-    )
+    known_fields = {"setup": setup, "protocol": protocol.name, "link": protocol.link()}
+    scenario: Scenario = builder.build(Scenario, given, "scenario", root.line, **known_fields)
     shows = tuple(each for each in scenario.shows if each not in protocol.former_hazards)
     scenario = attrs.evolve(scenario, shows=shows)
     for key, kind in (("shows", "hazard"), ("fires", "fault")):
@@ -74,7 +73,7 @@ def _protocol_of(root: Node) -> str:
 
 def validate(scenario: Scenario, link_line: int | None = None) -> None:
     """Raise `BadScenario` unless every step can come where it does, and all is within limits."""
-    _run_length(scenario.steps)
+    _limited_length(scenario.steps)
     scope = protocol_named(scenario.protocol).scope(scenario.setup)
     waited_ms = 0
     for step in expanded([Step(scenario.link, line=link_line), *scenario.steps]):
@@ -111,11 +110,11 @@ def _without(steps: Iterable[Step], **cleared: None) -> tuple[Step, ...]:
     )
 
 
-def _run_length(steps: Iterable[Step]) -> int:
+def _limited_length(steps: Iterable[Step]) -> int:
     total = 0
     for step in steps:
         verb = step.verb
-        total += verb.times * max(1, _run_length(verb.steps)) if isinstance(verb, Repeat) else 1
+        total += verb.times * max(1, _limited_length(verb.steps)) if isinstance(verb, Repeat) else 1
         if total > STEPS_MAX:
             raise BadScenario(f"a run may have {STEPS_MAX:,} steps at most", step.line)
     return total

@@ -129,21 +129,20 @@ class Step:
 
 @attrs.frozen
 class Link(Verb):
-    """Replace the link's settings: all of them, or those of the directions `from` and `to`."""
+    """Replace the link's settings: all of them, or those of the directions `from` and `to`.
+
+    A protocol that has more faults adds them in a subclass, which it names as `Protocol.link`.
+    """
 
     word = "link"
 
     delay: Span = attrs.field(default=Span(Duration(10), Duration(10)))
     loss: Chance = attrs.field(default=Chance(0))
     duplicate: Chance = attrs.field(default=Chance(0))
-    torn: Chance = attrs.field(default=Chance(0))
-    conflict: Chance = attrs.field(default=Chance(0))
-    restore: Chance = attrs.field(default=Chance(0))
-    gap: Chance = attrs.field(default=Chance(0))
-    upset: Chance = attrs.field(default=Chance(0))
-    manual: bool = False  # Nothing lands until a `land` or a `settle` step.
-    from_: str | None = None
-    to: str | None = None
+    # On a manual link nothing lands until a `land` or a `settle` step.
+    manual: bool = attrs.field(default=False, kw_only=True)
+    from_: str | None = attrs.field(default=None, kw_only=True)
+    to: str | None = attrs.field(default=None, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         if self.delay.high > DELAY_MAX_MS:
@@ -152,16 +151,20 @@ class Link(Verb):
             raise ValueError("loss may be 95% at most, or 100% for a dead link")
 
     @property
+    def is_default(self) -> bool:
+        return self == type(self)()
+
+    @property
     def is_one_way(self) -> bool:
         return self.from_ is not None or self.to is not None
 
-    def routes(self, scope: Any, ends: Iterable[str]) -> Iterable[tuple[str, str]] | None:
+    def routes(self, scope: "ScriptScope", ends: Iterable[str]) -> Iterable[tuple[str, str]] | None:
         """The (source, target) pairs that it is for. None: the whole link."""
         sides = (ends if name is None else scope.link_ends(name) for name in (self.from_, self.to))
         sources, targets = sides
         return product(sources, targets) if self.is_one_way else None
 
-    def check(self, scope: Any) -> None:
+    def check(self, scope: "ScriptScope") -> None:
         ends = [scope.link_ends(name) for name in (self.from_, self.to) if name is not None]
         if ends[1:] and ends[0] == ends[1]:
             raise BadScenario("a direction of the link has two different ends")
@@ -209,6 +212,16 @@ class Repeat(Verb):
 COMMON_VERBS: tuple[type[Verb], ...] = (Wait, Settle, Link, Repeat)
 
 
+class ScriptScope(Protocol):
+    """Who and what exists at a point in the script, as far as can be told without running it."""
+
+    def apply(self, step: Step) -> None:
+        """Move past a step, or raise `BadScenario` and stay as before."""
+
+    def link_ends(self, name: str) -> list[str]:
+        """The nodes that a name stands for in a link's `from` or `to`."""
+
+
 class World(Protocol):
     """A protocol's actors, as the script sees them."""
 
@@ -231,7 +244,7 @@ class Scenario:
     protocol: str = "files"
     seed: int = 0
     setup: Any  # the protocol's own top-level fields, such as `engines`
-    link: Link = attrs.field(default=Link())
+    link: Link
     allow_refusals: bool = False  # leave it to the rules to say whether a refusal was right
     shows: tuple[str, ...] = ()  # hazards that the run must meet
     fires: tuple[str, ...] = ()  # faults that must really happen in it
@@ -246,6 +259,11 @@ def expanded(steps: Iterable[Step]) -> Iterator[Step]:
                 yield from expanded(step.verb.steps)
         else:
             yield step
+
+
+def run_length(steps: Iterable[Step]) -> int:
+    """How many steps are played, with each repeat spelt out."""
+    return sum(1 for _ in expanded(steps))
 
 
 def fresh_label(before: int, taken: Container[str]) -> str:

@@ -13,7 +13,7 @@ from sim.kernel.scheduler import Kernel
 from sim.kernel.trace import Event
 from sim.mutant import Mutant
 from sim.scenario.dice import Dice
-from sim.scenario.model import Scenario, Step, Verb, World, unknown
+from sim.scenario.model import Link, Scenario, ScriptScope, Verb, World, unknown
 from sim.scenario.schedules import Chooser
 from sim.target import BadTarget, Target
 
@@ -21,13 +21,6 @@ if typing.TYPE_CHECKING:
     from sim.drawing import Drawing
 
 PROTOCOLS = ("files", "service")
-
-
-class ScriptScope(typing.Protocol):
-    """Who and what exists at a point in the script, as far as can be told without running it."""
-
-    def apply(self, step: Step) -> None:
-        """Move past a step, or raise `BadScenario` and stay as before."""
 
 
 class History(typing.Protocol):
@@ -94,6 +87,7 @@ class Aim:
 class Protocol:
     name: str
     setup: type  # an attrs class: the protocol's top-level fields
+    link: type[Link]
     verbs: tuple[type[Verb], ...]
     refusals: tuple[str, ...]
     scope: Callable[[Any], ScriptScope]  # from the setup
@@ -115,6 +109,8 @@ class Protocol:
     against: "Callable[[Target], Protocol] | None" = None
     # Hazards that can no longer happen. A scenario that still `shows` one loads without it.
     former_hazards: tuple[str, ...] = ()
+    # Keys that a saved `link` may have, and that mean nothing in this protocol.
+    ignored_link_keys: tuple[str, ...] = ()
 
 
 def lazy(module: str, name: str) -> Callable[..., Any]:

@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-import attrs
-
 from sim.scenario.model import Repeat, Scenario, Step, Verb
-from sim.scenario.structure import fields_of
+from sim.scenario.structure import fields_of, is_record
 
 _PLAIN = re.compile(r"(?:[\w+]|-[0-9])(?:[\w +./%@-]*[\w.%])?")
 _NULLS = ("null", "none")
@@ -27,7 +25,7 @@ def dumps(scenario: Scenario) -> str:
                     lines.append(f"{name}: {inline_yaml(part)}")
         elif key == "steps" and scenario.steps:
             lines += ["steps:", *_step_lines(scenario.steps, "  ")]
-        else:
+        elif key != "link" or not scenario.link.is_default:
             lines.append(f"{key}: {inline_yaml(value)}")
     return "\n".join(lines) + "\n"
 
@@ -48,7 +46,7 @@ def inline_yaml(value: object) -> str:
         return f"[{', '.join(map(inline_yaml, value))}]"
     if isinstance(value, dict):
         return f"{{{', '.join(f'{inline_yaml(k)}: {inline_yaml(v)}' for k, v in value.items())}}}"
-    if attrs.has(type(value)) and not hasattr(value, "parse"):
+    if is_record(type(value)):
         return inline_yaml(_given(value))
     return _scalar(str(value))
 

@@ -15,7 +15,7 @@ from typing import Any
 import attrs
 
 from sim.scenario.load import validate
-from sim.scenario.model import BadScenario, Link, Scenario, Settle, Step, Wait, expanded
+from sim.scenario.model import BadScenario, Scenario, Settle, Step, Wait, expanded
 from sim.scenario.protocol import protocol_named
 from sim.scenario.simpler import Change, simpler_steps, simpler_values
 from sim.scenario.structure import fields_of
@@ -136,7 +136,7 @@ class _Search:
         best = self.best
         if len(best.steps) <= _SHORT_STEPS:
             return False
-        variants = [attrs.evolve(best, seed=seed) for seed in range(4) if best.link != Link()]
+        variants = [attrs.evolve(best, seed=seed) for seed in range(4) if not best.link.is_default]
         variants += [
             attrs.evolve(best, setup=setup)
             for change, setup in simpler_values(best.setup)

@@ -6,7 +6,7 @@ from typing import Any
 import attrs
 
 from sim.scenario.model import Repeat, Settle, Step, Wait
-from sim.scenario.structure import fields_of
+from sim.scenario.structure import fields_of, is_record
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Chance, Duration
 
 Change = tuple[object, ...]
@@ -31,7 +31,7 @@ def simpler_values(value: Any) -> Iterator[tuple[Change, Any]]:
             yield from (((key, *c), {**value, key: each}) for c, each in simpler_values(value[key]))
     elif isinstance(value, tuple) and len(value) > 1:
         yield from (((repr(each),), value[:at] + value[at + 1 :]) for at, each in enumerate(value))
-    elif attrs.has(type(value)) and not hasattr(value, "parse"):
+    elif is_record(type(value)):
         yield from _simpler_records(value)
     else:
         yield from (((each,), each) for each in _simpler_numbers(value))

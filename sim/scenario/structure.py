@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import attrs
 
-from sim.scenario.model import COMMON_VERBS, BadEntry, BadScenario, Step, Verb, unknown
+from sim.scenario.model import COMMON_VERBS, BadEntry, BadScenario, Link, Step, Verb, unknown
 from sim.scenario.nodes import Node
 from sim.scenario.protocol import Protocol
 from sim.text import quoted
@@ -34,6 +34,11 @@ def fields_of(cls: type) -> tuple[Field, ...]:
         Field(f.name, f.metadata.get("key", f.name.removesuffix("_")), f.type, f.default)
         for f in ordered
     )
+
+
+def is_record(cls: type) -> bool:
+    """Whether a scenario writes it as a map of its fields, and not as one piece of text."""
+    return attrs.has(cls) and not hasattr(cls, "parse")
 
 
 def word_among(text: str, words: Collection[str], what: str, line: int) -> str:
@@ -74,6 +79,8 @@ class ValueBuilder:
             return self._text(node, what)
         if kind is Step:
             return self._step(node)
+        if kind is Link:
+            return self._link(node, what)
         origin, arguments = typing.get_origin(kind), typing.get_args(kind)
         if origin in (types.UnionType, typing.Union):
             return self.value(node, _option_for(node, arguments), what)
@@ -90,7 +97,7 @@ class ValueBuilder:
             return {k: self.value(v, arguments[1], quoted(k)) for k, v in node.value.items()}
         if typing.is_typeddict(kind):
             return self._partial(node, typing.get_type_hints(kind), what)
-        if attrs.has(kind) and not hasattr(kind, "parse"):
+        if is_record(kind):
             given = entries(node, [field.key for field in fields_of(kind)], what)
             return self.build(kind, given, what, node.line)
         return self._scalar(self._text(node, what), kind, what, node.line)
@@ -112,6 +119,11 @@ class ValueBuilder:
             raise BadScenario(cause, nodes[key].line if isinstance(nodes, dict) else line) from None
         except ValueError as error:
             raise BadScenario(f"{what}: {error}", line) from None
+
+    def _link(self, node: Node, what: str) -> Any:
+        cls: type = self._protocol.link
+        keys = [*(field.key for field in fields_of(cls)), *self._protocol.ignored_link_keys]
+        return self.build(cls, entries(node, keys, what), what, node.line)
 
     def _text(self, node: Node, what: str) -> str:
         if not isinstance(node.value, str):
@@ -142,9 +154,8 @@ class ValueBuilder:
     def _step(self, node: Node) -> Step:
         if isinstance(node.value, list):
             raise BadScenario("a step is a verb, such as settle or wait: 2s", node.line)
-        pairs = (
-            node.value if isinstance(node.value, dict) else {node.value: Node("", node.line, True)}
-        )
+        no_arguments = Node("", node.line, plain=True)
+        pairs = node.value if isinstance(node.value, dict) else {node.value: no_arguments}
         given = {}
         for text, value in pairs.items():
             key = word_among(text, self._step_keys, "verb", value.line)
@@ -179,9 +190,8 @@ class ValueBuilder:
         )
 
     def _refusal(self, node: Node) -> str:
-        return word_among(
-            self._text(node, "refused"), self._protocol.refusals, "refusal", node.line
-        )
+        code = self._text(node, "refused")
+        return word_among(code, self._protocol.refusals, "refusal", node.line)
 
 
 def _option_for(node: Node, options: Iterable[Any]) -> Any:
@@ -189,7 +199,7 @@ def _option_for(node: Node, options: Iterable[Any]) -> Any:
     options = [option for option in options if option is not type(None)]
     for option in options:
         is_list = typing.get_origin(option) is tuple
-        is_map = isinstance(option, type) and attrs.has(option) and not hasattr(option, "parse")
+        is_map = isinstance(option, type) and is_record(option)
         if isinstance(node.value, list if is_list else dict if is_map else str):
             return option
     return options[0]

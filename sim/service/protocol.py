@@ -1,5 +1,6 @@
 """The service protocol, as the shared machinery sees it."""
 
+from sim.scenario.model import Link
 from sim.scenario.protocol import Protocol, lazy
 from sim.service import coverage
 from sim.service.history.follow import History
@@ -13,6 +14,7 @@ from sim.service.world import World
 PROTOCOL = Protocol(
     name="service",
     setup=Setup,
+    link=Link,
     verbs=(*writing.VERBS, *reading.VERBS, *conditions.VERBS, *schedule.VERBS),
     refusals=(
         *("forbidden", "read_only_view", "not_found", "conflict", "too_large", "validation_error"),
@@ -31,4 +33,5 @@ PROTOCOL = Protocol(
     chooser=lazy("sim.service.schedules", "ServiceChooser"),
     bounds=lazy("sim.service.schedules", "bounds"),
     order_of=lazy("sim.service.schedules", "order_of"),
+    ignored_link_keys=("torn", "conflict", "restore", "gap", "upset"),
 )

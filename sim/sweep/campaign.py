@@ -12,7 +12,7 @@ from sim.fuzz.workers import Workers
 from sim.judge import EXPECT, checks_of, judge
 from sim.result import UNDELIVERED, Counterexample, Point, Share, SweepResult, point_name
 from sim.runner import planted, run
-from sim.scenario.events import Ended, Replied
+from sim.scenario.events import Ended, refusals_in
 from sim.scenario.load import loads
 from sim.scenario.model import Scenario, Settle, Step
 from sim.scenario.protocol import Delivery
@@ -114,7 +114,7 @@ async def _run(scenario: Scenario, target: Target) -> _Run:
     return _Run(
         scenario.seed,
         outcome.deliveries,
-        sum(type(event) is Replied and event.reply.refusal is not None for event in trace),
+        refusals_in(trace),
         tuple(each.check for each in outcome.violations if each.check != EXPECT),
         tuple(each.check for each in outcome.hazards),
         outcome.skipped,

@@ -18,7 +18,7 @@ from sim.scenario.load import validate
 from sim.scenario.model import BadScenario, Scenario, Step, unknown
 from sim.scenario.nodes import Node, parse
 from sim.scenario.protocol import protocol_named
-from sim.scenario.structure import ValueBuilder, fields_of, word_among
+from sim.scenario.structure import ValueBuilder, fields_of, is_record, word_among
 from sim.text import printable, quoted
 
 POINTS_MAX = 10_000
@@ -147,7 +147,7 @@ def _places(value: Any, kind: Any, words: list[str], at: Place) -> Iterator[tupl
     elif kind == tuple[Step, ...]:
         index = _step_index(value, words)
         yield from _places(value[index], Step, words[1:], (*at, index))
-    elif attrs.has(type(value)) and not hasattr(value, "parse"):
+    elif is_record(type(value)):
         fields = {field.key: field for field in fields_of(value.__class__)}
         field = fields[word_among(words[0], fields, "field", 0)]
         part = getattr(value, field.attribute)

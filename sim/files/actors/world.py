@@ -4,12 +4,13 @@ from sim.files.actors.device import Device, Roster
 from sim.files.actors.engine import BOOT, AgentActor, EngineActor, PendingCall
 from sim.files.events import Began, Call, Committed, DiskFaultSet, EditedByHand, Stopped, Wrote
 from sim.files.labels import LabelBook
+from sim.files.link import SyncLink
 from sim.files.places import MAIL, place_of
 from sim.files.port import requests
 from sim.files.port.host import DiskFault, Implementation
 from sim.files.scope import Caller, ScriptScope
-from sim.kernel import link
 from sim.kernel.clock import Clock
+from sim.kernel.link import LinkActor
 from sim.kernel.scheduler import Kernel
 from sim.kernel.traffic import Faults, Landed
 from sim.scenario.model import NO_REPLY, Link, Reply, Scenario, Settle, Step
@@ -22,7 +23,7 @@ class World:
         self.kernel = kernel
         self.scope = ScriptScope(setup)
         self.labels = LabelBook()
-        self.link = link.LinkActor(kernel, setup.engines, self._land)
+        self.link = LinkActor(kernel, setup.engines, self._land)
         self.link.absent.update(name for name, each in setup.engines.items() if each.empty)
         self.devices: dict[str, Device] = {}
         for name, each in setup.engines.items():
@@ -47,11 +48,8 @@ class World:
                 await self.start(name)
 
     def set_link(self, settings: Link) -> None:
-        chances = (settings.loss, settings.duplicate, settings.torn)
-        quirks = (settings.conflict, settings.restore, settings.gap, settings.upset)
-        delays_ms = (settings.delay.low, settings.delay.high)
-        faults = Faults(*delays_ms, *chances, *quirks, settings.manual)
-        self.link.set_faults(faults, settings.routes(self.scope, self.devices))
+        assert isinstance(settings, SyncLink)
+        self.link.set_faults(settings.faults(), settings.routes(self.scope, self.devices))
 
     async def play(self, step: Step) -> Reply:
         if not step.verb.moves_one_transfer:  # A fight over a file can span many of those.

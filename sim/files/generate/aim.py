@@ -7,7 +7,7 @@ from sim.files.generate.builder import LabelledFile, Move, ScenarioBuilder
 from sim.files.setup import account_of
 from sim.files.verbs import calls, manual_edits, sessions
 from sim.files.verbs.faults import Start
-from sim.scenario.model import Step, expanded
+from sim.scenario.model import Step, Verb, expanded
 
 _CALLS = traffic.PLAIN_CALLS
 
@@ -48,7 +48,7 @@ def begin_with(builder: ScenarioBuilder, steps: Iterable[Step]) -> None:
     builder.files = list({each.label: each for each in builder.files}.values())
 
 
-def _note(builder: ScenarioBuilder, verb: object) -> None:
+def _note(builder: ScenarioBuilder, verb: Verb) -> None:
     match verb:
         case sessions.Join():
             _note_name(builder, verb.agent, verb.name)

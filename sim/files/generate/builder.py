@@ -1,7 +1,7 @@
 """The scenario that is being written, and what its writer can tell about it so far."""
 
 from collections.abc import Callable
-from typing import Any, TypedDict
+from typing import TypedDict
 
 import attrs
 
@@ -89,7 +89,7 @@ class ScenarioBuilder:
         except BadScenario:
             self.files = [each for each in self.files if each.label in self.scope.labels]
 
-    def add(self, *verbs: Any) -> None:
+    def add(self, *verbs: Verb) -> None:
         for verb in verbs:
             if verb.is_call:
                 verb = self._flagged(verb)
@@ -165,9 +165,7 @@ class ScenarioBuilder:
         fitting = self.files
         if direct is not None and not self.dice.one_in(20):
             fitting = [each for each in fitting if (each.to is not None) == direct]
-        if not fitting:
-            return None
-        return fitting[-1 - self.dice.below(len(fitting)) * self.dice.below(2)]
+        return self.dice.pick_recent(fitting) if fitting else None
 
     def on_clock_of(self, engine: str, offset_ms: int) -> Offset:
         """A stamp for `plant` that lies `offset_ms` from that engine's clock, drift aside."""

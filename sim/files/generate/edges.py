@@ -9,13 +9,14 @@ from sim.files import spec
 from sim.files.generate import junk, traffic
 from sim.files.generate.builder import Moves, ScenarioBuilder
 from sim.files.generate.faults import faulty_link, forget
+from sim.files.link import SyncLink
 from sim.files.names import NAME_MAX_CHARS, nfc
 from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read, Receipts, Send, Unread
 from sim.files.verbs.lookups import Held, Names, Who
 from sim.files.verbs.sessions import Join, Leave, Rename, Setting
 from sim.kernel.trace import START_MS
-from sim.scenario.model import Link, Repeat, Settle, Step, Wait
+from sim.scenario.model import Repeat, Settle, Step, Wait
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Chance, Duration, Offset, Repeated
 
 _RACERS = (
@@ -179,9 +180,9 @@ def roster_in_transit(builder: ScenarioBuilder) -> None:
     """The roster is read while another engine's change to it has landed only in part."""
     by, other = builder.caller(), builder.caller()
     if builder.engine_of(by) != builder.engine_of(other) and other in builder.names:
-        builder.add(Settle(), Who(by), Link(torn=Chance(1)))
+        builder.add(Settle(), Who(by), SyncLink(torn=Chance(1)))
         _rename(builder, other, traffic.fresh_name(builder))
-        builder.add(Wait(Duration(15)), Who(by), Link())
+        builder.add(Wait(Duration(15)), Who(by), SyncLink())
 
 
 def question_and_answer(builder: ScenarioBuilder) -> None:
@@ -215,7 +216,9 @@ def read_twice(builder: ScenarioBuilder) -> None:
     label = _send(builder, dice.pick(others or builder.callers()), "*")
     builder.add(Settle())
     if pairs and not dice.one_in(3):
-        builder.add(dice.pick((faulty_link(dice), Link(torn=Chance(1)), Link(gap=Chance(1)))))
+        builder.add(
+            dice.pick((faulty_link(dice), SyncLink(torn=Chance(1)), SyncLink(gap=Chance(1))))
+        )
     builder.add(Read(first, label))
     builder.wait_near(dice.pick((5, 5, 5 * SECOND)))
     builder.add(Read(second, label, **builder.interference()))

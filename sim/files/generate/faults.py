@@ -3,11 +3,11 @@
 from sim.files import spec
 from sim.files.generate import traffic
 from sim.files.generate.builder import PEOPLE, Moves, ScenarioBuilder
+from sim.files.link import SyncLink
 from sim.files.setup import account_of
 from sim.files.verbs import faults, manual_edits, sessions
 from sim.files.verbs.calls import Read
 from sim.scenario.dice import Dice
-from sim.scenario.model import Link
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Chance, Duration, Offset, Span
 
 _DELAYS_MS = ((10, 10), (10, 10), (0, 50), (20, 900), (500, 3000), (SECOND, 10 * MINUTE))
@@ -18,17 +18,17 @@ _JUMPS_MS = (
 )
 
 
-def link_settings(dice: Dice) -> Link:
-    return faulty_link(dice) if dice.one_in(2) else Link()
+def link_settings(dice: Dice) -> SyncLink:
+    return faulty_link(dice) if dice.one_in(2) else SyncLink()
 
 
-def faulty_link(dice: Dice) -> Link:
+def faulty_link(dice: Dice) -> SyncLink:
     def chance(*percents: int) -> Chance:
         return Chance(dice.pick((0, 0, *percents)) / 100)
 
     delay = Span(*map(Duration, dice.pick(_DELAYS_MS)))
     common = (chance(10, 50), chance(20, 60), chance(30, 100))
-    return Link(delay, *common, chance(0, 20), chance(0, 60), chance(0, 50), chance(50, 100))
+    return SyncLink(delay, *common, chance(0, 20), chance(0, 60), chance(0, 50), chance(50, 100))
 
 
 def link(builder: ScenarioBuilder) -> None:

@@ -1,9 +1,7 @@
-"""One call as the rules see it, and the other subjects that they are shown."""
+"""One call, as the rules see it."""
 
 from functools import cached_property
 from typing import Any, Generic, NamedTuple, TypeVar
-
-import attrs
 
 from sim.checks import Finding, RuleSet
 from sim.files import spec
@@ -13,17 +11,13 @@ from sim.files.history.expect import EITHER, NO, NOT, YES, Expect, exactly
 from sim.files.history.facts import Facts, Holders
 from sim.files.history.formats import Mail
 from sim.files.places import MAIL, Area, Place, place_of
-from sim.files.port import requests
+from sim.files.port import answers, requests
 from sim.files.port.requests import Request
 from sim.kernel.traffic import Landed
 from sim.text import printable
 
 R = TypeVar("R", bound=Request)
 
-END = "the world has healed and settled"
-ANY_CALL = "any call but a tick"
-CRASHED = "a call was cut short"
-ENTERED_WINDOW = "the clock admits a file that it hid"
 
 _SAFE_ONLY = "Only the `safe` rules judge this case."
 
@@ -39,7 +33,12 @@ class MailEntry(NamedTuple):
 
     @property
     def incoming(self) -> Expect:
+        """Whether it is mail from someone else to the caller."""
         return min(self.present, self.addressed, NOT[self.own])
+
+    @property
+    def unread(self) -> Expect:
+        return min(self.incoming, NOT[self.read])
 
 
 class CallContext(Generic[R]):
@@ -133,6 +132,16 @@ class CallContext(Generic[R]):
         unknown = EITHER if self.is_unsure(message_id) else NO
         return MailEntry(Mail(message_id, False, 0, NO, "there is no such file"), *[unknown] * 4)
 
+    def shown(self) -> tuple[answers.Message, ...]:
+        """The messages in the answer of a list, a read, a chat or a load."""
+        if not self.answered:
+            return ()
+        if type(self.request) is requests.List:
+            return tuple(self.answer)
+        if type(self.request) is requests.ReadChat:
+            return tuple(self.answer.posts)
+        return (self.answer.message,) if self.answer.message else ()
+
     def header(self) -> tuple[object, ...]:
         """All that goes into the file of a send or a post, but for the body and the time."""
         fields = (getattr(self.request, name, None) for name in ("to", "reply_to"))
@@ -162,13 +171,3 @@ class CallContext(Generic[R]):
         text = f"{text}\n{_SAFE_ONLY}" if rules == "safe" else text
         called = self.name(message_id) if message_id else None
         return Finding(text, self.device.name, called, expected, seen, rules=rules)
-
-
-@attrs.define
-class FileChange:
-    """A write or a removal of a synced file by an engine. Rules see it before it takes effect."""
-
-    context: CallContext[Any]
-    path: str
-    place: Place
-    data: bytes | None

@@ -1,14 +1,4 @@
-"""Following a trace, and showing each moment of it to the checks.
-
-| Topic | Subject |
-|---|---|
-| A request's class, `ANY_CALL`, `CRASHED` | `CallContext` |
-| `(Wrote, area)`, `(Removed, area)` | `FileChange` |
-| `WroteLocal`, `Loaded`, `Warned`, `Denied` | The `CallContext` and the operation |
-| `ENTERED_WINDOW` | The `CallContext` and the `Mail` |
-| `(Landed, how)`, and any other event's class | The event, before it takes effect |
-| `END` | None |
-"""
+"""Following a trace, and running the checks on each topic as it comes up."""
 
 from math import inf
 from typing import Any
@@ -31,18 +21,23 @@ from sim.files.events import (
     WroteLocal,
 )
 from sim.files.history import arrivals, effects
-from sim.files.history.context import (
-    ANY_CALL,
-    CRASHED,
-    END,
-    ENTERED_WINDOW,
-    CallContext,
-    FileChange,
-)
+from sim.files.history.context import CallContext
 from sim.files.history.device import DeviceModel, Run, Stamp, ThrottledWrite
 from sim.files.history.expect import SAFE_NO
 from sim.files.history.facts import Facts, Origin
 from sim.files.history.formats import FIELDS
+from sim.files.history.topics import (
+    ANY_CALL,
+    CRASHED,
+    END,
+    ENTERED_WINDOW,
+    LANDED,
+    LANDED_IN_CALL,
+    REMOVED,
+    WRITTEN,
+    DuringCall,
+    FileChange,
+)
 from sim.files.names import nfc
 from sim.files.places import MAIL, Place, place_of
 from sim.files.port import requests
@@ -105,7 +100,7 @@ class History(Facts):
             reader.names.lose_last_read()
 
     def _land(self, landed: Landed) -> None:
-        self._emit((Landed, landed.how), landed)
+        self._emit(LANDED[landed.how], landed)
         if landed.how == "copy":
             self.decoder.copies.add(landed.path)
         self.ignore_damaged |= landed.how in ("torn", "gap") and landed.path == spec.IGNORE_FILE
@@ -163,7 +158,7 @@ class History(Facts):
         context: CallContext[Any] = CallContext(self, device, run, call)
         if run.waiting and not call.one_shot:
             for mail in arrivals.begin_request(context):
-                self._emit(ENTERED_WINDOW, (context, mail))
+                self._emit(ENTERED_WINDOW, DuringCall(context, mail))
         if kind is not requests.Tick:
             self._begin(context)
         for op in call.ops:
@@ -202,10 +197,10 @@ class History(Facts):
         if kind is Wrote or kind is Removed:
             self._change(context, op.path, op.data if kind is Wrote else None)
         elif kind is Landed:
-            self._emit((Landed, "in call"), op)
+            self._emit(LANDED_IN_CALL, op)
             self._land(op)
         else:
-            self._emit(kind, (context, op))
+            self._emit(kind, DuringCall(context, op))
             if kind is Loaded and not (one_shot or context.landed):
                 run.loaded.add(op.path)
             elif kind is Warned and not one_shot:
@@ -227,9 +222,8 @@ class History(Facts):
         if data is not None and place.area in MAIL:
             self.labels.give(call.label, path)
             self.decoder.authored[path] = data
-        self._emit(
-            (Removed if data is None else Wrote, place.area), FileChange(context, path, place, data)
-        )
+        topics = REMOVED if data is None else WRITTEN
+        self._emit(topics[place.area], FileChange(context, path, place, data))
         if data is None:
             self.removed.add(place.id)
             device.published.pop(path, None)

@@ -4,11 +4,12 @@ import re
 
 from sim.checks import Catalogue, Finding, RuleSet, Verdict
 from sim.files import spec
-from sim.files.history.context import ENTERED_WINDOW, CallContext
+from sim.files.history.context import CallContext
 from sim.files.history.expect import NO, SAFE_NO, YES, broken_by
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail
-from sim.files.port.requests import Notices, Request
+from sim.files.history.topics import ENTERED_WINDOW, DuringCall
+from sim.files.port.requests import Notices
 from sim.files.rules.common import check_cases, explained, ids_in
 from sim.scenario.values import Duration
 from sim.text import printable
@@ -99,7 +100,7 @@ def complete(_: Facts, call: CallContext[Notices]) -> Verdict:
     on=ENTERED_WINDOW,
     source=spec.DECIDED,
 )
-def prompt(facts: Facts, subject: tuple[CallContext[Request], Mail]) -> Verdict:
+def prompt(facts: Facts, subject: DuringCall[Mail]) -> Verdict:
     call, mail = subject
     device, late_ms = call.device, call.now_ms - (mail.stamp_ms - spec.FUTURE_BOUND_MS)
     if facts.now_ms in (device.disturbed_ms, device.arrived_ms[mail.id]) or device.disk_has_failed:

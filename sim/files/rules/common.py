@@ -10,7 +10,7 @@ from sim.files.history.context import CallContext
 from sim.files.history.expect import NO, Expect, broken_by
 from sim.files.history.formats import Mail
 from sim.files.names import nfc
-from sim.files.port import answers, requests
+from sim.files.port import answers
 from sim.scenario.values import time_text
 from sim.text import quoted
 
@@ -41,17 +41,6 @@ def explained(call: CallContext[Any], text: str, mail: Mail, rules: RuleSet = "s
     else:
         why = addressing_text(call.facts, call.device, call.reader, call.who, mail)
     return call.finding(f"{text}\n{why}", mail.id, rules=rules)
-
-
-def shown_by(call: CallContext[Any]) -> tuple[answers.Message, ...]:
-    """The messages in the answer of a list, a read, a chat or a load."""
-    if not call.answered:
-        return ()
-    if type(call.request) is requests.List:
-        return tuple(call.answer)
-    if type(call.request) is requests.ReadChat:
-        return tuple(call.answer.posts)
-    return (call.answer.message,) if call.answer.message else ()
 
 
 def ids_in(messages: Iterable[Any]) -> set[str]:

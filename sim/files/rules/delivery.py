@@ -6,11 +6,12 @@ from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
 from sim.files.events import Who
 from sim.files.explain import addressing_text
-from sim.files.history.context import END, CallContext
+from sim.files.history.context import CallContext
 from sim.files.history.device import DeviceModel, Reader, Stamp
 from sim.files.history.expect import EITHER
 from sim.files.history.facts import Facts
 from sim.files.history.formats import FIELDS, Mail
+from sim.files.history.topics import END
 from sim.files.port import requests
 from sim.scenario.values import time_text
 from sim.text import printable, quoted

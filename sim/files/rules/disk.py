@@ -4,14 +4,15 @@ from typing import Any
 
 from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
-from sim.files.events import Committed, Loaded, Warned, Wrote
-from sim.files.history.context import END, CallContext, FileChange
+from sim.files.events import Committed, Loaded, Warned
+from sim.files.history.context import CallContext
 from sim.files.history.expect import YES
 from sim.files.history.facts import Facts
 from sim.files.history.formats import has_id_form
+from sim.files.history.topics import END, WRITTEN, DuringCall, FileChange
 from sim.files.places import MAIL, Area, path_of, place_of
 from sim.files.port import requests
-from sim.files.rules.common import ids_in, shown_by
+from sim.files.rules.common import ids_in
 from sim.text import printable, quoted
 
 checks = Catalogue()
@@ -20,7 +21,7 @@ checks = Catalogue()
 @checks.rule(
     "local.private",
     "Read marks stay on the device. Only messages, receipts and an own roster are synced.",
-    on=(Wrote, "private"),
+    on=WRITTEN["private"],
     source=spec.ON_RECEIPTS,
 )
 def private(facts: Facts, change: FileChange) -> Verdict:
@@ -28,7 +29,7 @@ def private(facts: Facts, change: FileChange) -> Verdict:
     if not facts.own_roster or not path.startswith("agents/"):
         return call.finding(f"{quoted(path)} syncs, and is none of the specification's files.")
     is_read = type(call.request) in (requests.Read, requests.ReadChat)
-    for id in sorted(ids_in(shown_by(call))) if is_read else getattr(call.request, "ids", ()):
+    for id in sorted(ids_in(call.shown())) if is_read else getattr(call.request, "ids", ()):
         before = call.device.replica.files.get(path, b"")
         if id.encode() in (change.data or b"") and id.encode() not in before:
             text = f"{call.who}'s mark on {call.name(id)} went into {quoted(path)}, which syncs."
@@ -58,7 +59,7 @@ def ignore_file(facts: Facts, call: CallContext[Any]) -> Verdict:
 @checks.safe_rule(
     "history.ignore-first",
     "`.zmignore` is in place before any other synced file is written, and loses none of its lines.",
-    on=[(Wrote, area) for area in (*MAIL, "receipts", "private", "ignore")],
+    on=[WRITTEN[area] for area in (*MAIL, "receipts", "private", "ignore")],
     source=spec.DECIDED,
 )
 def ignore_first(facts: Facts, change: FileChange) -> Verdict:
@@ -120,7 +121,7 @@ def _file_text(call: CallContext[Any], path: str) -> str:
     on=Loaded,
     source=spec.ON_CACHING,
 )
-def once(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Verdict:
+def once(_: Facts, subject: DuringCall[Loaded]) -> Verdict:
     call, loaded = subject
     again = loaded.path in call.run.loaded and not call.call.one_shot
     return not again or call.finding(f"{_file_text(call, loaded.path)} was read again, unchanged.")
@@ -132,7 +133,7 @@ def once(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Verdict:
     on=Loaded,
     source=spec.ON_NOTICES,
 )
-def bounded(_: Facts, subject: tuple[CallContext[Any], Loaded]) -> Verdict:
+def bounded(_: Facts, subject: DuringCall[Loaded]) -> Verdict:
     call, loaded = subject
     is_receipt = loaded.path.startswith(spec.RECEIPTS)
     if loaded.size_bytes <= (spec.RECEIPT_MAX_BYTES if is_receipt else spec.MESSAGE_MAX_BYTES):
@@ -160,8 +161,8 @@ def _was_warning_due(call: CallContext[Any], path: str) -> Verdict:
     on=[Warned, requests.List, requests.ReadChat],
     source=spec.ON_NOTICES,
 )
-def warning(_: Facts, subject: tuple[CallContext[Any], Warned] | CallContext[Any]) -> Verdict:
-    call, warned = subject if isinstance(subject, tuple) else (subject, None)
+def warning(_: Facts, subject: DuringCall[Warned] | CallContext[Any]) -> Verdict:
+    call, warned = subject if isinstance(subject, DuringCall) else (subject, None)
     if call.call.one_shot or call.landed:
         return None
     if warned and place_of(warned.path).area not in MAIL:

@@ -1,14 +1,13 @@
 """Read marks, the chat, and unread counts."""
 
-from typing import Any
-
 from sim.checks import Catalogue, Finding, RuleSet, Verdict
 from sim.files import spec
 from sim.files.events import WroteLocal
 from sim.files.history.context import CallContext, MailEntry
-from sim.files.history.expect import EITHER, NO, NOT, SAFE_NO, SAFE_YES, YES, Expect
+from sim.files.history.expect import EITHER, NO, SAFE_NO, SAFE_YES, YES, Expect
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail
+from sim.files.history.topics import DuringCall
 from sim.files.port import requests
 from sim.files.rules.common import check_cases, explained, ids_in
 from sim.files.rules.listing import is_after
@@ -53,7 +52,7 @@ def read(_: Facts, call: CallContext[requests.List]) -> Verdict:
     on=WroteLocal,
     source=spec.ON_READERS,
 )
-def throttle(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> Verdict:
+def throttle(_: Facts, subject: DuringCall[WroteLocal]) -> Verdict:
     call, write = subject
     if not write.path.startswith(spec.READERS) or call.may_move_a_mark():
         return None
@@ -71,13 +70,9 @@ def throttle(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> Verdict:
     return True
 
 
-def _is_unread(entry: MailEntry) -> Expect:
-    return min(entry.incoming, NOT[entry.read])
-
-
 def _is_given(request: requests.ReadChat, entry: MailEntry) -> Expect:
     if request.since_ms is None:
-        return _is_unread(entry)
+        return entry.unread
     # The text does not say whether the posts since a stamp include the caller's own.
     given = min(entry.present, entry.addressed, is_after(entry.mail, request.since_ms))
     return min(given, SAFE_YES) if entry.own > NO else given
@@ -123,9 +118,7 @@ def visible(_: Facts, call: CallContext[requests.ReadChat]) -> Verdict:
 def count(_: Facts, call: CallContext[requests.UnreadCount]) -> Verdict:
     if not call.answered or call.landed or call.device.cannot_read:
         return None
-    unread = [
-        (id, _is_unread(entry)) for id, entry in (*call.messages.items(), *call.posts.items())
-    ]
+    unread = [(id, entry.unread) for id, entry in (*call.messages.items(), *call.posts.items())]
     for rules, levels in _MUST_AND_MAY.items():
         must, may = ([id for id, expect in unread if expect >= level] for level in levels)
         if not len(must) <= call.answer <= len(may):

@@ -11,14 +11,15 @@ from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
 from sim.files.events import WroteLocal
 from sim.files.explain import receipt_text, route_text
-from sim.files.history.context import END, CallContext, MailEntry
+from sim.files.history.context import CallContext, MailEntry
 from sim.files.history.device import DeviceModel, Reader
 from sim.files.history.expect import EITHER, NO, NOT, YES
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail
+from sim.files.history.topics import END, DuringCall
 from sim.files.places import stamp_of
 from sim.files.port import requests
-from sim.files.rules.common import explained, ids_in, shown_by
+from sim.files.rules.common import explained, ids_in
 from sim.scenario.values import HOUR, time_text
 from sim.text import printable
 
@@ -34,7 +35,7 @@ def _takes_for_own(call: CallContext[Any]) -> Iterator[tuple[MailEntry, bool]]:
         )
         yield from ((call.entry(mail), False) for mail in found if mail)
     elif type(request) is requests.List or request.since_ms is None:
-        is_list, shown = type(request) is requests.List, ids_in(shown_by(call))
+        is_list, shown = type(request) is requests.List, ids_in(call.shown())
         is_sent, is_whole = is_list and request.sent, not (is_list and request.is_filtered())
         for id, entry in (call.messages if is_list else call.posts).items():
             due = min(entry.addressed, YES if is_list else NOT[entry.read])
@@ -157,11 +158,7 @@ def _spent_unseen(call: CallContext[Any]) -> set[str]:
         return {id for id in owed if (who, id) in run.unseen} - ids_in(call.answer)
     is_list = type(request) is requests.List
     entries = (call.messages if is_list else call.posts).items()
-    unread = {
-        id
-        for id, e in entries
-        if id in call.reader.unseen and min(e.incoming, NOT[e.read]) > EITHER
-    }
+    unread = {id for id, entry in entries if id in call.reader.unseen and entry.unread > EITHER}
     if is_list:
         return unread & {each.id for each in call.answer if each.read}
     return unread - ids_in(call.answer.posts) if request.since_ms is None else set()
@@ -208,7 +205,7 @@ def reply_order(facts: Facts, call: CallContext[requests.List]) -> Verdict:
     on=WroteLocal,
     source=spec.promise(8),
 )
-def record_size(_: Facts, subject: tuple[CallContext[Any], WroteLocal]) -> Verdict:
+def record_size(_: Facts, subject: DuringCall[WroteLocal]) -> Verdict:
     call, write = subject
     if not write.path.startswith(spec.NAMES):
         return None

@@ -5,13 +5,13 @@ from typing import Any
 
 from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
-from sim.files.events import Wrote
 from sim.files.explain import receipt_text
-from sim.files.history.context import CallContext, FileChange
+from sim.files.history.context import CallContext
 from sim.files.history.device import Reader, Stamp
 from sim.files.history.expect import EITHER, NO, SAFE_NO, SAFE_YES, YES, broken_by
 from sim.files.history.facts import Facts
 from sim.files.history.formats import FIELDS
+from sim.files.history.topics import WRITTEN, FileChange
 from sim.files.names import nfc
 from sim.files.places import is_id, stamp_of
 from sim.files.port import answers, requests
@@ -36,7 +36,7 @@ def _names_allowed(call: CallContext[Any], reader: Reader, id: str) -> set[str]:
 @checks.rule(
     "receipt.true",
     "Each stamp stands for a real notice to an agent, or a real read, of a direct message.",
-    on=(Wrote, "receipts"),
+    on=WRITTEN["receipts"],
     source=spec.ON_RECEIPTS,
 )
 def true(facts: Facts, change: FileChange) -> Verdict:
@@ -69,7 +69,7 @@ def true(facts: Facts, change: FileChange) -> Verdict:
 @checks.safe_rule(
     "receipt.file-name",
     "A key's file name is legal everywhere, and no file system can merge it with another's.",
-    on=(Wrote, "receipts"),
+    on=WRITTEN["receipts"],
     source=spec.DECIDED,
 )
 def file_name(facts: Facts, change: FileChange) -> Verdict:
@@ -85,7 +85,7 @@ def file_name(facts: Facts, change: FileChange) -> Verdict:
 @checks.rule(
     "receipt.never-back",
     "No write takes a stamp off a receipt or makes it later.",
-    on=(Wrote, "receipts"),
+    on=WRITTEN["receipts"],
     source=spec.ON_RECEIPTS,
 )
 def never_back(facts: Facts, change: FileChange) -> Verdict:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sim.checks import Catalogue, Verdict
 from sim.files import spec
-from sim.files.history.context import ANY_CALL, CallContext
+from sim.files.history.context import CallContext
 from sim.files.history.effects import is_excluded
 from sim.files.history.expect import (
     EITHER,
@@ -20,6 +20,7 @@ from sim.files.history.expect import (
 )
 from sim.files.history.facts import Facts
 from sim.files.history.formats import has_id_form
+from sim.files.history.topics import ANY_CALL
 from sim.files.names import is_name, nfc
 from sim.files.port import requests
 from sim.files.rules.common import recipients

@@ -4,12 +4,12 @@ from typing import Any
 
 from sim.checks import Catalogue, Verdict
 from sim.files import spec
-from sim.files.events import Removed
 from sim.files.explain import clock_text, outside_text
-from sim.files.history.context import CallContext, FileChange
+from sim.files.history.context import CallContext
 from sim.files.history.expect import EITHER, SAFE_YES, YES, Expect, broken_by
 from sim.files.history.facts import Facts, Origin
 from sim.files.history.formats import has_id_form
+from sim.files.history.topics import REMOVED, FileChange
 from sim.files.places import MAIL, stamp_of
 from sim.files.port import requests
 from sim.scenario.values import HOUR, MINUTE, Duration, time_text
@@ -61,7 +61,7 @@ def _may_remove_alone(facts: Facts, call: CallContext[Any], origin: Origin) -> b
 @checks.safe_rule(
     "retention.one-clock",
     "Mail is removed only when two machines agree that it has expired, or by a lone sender.",
-    on=[(Removed, area) for area in (*MAIL, "receipts")],
+    on=[REMOVED[area] for area in (*MAIL, "receipts")],
     source=spec.promise(2),
 )
 def one_clock(facts: Facts, change: FileChange) -> Verdict:
@@ -80,7 +80,7 @@ def one_clock(facts: Facts, change: FileChange) -> Verdict:
 @checks.safe_rule(
     "retention.ahead",
     "A file from the future stays while another machine's latest reading puts it in the window.",
-    on=[(Removed, area) for area in (*MAIL, "receipts")],
+    on=[REMOVED[area] for area in (*MAIL, "receipts")],
     source=spec.DECIDED,
 )
 def ahead(facts: Facts, change: FileChange) -> Verdict:
@@ -99,7 +99,7 @@ def ahead(facts: Facts, change: FileChange) -> Verdict:
 @checks.rule(
     "retention.guard",
     "A message or a receipt is removed only if its id is outside the window.",
-    on=[(Removed, area) for area in (*MAIL, "receipts", "stray", "ignore")],
+    on=[REMOVED[area] for area in (*MAIL, "receipts", "stray", "ignore")],
     source=spec.ON_FILES,
 )
 def guard(_: Facts, change: FileChange) -> Verdict:

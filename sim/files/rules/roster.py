@@ -6,9 +6,9 @@ from typing import Any
 
 from sim.checks import Catalogue, RuleSet, Verdict
 from sim.files import spec
-from sim.files.events import Removed, Wrote
-from sim.files.history.context import CallContext, FileChange
+from sim.files.history.context import CallContext
 from sim.files.history.facts import Facts
+from sim.files.history.topics import REMOVED, WRITTEN, FileChange
 from sim.files.port import answers, requests
 from sim.files.rules.common import field_text, recipients
 from sim.scenario.values import MINUTE, Duration
@@ -133,7 +133,7 @@ def engines(facts: Facts, call: CallContext[Any]) -> Verdict:
 @checks.safe_rule(
     "roster.quiet",
     "An engine changes only its own private files, and seldom unless something has happened.",
-    on=[(Wrote, "private"), (Removed, "private")],
+    on=[WRITTEN["private"], REMOVED["private"]],
     source=spec.DECIDED,
 )
 def quiet(facts: Facts, change: FileChange) -> Verdict:

@@ -5,10 +5,11 @@ from typing import Any
 from sim.checks import Catalogue, Verdict
 from sim.files import spec
 from sim.files.events import Wrote
-from sim.files.history.context import CallContext, FileChange
+from sim.files.history.context import CallContext
 from sim.files.history.expect import EITHER, NO, SAFE_NO, YES, Expect, broken_by
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail
+from sim.files.history.topics import WRITTEN, FileChange
 from sim.files.places import MAIL, place_of
 from sim.files.port import requests
 from sim.files.rules.common import field_text, recipients
@@ -73,7 +74,7 @@ def _fields(call: CallContext[Any], mail: Mail) -> list[tuple[Expect, str, objec
 @checks.rule(
     "send.file",
     "A send or a post writes a new file in the message format, holding what was sent.",
-    on=[(Wrote, area) for area in (*MAIL, "stray")],
+    on=[WRITTEN[area] for area in (*MAIL, "stray")],
     source=spec.ON_FILES,
 )
 def file(facts: Facts, change: FileChange) -> Verdict:

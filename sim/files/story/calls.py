@@ -75,13 +75,6 @@ def call_text(naming: Naming, call: Call) -> str:
     return f"{who}'s {call.request.method.replace('_', ' ')}"
 
 
-def shown_in(answer: Any) -> tuple[answers.Message, ...]:
-    """The messages in the answer of a list, a read or a chat."""
-    if isinstance(answer, answers.Opened):
-        return (answer.message,)
-    return tuple(answer.posts if isinstance(answer, answers.Chat) else answer)
-
-
 def undelivered_text(message: answers.Message) -> str:
     return " and ".join(f"{quoted(u.name)} ({printable(u.reason)})" for u in message.undelivered)
 

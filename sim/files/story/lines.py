@@ -10,10 +10,11 @@ from sim.drawing import Band, Kind, Moment
 from sim.files import events
 from sim.files.events import Call, Who
 from sim.files.explain import outside_text, stamps_text
-from sim.files.history.context import ENTERED_WINDOW, CallContext
+from sim.files.history.context import CallContext
 from sim.files.history.expect import EITHER, NO, YES, Expect, broken_by
 from sim.files.history.follow import History
 from sim.files.history.formats import Mail
+from sim.files.history.topics import ENTERED_WINDOW
 from sim.files.places import MAIL, place_of, stamp_of
 from sim.files.port import requests
 from sim.files.story import calls, troubles
@@ -119,7 +120,7 @@ class Story:
             self._take_in(subject)
         elif topic in (requests.List, requests.Read, requests.ReadChat) and subject.answered:
             self._observe(subject)
-        elif topic == ENTERED_WINDOW:
+        elif topic is ENTERED_WINDOW:
             context, mail = subject
             text = f"{context.name(mail.id)} comes inside this clock's window"
             recap = f"came inside the window at {self._time()}"
@@ -316,7 +317,7 @@ class Story:
                     self._recap(engine, who, id, words)
 
     def _observe(self, context: CallContext[Any]) -> None:
-        request, shown = context.request, {m.id: m for m in calls.shown_in(context.answer)}
+        request, shown = context.request, {m.id: m for m in context.shown()}
         if getattr(request, "sent", False):
             return
         is_list = type(request) is requests.List

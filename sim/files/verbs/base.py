@@ -24,6 +24,12 @@ FLAG_FEATURES = {
 class FilesVerb(Verb):
     __slots__ = ()
 
+    def check(self, scope: ScriptScope) -> None:
+        pass
+
+    async def play(self, world: World) -> Reply:
+        raise NotImplementedError
+
     def needs(self) -> Iterator[str]:
         """The calls and features that an implementation must support to play it."""
         return iter(())

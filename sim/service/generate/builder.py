@@ -65,11 +65,8 @@ class ScenarioBuilder:
         self.messages.append(LabelledMessage(label, by, conversation))
         return label
 
-    def message(
-        self,
-    ) -> LabelledMessage:
-        """One of the labelled messages so far: more often than not, the newest."""
-        return self.messages[-1 - self.dice.below(len(self.messages)) * self.dice.below(2)]
+    def message(self) -> LabelledMessage:
+        return self.dice.pick_recent(self.messages)
 
 
 Moves = dict[Callable[[ScenarioBuilder], None], int]

@@ -1,4 +1,4 @@
-"""What the calls have in common."""
+"""What the verbs have in common."""
 
 from collections.abc import Callable
 from typing import TYPE_CHECKING, TypeVar
@@ -16,8 +16,18 @@ Labels = tuple[str, ...]
 T = TypeVar("T")
 
 
+class ServiceVerb(Verb):
+    __slots__ = ()
+
+    def check(self, scope: ScriptScope) -> None:
+        pass
+
+    async def play(self, world: "World") -> Reply:
+        raise NotImplementedError
+
+
 @attrs.frozen
-class CallVerb(Verb):
+class CallVerb(ServiceVerb):
     is_call = True
 
     by: str

@@ -4,11 +4,11 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import attrs
 
-from sim.scenario.model import NO_REPLY, BadScenario, Reply, Verb
+from sim.scenario.model import NO_REPLY, BadScenario, Reply
 from sim.service.events import SCRIPT, SERVICE
 from sim.service.requests import SetMembership
 from sim.service.scope import ScriptScope
-from sim.service.verbs.base import reply
+from sim.service.verbs.base import ServiceVerb, reply
 from sim.text import quoted
 
 if TYPE_CHECKING:
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @attrs.frozen
-class Membership(Verb):
+class Membership(ServiceVerb):
     is_call = True
     is_member: ClassVar[bool]
 
@@ -52,7 +52,7 @@ class Remove(Membership):
 
 
 @attrs.frozen
-class Connection(Verb):
+class Connection(ServiceVerb):
     shorthand = "who"
     online: ClassVar[bool]
 
@@ -84,7 +84,7 @@ class Online(Connection):
 
 
 @attrs.frozen
-class Service(Verb):
+class Service(ServiceVerb):
     """Have the service turn every request away as busy, or take them again."""
 
     word = "service"
@@ -98,7 +98,7 @@ class Service(Verb):
 
 
 @attrs.frozen
-class Handoff(Verb):
+class Handoff(ServiceVerb):
     """Whether the transport accepts handoffs for an account."""
 
     word = "handoff"
@@ -116,7 +116,7 @@ class Handoff(Verb):
 
 
 @attrs.frozen
-class Crash(Verb):
+class Crash(ServiceVerb):
     """End the run of a device or of the service. Only what it has committed survives."""
 
     word = "crash"
@@ -133,7 +133,7 @@ class Crash(Verb):
 
 
 @attrs.frozen
-class Start(Verb):
+class Start(ServiceVerb):
     """Begin the next run of a device or of the service."""
 
     word = "start"

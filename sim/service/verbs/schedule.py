@@ -4,17 +4,18 @@ from typing import TYPE_CHECKING, ClassVar
 
 import attrs
 
-from sim.scenario.model import NO_REPLY, Reply, Verb
+from sim.scenario.model import NO_REPLY, Reply
 from sim.service.actors.network import Parcel
 from sim.service.events import AnswerPacket, RequestPacket
 from sim.service.scope import ScriptScope
+from sim.service.verbs.base import ServiceVerb
 
 if TYPE_CHECKING:
     from sim.service.world import World
 
 
 @attrs.frozen(kw_only=True)
-class OnOnePacket(Verb):
+class OnOnePacket(ServiceVerb):
     """Each field that is given narrows the choice, and `nth` counts from the oldest that is left.
 
     It answers whether there was such a packet. Only a manual link has any.
@@ -80,7 +81,7 @@ class Duplicate(OnOnePacket):
 
 
 @attrs.frozen
-class CrashAndStart(Verb):
+class CrashAndStart(ServiceVerb):
     """A device or the service crashes, and starts again at once."""
 
     word = "crash_and_start"

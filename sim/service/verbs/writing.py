@@ -4,14 +4,14 @@ from typing import TYPE_CHECKING, ClassVar, Literal
 
 import attrs
 
-from sim.scenario.model import Reply, Verb
+from sim.scenario.model import Reply
 from sim.scenario.values import Text, size_of, spelt_out
 from sim.service.actors.device import NO_KEY
 from sim.service.events import SCRIPT, SERVICE, RetryOrDiscard
 from sim.service.requests import DeleteMessage, ImportBacklog, Refusal, SendMessage
 from sim.service.scope import ScriptScope
 from sim.service.setup import account_of, check_names
-from sim.service.verbs.base import AboutMessage, InConversation, Labels, reply
+from sim.service.verbs.base import AboutMessage, InConversation, Labels, ServiceVerb, reply
 
 if TYPE_CHECKING:
     from sim.service.world import World
@@ -103,7 +103,7 @@ class Bundle(InConversation):
 
 
 @attrs.frozen
-class Backlog(Verb):
+class Backlog(ServiceVerb):
     """Put many delivered messages into the service at once. The label names the newest."""
 
     word = "backlog"

@@ -26,3 +26,9 @@ def test_any_text_is_saved_as_printable_text_and_comes_back(text):
     scenario = attrs.evolve(loads("{engines: {east: {person: Ada}}, steps: []}"), title=text)
     assert loads(dumps(scenario)).title == text
     assert dumps(scenario).replace("\n", "").isprintable()
+
+
+def test_a_service_scenario_loads_without_the_link_faults_of_a_sync_tool():
+    text = "{protocol: service, accounts: {a: {}}, conversations: {}, link: X, steps: [link: X]}"
+    with_faults = text.replace("X", "{loss: 10%, torn: 50%, upset: 100%}")
+    assert loads(with_faults) == loads(text.replace("X", "{loss: 10%}"))
