@@ -71,10 +71,11 @@ def run_batch(plan: Plan, jobs: list[Job]) -> Tally:
                 return
             branch, share = tally.left.pop()
             walk, trace = await follow(plan, branch)
-            share /= len(walk.branches) + 1
+            branches = walk.branches()
+            share /= len(branches) + 1
             tally.runs += 1
             tally.share_done += share
-            tally.left += [Job(each, share) for each in walk.branches]
+            tally.left += [Job(each, share) for each in branches]
             tally.tied.update(walk.tied if plan.reduce else ())
             tally.is_cut_off = walk.is_cut_off
             if walk.is_new:

@@ -3,26 +3,21 @@
 1. Between two steps the chooser offers moves: landings and faults. Going on with the script is
    one more option, and always the last. A run takes the first option that is no fault, and
    leaves each of the others as a `Branch` for a later run.
-2. Orders that commute are tried once, by sleep sets. Taking an option puts those before it to
-   sleep, since their own branches try them first. A move sleeps until something happens that
-   does not commute with it. A run with only sleeping moves left has nothing new to show, and
-   stops. The script's steps never sleep, so each is judged in every state that it can meet.
-3. Moves at different places commute, unless the effect says otherwise. Time commutes only with
-   a move that goes unnoticed.
-4. Of two unnoticed changes to one file the first is never seen, so no run needs both,
-   unless a `settle` between them makes the first one land.
-5. Which of two writes to one file wins can hang on their order. The search learns the names of
+2. A run with only sleeping moves left has nothing new to show, and stops.
+3. Which of two writes to one file wins can hang on their order. The search learns the names of
    such files, and a write to one then commutes with nothing.
-6. The writes of a move are known once it has been played. Each then gives a branch in which a
+4. The writes of a move are known once it has been played. Each then gives a branch in which a
    crash comes before it.
 """
 
 import time
-from collections.abc import Collection, Hashable, Iterator
+from collections import Counter
+from collections.abc import Collection, Generator, Hashable, Iterator
 from typing import NamedTuple
 
 import attrs
 
+from sim.explore.sleep import SleepSet, is_dead_end
 from sim.scenario.model import Scenario, Settle, Step, World
 from sim.scenario.protocol import protocol_named
 from sim.scenario.schedules import Chooser, Effect, Move, Onward
@@ -30,8 +25,7 @@ from sim.target import Target
 
 STEPS_MAX = 5000  # of one schedule
 
-Asleep = dict[Hashable, Move]
-_NONE: Asleep = {}
+Option = Move | Onward
 
 
 @attrs.frozen
@@ -53,15 +47,25 @@ class Point(NamedTuple):
     position: int = 0  # in the script
     inserted: tuple[Step, ...] = ()  # to be played before the script goes on
     faults: int = 0
-    asleep: Asleep = _NONE  # by key
-    unseen: Asleep = _NONE  # unnoticed changes that have happened, by place and file
+    sleep: SleepSet = SleepSet()
     state: str = ""  # to tell whether a replay came to the same place
 
 
 class Branch(NamedTuple):
     point: Point
     option: int | None = None  # None: the first that is no fault
+    faults: int = 0  # once it has been taken
     crashes: tuple[Step, ...] = ()  # that fall inside it
+
+
+class _Turn(NamedTuple):
+    """What was possible at a point, and what the run did there."""
+
+    point: Point
+    moves: list[Move]  # asleep or not
+    options: list[Option]
+    taken: int | None
+    effect: Effect
 
 
 class Walk:
@@ -69,51 +73,41 @@ class Walk:
 
     def __init__(self, plan: Plan, branch: Branch) -> None:
         self.played = branch.point.played[: branch.point.length]
-        self.branches: list[Branch] = []
         self.faults = branch.point.faults
-        self.is_schedule = False  # It reached its ending.
+        self.is_schedule = False  # It reached its ending, with all the plan's faults.
         self.is_cut_off = False
         self.tied: Collection[str] = ()
         self._plan = plan
         self._branch = branch
         self._chooser: Chooser
+        self._turns: list[_Turn] = []
         self._state_reached = "an early end"  # at the branch
         self._was_ended = True  # by the implementation, which raised or ran away
 
     def __call__(self, world: World) -> Iterator[Step | None]:
-        plan, (point, taken, crashes) = self._plan, self._branch
+        plan, (point, taken, _, crashes) = self._plan, self._branch
         self._chooser = chooser = protocol_named(plan.scenario.protocol).chooser(world)
         yield from self.played
         point = point._replace(played=self.played)
         while next_point := self._with_closing_steps(point):
-            point = next_point
             if len(self.played) > STEPS_MAX or time.time() > plan.deadline:
                 self.is_cut_off = True
                 break
-            options = self._options(point)
+            moves = chooser.moves(with_faults=self.faults < plan.faults)
+            options = self._options(next_point, moves)
             state = f"{len(world.kernel.trace)} events and {len(options)} choices"
-            point = point._replace(state=state)
-            if point.length == self._branch.point.length:
+            point = next_point._replace(state=state)
+            if not self._turns:
                 self._state_reached = state
                 if self.divergence:
                     return
-            if taken is None and (taken := self._branch_out(point, options)) is None:
-                break  # Other runs show all that could follow.
-            option = options[taken]
-            self.faults += len(crashes) + _faults_in(option)
-            step = chooser.step_for(option) if isinstance(option, Move) else option.step
-            if crashes:  # A call that a crash cuts short has no answer.
-                step = Step(step.verb, line=step.line)
-            chooser.watch()
-            for each in (*crashes, step):
-                self.played.append(each)
-                yield each
-            effect = chooser.effect(step)
-            if self.faults < plan.faults:
-                later = effect.crashes.index(crashes[-1]) + 1 if crashes else 0
-                self.branches += [
-                    Branch(point, taken, (*crashes, c)) for c in effect.crashes[later:]
-                ]
+            if taken is None:
+                taken = next((at for at, each in enumerate(options) if not _faults_in(each)), None)
+            if taken is None:
+                self._turns.append(_Turn(point, moves, options, None, Effect()))
+                break
+            effect = yield from self._take(options[taken], crashes)
+            self._turns.append(_Turn(point, moves, options, taken, effect))
             point, taken, crashes = self._after(point, options, taken, effect), None, ()
         else:
             self.is_schedule = self.faults == plan.faults
@@ -123,8 +117,10 @@ class Walk:
 
     @property
     def is_new(self) -> bool:
-        """False if the search with fewer faults has judged it already."""
-        return self.faults == self._plan.faults or self._was_ended
+        """False if other runs show all that it does: those with fewer faults, or whole ones."""
+        taken = (turn.options[turn.taken] for turn in self._turns if turn.taken is not None)
+        has_news = self.is_schedule or any(isinstance(each, Onward) for each in taken)
+        return self._was_ended or (self.faults == self._plan.faults and has_news)
 
     @property
     def divergence(self) -> tuple[str, str] | None:
@@ -132,6 +128,25 @@ class Walk:
         state = self._branch.point.state
         is_same = self.is_cut_off or state in ("", self._state_reached)
         return None if is_same else (state, self._state_reached)
+
+    def branches(self) -> list[Branch]:
+        """Those that it passed, the earliest first."""
+        found: list[Branch] = []
+        for number, (point, _, options, taken, effect) in enumerate(self._turns):
+            crashes = () if number else self._branch.crashes
+            if number or self._branch.option is None:
+                others = (at for at in range(len(options)) if at != taken)
+                found += [
+                    Branch(point, at, point.faults + _faults_in(options[at]))
+                    for at in others
+                    if not self._is_dead_end(number, at)
+                ]
+            if taken is not None:
+                used = point.faults + len(crashes) + _faults_in(options[taken])
+                later = effect.crashes[effect.crashes.index(crashes[-1]) + 1 if crashes else 0 :]
+                if used < self._plan.faults:
+                    found += [Branch(point, taken, used + 1, (*crashes, crash)) for crash in later]
+        return found
 
     def _with_closing_steps(self, point: Point) -> Point | None:
         """After its last step the script heals what it broke, and settles. None: that is done."""
@@ -145,53 +160,62 @@ class Walk:
             return None
         return point._replace(position=len(steps) + 1, inserted=(*healing, Step(Settle())))
 
-    def _options(self, point: Point) -> list[Move | Onward]:
-        faults_left = self._plan.faults - point.faults
-        options: list[Move | Onward] = [
-            move
-            for move in self._chooser.moves(with_faults=faults_left > 0)
-            if move.key not in point.asleep and (move.place, move.unnoticed) not in point.unseen
-        ]
+    def _options(self, point: Point, moves: list[Move]) -> list[Option]:
+        options: list[Option] = [move for move in moves if not point.sleep.holds(move)]
         step = point.inserted[0] if point.inserted else self._plan.scenario.steps[point.position]
         onward = self._chooser.onward(step)
-        return [*options, onward] if onward and onward.faults <= faults_left else options
+        is_possible = onward and point.faults + onward.faults <= self._plan.faults
+        return [*options, onward] if onward and is_possible else options
 
-    def _branch_out(self, point: Point, options: list[Move | Onward]) -> int | None:
-        taken = next((at for at, each in enumerate(options) if not _faults_in(each)), None)
-        self.branches += [Branch(point, at) for at in range(len(options)) if at != taken]
-        return taken
+    def _take(self, option: Option, crashes: tuple[Step, ...]) -> Generator[Step, None, Effect]:
+        self.faults += len(crashes) + _faults_in(option)
+        step = self._chooser.step_for(option) if isinstance(option, Move) else option.step
+        if crashes:  # A call that a crash cuts short has no answer.
+            step = Step(step.verb, line=step.line)
+        self._chooser.watch()
+        for each in (*crashes, step):
+            self.played.append(each)
+            yield each
+        return self._chooser.effect(step)
 
-    def _after(
-        self, point: Point, options: list[Move | Onward], taken: int, effect: Effect
-    ) -> Point:
+    def _after(self, point: Point, options: list[Option], taken: int, effect: Effect) -> Point:
         option, position, inserted = options[taken], point.position, point.inserted
-        if isinstance(option, Onward):
+        move, settled, sleep = None, False, SleepSet()
+        if isinstance(option, Move):
+            move = option
+        else:
+            settled = type(option.step.verb) is Settle
             position += not inserted
             inserted = (option.rest, *inserted[1:]) if option.rest else inserted[1:]
-        plan, asleep, unseen = self._plan, Asleep(), Asleep()
-        if plan.reduce and not effect.everywhere and plan.tied.isdisjoint(effect.written):
-            move = option if isinstance(option, Move) else None
-            earlier = {each.key: each for each in options[:taken] if isinstance(each, Move)}
-            asleep = _commuting(point.asleep | earlier, move, effect)
-            if isinstance(option, Move) or type(option.step.verb) is not Settle:
-                unseen = _commuting(point.unseen, move, effect)
-            if move and move.unnoticed and move.place not in effect.places:
-                unseen[move.place, move.unnoticed] = move
-        return Point(self.played, len(self.played), position, inserted, self.faults, asleep, unseen)
+        if self._plan.reduce and self._plan.tied.isdisjoint(effect.written):
+            passed_over = (each for each in options[:taken] if isinstance(each, Move))
+            sleep = point.sleep.after(passed_over, move, effect, settled=settled)
+        return Point(self.played, len(self.played), position, inserted, self.faults, sleep)
+
+    def _is_dead_end(self, number: int, at: int) -> bool:
+        point, moves, options, *_ = self._turns[number]
+        option = options[at]
+        is_last_fault = point.faults + _faults_in(option) == self._plan.faults
+        if isinstance(options[-1], Onward) or not (self._plan.reduce and is_last_fault):
+            return False
+        landings = [move for move in moves if not move.is_fault]
+        awake = [m for m in options[at:] if isinstance(m, Move) and (m is option or not m.is_fault)]
+        asleep = [move for move in landings if move not in awake]
+        return is_dead_end(asleep, awake, self._inert(number, [*asleep, *awake]))
+
+    def _inert(self, number: int, moves: list[Move]) -> set[Hashable]:
+        """Those that run no code, and those that have a place to themselves and sent nothing."""
+        inert: set[Hashable] = {move.key for move in moves if move.runs_nothing}
+        alone = {place for place, count in Counter(m.place for m in moves).items() if count == 1}
+        for _, _, options, taken, effect in self._turns[number:]:
+            move = None if taken is None else options[taken]
+            if not isinstance(move, Move) or effect.everywhere:
+                break
+            if move.place in alone and not effect.sent:
+                inert.add(move.key)
+            alone.discard(move.place)
+        return inert
 
 
-def _commuting(sleepers: Asleep, move: Move | None, effect: Effect) -> Asleep:
-    return {key: each for key, each in sleepers.items() if _commutes(each, move, effect)}
-
-
-def _faults_in(option: Move | Onward) -> int:
+def _faults_in(option: Option) -> int:
     return option.is_fault if isinstance(option, Move) else option.faults
-
-
-def _commutes(sleeper: Move, move: Move | None, effect: Effect) -> bool:
-    """`move` is None for a step of the script."""
-    if sleeper.place is None or sleeper.place in effect.places:
-        return False
-    if move and move.place == sleeper.place:
-        return bool(move.unnoticed and sleeper.unnoticed)
-    return bool(sleeper.unnoticed) or not effect.time_passed

@@ -61,7 +61,9 @@ class FilesChooser:
         is_unnoticed = (
             copy.has_bytes and path in device.disk.files and device.is_anothers_private_file(path)
         )
-        return Move((verb, copy), copy.target, verb is not Land, path if is_unnoticed else None)
+        if is_unnoticed and not self._link.may_relay:
+            return Move((verb, copy), copy.target, verb is not Land, path, runs_nothing=True)
+        return Move((verb, copy), copy.target, verb is not Land)
 
     def step_for(self, move: Move) -> Step:
         verb, subject = move.key
@@ -106,8 +108,10 @@ class FilesChooser:
         self._writes = [device.writes for device in self._world.devices.values()]
 
     def effect(self, step: Step) -> Effect:
-        calls = [event for event in self._trace[self._events :] if type(event) is Call]
-        changes = (op for call in calls for op in call.ops if isinstance(op, Wrote | Removed))
+        events = self._trace[self._events :]
+        calls = [event for event in events if type(event) is Call]
+        is_restored = any(type(event) is Landed and event.how == "restored" for event in events)
+        changes = [op for call in calls for op in call.ops if isinstance(op, Wrote | Removed)]
         crashes = [
             Step(CrashAndStart(device.name, number))
             for device, before in zip(self._world.devices.values(), self._writes, strict=True)
@@ -115,8 +119,9 @@ class FilesChooser:
         ]
         return Effect(
             places={call.engine for call in calls},
-            everywhere=self._link.may_relay or not self._is_local(step.verb),
+            everywhere=is_restored or self._link.may_relay or not self._is_local(step.verb),
             time_passed=self._world.kernel.now_ms != self._at_ms,
+            sent=bool(changes),
             written={_file_name(op.path) for op in changes},
             crashes=crashes,
         )

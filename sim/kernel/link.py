@@ -213,11 +213,12 @@ class LinkActor(Actor):
         return [found[number] for number in sorted(found)]
 
     def has_landed(self, target: str) -> list[Copy]:
-        """The files that a replica has from others and could be given again, the oldest first."""
+        """What could land on a replica again, the oldest first: others' files and removed ones."""
         found = [
             _copy(target, path, version, None)
             for path, version in self._versions[target].items()
-            if version.writer != target and version.data and (target, path) not in self._holds
+            if (version.writer != target if version.data else version.data is None)
+            and (target, path) not in self._holds
         ]
         return sorted(found, key=lambda each: each.version)
 

@@ -14,6 +14,7 @@ class Move(NamedTuple):
     is_fault: bool = False
     # The file that it replaces, if its place will not notice that until something else happens.
     unnoticed: str | None = None
+    runs_nothing: bool = False  # and so sends nothing
 
 
 class Onward(NamedTuple):
@@ -30,6 +31,7 @@ class Effect(NamedTuple):
     places: Collection[str] = ()  # where the implementation ran
     everywhere: bool = False
     time_passed: bool = False
+    sent: bool = True  # False: it put nothing on the link, and set no timer that `settle` heeds
     written: Collection[str] = ()  # the names of the shared files that it wrote
     crashes: Sequence[Step] = ()  # each, put before it, makes a crash fall inside it
 

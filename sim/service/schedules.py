@@ -121,7 +121,7 @@ class ServiceChooser:
             places = scope.link_ends(verb.by)
         elif isinstance(verb, CallVerb):
             places = [SERVICE, *scope.link_ends(verb.by)]
-        elif isinstance(verb, Wait | Settle):
+        elif isinstance(verb, Wait):
             places = []
         return Effect(
             places=places or (),

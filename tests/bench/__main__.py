@@ -12,6 +12,8 @@ PARTS = {
     "mutants": "commands:mutants_rows",
     "release-fuzz": "release:fuzz_rows",
     "release-mutants": "release:mutant_rows",
+    "explore": "explore:reduction_rows",
+    "explore-mutants": "explore:mutant_rows",
     "growth": "scale:growth_rows",
     "stages": "scale:stage_rows",
     "start-up": "commands:start_up_rows",

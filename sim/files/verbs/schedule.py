@@ -93,7 +93,7 @@ class Tear(OnOneCopy):
 
 @attrs.frozen
 class Duplicate(OnOneCopy):
-    """One file that an engine has from another lands there again."""
+    """One file that an engine has from another lands there again, or a removed one returns."""
 
     word = "duplicate"
 

@@ -133,7 +133,7 @@ class Server(Node):
         # Settling waits for first tries. It waits for retries only while they can succeed.
         awaited = 1 in [each.number for each in packet.handoffs]
         on_arrival = partial(self._transport.on_handoffs, self, packet, awaited)
-        self.network.send(self, self._transport, packet, on_arrival, awaited=awaited)
+        self.network.send(self, self._transport, packet, on_arrival, awaited=awaited, prompt=True)
 
     def _can_hand_off(self) -> bool:
         for account, event_ids in self._unaccepted.items():

@@ -1,0 +1,127 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+from sim.explore import walk
+from sim.explore.search import explore, plan_for
+from sim.files.port.driftpost import Driftpost
+from sim.report.wording import verdict
+from sim.runner import mutant_named, planted, run
+from sim.scenario.load import loads
+from sim.scenario.save import dumps
+from sim.target import Target
+from tests.bench.explore import MUTANTS, SHIPPED, hunt, scenario
+
+ROOT = Path(__file__).parents[3]
+ANNOUNCE = ROOT / "scenarios/explore/announce-once.yaml"
+UNSETTLED = """engines: {east: {person: Ada}, west: {person: Bo}}
+steps:
+  - send: {by: Ada, to: Bo, as: m1}
+  - wait: 1s
+  - list: {by: Bo}
+    expect: [m1]
+"""
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_scenario_holds_with_one_fault(name):
+    result = explore(plan_for(scenario(name)), 1)
+    assert (result.ok, result.complete) == (True, True)
+    fired = ("link.duplicate", "link.torn", "engine.crash", "engine.crash-in-call")
+    assert all(result.counts[fault] for fault in fired)
+
+
+@pytest.mark.parametrize(
+    ("kind", "mutant", "faults"),
+    [
+        ("order", "high-water-stamp", 0),
+        ("order", "last-receipt-wins", 0),
+        ("repeats", "key-forgotten", 1),
+        ("torn files", "torn-counts-as-seen", 1),
+        ("crashes", "truncate-marks", 1),
+    ],
+)
+def test_a_mutant_is_caught_with_the_fewest_faults_and_fails_as_a_scenario(kind, mutant, faults):
+    result = hunt(mutant, MUTANTS[kind][mutant])
+    [found] = result.failures
+    assert (result.faults_covered + 1, result.complete) == (faults, False)
+    assert found.check in mutant_named(mutant)[1].caught_by
+    saved = loads(dumps(found.outcome.scenario))
+    assert run(saved).ok
+    with planted(mutant):
+        assert run(saved).incident(found.check)
+
+
+def test_three_timings_of_one_file_are_three_schedules():
+    """Before the wait, after it, and after the list."""
+    result = explore(plan_for(loads(UNSETTLED)), 0)
+    assert (result.ok, result.complete, result.schedules) == (True, True, 3)
+
+
+def test_an_expectation_is_judged_only_when_asked_and_keeps_the_users_steps():
+    [found] = explore(plan_for(loads(UNSETTLED), expect=True), 0).failures
+    assert found.check == "expect"
+    assert found.outcome.scenario.steps == loads(UNSETTLED).steps
+    assert not found.outcome.ok
+    settled = loads(UNSETTLED.replace("wait: 1s", "settle"))
+    assert explore(plan_for(settled, expect=True), 0).complete
+
+
+def test_a_search_that_meets_a_limit_never_says_that_all_hold(monkeypatch):
+    out_of_time = explore(plan_for(loads(UNSETTLED)), 1, time_ms=0)
+    monkeypatch.setattr(walk, "STEPS_MAX", 2)
+    too_long = explore(plan_for(loads(UNSETTLED)), 1)
+
+    def interrupt(faults, *_):
+        if faults:
+            raise KeyboardInterrupt
+
+    monkeypatch.undo()
+    interrupted = explore(plan_for(loads(UNSETTLED)), 1, progress=interrupt)
+    assert interrupted.faults_covered == 0
+    for result in (out_of_time, too_long, interrupted):
+        assert (result.ok, result.complete) == (True, False)
+        assert verdict(result).word == "Inconclusive"
+        assert "not complete" in verdict(result).text
+
+
+class Moody(Driftpost):
+    """Only the first one that is asked to send does more than it should."""
+
+    sends = 0
+
+    def send(self, request):
+        Moody.sends += 1
+        if Moody.sends == 1:
+            self._host.write("agents/extra", b"x")
+        return super().send(request)
+
+
+def test_an_implementation_that_does_not_repeat_itself_fails():
+    plan = plan_for(loads(UNSETTLED), Target(impl=f"{__name__}:Moody"))
+    assert [found.check for found in explore(plan, 0).failures] == ["run.deterministic"]
+
+
+def test_the_command_saves_a_failure_that_run_reproduces_and_reports_it(sim, tmp_path):
+    mutant = ("--mutant", "announce-every-landing")
+    done = sim("explore", ANNOUNCE, *mutant, "--jobs", 2, "--json", "--report", "report")
+    result = json.loads(done.stdout)
+    [failure] = result["failures"]
+    assert (done.returncode, result["ok"], result["complete"]) == (1, False, False)
+    assert failure["rule"] == "announce.once"
+    assert failure["steps"] <= 7
+    assert sim("run", failure["scenario"], *mutant).returncode == 1
+    assert "failure-announce-once.html" in (tmp_path / "report/index.html").read_text()
+
+
+@pytest.mark.skipif(not (shutil.which("lua5.4") or os.environ.get("CI")), reason="needs lua5.4")
+def test_a_program_is_explored(sim, tmp_path):
+    (tmp_path / "one.yaml").write_text(UNSETTLED)
+    done = sim(
+        "explore", "one.yaml", "--exec", f"lua5.4 '{ROOT}/tests/lua/engine.lua'", "--jobs", 1
+    )
+    assert done.returncode == 0
+    assert "schedules hold, within these bounds: at most 1 fault." in done.stdout
