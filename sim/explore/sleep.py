@@ -32,7 +32,8 @@ class SleepSet:
         """`move` is None for a step of the script."""
         if effect.everywhere:
             return SleepSet()
-        asleep = {**self.asleep, **{each.key: each for each in passed_over}}
+        asleep = dict(self.asleep)
+        asleep.update((each.key, each) for each in passed_over)
         asleep = {key: each for key, each in asleep.items() if _commutes(each, move, effect)}
         if settled:  # A fault that comes after it may leave files on their way.
             return SleepSet({key: each for key, each in asleep.items() if each.unnoticed})

@@ -12,7 +12,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Generator, Hashable, Iterator
+from collections.abc import Collection, Generator, Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 import attrs
@@ -143,7 +143,8 @@ class Walk:
                 ]
             if taken is not None:
                 used = point.faults + len(crashes) + _faults_in(options[taken])
-                later = effect.crashes[effect.crashes.index(crashes[-1]) + 1 if crashes else 0 :]
+                # Crashes are added in their order, so that each set of them comes once.
+                later = _after_all(crashes, effect.crashes)
                 if used < self._plan.faults:
                     found += [Branch(point, taken, used + 1, (*crashes, crash)) for crash in later]
         return found
@@ -215,6 +216,10 @@ class Walk:
                 inert.add(move.key)
             alone.discard(move.place)
         return inert
+
+
+def _after_all(taken: Sequence[Step], steps: Sequence[Step]) -> Sequence[Step]:
+    return steps[max((at + 1 for at, step in enumerate(steps) if step in taken), default=0) :]
 
 
 def _faults_in(option: Option) -> int:

@@ -19,6 +19,8 @@ def simpler_steps(step: Step) -> Iterator[tuple[Change, Sequence[Step]]]:
         yield ("once", id(verb)), verb.steps
     if isinstance(verb, Wait):
         yield ("settle",), [Step(Settle())]
+    if verb.moves_one_transfer:  # Its fields say which one, and that makes a failure readable.
+        return
     for change, simpler in simpler_values(verb):
         yield change, [attrs.evolve(step, verb=simpler)]
 

@@ -1,12 +1,12 @@
-title: An agent gets a message and leaves, and another joins
+title: An agent comes back for a moment, finds a message and leaves it unread, and another joins
 engines: {east: {person: Ada}, west: {person: Bo}}
 steps:
   - join: {agent: a, engine: west, name: scout}
   - settle
-  - rename: {who: Bo, name: Bob}
+  - leave: a
   - send: {by: Ada, to: scout, as: m1}
   - settle
+  - join: {agent: a, engine: west, name: scout}
   - leave: a
   - join: {agent: b, engine: west, name: smith}
   - settle
-  - names: {by: Bo}
