@@ -7,6 +7,7 @@ steps:
   - send: {by: Ada, to: scout, as: m1}
   - settle
   - join: {agent: a, engine: west, name: scout}
+  - list: {by: a}
   - leave: a
   - join: {agent: b, engine: west, name: smith}
   - settle
