@@ -79,7 +79,7 @@ def _run(file: Path, seed: int | None, target: Target) -> ScenarioResult:
 
 
 def _chosen(outcome: Outcome, check: str | None, file: Path) -> Incident | None:
-    """A hazard of `shows` that was not met belongs to no step: the empty scenario misses it too."""
+    """What `shows` or `fires` misses belongs to no step: the empty scenario misses it too."""
     incidents = [each for each in outcome.violations if each.check != EXPECT or each.finding.seen]
     incidents.sort(key=lambda each: each.check == EXPECT)
     if check is None or outcome.skipped:
@@ -98,7 +98,7 @@ def _nothing_to_cut(whole: ScenarioResult, target: Target) -> Iterator[str]:
     outcome = whole.outcome
     yield from text.scenario_lines(whole, target)
     if not outcome.ok:
-        yield "Nothing was cut: a hazard that is not met has no steps that lead to it."
+        yield "Nothing was cut: what `shows` or `fires` misses has no steps that lead to it."
     elif not outcome.skipped:
         yield f"Nothing fails with seed {outcome.scenario.seed}, so nothing was cut."
         yield from (f"To cut it down to a hazard: --for {h.check}" for h in outcome.hazards[:1])

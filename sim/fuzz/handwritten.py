@@ -65,7 +65,7 @@ def _last_step(scenario: Scenario, target: Target) -> _LastStep | None:
 
 def _for_expectation(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
     steps = _first_steps(outcome.scenario.steps, incident.step)
-    scenario = attrs.evolve(outcome.scenario, shows=(), steps=steps)
+    scenario = attrs.evolve(outcome.scenario, shows=(), fires=(), steps=steps)
     original, about = _last_step(scenario, target), incident.finding.message
     if original is None or original.wrong is None:  # It does not repeat.
         return outcome.scenario
