@@ -3,11 +3,12 @@
 The messages of one run share its clocks and its crashes, so they are no independent samples. The
 runs are. A share's interval is therefore Wilson's, for an effective number of samples:
 
-1. It is the number of independent messages that would vary as much as the runs did, made smaller
-   by Student's t where there are few runs. This is Korn and Graubard's method.
+1. It is the number of independent messages that would vary as much as the runs did, as in Korn
+   and Graubard's method. Student's t makes it smaller where few runs were affected, or few spared,
+   since only those show how messages go together.
 2. It is never more than the number of messages.
 3. It is never less than if all the messages of each run fared alike. That is also assumed where
-   the runs did not vary at all, since they then show nothing of how messages go together.
+   the runs did not vary, or only one did.
 """
 
 import math
@@ -26,9 +27,10 @@ def share_of(runs: Counter[tuple[int, int]]) -> Share:
     share = affected / messages
     samples = messages**2 / sum(sent**2 * count for (_, sent), count in runs.items())
     scatter = sum((hit * messages - affected * sent) ** 2 * n for (hit, sent), n in runs.items())
-    if scatter:
-        freedom = sum(count for (_, sent), count in runs.items() if sent) - 1
-        variance = scatter / messages**4 * (freedom + 1) / freedom
+    runs_hit = sum(count for (hit, _), count in runs.items() if hit)
+    runs_spared = sum(count for (hit, sent), count in runs.items() if hit < sent)
+    if scatter and (freedom := min(runs_hit, runs_spared) - 1):
+        variance = scatter / messages**4 * runs.total() / (runs.total() - 1)
         observed = share * (1 - share) / variance * (_Z / _student_t(freedom)) ** 2
         samples = min(messages, max(samples, observed))
     low, high = _wilson(share, samples)

@@ -14,6 +14,7 @@ PARTS = {
     "release-mutants": "release:mutant_rows",
     "explore": "explore:reduction_rows",
     "explore-mutants": "explore:mutant_rows",
+    "focus": "focus:rows",
     "growth": "scale:growth_rows",
     "stages": "scale:stage_rows",
     "start-up": "commands:start_up_rows",
