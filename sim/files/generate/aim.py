@@ -16,11 +16,12 @@ TOPICS: dict[str, tuple[Move, ...]] = {
         *(traffic.rename, traffic.join, traffic.leave, traffic.pause, junk.damage),
         *(edges.handover, edges.held_at_the_edge, edges.comeback, edges.cut_short),
         *(edges.full_record, edges.left_unread, edges.name_given_up),
+        edges.named_on_a_fast_clock,
     ),
     "announce": (
         *(traffic.watch, traffic.post, faults.redeliver, faults.crash, junk.slow_write),
         *(edges.outage, edges.race, edges.at_the_window, edges.from_the_future),
-        *(_CALLS[calls.Notices], edges.joins_as_it_lands),
+        *(_CALLS[calls.Notices], edges.joins_as_it_lands, edges.after_the_notice),
     ),
     "receipts": (
         *(_CALLS[calls.Read], _CALLS[calls.Receipts], _CALLS[calls.Unread], traffic.stamp),

@@ -70,7 +70,7 @@ class ScenarioBuilder:
         self.racing = False  # whether files land just as calls are made
         self._crash_odds = dice.pick((0, 0, 30, 8))
         self._arrival_odds = dice.pick((0, 0, 10, 3))
-        odds = {"explicit": 4, "one_shot": dice.pick((0, 0, 20, 5)), "unseen": dice.pick((0, 0, 8))}
+        odds = {"explicit": 4, "one_shot": dice.pick((0, 0, 20, 5)), "unseen": dice.pick((0, 8, 4))}
         self._flag_odds = {f: n for f, n in odds.items() if n and FLAG_FEATURES[f] in supports}
 
     def note_person(self, engine: str, name: str, account: str) -> None:

@@ -14,6 +14,7 @@ from sim.files.names import NAME_MAX_CHARS, nfc
 from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read, Receipts, Send, Unread
 from sim.files.verbs.lookups import Held, Names, Who
+from sim.files.verbs.manual_edits import Delete
 from sim.files.verbs.sessions import Join, Leave, Rename, Setting
 from sim.kernel.trace import START_MS
 from sim.scenario.model import Repeat, Settle, Step, Wait
@@ -38,6 +39,11 @@ def _rename(builder: ScenarioBuilder, who: str, name: str) -> None:
 
 def _other_than(builder: ScenarioBuilder, by: str) -> str:
     return builder.dice.pick([each for each in builder.callers() if each != by] or [by])
+
+
+def _agent_if_any(builder: ScenarioBuilder) -> str:
+    """Most often an agent, and now and then any caller."""
+    return builder.dice.pick([builder.caller(), *builder.agents() * 2])
 
 
 def handover(builder: ScenarioBuilder) -> None:
@@ -106,7 +112,9 @@ def a_week_old(builder: ScenarioBuilder) -> None:
         builder.add(Chat(by, "0"))
         return
     reader = builder.caller()
-    builder.add(Read(reader, _send(builder, by, "*")))
+    builder.add(Read(reader, label := _send(builder, by, "*")))
+    if builder.dice.one_in(2):  # A sync tool leaves something among its receipts.
+        junk.plant_receipt(builder, reader, reader, label, flaw="name")
     if reader in builder.agents() and builder.dice.one_in(2):
         _rename(builder, reader, traffic.fresh_name(builder))
     builder.wait_near(spec.RETENTION_MS + builder.dice.pick((0, 0, spec.REACH_MS)))
@@ -178,11 +186,35 @@ def stale_reading(builder: ScenarioBuilder) -> None:
 
 def roster_in_transit(builder: ScenarioBuilder) -> None:
     """The roster is read while another engine's change to it has landed only in part."""
-    by, other = builder.caller(), builder.caller()
-    if builder.engine_of(by) != builder.engine_of(other) and other in builder.names:
+    other = _agent_if_any(builder)
+    far = [by for by in builder.callers() if builder.engine_of(by) != builder.engine_of(other)]
+    if far and other in builder.names:
+        by = builder.dice.pick(far)
         builder.add(Settle(), Who(by), SyncLink(torn=Chance(1)))
         _rename(builder, other, traffic.fresh_name(builder))
         builder.add(Wait(Duration(15)), Who(by), SyncLink())
+
+
+def named_on_a_fast_clock(builder: ScenarioBuilder) -> None:
+    """A name begins at a time that its sender's clock has not reached."""
+    dice, who = builder.dice, _agent_if_any(builder)
+    if who in builder.agents():
+        engine, ahead_ms = builder.engine_of(who), dice.pick((HOUR, 2 * spec.FUTURE_BOUND_MS))
+        builder.add(faults.Clock(engine, Offset(ahead_ms)))
+        _rename(builder, who, traffic.fresh_name(builder))
+        builder.add(faults.Clock(engine, Offset(-ahead_ms)), Settle())
+        _send(builder, _other_than(builder, who), builder.names[who])
+
+
+def after_the_notice(builder: ScenarioBuilder) -> None:
+    """An agent is told of a message. Then its file goes and returns, or its receipt is replaced."""
+    who = _agent_if_any(builder)
+    engine, label = builder.engine_of(who), _send(builder, _other_than(builder, who), "*")
+    builder.add(Settle(), List(who))
+    if builder.dice.one_in(2):
+        builder.add(Delete(engine, label), faults.Redeliver(label, engine), Settle(), List(who))
+    else:
+        junk.plant_receipt(builder, who, who, label, flaw=None)
 
 
 def question_and_answer(builder: ScenarioBuilder) -> None:
@@ -201,7 +233,7 @@ def largest_message(builder: ScenarioBuilder) -> None:
             orjson.dumps({**fields, "to": "*", "at": START_MS, "body": ""})
         )
         unit, size = builder.dice.pick((("x", 1), ("x", 1), ("\u00e9", 2), ("\n", 2)))
-        for body in ("x", Repeated(unit, builder.near(room // size))):
+        for body in ("x", Repeated(unit, room // size), Repeated(unit, room // size + 1)):
             builder.add(Send(by, "*", body=body, as_=builder.label(by, ())))
 
 
@@ -250,7 +282,7 @@ def full_record(builder: ScenarioBuilder) -> None:
 
 def cut_short(builder: ScenarioBuilder) -> None:
     """Something is acknowledged, crashes fall inside the next calls, and the reader looks again."""
-    dice, by = builder.dice, builder.caller()
+    dice, by = builder.dice, _agent_if_any(builder)
     if by not in builder.names:
         return
     sender, engine = _other_than(builder, by), builder.engine_of(by)
@@ -268,8 +300,8 @@ def cut_short(builder: ScenarioBuilder) -> None:
         else:
             call = {Read: Read(by, second), Unread: Unread(by, first), List: List(by)}[kind]
             builder.add(attrs.evolve(call, crash_at=crash_at))
-        builder.add(faults.Start(engine), List(by), Wait(Duration(5)))
-    builder.add(Names(by))
+        builder.add(faults.Start(engine), Names(by), List(by))
+        builder.wait_near(dice.pick((5, spec.THROTTLE_MS + 1)))
 
 
 def left_unread(builder: ScenarioBuilder) -> None:
@@ -362,10 +394,10 @@ def comeback(builder: ScenarioBuilder) -> None:
 
 def hidden_agent(builder: ScenarioBuilder) -> None:
     """A post, a change to who goes by its sender's name, and a read with the setting off."""
-    by, reader = builder.caller(), builder.caller()
+    by, reader = _agent_if_any(builder), builder.caller()
     builder.add(Setting(builder.engine_of(reader), False), Post(by, as_=builder.label(by, None)))
-    other = builder.caller()
-    if by in builder.names and other in builder.names and builder.dice.one_in(2):
+    other = _other_than(builder, by)
+    if by in builder.names and other in builder.names and not builder.dice.one_in(3):
         name = builder.names[by]
         _rename(builder, by, traffic.fresh_name(builder))
         _rename(builder, other, name)
@@ -382,11 +414,13 @@ MOVES: Moves = {
     a_minute_apart: 5,
     a_week_old: 10,
     at_the_window: 15,
-    from_the_future: 10,
+    from_the_future: 14,
     one_wrong_clock: 10,
-    stale_reading: 6,
+    stale_reading: 8,
     expired_on_a_read_only_disk: 5,
-    roster_in_transit: 8,
+    roster_in_transit: 10,
+    named_on_a_fast_clock: 8,
+    after_the_notice: 14,
     question_and_answer: 6,
     cut_short: 12,
     largest_message: 6,
@@ -398,5 +432,5 @@ MOVES: Moves = {
     name_given_up: 8,
     joins_as_it_lands: 10,
     comeback: 10,
-    hidden_agent: 10,
+    hidden_agent: 14,
 }

@@ -144,19 +144,24 @@ def _reader_key(builder: ScenarioBuilder, by: str) -> str:
 
 
 def receipt(builder: ScenarioBuilder) -> None:
-    dice, file = builder.dice, builder.file(direct=True)
-    if file is None:
-        return
-    by = builder.caller()
-    engine, key = builder.engine_of(by), _reader_key(builder, dice.pick(builder.readers_of(file)))
+    if file := builder.file(direct=True):
+        reader = builder.dice.pick(builder.readers_of(file))
+        flaw = builder.dice.pick(("time", "time", "field", "field", "name", "size", "gone", "gone"))
+        plant_receipt(builder, builder.caller(), reader, file.label, flaw)
+
+
+def plant_receipt(
+    builder: ScenarioBuilder, by: str, reader: str, label: str, flaw: str | None
+) -> None:
+    """Replace a reader's receipt on the engine of `by`, who then looks at it."""
+    dice, engine, key = builder.dice, builder.engine_of(by), _reader_key(builder, reader)
     name, fields = (
         f"{key}.json".replace("/", "-"),
         dict[str, object](key=key, name="forger", readAt="$stamp"),
     )
-    if dice.one_in(4):
-        builder.add(Delete(engine, file.label, "receipts", name))
+    if flaw == "gone":
+        builder.add(Delete(engine, label, "receipts", name))
         return
-    flaw = dice.pick(("time", "time", "field", "field", "name", "size"))
     if flaw == "name":
         name = dice.pick((f".syncthing.{name}.tmp", name.upper(), f"%61{name}", name[:-5]))
     text = _flawed(builder, fields, _RECEIPT_FLAWS) if flaw == "field" else text_of(fields)
@@ -165,9 +170,7 @@ def receipt(builder: ScenarioBuilder) -> None:
     )
     size = builder.near(spec.RECEIPT_MAX_BYTES) if flaw == "size" else 0
     stamp = builder.on_clock_of(engine, offset_ms)
-    builder.add(
-        Plant(engine, text, "receipts", stamp, name, file.label, size), Receipts(by, file.label)
-    )
+    builder.add(Plant(engine, text, "receipts", stamp, name, label, size), Receipts(by, label))
 
 
 def many_receipts(builder: ScenarioBuilder) -> None:
@@ -175,7 +178,9 @@ def many_receipts(builder: ScenarioBuilder) -> None:
     if len(builder.setup.engines) <= 2 and (file := builder.file(direct=True)):
         by = builder.caller()
         builder.add(
-            PlantReceipts(builder.engine_of(by), file.label, builder.near(spec.RECEIPTS_MAX)),
+            PlantReceipts(
+                builder.engine_of(by), file.label, spec.RECEIPTS_MAX + builder.dice.pick((0, 1, 1))
+            ),
             Receipts(by, file.label),
         )
 
@@ -231,7 +236,7 @@ def damage(builder: ScenarioBuilder) -> None:
 
 
 MOVES: Moves = {
-    flawed_message: 40,
+    flawed_message: 60,
     dated_message: 20,
     slow_write: 5,
     receipt: 30,

@@ -77,10 +77,13 @@ def leave(builder: ScenarioBuilder) -> None:
 
 
 def connect(builder: ScenarioBuilder) -> None:
-    key = builder.dice.pick(("cron", "cron", "scout", "scout", "a", "a", "\u00e9" + "k" * 63))
-    # The text leaves it open whether a caller's key and an agent's handle can be one reader.
-    if key not in builder.scope.agents and (key not in _HANDLES or builder.supports is EVERYTHING):
-        builder.add(sessions.Connect(key, builder.any_engine()))
+    engine = builder.dice.pick(builder.running())
+    for _ in range(builder.dice.between(1, 2)):
+        key = builder.dice.pick(("cron", "cron", "scout", "scout", "a", "a", "\u00e9" + "k" * 63))
+        # The text leaves it open whether a caller's key and an agent's handle can be one reader.
+        is_distinct = key not in _HANDLES or builder.supports is EVERYTHING
+        if key not in builder.scope.agents and is_distinct:
+            builder.add(sessions.Connect(key, engine), calls.List(key))
 
 
 def _body(builder: ScenarioBuilder) -> Text:
@@ -220,7 +223,7 @@ MOVES: Moves = {
     settle: 40,
     **{move: verb.weight for verb, move in PLAIN_CALLS.items()},
     look_up: 14,
-    stamp: 12,
+    stamp: 16,
     watch: 8,
     post: 45,
     chat: 45,
