@@ -3,10 +3,12 @@
 import functools
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from typing import Literal
 
 import attrs
 
 from sim.checks import Catalogue, Check, Finding, NamedTopic, RuleSet, Topic, Verdict
+from sim.difference import Difference, first_difference
 from sim.kernel.trace import START_MS, Event
 from sim.result import Incident, Outcome
 from sim.scenario.events import Ended, Replied, Skipped, Stepped
@@ -71,9 +73,16 @@ def ends(_: Scenario, event: Ended) -> Verdict:
 
 
 @_rule(DETERMINISTIC, "The same scenario and seed give the same trace.", on=_RERUN)
-def deterministic(_: Scenario, digests: tuple[str, str]) -> Verdict:
-    first, second = digests
-    return first == second or Finding("A second run differed.", expected=first, seen=second)
+def deterministic(_: Scenario, found: Difference | None) -> Verdict:
+    if found is None:
+        return True
+    lines = [
+        f"A second run differed from the first in {found.what}.",
+        f"first:  {found.first}",
+        f"second: {found.second}",
+        "Usual causes: a real clock, unseeded randomness, hash order, state from an earlier run.",
+    ]
+    return Finding("\n".join(lines))
 
 
 def _unordered(value: object) -> object:
@@ -107,15 +116,21 @@ def _topics_of(protocol: str, rules: RuleSet) -> dict[Topic, list[Check]]:
     return _by_topic(c for c in protocol_named(protocol).checks if c.rules in ("spec", rules))
 
 
+def compare_runs(
+    scenario: Scenario, first: Sequence[Event], second: Sequence[Event]
+) -> Difference | Literal["same"]:
+    return first_difference(first, second, protocol_named(scenario.protocol).details) or "same"
+
+
 def judge(
     scenario: Scenario,
     trace: Sequence[Event],
-    digests: tuple[str, str] | None = None,
+    second_run: Difference | Literal["same"] | None = None,
     *,
     rules: RuleSet = "safe",
     measure: bool = False,
 ) -> Outcome:
-    """Judge a run. `digests`, if given, are those of two runs of the same scenario.
+    """Judge a run. If it was made twice, `second_run` says how the two compare.
 
     With `measure`, the outcome says what became of each message.
     """
@@ -123,15 +138,18 @@ def judge(
     if trace and type(trace[0]) is Skipped:
         return Outcome(scenario, (), (), Counter(), 0, trace[0].reason)
     checker = _Checker(scenario, rules)
+    differs = second_run if isinstance(second_run, Difference) else None
+    if second_run == "same":
+        checker.run_common_checks(_RERUN, None)
     try:
-        for event in trace:
+        for index, event in enumerate(trace):
             checker.follow(event)
+            if differs and index == differs.index:
+                checker.run_common_checks(_RERUN, differs)
     except Exception:
         # Once a rule is broken, the module can be in a state that ground truth has no words for.
         if not checker.violations.keys() - {EXPECT}:
             raise
-    if digests:
-        checker.run_common_checks(_RERUN, digests)
     for hazard in scenario.shows:
         checker.require(hazard in checker.hazards, f"The run did not meet the hazard {hazard}.")
     for fault in scenario.fires:

@@ -101,7 +101,7 @@ class FuzzResult:
     runs: int
     calls: int
     counts: Counter[str]
-    reruns: int  # runs made twice, to compare their digests
+    reruns: int  # runs made twice, to compare their traces
     broken: tuple[str, ...]  # every rule that broke, the first first
     failures: tuple[Counterexample, ...]  # for the first of those, or with `keep_going` for each
     hazards: tuple[Counterexample, ...]  # only those asked for

@@ -28,6 +28,7 @@ class Target:
     command: str | None = None  # a program that speaks JSON lines
     mutants: tuple[str, ...] = ()
     chosen_rules: RuleSet | None = None
+    shows_log: bool = attrs.field(default=False, kw_only=True)  # Print a program's stderr.
 
     def __attrs_post_init__(self) -> None:
         if self.impl is not None and self.command is not None:

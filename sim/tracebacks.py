@@ -7,7 +7,7 @@ from pathlib import Path
 from sim.text import printable
 
 _FRAMES_MAX = 6
-_SIMULATOR = ("sim", "trio", "outcome", "contextlib")
+_SIMULATOR = ("sim", "trio", "outcome", "contextlib", "importlib")
 
 
 def traceback_lines(error: BaseException) -> tuple[str, ...]:
@@ -16,6 +16,8 @@ def traceback_lines(error: BaseException) -> tuple[str, ...]:
         traceback.walk_tb(error.__traceback__),
     )
     frames = traceback.StackSummary.extract(walked)
+    while frames and frames[-1].filename.endswith("time_limit.py"):  # That is how a hang is ended.
+        frames.pop()
     if not frames:
         return ()
     lines = ["Traceback (most recent call last):"]
@@ -25,5 +27,5 @@ def traceback_lines(error: BaseException) -> tuple[str, ...]:
         file = file.relative_to(Path.cwd()) if Path.cwd() in file.parents else file
         lines.append(f'  File "{file}", line {frame.lineno}, in {frame.name}')
         lines += [f"    {frame.line}"] * bool(frame.line)
-    lines.append(f"{type(error).__name__}: {error}")
+    lines.append(f"{type(error).__name__}: {error}".removesuffix(": "))
     return tuple(printable(line, 400) for line in lines)

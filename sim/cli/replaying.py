@@ -9,7 +9,7 @@ import click
 from sim import replay as story
 from sim.cli import options
 from sim.cli.output import BadInput, Output, say, writing
-from sim.judge import judge
+from sim.judge import compare_runs, judge
 from sim.kernel.trace import Event, digest
 from sim.report.as_json import as_json
 from sim.report.wording import command, counted, sentences, tested
@@ -37,6 +37,7 @@ from sim.text import printable
 @click.option("--verbose", is_flag=True, help="Tell of routine traffic too.")
 @click.option("--trace", type=options.FILE, help="Write the trace here as JSON lines.")
 @click.option("--pdb", is_flag=True, help="If the implementation raises, stop there in pdb.")
+@click.option("--twice", is_flag=True, help="Run it twice, and show where the runs first differ.")
 @options.target_options
 @options.json_option
 def replay(
@@ -47,6 +48,7 @@ def replay(
     verbose: bool,
     trace: Path | None,
     pdb: bool,
+    twice: bool,
     target: Target,
     json_: bool,
 ) -> None:
@@ -58,11 +60,13 @@ def replay(
     if trace and trace.exists() and trace.samefile(file):
         raise BadInput(f"{trace}: --trace would write over the scenario")
     output = Output(None, None, json_)
+    target = attrs.evolve(target, shows_log=True)
     with output.reserving_stdout(), planted(*target.mutants):
         events: Sequence[Event] = trace_of(scenario, target)
+        second = compare_runs(scenario, events, trace_of(scenario, target)) if twice else None
     if until is not None:
         scenario, events = attrs.evolve(scenario, shows=()), story.until(events, until)
-    outcome = judge(scenario, events, rules=target.rules)
+    outcome = judge(scenario, events, second, rules=target.rules)
     if trace:
         with writing(), trace.open("w", encoding="utf-8") as out:
             story.write_json_lines(events, out)
@@ -70,7 +74,9 @@ def replay(
     hashed = digest(events)
     if json_:
         ran = ScenarioResult.of(str(file), outcome, hashed)
-        again = command(["replay", str(file)], {"--seed": seed, "--until": until}, target)
+        again = command(
+            ["replay", str(file)], {"--seed": seed, "--until": until, "--twice": twice}, target
+        )
         output.say_json(as_json(RunResult((ran,), target, again)) | {"story": lines})
     else:
         closing = f"{_verdict(outcome)} Seed {scenario.seed}, digest {hashed}."

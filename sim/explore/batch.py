@@ -8,6 +8,7 @@ from typing import NamedTuple
 import attrs
 import trio
 
+from sim.difference import Difference
 from sim.explore.walk import Branch, Plan, Walk
 from sim.judge import EXPECT, judge
 from sim.kernel.trace import Event
@@ -56,7 +57,8 @@ async def follow(plan: Plan, branch: Branch) -> tuple[Walk, list[Event]]:
 
 def judged(plan: Plan, walk: Walk, trace: list[Event]) -> Outcome:
     scenario = attrs.evolve(plan.scenario, steps=tuple(walk.played))
-    outcome = judge(scenario, trace, walk.divergence, rules=plan.target.rules)
+    differs = walk.divergence and Difference(len(trace) - 1, "where it led", *walk.divergence)
+    outcome = judge(scenario, trace, differs, rules=plan.target.rules)
     counted = (each for each in outcome.violations if plan.expect or each.check != EXPECT)
     return attrs.evolve(outcome, violations=tuple(counted))
 

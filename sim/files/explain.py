@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from math import inf
 
 from sim.files.history.device import DeviceModel, Reader
-from sim.files.history.expect import SAFE_YES
+from sim.files.history.expect import NO, SAFE_YES
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail, ReceiptFile
 from sim.files.history.periods import NameSpan
@@ -78,4 +78,6 @@ def addressing_text(facts: Facts, device: DeviceModel, reader: Reader, who: str,
     lines = (
         period_lines(who, device, reader, mail.names, facts.clock_of(device)) if mail.names else []
     )
+    if mail.is_post and device.shows_agents == NO:
+        lines = [f"On {printable(device.name)} the chat setting hides other accounts' agents."]
     return "\n".join([route_text(facts, mail), *lines])

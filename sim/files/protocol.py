@@ -7,10 +7,10 @@ import attrs
 
 from sim.files import coverage, hazards, spec
 from sim.files.actors.world import World
+from sim.files.details import details
 from sim.files.history.follow import History
 from sim.files.link import SyncLink
 from sim.files.mutants import MUTANTS
-from sim.files.port.driftpost import DRIFTPOST
 from sim.files.port.loading import implementation_of
 from sim.files.port.requests import EVERYTHING, FEATURES
 from sim.files.rules import RULES
@@ -18,6 +18,7 @@ from sim.files.scope import ScriptScope
 from sim.files.setup import Setup
 from sim.files.verbs import VERBS
 from sim.files.verbs.base import FilesVerb, needed_for_names
+from sim.kernel.scheduler import Kernel
 from sim.scenario.model import Scenario, expanded
 from sim.scenario.protocol import Protocol, lazy
 from sim.target import Target
@@ -48,6 +49,13 @@ def _unsupported(supports: frozenset[str], scenario: Scenario) -> str | None:
     return f"It needs {', '.join(told)}." if told else None
 
 
+def _driftpost_world(kernel: Kernel, scenario: Scenario) -> World:
+    """The library is imported only if it is tested, since `--impl` may have its own `messages`."""
+    from sim.files.port.driftpost import DRIFTPOST
+
+    return World(DRIFTPOST, kernel, scenario)
+
+
 def _against(target: Target) -> Protocol:
     implementation = implementation_of(target)
     # To ask for the `safe` rules is to claim their promise about clocks.
@@ -71,7 +79,7 @@ PROTOCOL = Protocol(
         *("bad-receipt", "disk"),
     ),
     scope=ScriptScope,
-    world=partial(World, DRIFTPOST),
+    world=_driftpost_world,
     history=History,
     checks=(*RULES, *hazards.checks, *coverage.checks),
     narrator=lazy("sim.files.story.narrator", "Narrator"),
@@ -83,6 +91,7 @@ PROTOCOL = Protocol(
     bounds=lazy("sim.files.schedules", "bounds"),
     order_of=lazy("sim.files.schedules", "order_of"),
     deliveries=lazy("sim.files.deliveries", "deliveries"),
+    details=details,
     against=_against,
     former_hazards=("name.taken-for-own", "roster.gone-engine", "clock.misplaced-period"),
 )

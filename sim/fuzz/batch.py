@@ -10,8 +10,7 @@ from contextlib import contextmanager
 import attrs
 import trio
 
-from sim.judge import judge
-from sim.kernel.trace import digest
+from sim.judge import compare_runs, judge
 from sim.result import Outcome
 from sim.runner import planted
 from sim.scenario.dice import Dice
@@ -59,8 +58,8 @@ class Plan:
         scenario = self.scenario(seed)
         trace = await play(scenario, self.target)
         twice = twice and not (isinstance(trace[-1], Ended) and trace[-1].raised)  # It may hang.
-        digests = (digest(trace), digest(await play(scenario, self.target))) if twice else None
-        return judge(scenario, trace, digests, rules=self.target.rules)
+        second = compare_runs(scenario, trace, await play(scenario, self.target)) if twice else None
+        return judge(scenario, trace, second, rules=self.target.rules)
 
 
 def checked_aim(protocol: str, target: Target, focus: Iterable[str], start: Scenario | None) -> Aim:

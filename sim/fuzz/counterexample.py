@@ -7,11 +7,10 @@ from pathlib import Path
 import attrs
 
 from sim.fuzz.batch import FirstRun, Plan
-from sim.judge import DETERMINISTIC, judge
-from sim.kernel.trace import digest
+from sim.judge import DETERMINISTIC, compare_runs, judge
 from sim.result import Counterexample, Incident, Outcome
 from sim.scenario.load import loads
-from sim.scenario.model import Scenario, run_length
+from sim.scenario.model import Scenario, expanded, run_length
 from sim.scenario.save import dumps
 from sim.scenario.shrink import shrink
 from sim.script import trace_of
@@ -24,19 +23,46 @@ def counterexample(
     target = plan.target
     with plan.planted():
         seed, scenario = first.seed, first.outcome.scenario
-        if cut_down and check != DETERMINISTIC:  # What does not repeat cannot be shrunk.
+        if cut_down:
             scenario = shrunk(first.outcome, check, target)
         about = f"Generated from seed {seed}" + "".join(
             f", with the mutant {name}" for name in target.mutants
         )
         # It is judged as its file will be, with line numbers.
         scenario = loads(dumps(attrs.evolve(scenario, title=check, about=f"{about}.")))
-        trace, digests = trace_of(scenario, target), None
-        if check == DETERMINISTIC:
-            digests = digest(trace), digest(trace_of(scenario, target))
-        return Counterexample(
-            check, seed, runs, judge(scenario, trace, digests, rules=target.rules)
-        )
+        outcome = _judged(scenario, check, target)
+        if outcome.incident(check) is None:
+            outcome = _as_first_seen(first.outcome, check, scenario)
+        return Counterexample(check, seed, runs, outcome)
+
+
+def _judged(scenario: Scenario, check: str, target: Target, ending: bool = True) -> Outcome:
+    trace = trace_of(scenario, target, ending=ending)
+    second = None
+    if check == DETERMINISTIC:
+        second = compare_runs(scenario, trace, trace_of(scenario, target, ending=ending))
+    return judge(scenario, trace, second, rules=target.rules)
+
+
+def _as_first_seen(outcome: Outcome, check: str, titled: Scenario) -> Outcome:
+    """A failure that does not repeat is told as it was seen, with all the steps that led to it."""
+    incident = outcome.incident(check)
+    assert incident is not None
+    steps = outcome.scenario.steps[: _steps_up_to(incident, outcome.scenario)]
+    scenario = attrs.evolve(outcome.scenario, title=titled.title, about=titled.about, steps=steps)
+    scenario = loads(dumps(scenario))
+    lines = {number: step.line for number, step in enumerate(expanded(scenario.steps), 1)}
+    note = "This did not happen in every run of the scenario, so a replay may not show it."
+    finding = attrs.evolve(incident.finding, text=f"{incident.finding.text}\n{note}")
+    told = (attrs.evolve(incident, line=lines.get(incident.step), finding=finding),)
+    violations, hazards = (told, ()) if incident in outcome.violations else ((), told)
+    return attrs.evolve(outcome, scenario=scenario, violations=violations, hazards=hazards)
+
+
+def _steps_up_to(incident: Incident, scenario: Scenario) -> int:
+    """How many steps, as written. For an incident in the ending, one more than there are."""
+    ends = itertools.accumulate(run_length([step]) for step in scenario.steps)
+    return bisect.bisect_left([0, *ends], incident.step)
 
 
 def shrunk(outcome: Outcome, check: str, target: Target) -> Scenario:
@@ -46,14 +72,12 @@ def shrunk(outcome: Outcome, check: str, target: Target) -> Scenario:
     came_first = _comes_first(outcome, incident)
 
     def shows(candidate: Scenario) -> bool:
-        trace = trace_of(candidate, target, ending=not in_a_step)
-        again = judge(candidate, trace, rules=target.rules)
+        again = _judged(candidate, check, target, ending=not in_a_step)
         found = again.incident(check)
         return found is not None and (not came_first or _comes_first(again, found))
 
     # What shows in a step keeps that step, which tells the story, and is quicker to try.
-    ends = itertools.accumulate(run_length([step]) for step in scenario.steps)
-    needed = bisect.bisect_left([0, *ends], incident.step)
+    needed = _steps_up_to(incident, scenario)
     if in_a_step := needed <= len(scenario.steps):
         scenario = attrs.evolve(scenario, steps=scenario.steps[:needed])
     return shrink(scenario, shows, in_a_step, incident.finding.message)

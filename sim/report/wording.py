@@ -8,7 +8,7 @@ from typing import Literal
 import attrs
 
 from sim.checks import Check
-from sim.judge import EXPECT
+from sim.judge import DETERMINISTIC, EXPECT
 from sim.result import (
     ExploreResult,
     FuzzResult,
@@ -103,7 +103,8 @@ def replay_command(path: str, incident: Incident | None, seed: int | None, targe
     """`seed` is given only where it is not the file's own."""
     about = incident and incident.finding.message
     why = f" --why {shlex.quote(printable(about))}" if about else ""
-    return command(["replay", path], {"--seed": seed}, target) + why
+    twice = incident is not None and incident.check == DETERMINISTIC
+    return command(["replay", path], {"--seed": seed, "--twice": twice}, target) + why
 
 
 def verdict(result: Result) -> Verdict:

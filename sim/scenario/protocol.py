@@ -103,6 +103,8 @@ class Protocol:
     chooser: Callable[[Any], Chooser]  # from the world
     bounds: Callable[[], tuple[str, ...]]  # of what `sim explore` tries, in sentences
     order_of: Callable[[Sequence[Event]], Hashable]  # equal for runs that took the same order
+    # An event's parts in words, each with its value, to show where two runs differ.
+    details: Callable[[Event], Iterable[tuple[str, str]]] = lambda _: ()
     # Why the implementation cannot run a scenario, if it cannot.
     unsupported: Callable[[Scenario], str | None] = lambda _: None
     # The same protocol on another implementation. None: it has no port.

@@ -73,4 +73,16 @@ BUGS = [
         'if not files[path] or path:find("^agents/") then',
         "cache.once",
     ),
+    (
+        "headers-keep-the-body",
+        "if not request.withBody then message.body = nil end",
+        "",
+        "message.faithful",
+    ),
+    (
+        "held-for-writes-the-record",
+        "function calls.heldFor(_, me) return heldFor(me) end",
+        "function calls.heldFor(_, me) return beginRead(me) end",
+        "rename.record",
+    ),
 ]

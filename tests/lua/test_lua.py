@@ -58,9 +58,36 @@ def test_the_literal_reading_loses_mail_to_one_wrong_clock(tmp_path):
 
 @pytest.mark.parametrize(("name", "old", "new", "rule"), BUGS, ids=[bug[0] for bug in BUGS])
 def test_a_planted_bug_is_caught_by_its_rule(tmp_path, name, old, new, rule):
+    result = sim(tmp_path, "fuzz", "--jobs", "1", engine=edited(tmp_path / f"{name}.lua", old, new))
+    assert [failure["rule"] for failure in result["failures"]][:1] == [rule]
+
+
+def edited(copy, old, new):
     source = ENGINE.read_text(encoding="utf-8")
     assert source.count(old) == 1
-    copy = tmp_path / f"{name}.lua"
     copy.write_text(source.replace(old, new), encoding="utf-8")
-    result = sim(tmp_path, "fuzz", "--jobs", "1", engine=copy)
-    assert [failure["rule"] for failure in result["failures"]][:1] == [rule]
+    return copy
+
+
+def test_unseeded_ids_are_told_by_the_first_write_that_differs(tmp_path):
+    copy = edited(tmp_path / "unseeded.lua", "math.randomseed(", "tostring(")
+    [failure] = sim(tmp_path, "fuzz", "--jobs", "1", engine=copy)["failures"]
+    assert (failure["rule"], failure["steps"]) == ("run.deterministic", 1)
+    again = sim(tmp_path, "replay", failure["scenario"], "--twice", engine=copy)
+    [violation] = again["scenarios"][0]["violations"]
+    assert violation["message"].count('the write of "agents/') == 2
+
+
+def test_marking_posts_may_count_as_a_read(tmp_path):
+    (tmp_path / "returns.yaml").write_text("""
+        engines: {east: {person: Ada}}
+        steps:
+          - post: {by: Ada, as: m1}
+          - join: {agent: a, engine: east, name: mason}
+          - mark_chat: {by: a, ids: [m1]}
+          - leave: a
+          - wait: 1s
+          - join: {agent: a, engine: east, name: smith}
+          - names: {by: a}
+    """)
+    assert sim(tmp_path, "run", "returns.yaml")["verdict"] == "passed"

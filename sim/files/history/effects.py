@@ -206,6 +206,12 @@ def _read_at_all(context: CallContext[Any]) -> None:
             device.stamp_times[Stamp(entry.mail.id, context.call.who, "readAt")].add(context.now_ms)
 
 
+@_on(BEFORE, requests.MarkChatRead, requests.UnreadCount)
+def _may_count_as_a_read(context: CallContext[Any]) -> None:
+    """The text does not say whether these move the time of the reader's last read."""
+    context.reader.names.may_have_read(context.now_ms)
+
+
 @_on(AFTER, requests.List)
 def _list(context: CallContext[requests.List]) -> None:
     reader, request = context.reader, context.request

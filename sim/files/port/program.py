@@ -10,28 +10,29 @@ from typing import Any
 
 import orjson
 
-from sim.files.port.child import Child, Misbehaved, TimedOut
+from sim.files.port.child import Child, Misbehaved, log_lines
 from sim.files.port.host import DiskError, FileTooLarge, Host, Process, Refusal
 from sim.files.port.requests import Request, camel_case
+from sim.files.port.time_limit import START_TIME_S, TimedOut, TimeLimit
 from sim.files.port.wire import WrongForm, reader_for, to_json
 from sim.kernel.files import Crash, FileTree
 from sim.target import BadTarget, ImplementationFailed
 from sim.text import printable
 
-ANSWER_TIME_S = 5.0
-ANSWER_TIME_AFTER_A_HANG_S = 0.5  # Shrinking plays the run that hangs many times.
 OPERATIONS_MAX = 100_000  # in one request
-_STDERR_LINES = 10
+_LOG_FIRST_LINES, _LOG_LAST_LINES = 4, 6  # Some languages give the error first, and some last.
 
+_HELLO = {"call": "hello", "version": 1}
 _call_name = functools.cache(camel_case)
 
 
 class Pool:
     """The processes of one command. Each serves one engine run at a time, and many in turn."""
 
-    def __init__(self, command: str) -> None:
+    def __init__(self, command: str, shows_log: bool) -> None:
         self.command = command
-        self.answer_time_s = ANSWER_TIME_S
+        self.limit = TimeLimit()
+        self._shows_log = shows_log
         self._children: list[Child] = []
         self._idle: list[Child] = []
         self._owner: int | None = None
@@ -57,30 +58,36 @@ class Pool:
             multiprocessing.util.Finalize(None, self.close, exitpriority=0)  # also in workers
         if self._idle:
             return self._idle.pop()
-        child = Child(self.command)
+        child = Child(self.command, shows_log=self._shows_log)
         self._children = [*(each for each in self._children if each.alive), child]
-        hello = {"call": "hello", "version": 1}
         try:
-            answer = _exchange(child, hello, time.monotonic() + ANSWER_TIME_S)
-            result = _result(answer) or {}
-            listed = result.get("supports", ()) if isinstance(result, dict) else result
+            result = _result(_exchange(child, _HELLO, time.monotonic() + START_TIME_S)) or {}
+            listed = (result.get("supports") or ()) if isinstance(result, dict) else result
             self._supports = reader_for(tuple[str, ...])(listed, "ok.supports")
-        except (Misbehaved, WrongForm, Refusal) as error:
-            raise BadTarget(self.failure(child, error, hello, ANSWER_TIME_S)) from None
+        except (Misbehaved, TimedOut, WrongForm, Refusal) as error:
+            raise BadTarget(self.failure(child, error, _HELLO, START_TIME_S)) from None
         return child
 
-    def failure(self, child: Child, error: Exception, request: object, waited_s: float) -> str:
+    def failure(self, child: Child, error: BaseException, request: object, limit_s: float) -> str:
         """End a process that has failed, and say what it did."""
-        what = {
-            TimedOut: f"did not answer within {waited_s:g} s",
-            WrongForm: f"gave an answer in which {error}",
-            Refusal: "refused to say what it supports",
-        }.get(type(error), str(error))
-        lines = [f"{self.command} {what}.", f"request: {orjson.dumps(request).decode()}"]
-        errors = child.end().splitlines()[-_STDERR_LINES:] or ["(nothing)"]
-        return "\n".join(
-            printable(line, 400) for line in [*lines, *(f"stderr: {e}" for e in errors)]
-        )
+        child.end()
+        lines = [f"{self.command} {error}.", f"request: {orjson.dumps(request).decode()}"]
+        if type(error) is TimedOut:
+            lines[0] = f"{self.command} did not answer within {limit_s:g} s."
+            if child.unread:
+                lines.append(f"stdout, with no newline after it: {_shown(bytes(child.unread))}")
+            elif request is _HELLO:
+                lines[0] += " Does it flush its output after each line?"
+        elif type(error) is WrongForm:
+            lines[0] = f"{self.command} gave an answer in which {error}."
+            lines.append(f"answer: {_shown(child.last_line)}")
+        elif type(error) is Refusal:
+            lines[0] = f"{self.command} refused to say what it supports."
+        log = log_lines(child.log) or ["(nothing)"]
+        if len(log) > _LOG_FIRST_LINES + _LOG_LAST_LINES + 1:
+            log[_LOG_FIRST_LINES:-_LOG_LAST_LINES] = ["..."]
+        lines += [f"stderr: {line}" for line in log]
+        return "\n".join(printable(line, 400) for line in lines)
 
     def close(self) -> None:
         for child in self._children:
@@ -95,15 +102,27 @@ def _exchange(child: Child, message: object, deadline: float) -> dict[str, Any]:
     line = child.exchange(orjson.dumps(message, option=orjson.OPT_APPEND_NEWLINE), deadline)
     try:
         answer = orjson.loads(line)
-    except ValueError:
-        answer = None
+    except orjson.JSONDecodeError as error:
+        raise Misbehaved(f"printed a line that {_flaw(line, error)}") from None
     if type(answer) is not dict:
         raise Misbehaved(f"printed a line that is no JSON object: {_shown(line)}")
     return answer
 
 
+def _flaw(line: bytes, error: orjson.JSONDecodeError) -> str:
+    """The fault may be far into a long line, so the part around it is shown."""
+    try:
+        text = line.decode()
+    except UnicodeDecodeError as bad:
+        return f"is not UTF-8, at the end of: {line[max(0, bad.start - 60) : bad.end]!r}"
+    if not text.startswith("{"):
+        return f"is no JSON object: {_shown(line)}"
+    start = max(0, error.pos - 60)
+    return f"is no JSON object ({error.msg}): {'…' * (start > 0)}{printable(text[start:], 100)}"
+
+
 def _shown(line: bytes) -> str:
-    return printable(line[:200].decode(errors="replace"), 100) or "(an empty line)"
+    return printable(line[:800].decode(errors="replace"), 200)
 
 
 def _result(answer: dict[str, Any]) -> Any:
@@ -135,16 +154,18 @@ class _Conversation:
         if host.roster is not self._roster:
             self._roster = host.roster
             message["roster"] = [to_json(entry) for entry in host.roster]
-        waited_s = self._pool.answer_time_s
+        limit, self._child.log = self._pool.limit, b""
+        began, limit_s = time.monotonic(), limit.seconds
         try:
-            answer = self._answer_to(message, time.monotonic() + waited_s)
+            answer = self._answer_to(message, began + limit_s)
+            limit.note_answer(began)
             if self._after_crash is None:
                 return reader_for(request.answer)(_result(answer), "ok")
-        except (Misbehaved, WrongForm) as error:
+        except (Misbehaved, TimedOut, WrongForm) as error:
             if type(error) is TimedOut:
-                self._pool.answer_time_s = ANSWER_TIME_AFTER_A_HANG_S
+                limit.note_hang()
             message.pop("roster", None)
-            failure = self._pool.failure(self._child, error, message, waited_s)
+            failure = self._pool.failure(self._child, error, message, limit_s)
             raise ImplementationFailed(failure) from None
         except Refusal:
             raise

@@ -46,10 +46,11 @@ def _changed(call: CallContext[Any], mail: Mail, seen: answers.Message) -> Findi
         ("body", mail.body if has_body else None, seen.body),
     ):
         if stored != shown:
-            text = f"{call.name(mail.id)} was shown with another `{field}` than is due."
-            is_clear = mail.valid == YES and (has_body or field != "body")
+            text = f"{call.name(mail.id)} was shown with another `{field}` than its file has."
+            if field == "body" and not has_body:
+                text = f"The header of {call.name(mail.id)} has a body, which was not asked for."
             told = field_text(stored), field_text(shown)
-            return call.finding(text, mail.id, *told, rules="spec" if is_clear else "safe")
+            return call.finding(text, mail.id, *told, rules="spec" if mail.valid == YES else "safe")
     return None
 
 

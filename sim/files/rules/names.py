@@ -8,6 +8,7 @@ import attrs
 
 from sim.checks import Catalogue, Finding, RuleSet, Verdict
 from sim.files import spec
+from sim.files.events import WroteLocal
 from sim.files.explain import period_lines
 from sim.files.history.context import CallContext
 from sim.files.history.expect import EITHER, NO, NOT, SAFE_NO, SAFE_YES, Expect, broken_by
@@ -129,7 +130,7 @@ def _edges(period: answers.Period) -> tuple[str, float, float]:
 
 @checks.rule(
     "rename.record",
-    "`heldFor` gives the names that the reader has held, each with its period.",
+    "`heldFor` gives each name that the reader has held, with its period, and writes no record.",
     on=requests.HeldFor,
     source=spec.ON_NAMES,
 )
@@ -137,6 +138,10 @@ def record(_: Facts, call: CallContext[requests.HeldFor]) -> Verdict:
     """The answer is tried on stamps just inside and just outside the reach of the latest edges."""
     if not call.answered:
         return None
+    written = [op.path for op in call.call.ops if type(op) is WroteLocal]
+    for path in () if call.call.me else written:  # `me` is asked too in a reader's first call.
+        if path.startswith(spec.NAMES):
+            return call.finding(f"{call.who}'s `heldFor` wrote the name record {quoted(path)}.")
     given, reach_ms = [_edges(each) for each in call.answer], spec.REACH_MS
     true = [span[:3] for span in call.reader.names.spans(call.now_ms)]
     probes = {

@@ -5,7 +5,7 @@ from typing import Any
 
 from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
-from sim.files.explain import receipt_text
+from sim.files.explain import addressing_text, outside_text, receipt_text
 from sim.files.history.context import CallContext
 from sim.files.history.device import Reader, Stamp
 from sim.files.history.expect import EITHER, NO, SAFE_NO, SAFE_YES, YES, broken_by
@@ -15,11 +15,12 @@ from sim.files.history.topics import WRITTEN, FileChange
 from sim.files.names import nfc
 from sim.files.places import is_id, stamp_of
 from sim.files.port import answers, requests
-from sim.scenario.values import time_text
+from sim.scenario.values import DAY, time_text
 from sim.text import quoted
 
 checks = Catalogue()
 
+_YEAR_MS = 365 * DAY
 _NAME_CHANGES = (requests.Start, requests.Join, requests.Rename, requests.Frame)
 
 
@@ -31,6 +32,32 @@ def _names_allowed(call: CallContext[Any], reader: Reader, id: str) -> set[str]:
     if is_new and not may_be_late and type(call.request) not in _NAME_CHANGES:
         return {reader.names.name}
     return reader.every_name | reader.receipt_names
+
+
+def _false_stamp(
+    call: CallContext[Any], reader: Reader, id: str, field: str, stamp_ms: int, true_ms: list[int]
+) -> Finding:
+    who, mail = reader.called, call.device.replica.find(id)
+    about = f"A receipt for {call.name(id)} gives {who} a `{field}`"
+    if true_ms:
+        is_near = abs(stamp_ms - call.now_ms) < _YEAR_MS  # If not, the unit may be wrong.
+        seen = time_text(stamp_ms) if is_near else f"{stamp_ms:,}, as milliseconds since 1970"
+        return call.finding(f"{about} with the wrong time.", id, time_text(true_ms[-1]), seen)
+    if mail is None:
+        return call.finding(f"{about}, but there is no such message.", id)
+    if mail.is_post:
+        reason = "a chat post has no receipts"
+    elif outside := outside_text(mail.stamp_ms, call.now_ms):
+        reason = f"it is {outside} by that clock"
+    elif call.entry(mail, reader).own == YES:
+        reason = f"{who} sent it"
+    elif field == "readAt":
+        reason = f"{who} has not read it"
+    else:
+        reason = f"{who} is due no notice of it"
+    why = addressing_text(call.facts, call.device, reader, who, mail)
+    why = why if mail.valid > NO else f"{call.name(id)} is no message on that replica: {mail.flaw}."
+    return call.finding(f"{about}, but {reason}.\n{why}", id)
 
 
 @checks.rule(
@@ -55,11 +82,9 @@ def true(facts: Facts, change: FileChange) -> Verdict:
     reader = readers[receipt.key]
     for field in FIELDS:
         stamp_ms = receipt.stamp(field)
-        if stamp_ms not in (None, *device.stamp_times.get(Stamp(id, reader.who, field), ())):
-            text = f"{about} gives {reader.called} a `{field}` of {time_text(stamp_ms or 0)}"
-            return call.finding(
-                f"{text}, when no such thing happened.", id, seen=receipt_text(receipt)
-            )
+        true_ms = sorted(device.stamp_times.get(Stamp(id, reader.who, field), ()))
+        if stamp_ms is not None and stamp_ms not in true_ms:
+            return _false_stamp(call, reader, id, field, stamp_ms, true_ms)
     if receipt.name not in _names_allowed(call, reader, id):
         text = f"{about} bears a name that {reader.called} did not go by."
         return call.finding(text, id, quoted(reader.names.name), quoted(receipt.name))

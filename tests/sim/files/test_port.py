@@ -1,15 +1,21 @@
 """Other implementations behind the port: classes, and programs that misbehave."""
 
+import contextlib
 import json
 import os
 import shlex
+import shutil
+import signal
+import subprocess
 import sys
 import textwrap
+import time
 from pathlib import Path
 
 import pytest
 
-from sim.files.port import answers, program
+import messages
+from sim.files.port import answers, program, time_limit
 from sim.files.port.driftpost import Driftpost
 from sim.files.port.requests import FEATURES, REQUESTS, REQUIRED
 from sim.files.port.wire import WrongForm, reader_for
@@ -17,6 +23,7 @@ from sim.fuzz.batch import Plan, run_batch
 from sim.kernel.trace import digest
 from sim.runner import run
 from sim.scenario.load import load, loads
+from sim.scenario.save import dumps
 from sim.script import trace_of
 from sim.target import BadTarget, Target
 
@@ -60,7 +67,7 @@ def program_that(tmp_path, pids):
 
     yield make
     for command in commands:
-        program.pool_for(command).close()
+        program.pool_for(command, False).close()
 
 
 def is_running(pid):
@@ -81,6 +88,10 @@ def is_running(pid):
         ("sys.exit(3)", "exited with code 3"),
         ("os.kill(os.getpid(), 9)", "was ended by signal 9"),
         ("print('hello?\\x1b[2J', flush=True)", r"no JSON object: hello?\x1b[2J"),
+        ("print('{\"ok\": []}', end='', flush=True); time.sleep(60)", "within 0.3 s.\nrequest"),
+        ("print('{\"ok\": [\"' + 'x' * 999 + '\", NaN]}', flush=True)", 'xxx", NaN]}'),
+        ('os.write(1, b\'{"ok": "caf\\xe9"}\\n\')', r"not UTF-8, at the end of: b'{"),
+        ("say({'ok': {'key': 'k'}})", 'answer: {"ok": {"key": "k"}}'),
         ("say({'fine': 1})", 'no "ok", "refused" or "op"'),
         ("say({'ok': [{'id': 7}]})", "ok[0].id is 7, and should be a string"),
         ("say({'op': 'format', 'path': 'x'})", "op is 'format'"),
@@ -96,7 +107,7 @@ def test_a_program_that_misbehaves_fails_the_run_and_is_ended(
     monkeypatch.setattr("sim.files.port.child.LINE_MAX_BYTES", 2**20)
     target = program_that(on_list)
     if "within" in complaint:
-        program.pool_for(target.command).answer_time_s = 0.3
+        monkeypatch.setattr(time_limit, "ANSWER_TIME_S", 0.3)
     [violation] = run(LIST, target).violations
     assert violation.check == "run.no-exception"
     assert complaint in violation.finding.text
@@ -107,11 +118,55 @@ def test_a_program_that_misbehaves_fails_the_run_and_is_ended(
     assert not any(map(is_running, pids.read_text().split()))
 
 
+def test_a_byte_order_mark_blank_lines_and_crlf_are_passed_over(program_that):
+    assert run(LIST, program_that(r"""os.write(1, b'\r\n\xef\xbb\xbf{"ok": []}\r\n\n')""")).ok
+
+
+def test_a_long_stack_trace_keeps_its_first_and_last_lines(program_that):
+    on_list = "sys.exit('first\\n' + '\\tat frame\\n' * 5000 + 'last')"
+    [violation] = run(LIST, program_that(on_list)).violations
+    lines = violation.finding.text.splitlines()
+    assert {"stderr: first", "stderr:     at frame", "stderr: last"} <= set(lines)
+    assert len(lines) < 15
+
+
+def test_a_hang_does_not_make_slow_answers_look_like_hangs():
+    limit = time_limit.TimeLimit()
+    limit.note_hang()
+    assert limit.seconds == 0.5
+    limit.note_answer(time.monotonic() - 0.8)
+    assert 3.2 <= limit.seconds <= time_limit.ANSWER_TIME_S
+
+
+def test_replay_shows_what_the_program_logs(sim, program_that, tmp_path):
+    (tmp_path / "s.yaml").write_text(dumps(LIST))
+    command = program_that("say({'ok': []})").command
+    assert "about to list" in sim("replay", "s.yaml", "--exec", command).stderr
+    assert not sim("run", "s.yaml", "--exec", command).stderr
+
+
+@pytest.mark.parametrize(
+    ("how", "jobs"), [(signal.SIGINT, "1"), (signal.SIGTERM, "2"), (signal.SIGKILL, "1")]
+)
+def test_no_hung_program_outlives_the_command(how, jobs, program_that, pids, tmp_path):
+    hung = tmp_path / "hung"
+    command = program_that(f"open({str(hung)!r}, 'w'); time.sleep(60)").command
+    words = [Path(sys.executable).with_name("sim"), "fuzz", "--exec", command, "--jobs", jobs]
+    with subprocess.Popen(words, cwd=tmp_path, stderr=subprocess.DEVNULL) as process:
+        assert comes_true(hung.exists)
+        process.send_signal(how)
+    assert comes_true(lambda: not any(map(is_running, pids.read_text().split())))
+
+
+def comes_true(condition):
+    return any(condition() or time.sleep(0.02) for _ in range(1000))
+
+
 def test_a_failed_program_takes_its_own_children_with_it(program_that, pids):
     spawn = f"open({str(pids)!r}, 'a').write(str(subprocess.Popen(['sleep', '60']).pid))"
     assert not run(LIST, program_that(f"{spawn}\nprint('?', flush=True)")).ok
     _, child = pids.read_text().split()
-    assert not all(is_running(child) for _ in range(100_000))  # A kill takes a moment.
+    assert comes_true(lambda: not is_running(child))
 
 
 def test_one_process_serves_many_runs_and_crashes(program_that, pids):
@@ -132,7 +187,7 @@ def test_the_command_leaves_no_process_behind(sim, program_that, pids):
 @pytest.mark.parametrize(
     ("target", "complaint"),
     [
-        (Target(command="no-such-program"), "cannot be run: No such file"),
+        (Target(command="no-such-program"), "cannot be run: no-such-program: No such file"),
         (Target(command="true"), "exited with code 0"),
         (Target(command="yes"), "no JSON object: y"),
         (Target(command="cat"), 'no "ok"'),
@@ -140,6 +195,8 @@ def test_the_command_leaves_no_process_behind(sim, program_that, pids):
         (Target(impl="json"), "takes MODULE:NAME"),
         (Target(impl="no_such_module:Engine"), "No module named"),
         (Target(impl="json:dumps"), "no class"),
+        (Target(impl="engine.py:Engine"), "takes MODULE:NAME"),
+        (Target(impl=f"{__name__}:OneWord"), "should be a list of names"),
     ],
 )
 def test_what_cannot_be_started_is_bad_input(target, complaint):
@@ -174,6 +231,74 @@ class Minimal(Driftpost):
 class Raising(Driftpost):
     def list(self, request):
         raise KeyError("inbox")
+
+
+class OneWord(Driftpost):
+    supports = "post"
+
+
+class Exiting(Driftpost):
+    def list(self, request):
+        sys.exit(0)
+
+
+class Hanging(Driftpost):
+    def list(self, request):
+        while True:
+            with contextlib.suppress(Exception):
+                time.sleep(60)
+
+
+@pytest.mark.parametrize(
+    ("name", "complaint"), [("Exiting", "raised SystemExit"), ("Hanging", "within 0.3 s")]
+)
+def test_a_class_that_exits_or_hangs_fails_the_run_with_the_place(name, complaint, monkeypatch):
+    monkeypatch.setattr(time_limit, "ANSWER_TIME_S", 0.3)
+    monkeypatch.setattr(sys, "gettrace", lambda: None)  # as without coverage
+    [violation] = run(LIST, Target(impl=f"{__name__}:{name}")).violations
+    assert complaint in violation.finding.text
+    assert violation.finding.traceback[-3].endswith("in list")
+
+
+@pytest.mark.parametrize("code", ["1 / 0", "raise SystemExit"])
+def test_a_module_that_fails_on_import_is_told_with_its_line(code, sim, tmp_path):
+    (tmp_path / "mine.py").write_text(f"\n{code}\n")
+    done = sim("fuzz", "--impl", "mine:Engine")
+    assert done.returncode == 2
+    assert 'File "mine.py", line 2' in done.stderr
+
+
+def test_a_messages_package_in_the_current_folder_is_the_one_tested(sim, tmp_path):
+    shutil.copytree(Path(messages.__file__).parent, tmp_path / "messages")
+    with (tmp_path / "messages/__init__.py").open("a") as file:
+        file.write("print('the fork')\n")
+    done = sim("fuzz", "--runs", 1, "--jobs", 1, "--impl", "sim.files.port.driftpost:Driftpost")
+    assert (done.returncode, done.stdout.splitlines()[0]) == (0, "the fork")
+
+
+def test_a_module_named_messages_can_be_tested_beside_service_scenarios(
+    sim, tmp_path, scenarios_folder
+):
+    (tmp_path / "messages.py").write_text("class Engine:\n  start = None")
+    service = next((scenarios_folder / "service").rglob("*.yaml"))
+    (tmp_path / "s.yaml").write_text(dumps(LIST))
+    done = sim("run", service, "s.yaml", "--impl", "messages:Engine", "--report", "report")
+    assert (done.returncode, "Engine() takes no arguments" in done.stdout) == (1, True)
+
+
+def test_a_failure_that_does_not_repeat_is_still_told(sim, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from sim.files.port.driftpost import Driftpost\n"
+        "once = [KeyError('only once')]\n"
+        "class Engine(Driftpost):\n"
+        "    def list(self, request):\n"
+        "        if once: raise once.pop()\n"
+        "        return super().list(request)\n"
+    )
+    done = sim("fuzz", "--jobs", 1, "--impl", "mine:Engine", "--report", "report")
+    assert done.returncode == 1
+    assert "KeyError: 'only once'" in done.stdout
+    assert "a replay may not show it" in done.stdout
 
 
 def test_the_generator_leaves_out_what_is_not_supported():

@@ -7,10 +7,11 @@ import pytest
 
 from sim.files import spec
 from sim.files.mutants import MUTANTS
-from sim.judge import checks_of, judge
+from sim.judge import checks_of, compare_runs, judge
 from sim.kernel.traffic import Landed
 from sim.mutant import Edit, edited
 from sim.runner import planted, run
+from sim.scenario.events import Stepped
 from sim.scenario.load import load, loads
 from sim.script import trace_of
 
@@ -98,9 +99,16 @@ def test_replicas_that_differ_in_the_end_break_convergence():
     assert [each.check for each in judge(scenario, trace).violations] == ["converge.replicas"]
 
 
-def test_two_digests_that_differ_break_determinism():
-    scenario = loads(TWO + "steps: []")
-    assert judge(scenario, trace_of(scenario), ("a", "b")).incident("run.deterministic")
+def test_two_runs_that_differ_break_determinism_at_the_first_difference():
+    one, other = (
+        loads(TWO + f"steps: [settle, post: {{by: Ada, body: {body}}}]") for body in ("hi", "ho")
+    )
+    trace = trace_of(one)
+    second = [a if type(a) is Stepped else b for a, b in zip(trace, trace_of(other), strict=True)]
+    [found] = judge(one, trace, compare_runs(one, trace, second)).violations
+    assert (found.check, found.step) == ("run.deterministic", 2)
+    _, first, second, _ = found.finding.text.splitlines()
+    assert ('"hi"' in first, '"ho"' in second) == (True, True)
 
 
 @pytest.mark.parametrize(
