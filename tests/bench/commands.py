@@ -1,9 +1,11 @@
 """The `sim` command, timed from outside as a user would."""
 
 import json
+import shlex
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from statistics import median
 
@@ -15,6 +17,7 @@ from tests.bench.timing import Row, race, seconds
 
 SIM = str(Path(sys.executable).with_name("sim"))
 SMALL = Path(__file__).parents[2] / "scenarios/files/receipts.yaml"
+LUA = Path(__file__).parents[1] / "lua/engine.lua"
 _MEASURE = """
 import resource, subprocess, sys
 subprocess.run(sys.argv[1:])
@@ -61,6 +64,20 @@ def fuzz_rows():
         )
         work = f"`sim fuzz --jobs 2`, {protocol}, calls/s"
         yield Row(work, f"{calls / two:,.0f}", f"`--jobs 1`: {ours:,.0f}", one / two)
+
+
+def exec_rows(runs=1000):
+    """Each side is given the scenarios and the rules that it gets by default."""
+    fuzz = ["fuzz", "--runs", runs, "--seed", 11, "--jobs", 1, "--json"]
+    sides, calls = (["--exec", shlex.join(["lua5.4", str(LUA)])], []), {}
+
+    def job(at):
+        calls[at] = json.loads(sim(*fuzz, *sides[at]))["calls"]
+
+    times = race([partial(job, at) for at in range(2)], tries=2)
+    program, library = (calls[at] / time for at, time in enumerate(times))
+    work = "`sim fuzz --exec`, the Lua program, calls/s"
+    yield Row(work, f"{program:,.0f}", f"In process: {library:,.0f}", program / library)
 
 
 def mutants_rows():
