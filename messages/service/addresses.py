@@ -4,7 +4,8 @@
    that is worked out from the pair.
 2. `g:TITLE@OWNER` is a group. With the owner in its name, no two accounts compete for a name,
    so a conflict reveals nothing about other people's groups.
-3. Any other conversation goes by its stored name.
+3. Any other conversation goes by its stored name. So does a direct one, for a member of another
+   conversation that is stored as `c:NAME`.
 """
 
 import hashlib
@@ -20,7 +21,7 @@ _DIRECT, _STORED_DIRECT, _GROUP = "c:", "direct:", "g:"
 
 def resolve(db: Connection, account: str, address: str, *, create: bool = False) -> str:
     """The stored name. Unless it is created here, the conversation may not exist."""
-    checks.name(address, "conversation")
+    checks.address(address)
     if not address.startswith(_DIRECT) or members.is_member(db, address, account):
         return address
     other = address.removeprefix(_DIRECT)
@@ -34,14 +35,15 @@ def address_of(db: Connection, account: str, conversation: str) -> str:
     if conversation.startswith(_STORED_DIRECT):
         for other in members.of(db, conversation):
             if conversation == _direct_name(account, other):
-                return _DIRECT + other
+                is_taken = members.is_member(db, _DIRECT + other, account)
+                return conversation if is_taken else _DIRECT + other
     return conversation
 
 
 def group_name(title: str, owner: str) -> str:
     if "@" in checks.name(title, "a group's title"):
         raise invalid("a group's title cannot contain '@'")
-    return f"{_GROUP}{title}@{owner}"
+    return checks.name(f"{_GROUP}{title}@{owner}", "a group's whole name, g:TITLE@OWNER,")
 
 
 def owner_of(conversation: str) -> str | None:

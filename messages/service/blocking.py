@@ -25,7 +25,7 @@ def pump_outbox(outbox: Outbox, transport: SendTransport) -> int:
     while (outcome := _attempt_one(outbox, transport)) is not None:
         sent += isinstance(outcome, Message)
         if isinstance(outcome, Offline):
-            break  # Being offline uses no attempt, so trying on might never end.
+            break  # Being offline uses no attempt, so the loop might never end.
     return sent
 
 
@@ -72,14 +72,14 @@ def pump_handoffs(service: Service, transport: HandoffTransport) -> int:
     declined_at: dict[tuple[str, int], int] = {}  # the value of `offered` at the last decline
     while due := service.start_handoffs(limit=1):
         (handoff,) = due
-        took = _offer(handoff, transport)
-        service.finish_handoff(handoff, accepted=took)
+        was_accepted = _offer(handoff, transport)
+        service.finish_handoff(handoff, accepted=was_accepted)
         key = handoff.account, handoff.event.id
-        accepted += took
+        accepted += was_accepted
         offered += key not in declined_at
-        if not took:
-            # With a slow transport, declined handoffs come due again for ever. Stop once one
-            # has come round with no new handoff in between.
+        if not was_accepted:
+            # With a slow transport, declined handoffs keep coming due. Stop when the same one
+            # is declined twice with no new handoff in between.
             if declined_at.get(key) == offered:
                 break
             declined_at[key] = offered

@@ -13,6 +13,13 @@ def name(value: object, what: str) -> str:
     raise invalid(f"{what} must be 1 to {limits.NAME_MAX_CHARS} printable characters")
 
 
+def address(value: object) -> str:
+    """A conversation's name, or `c:` before an account's, which may itself be at the limit."""
+    is_direct = isinstance(value, str) and value.startswith("c:") and value != "c:"
+    name(str(value)[2:] if is_direct else value, "conversation")
+    return str(value)
+
+
 def names(values: object, what: str, count_max: int) -> tuple[str, ...]:
     if not isinstance(values, (list, tuple)) or not 0 < len(values) <= count_max:
         raise invalid(f"{what} must be a list or tuple of 1 to {count_max} items")
@@ -53,7 +60,7 @@ def send(request: object) -> Send:
         raise invalid("the request must be a Send")
     return Send(
         name(request.account, "account"),
-        name(request.conversation, "conversation"),
+        address(request.conversation),
         name(request.key, "key"),
         body(request.body),
         folds(request.folds),
@@ -79,5 +86,5 @@ def bulk(request: object) -> tuple[State, str, str]:
     return (
         State(request["type"].removeprefix("receipts.")),
         name(data.get("up_to"), "up_to"),
-        name(data.get("device_id", "bulk"), "device_id"),
+        name("bulk" if data.get("device_id") is None else data["device_id"], "device_id"),
     )

@@ -87,7 +87,7 @@ def accept(db: Connection, account: str, event: Event, now_ms: int) -> None:
 
 
 def accept_all(db: Connection, now_ms: int) -> set[str]:
-    """Accept every handoff, and those of the status events that this causes. Say for whom."""
+    """Accept every handoff, including those that this causes, and return their accounts."""
     accounts = set()
     query = _HANDOFFS + " ORDER BY account, id LIMIT 100"
     while rows := db.execute(query).fetchall():

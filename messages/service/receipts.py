@@ -30,7 +30,7 @@ def mark_one(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
 
 
 def mark_up_to(db: Connection, receipt: ReceiptRequest, up_to: int) -> int:
-    """Mark the newest messages that lack the mark, and say how many they were."""
+    """Mark the newest messages that lack the mark, and return their number."""
     seqs = _unmarked(db, receipt, up_to)
     for first, last in _ranges(seqs):
         _mark(db, receipt, first, last)

@@ -37,8 +37,8 @@ class Service:
 
     All state is in `db`, so a new `Service` on the same database is a restart. `account` is
     the caller, whom the embedding program has authenticated. With `viewing`, a custodian sees
-    what that ward sees. Every call that writes is safe to repeat, apart from `start_handoffs`,
-    which moves on to the next ones, and `issue_token`.
+    what that ward sees. Every call that writes is safe to repeat, except `issue_token` and
+    `start_handoffs`.
     """
 
     def __init__(self, db: Connection, *, clock: Clock) -> None:
@@ -98,7 +98,7 @@ class Service:
             return tokens.issue(db, account)
 
     def revoke_tokens(self, account: str) -> int:
-        """Revoke all of the account's tokens, and say how many they were."""
+        """Revoke all of the account's tokens, and return their number."""
         with writing(self._db) as db:
             members.require_account(db, account)
             return tokens.revoke(db, account)
@@ -279,6 +279,6 @@ class Service:
                 handoffs.decline(db, handoff, self._clock())
 
     def complete_handoffs(self) -> set[str]:
-        """Accept every handoff, for a host whose accounts read their feeds. Say whose they were."""
+        """For a host whose accounts read their feeds: accept all, and return their accounts."""
         with writing(self._db) as db:
             return handoffs.accept_all(db, self._clock())

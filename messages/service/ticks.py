@@ -18,7 +18,7 @@ def advance(
 ) -> None:
     """Update the statuses of a range of messages, newest first, after a handoff or a receipt.
 
-    `at_most` is the highest status that this can lead to. Messages that have it are passed over.
+    `at_most` is the highest status that this can lead to. Messages that have it are skipped.
     """
     stamp = "read_at_ms" if at_most is State.READ else "delivered_at_ms"
     rows = db.execute(
