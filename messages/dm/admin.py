@@ -2,6 +2,8 @@
 
 import ipaddress
 import os
+import signal
+import sys
 from argparse import Namespace
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -24,6 +26,10 @@ def serve(options: Namespace) -> None:
         listener = server.listen(options.host, options.port)
     except (OSError, OverflowError, TypeError) as error:
         raise BadInput(f"cannot listen on {options.host}:{options.port}: {error}") from None
+    # Exit through `close`, which moves the write-ahead log into the database file.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    if not os.path.exists(options.db):
+        show.note(f"{options.db} is a new database. Add accounts with `dm accounts add`")
     # All requests stand still while one waits for another program's lock, so that wait is short.
     with listener, _open(options.db, create=True, lock_wait_ms=500) as service:
         host, port = listener.getsockname()[:2]
@@ -56,10 +62,10 @@ def revoke(options: Namespace) -> None:
 def _open(path: str, *, create: bool = False, lock_wait_ms: int = 5_000) -> Iterator[Service]:
     if not (create or os.path.exists(path)):
         raise BadInput(f"{path}: there is no such database")
-    with closing(connect(path)) as db:
+    with closing(connect(os.path.abspath(path))) as db:  # So that `:memory:` is a file too.
         try:
             service = Service(db, clock=clock)
         except StoreError as error:
-            raise BadInput(f"{path}: {error}") from None
+            raise StoreError(f"{path}: {error}") from None
         db.execute(f"PRAGMA busy_timeout = {lock_wait_ms}")
         yield service

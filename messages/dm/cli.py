@@ -1,4 +1,4 @@
-"""The `dm` command: its grammar, its set-up and its exit status."""
+"""The `dm` command: its arguments, its set-up and its exit status."""
 
 import io
 import os
@@ -37,7 +37,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return exit_status
 
     try:
-        _run(_grammar().parse_args(argv, Namespace(json=False)))
+        _run(_parser().parse_args(argv, Namespace(json=False)))
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
@@ -49,8 +49,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return fail(REFUSED, error.code, error.detail, error.status)
     except (Offline, Busy) as error:
         return fail(REFUSED, "offline" if isinstance(error, Offline) else "busy", error)
-    except (BadInput, StoreError, OSError) as error:
+    except BadInput as error:
         return fail(BAD_INPUT, "bad_input", error)
+    except (StoreError, OSError) as error:
+        return fail(BAD_INPUT, "file_error", error)
     except Exception as error:
         traceback.print_exc()
         return fail(FAULT, "fault", f"a bug: {error!r}")
@@ -109,14 +111,14 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
     "--custodian": {"metavar": "NAME", "help": "an account that may read this one's messages"},
     "account": {"metavar": "NAME"},
     "conversation": {"metavar": "CONVERSATION", "help": "c:NAME, or a group's name"},
-    "body": {"metavar": "BODY", "help": "the text; - reads it from stdin"},
+    "body": {"metavar": "BODY", "help": "the text, after -- if it starts with -; - reads stdin"},
     "code": _CODE,
     "key": {"metavar": "KEY"},
     "title": {"metavar": "TITLE"},
     "members": {"metavar": "NAME", "nargs": "+"},
     "--key": {"help": "a repeat under the same key stores nothing new"},
     "--wait": _FLAG | {"help": "return once the message is Sent or Failed"},
-    "--timeout": {"type": _seconds, "default": 90, "help": "how long --wait waits [90s]"},
+    "--timeout": {"type": _seconds, "help": "like --wait, for this long instead of 90s"},
     "--for": {"dest": "viewing", "metavar": "WARD", "help": "as a custodian, view this account"},
     "--before": _CODE | {"help": "only messages older than this one"},
     "--limit": {"type": int, "help": "how many [100]"},
@@ -125,11 +127,11 @@ _ARGUMENTS: dict[str, dict[str, Any]] = {
 }
 
 
-def _grammar() -> _Parser:
+def _parser() -> _Parser:
     dm = _Parser(
         "dm",
         description="Direct messages through a server. Set DM_URL, DM_TOKEN and maybe DM_STATE.",
-        epilog="Exit status: 0 done, 1 refused or not reached, 2 bad input, 3 a fault in dm.",
+        epilog="Exit status: 0 done, 1 refused or not reached, 2 bad input or file, 3 a bug.",
         allow_abbrev=False,
     )
     dm.add_argument("--json", **_ARGUMENTS["--json"])

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from typing import Any, NoReturn
 from urllib.parse import quote, urlencode, urlsplit
 
 import orjson
@@ -10,6 +11,17 @@ from messages.dm.wire import Json
 from messages.service import Busy, Message, Offline, Refused, Send
 
 TIMEOUT_S = 8  # below the outbox's deadline for an attempt
+# Without dm's own error object, these come from a proxy or from whatever else is at the URL.
+_NOT_REACHED = {*range(400), 401, 403, 404, 405, 501, 502}
+
+
+class NoAnswer(Busy):
+    """The request left, and the connection broke or timed out."""
+
+
+class _Answer(dict[str, Any]):
+    def __missing__(self, field: str) -> NoReturn:
+        raise Offline(f"the answer has no {field!r}, so DM_URL is not a dm server")
 
 
 class Client:
@@ -36,12 +48,14 @@ class Client:
         try:
             answer: Json = orjson.loads(text)
             if status == 200 and isinstance(answer, dict):
-                return answer
+                return _Answer(answer)
             code, detail = answer["error"]["code"], answer["error"]["message"]
         except (ValueError, LookupError, TypeError):
-            code, detail = "bad_answer", f"HTTP {status}, and not from a dm server"
-        if status == 502:
-            raise Offline("the proxy cannot reach the server")
+            code, detail = "bad_answer", f"HTTP {status} from DM_URL, but not from a dm server"
+            if status in _NOT_REACHED:
+                raise Offline(detail) from None
+        if detail == "no such conversation" and ":" not in "".join(path):
+            detail += "; a direct one is written c:NAME"
         if 400 <= status < 500 and status not in (408, 429):
             raise Refused(status, code, detail)
         raise Busy(detail)
@@ -50,10 +64,7 @@ class Client:
         """The transport for an `Outbox`."""
         body = {"key": request.key, "body": request.body, "folds": request.folds}
         answer = self.call("POST", "conversations", request.conversation, "messages", body=body)
-        try:
-            return Message.from_json(answer)
-        except (LookupError, TypeError):
-            raise Busy("the answer is not from a dm server") from None
+        return Message.from_json(answer)
 
     def exchange(self, method: str, target: str, data: bytes | None) -> tuple[int, bytes]:
         # A new connection for each call: a failure to connect then proves that nothing was sent.
@@ -68,4 +79,4 @@ class Client:
                 response = connection.getresponse()
                 return response.status, response.read()
         except (OSError, HTTPException) as error:
-            raise Busy(f"no answer from {self._host}:{self._port}: {error}") from None
+            raise NoAnswer(f"no answer from {self._host}:{self._port}: {error}") from None

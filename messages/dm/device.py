@@ -2,18 +2,21 @@
 
 import fcntl
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from random import SystemRandom
 
 from messages.dm import show
-from messages.dm.client import Client
+from messages.dm.client import Client, NoAnswer
 from messages.dm.wire import Json
-from messages.service import Busy, Message, Offline, Outbox, Refused, Send, limits, pump_outbox
+from messages.service import Attempt, Busy, Offline, Outbox, Outcome, Refused, State, limits
+from messages.service.errors import StoreError
 from messages.service.schema import Format
-from messages.service.store import connect, prepare, writing
+from messages.service.store import connect, prepare, reading, writing
 
-_TABLE = "CREATE TABLE device AS SELECT 0 AS cursor, 'dm-' || lower(hex(randomblob(8))) AS id"
+_TABLE = """CREATE TABLE device AS
+    SELECT 'dm-' || lower(hex(randomblob(8))) AS id, 0 AS cursor, 0 AS cursor_at_ms"""
 _FORMAT = Format("device", int.from_bytes(b"dpDv"), (_TABLE,))
 
 
@@ -23,38 +26,51 @@ def clock() -> int:
 
 class Device:
     def __init__(self, client: Client, state: Path, profile: str) -> None:
-        self.client = client
-        self._folder = state / profile
+        self.client, self._folder = client, state / profile
         self._folder.mkdir(parents=True, exist_ok=True)
-        self._db, self._outbox_db = (connect(self._folder / f) for f in ("device.db", "outbox.db"))
-        prepare(self._db, _FORMAT)
-        self.id, self.cursor = self._db.execute("SELECT id, cursor FROM device").fetchone()
-        self.outbox = Outbox(self._outbox_db, profile, clock=clock, random=SystemRandom())
-        self._online = False  # False at first, and after the server could not be reached
+        try:
+            self._db = connect(self._folder / "device.db")
+            prepare(self._db, _FORMAT)
+            with reading(self._db) as db:
+                row = db.execute("SELECT id, cursor, cursor_at_ms FROM device").fetchone()
+            self._outbox_db = connect(self._folder / "outbox.db")
+            self.outbox = Outbox(self._outbox_db, profile, clock=clock, random=SystemRandom())
+        except StoreError as error:
+            raise StoreError(f"{self._folder}: {error}") from None
+        self.id, self.cursor, self._cursor_at_ms = row
+        # The failures after which the server may be back. A pause that follows one of this
+        # process's own time-outs is kept, or a slow server would get five attempts at once.
+        self._outage_codes = {"offline", "timeout"}
 
     def close(self) -> None:
         self._db.close()
         self._outbox_db.close()
 
-    def save_cursor(self, cursor: int) -> None:
-        self.cursor = cursor
-        with writing(self._db) as db:
-            db.execute("UPDATE device SET cursor = max(cursor, ?)", (cursor,))
+    def events(self, after: int) -> Iterator[Json]:
+        while page := self.client.call("GET", "feed", after=after, limit=limits.PAGE_MAX)["events"]:
+            yield from page
+            after = page[-1]["id"]
 
-    def flush(self) -> None:
-        """Send what is Waiting, as far as that can be done now."""
-        if self.outbox.next_attempt_ms() is None:
+    def save_cursor(self, event: Json) -> None:
+        """Move the cursor to this event, unless another command has taken it further."""
+        query = "UPDATE device SET cursor = ?, cursor_at_ms = ? WHERE cursor <= ?"
+        with writing(self._db) as db:
+            db.execute(query, (event["id"], event["at_ms"], max(event["id"], self.cursor)))
+        self.cursor, self._cursor_at_ms = event["id"], event["at_ms"]
+
+    def rewind_if_restored(self) -> None:
+        """A server that was restored from a backup gives new events ids that were shown before."""
+        if not self.cursor:
             return
-        with open(self._folder / "sending.lock", "w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            # Attempts are made only under this lock, so any in flight was left by a killed process.
-            self.outbox.disconnect()
-            if not self._online:
-                with suppress(Offline, Busy, Refused):
-                    self.client.call("GET", "me")
-                    self._online = True
-                    self.outbox.reconnect()
-            pump_outbox(self.outbox, self._send)
+        page = self.client.call("GET", "feed", after=self.cursor - 1, limit=1)["events"]
+        if not page or page[0]["at_ms"] != self._cursor_at_ms:
+            last_shown = {"id": 0, "at_ms": 0}
+            for event in self.events(after=0):
+                if event["id"] >= self.cursor or event["at_ms"] > self._cursor_at_ms:
+                    break
+                last_shown = event
+            self.save_cursor(last_shown)
+            show.note("the server has lost events, as after a restore. Showing those that are new")
 
     def mark_up_to(self, kind: str, conversation: str, code: str, viewing: str | None) -> Json:
         """A bulk receipt, repeated for as long as the cap may have left messages unmarked."""
@@ -66,13 +82,61 @@ class Device:
             if answer["updated"] < limits.BULK_MAX:
                 return answer | {"updated": updated}
 
-    def _send(self, request: Send) -> Message:
+    def flush(self, lock_wait_s: float = 0) -> Exception | None:
+        """Send what is due until a message has to stay Waiting, and return the reason for that."""
+        if self.outbox.next_attempt_ms() is None:
+            return None
         try:
-            return self.client.send(request)
+            with _locked(self._folder / "sending.lock", lock_wait_s):
+                # Only the lock's holder makes attempts, so one in flight is a killed process's.
+                self.outbox.disconnect()
+                reason = self._reconnect()
+                while due := self.outbox.start_attempts(limit=1):
+                    if reason := self._attempt(*due):
+                        break
+                return reason
+        except (Busy, StoreError, OSError) as error:
+            return error
+
+    def _reconnect(self) -> Exception | None:
+        """End the pauses if the server was away and is back. Those for a busy server are kept."""
+        waiting = (each for each in self.outbox.entries() if each.state is State.WAITING)
+        if any(each.failure and each.failure.code in self._outage_codes for each in waiting):
+            try:
+                self.client.call("GET", "me")["account"]
+            except (Offline, Busy, Refused) as error:
+                return error
+            self.outbox.reconnect()
+        return None
+
+    def _attempt(self, attempt: Attempt) -> Exception | None:
+        """Make the attempt, and return its error if the message is still Waiting."""
+        request = attempt.request
+        try:
+            self.outbox.finish_attempt(attempt, self.client.send(request))
         except (Offline, Busy, Refused) as error:
-            self._online &= not isinstance(error, Offline)
-            entry = self.outbox.entry(request.key)
-            is_last = isinstance(error, Busy) and entry and entry.attempts >= limits.ATTEMPTS_MAX
-            if is_last or isinstance(error, Refused):
-                show.note(f"a message to {request.conversation} Failed ({error}). See `dm outbox`")
-            raise
+            outcome: Outcome = TimeoutError(error) if isinstance(error, NoAnswer) else error
+            if isinstance(error, Refused) and error.status == 401:
+                outcome = Offline(error.detail)  # The message can go out under the next token.
+            self._outage_codes = {"offline"}
+            self.outbox.finish_attempt(attempt, outcome)
+            if (entry := self.outbox.entry(request.key)) and entry.state is State.WAITING:
+                return error
+            show.note(f"a message to {request.conversation} Failed ({error}). See `dm outbox`")
+        return None
+
+
+@contextmanager
+def _locked(path: Path, wait_s: float) -> Iterator[None]:
+    """The wait is limited, since the holder may have been suspended with Ctrl-Z."""
+    end_s = time.monotonic() + wait_s
+    with open(path, "w") as file:
+        while True:
+            try:
+                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            except BlockingIOError:
+                if time.monotonic() >= end_s:
+                    raise Busy("another dm command is sending") from None
+                time.sleep(0.02)
+        yield

@@ -1,4 +1,4 @@
-"""What each route asks of the `Service`. The rules are all there, and none is here."""
+"""The routes. Each only translates to a call on `Service`, which holds the rules."""
 
 import re
 import secrets
@@ -26,27 +26,27 @@ class Call:
         after, limit = self.query.get("after", ""), self.number("limit", 100)
         after = after and self.service.resolve(self.viewing or self.account, after)
         page = self.service.summaries(self.account, after=after, limit=limit, viewing=self.viewing)
-        return {"conversations": [self._addressed(each) for each in page]}
+        return {"conversations": [self._with_address(each) for each in page]}
 
     def summary(self) -> Json:
-        return self._addressed(self.service.summary(*self._target(), viewing=self.viewing))
+        return self._with_address(self.service.summary(*self._target(), viewing=self.viewing))
 
     def send(self) -> Json:
         key, body = self.body.get("key", secrets.token_hex(16)), self.body.get("body", "")
         request = Send(*self._target(create=True), key, body, self.body.get("folds", ()))
-        return self._shown(self.service.send(request))
+        return self._message_json(self.service.send(request))
 
     def history(self) -> Json:
         where, before, limit = self._target(), self.query.get("before"), self.number("limit", 100)
         page = self.service.history(*where, before=before, limit=limit, viewing=self.viewing)
-        return {"messages": [self._shown(each) for each in page]}
+        return {"messages": [self._message_json(each) for each in page]}
 
     def message(self) -> Json:
         code = self.path["code"]
-        return self._shown(self.service.message(*self._target(), code, viewing=self.viewing))
+        return self._message_json(self.service.message(*self._target(), code, viewing=self.viewing))
 
     def delete(self) -> Json:
-        return self._shown(self.service.delete(*self._target(), self.path["code"]))
+        return self._message_json(self.service.delete(*self._target(), self.path["code"]))
 
     def receipts(self) -> Json:
         found = self.service.receipts(*self._target(), self.path["code"], viewing=self.viewing)
@@ -55,7 +55,8 @@ class Call:
     def mark_one(self) -> Json:
         kind, device = self.body.get("kind", ""), self.body.get("device_id")
         where = *self._receipt_target(), self.path["code"]
-        return self._shown(self.service.receipt(*where, kind, device=device, viewing=self.viewing))
+        message = self.service.receipt(*where, kind, device=device, viewing=self.viewing)
+        return self._message_json(message)
 
     def mark_up_to(self) -> Json:
         return dict(self.service.bulk(*self._receipt_target(), self.body, viewing=self.viewing))
@@ -77,7 +78,8 @@ class Call:
 
     def feed(self) -> Json:
         after, limit = self.number("after", 0), self.number("limit", 100)
-        page = list(map(self._addressed, self.service.feed(self.account, after=after, limit=limit)))
+        events = self.service.feed(self.account, after=after, limit=limit)
+        page = [self._with_address(each) for each in events]
         return {"events": page, "cursor": page[-1]["id"] if page else after}
 
     def number(self, name: str, default: int) -> int:
@@ -95,10 +97,10 @@ class Call:
         self.viewing = self.viewing or self.service.ward_in(self.account, self.path["conversation"])
         return self._target()
 
-    def _shown(self, message: Message) -> Json:
+    def _message_json(self, message: Message) -> Json:
         return message_to_json(message) | {"conversation": self.path["conversation"]}
 
-    def _addressed(self, value: attrs.AttrsInstance) -> Json:
+    def _with_address(self, value: attrs.AttrsInstance) -> Json:
         """A summary or an event, with its conversation as the reader calls it."""
         body, reader = attrs.asdict(value, recurse=False), self.viewing or self.account
         return body | {"conversation": self.service.address_of(reader, body["conversation"])}
@@ -106,15 +108,15 @@ class Call:
 
 Handler = Callable[[Call], Json]
 
-_ONE = "/conversations/{conversation}"
+_CONVERSATION = "/conversations/{conversation}"
 ROUTES: dict[str, dict[str, Handler]] = {
-    _ONE + "/messages": {"GET": Call.history, "POST": Call.send},
-    _ONE + "/messages/{code}": {"GET": Call.message, "DELETE": Call.delete},
-    _ONE + "/messages/{code}/receipts": {"GET": Call.receipts, "POST": Call.mark_one},
-    _ONE + "/receipts": {"POST": Call.mark_up_to},
-    _ONE + "/members": {"GET": Call.members},
-    _ONE + "/members/{account}": {"PUT": Call.add_member, "DELETE": Call.remove_member},
-    _ONE: {"GET": Call.summary},
+    _CONVERSATION + "/messages": {"GET": Call.history, "POST": Call.send},
+    _CONVERSATION + "/messages/{code}": {"GET": Call.message, "DELETE": Call.delete},
+    _CONVERSATION + "/messages/{code}/receipts": {"GET": Call.receipts, "POST": Call.mark_one},
+    _CONVERSATION + "/receipts": {"POST": Call.mark_up_to},
+    _CONVERSATION + "/members": {"GET": Call.members},
+    _CONVERSATION + "/members/{account}": {"PUT": Call.add_member, "DELETE": Call.remove_member},
+    _CONVERSATION: {"GET": Call.summary},
     "/conversations": {"GET": Call.summaries},
     "/groups": {"POST": Call.create_group},
     "/feed": {"GET": Call.feed},

@@ -73,6 +73,8 @@ class App:
             logging.getLogger("uvicorn.error").error("%s", error)
             status, body = 500, error_to_json(500, "store_error", "the database cannot be used")
         headers = {"Cache-Control": "no-store", **_EXTRA_HEADERS.get(status, {})}
+        if status == 405:
+            headers["Allow"] = ", ".join(handlers)
         return Response(orjson.dumps(body), status, headers, "application/json")
 
     async def _answer(self, handlers: Mapping[str, Handler], request: Request) -> Json:
@@ -118,18 +120,18 @@ class App:
 
     async def _long_poll(self, call: Call, token: str) -> Json:
         wait_ms = checks.integer(call.number("wait_ms", 0), "wait_ms", 0, WAIT_MAX_MS)
-        page, news = call.feed(), asyncio.Event()
-        self._long_polls[call.account].add(news)
+        page, wakeup = call.feed(), asyncio.Event()
+        self._long_polls[call.account].add(wakeup)
         try:
             with suppress(TimeoutError):
                 async with asyncio.timeout(wait_ms / 1000):
                     while not (page["events"] or self._closing):
-                        await news.wait()
-                        news.clear()
+                        await wakeup.wait()
+                        wakeup.clear()
                         self._service.authenticate(token)  # It may have been revoked meanwhile.
                         page = call.feed()
         finally:
-            self._long_polls[call.account].remove(news)
+            self._long_polls[call.account].remove(wakeup)
         return page
 
 
@@ -151,7 +153,7 @@ async def _read_json(request: Request) -> Json:
         raise invalid(f"the request is not JSON: {error}") from None
     if not isinstance(body, dict):
         raise invalid("the request must be a JSON object")
-    return body
+    return {name: value for name, value in body.items() if value is not None}
 
 
 class Server(uvicorn.Server):

@@ -1,8 +1,12 @@
 """The `dm` command against a real server on loopback."""
 
+import fcntl
 import json
 import os
 import re
+import resource
+import shutil
+import signal
 import socket
 import sqlite3
 import subprocess
@@ -16,7 +20,7 @@ import pytest
 
 from messages.dm.cli import main
 from messages.dm.client import Client
-from messages.service import Busy, Send, Service, connect, limits
+from messages.service import Send, Service, connect, limits
 
 DM = str(Path(sys.executable).with_name("dm"))
 ROOT = Path(__file__).parents[3]
@@ -37,9 +41,8 @@ class Site:
 
     def add(self, *accounts):
         for account in accounts:
-            self.tokens[account] = self.json(None, "accounts add", account, "--db", self.db)[
-                "token"
-            ]
+            answer = self.json(None, "accounts add", account, "--db", self.db)
+            self.tokens[account] = answer["token"]
 
     def env(self, account, port=None):
         url, state = f"http://127.0.0.1:{port or self.port}", str(self.folder / "state")
@@ -89,13 +92,16 @@ def site(empty_site):
 
 @contextmanager
 def fake_server(on_post):
-    """A server that answers each POST with the status that `on_post(path, body)` returns."""
+    """A server that answers a POST with the status from `on_post(path, body)`, a GET with `{}`."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
             if status := on_post(self.path, body):
                 self.send_error(status)
+
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.0 200 OK\r\n\r\n{}")
 
         def log_message(self, *_):
             pass
@@ -252,9 +258,12 @@ def test_a_new_token_finds_the_outbox_that_a_revoked_one_left(site):
     revoked = site.tokens["ada"]
     site.tokens["ada"] = site.json(None, "accounts token ada --db", site.db)["token"]
     site.serve()
-    assert site.json("bo", "outbox") == site.json("ada", "outbox") == {"outbox": []}
-    assert site.bodies() == ["hello"]
     assert site.json("ada", "inbox", DM_TOKEN=revoked, status=1)["error"]["status"] == 401
+    for words in ("c:bo again --wait", "c:ada note"):
+        answer = site.json("ada", f"messages send {words}", DM_TOKEN=revoked, status=1)
+        assert (answer["message_state"], answer["error"]["status"]) == ("waiting", 401)
+    assert site.json("bo", "outbox") == site.json("ada", "outbox") == {"outbox": []}
+    assert site.bodies() == ["hello", "again"]
 
 
 def test_five_busy_answers_make_a_message_failed(site, monkeypatch):
@@ -263,21 +272,109 @@ def test_five_busy_answers_make_a_message_failed(site, monkeypatch):
     with fake_server(lambda _, body: keys.append(body["key"]) or 503) as port:
         env = site.env("ada", port)
         printed = site.run("ada", "messages send c:bo hi --wait --json", status=1, **env)
-        with pytest.raises(Busy):
-            Client(env["DM_URL"], "").call("GET", "me")
     answer = json.loads(printed.out)
     assert (answer["message_state"], keys) == ("failed", [answer["key"]] * 5)
     assert "Failed" in printed.err
 
 
-def test_a_proxy_whose_server_is_down_uses_no_attempt(site):
-    with fake_server(lambda *_: 502) as port:
-        answer = site.json("ada", "messages send c:bo hi", **site.env("ada", port))
+@pytest.mark.parametrize("status", [200, 308, 404, 502])
+def test_an_answer_from_something_other_than_the_server_uses_no_attempt(site, status):
+    with fake_server(lambda *_: status) as port:
+        env = site.env("ada", port)
+        answer = site.json("ada", "messages send c:bo hi", **env)
+        assert site.json("ada", "inbox", status=1, **env)["error"]["code"] == "offline"
     assert (answer["message_state"], answer["attempts"]) == ("waiting", 0)
 
 
-def test_a_wait_that_times_out_leaves_the_message_waiting(site):
-    answer = site.json("ada", "messages send c:bo hi --wait --timeout 0s", status=1)
+def test_commands_in_quick_succession_keep_the_pauses_for_a_busy_server(site, monkeypatch):
+    monkeypatch.setattr(limits, "BACKOFF_FIRST_MS", 15_000)
+    site.serve()
+    with closing(sqlite3.connect(site.db)) as db:
+        db.execute("BEGIN IMMEDIATE")
+        for body in "abcdef":
+            site.run("ada", "messages send c:bo", body)
+        assert [each["attempts"] for each in site.json("ada", "outbox")["outbox"]] == [1] + [0] * 5
+
+
+def test_a_command_stops_sending_at_the_first_attempt_without_an_answer(site):
+    for other in "abc":
+        site.run("ada", f"messages send c:{other} hi")
+    with closing(sqlite3.connect(next(site.folder.rglob("outbox.db")))) as db, db:
+        db.execute("UPDATE entries SET due_ms = 0")
+    with fake_server(lambda *_: None) as port:
+        entries = site.json("ada", "outbox", **site.env("ada", port))["outbox"]
+    assert [each["attempts"] for each in entries] == [1, 0, 0]
+
+
+def test_a_suspended_command_does_not_hang_the_others(site, monkeypatch):
+    monkeypatch.setattr("messages.dm.commands.TIMEOUT_S", 0.05)
+    site.run("ada", "messages send c:bo one")
+    with next(site.folder.rglob("sending.lock")).open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another dm command" in site.run("ada", "messages send c:bo two").err
+        assert len(site.json("ada", "outbox")["outbox"]) == 2
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT])
+def test_a_stopped_server_leaves_everything_in_the_database_file(site, stop):
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # Not inherited as ignored.
+    server = site.serve()
+    signal.signal(signal.SIGINT, previous)
+    site.run("ada", "messages send c:bo hi")
+    server.send_signal(stop)
+    assert server.wait() == (0 if stop == signal.SIGTERM else 130)
+    with closing(sqlite3.connect(shutil.copy(site.db, site.folder / "copy.db"))) as db:
+        assert db.execute("SELECT body FROM messages").fetchall() == [("hi",)]
+
+
+@pytest.mark.parametrize("new", [["x"], ["x", "y", "z"]])
+def test_the_inbox_misses_nothing_after_the_server_is_restored_from_a_backup(site, new):
+    def inbox_after(*bodies):
+        for body in bodies:
+            site.run("ada", "messages send c:bo", body)
+        return [each["body"] for each in site.json("bo", "inbox")["events"]]
+
+    site.serve()
+    with closing(sqlite3.connect(site.db)) as db, closing(sqlite3.connect(":memory:")) as backup:
+        assert inbox_after("kept") == ["kept"]
+        db.backup(backup)
+        assert inbox_after("lost", "lost too") == ["lost", "lost too"]
+        backup.backup(db)
+    assert (inbox_after(*new), inbox_after()) == (new, [])
+
+
+def test_odd_cases_of_everyday_commands(site):
+    longest = "x" * limits.NAME_MAX_CHARS
+    site.add(longest)
+    site.serve()
+    site.run("ada", f"messages send c:{longest} -- -_-")
+    site.run(longest, "messages send c:ada hi")
+    assert site.run("ada", "inbox --mark-delivered").out.endswith(": hi\n")
+    assert "c:NAME" in site.run("ada", "messages send bo hi", status=1).out
+    assert "g:TITLE@OWNER" in site.run("ada", "groups create", longest, "bo", status=1).err
+    site.run("ada", "groups create empty bo")
+    assert site.run("bo", "receipts read g:empty@ada").out == "Marked 0 read; 0 unread\n"
+
+
+def test_a_full_disk_gets_one_line_that_names_the_folder(site):
+    def fill_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8192, 8192))
+
+    command, env = [DM, "messages", "send", "c:bo", "hi"], os.environ | site.env("ada")
+    done = subprocess.run(command, env=env, preexec_fn=fill_disk, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert env["DM_STATE"] in done.stderr
+
+
+def test_the_database_is_always_a_file(site, monkeypatch):
+    monkeypatch.chdir(site.folder)
+    site.run(None, "accounts add ada --db :memory:")
+    assert site.json(None, "accounts revoke ada --db :memory:") == {"revoked": 1}
+
+
+@pytest.mark.parametrize("options", ["--wait --timeout 0s", "--timeout 0s"])
+def test_a_wait_that_times_out_leaves_the_message_waiting(site, options):
+    answer = site.json("ada", f"messages send c:bo hi {options}", status=1)
     assert (answer["message_state"], answer["attempts"]) == ("waiting", 0)
 
 
@@ -289,14 +386,14 @@ def test_a_wait_that_times_out_leaves_the_message_waiting(site):
         ("inbox", {"DM_TOKEN": ""}, 2, "bad_input"),
         ("inbox", {"DM_URL": "localhost:1"}, 2, "bad_input"),
         ("inbox", {"DM_URL": "http://127.0.0.1:port"}, 2, "bad_input"),
-        ("inbox", {"DM_STATE": __file__}, 2, "bad_input"),
+        ("inbox", {"DM_STATE": __file__}, 2, "file_error"),
         ("inbox", {"DM_TOKEN": "wrong"}, 1, "unauthorized"),
         ("inbox", {}, 1, "offline"),
         ("messages send c:bo \udcff", {}, 1, "validation_error"),
         ("messages list c:\udcff", {}, 1, "validation_error"),
         ("accounts add ada --db {db}", {}, 1, "conflict"),
         ("accounts revoke ada --db {db}.typo", {}, 2, "bad_input"),
-        ("accounts add ada --db {db}/below", {}, 2, "bad_input"),
+        ("accounts add ada --db {db}/below", {}, 2, "file_error"),
         ("serve --db {db} --port 65536", {}, 2, "bad_input"),
     ],
     ids=ascii,

@@ -69,12 +69,30 @@ def test_a_message_is_delivered_once_the_recipients_feed_holds_it(site):
 def test_both_sides_of_a_direct_conversation_share_it_whatever_their_names(site):
     odd = "a/b?c#%2F é"
     site.tokens[odd] = site.service.sign_up(odd)
-    assert [site.send(*each)["id"] for each in [("ada", f"c:{odd}"), (odd, "c:ada")]] == [
-        "000",
-        "001",
-    ]
+    assert (site.send("ada", f"c:{odd}")["id"], site.send(odd, "c:ada")["id"]) == ("000", "001")
     [summary] = site.call("ada", "GET", "conversations")["conversations"]
     assert (summary["conversation"], summary["unread_count"]) == (f"c:{odd}", 1)
+
+
+def test_a_conversation_stored_under_a_direct_name_is_not_mixed_up_with_the_direct_one(site):
+    site.service.create_conversation("c:bo", ["ada", "bo"])
+    site.send("bo", "c:bo", "stored")
+    site.send("bo", "c:ada", "direct")
+    names = [each["conversation"] for each in site.call("ada", "GET", "feed")["events"]]
+    found = [site.call("ada", "GET", "conversations", each, "messages", "000") for each in names]
+    assert [each["body"] for each in found] == ["stored", "direct"]
+
+
+def test_null_counts_as_an_absent_field(site):
+    body = b'{"body": "hi", "key": null, "folds": null}'
+    assert site.raw("ada", "POST", "/conversations/c:bo/messages", body)[0] == 200
+    body = b'{"type": "receipts.read", "data": {"up_to": "000", "device_id": null}}'
+    assert site.raw("bo", "POST", "/conversations/c:ada/receipts", body)[1]["updated"] == 1
+
+
+def test_a_405_names_the_methods_that_are_allowed(site):
+    status, headers, _ = site.loop.run_until_complete(site.start("ada", "PUT", "/feed"))
+    assert (status, headers[b"allow"]) == (405, b"GET")
 
 
 def test_a_refused_send_starts_no_conversation(site):
