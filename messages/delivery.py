@@ -5,18 +5,22 @@ up. Each presence file carries its participants' name periods, from which the se
 Where the files do not settle it, nothing is said.
 """
 
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 
 import attrs
 
-from messages.folder import Folder
+from messages import codec
+from messages.disk import CHECKED, Disk
 from messages.ids import stamp_of
+from messages.keys import encode_key
 from messages.message import Message
 from messages.periods import held_at
 from messages.receipt import Receipt
 from messages.residents import UNKNOWN_NAME, Residents
-from messages.sent import Meant, SentRecord
-from messages.text import printable
+from messages.sent import Meant, SentRecord, SentRecords
+from messages.text import printable, quoted
 
 Devices = Mapping[str, Residents | None]
 """By engine, this one included. None stands for a presence file that cannot be read."""
@@ -34,7 +38,7 @@ class Undelivered:
     resent_as: str | None = None  # the id that `resend` gave it
 
     def __str__(self) -> str:
-        advice = " `resend` sends it to the present name." if self.now_called else ""
+        advice = f" `resend` sends it to {quoted(self.now_called)}." if self.now_called else ""
         return f"Your message {self.id} was not delivered: {printable(self.reason)}.{advice}"
 
 
@@ -53,6 +57,8 @@ def undelivered(
         if receipt and (receipt.read_at_ms is not None or now_called is None):
             continue
         reason = undelivered_reason(name, now_called)
+        if now_called is None and meant.engine not in devices:
+            reason = f"{name}'s device is no longer on the world"
         found.append(Undelivered(message.id, name, reason, now_called, record.resent.get(name)))
     return tuple(found)
 
@@ -62,17 +68,20 @@ def undelivered_reason(name: str, now_called: str | None) -> str:
         return f"{name} had left"
     if now_called != name:
         return f"{name} had become {now_called}"
-    return f"{name} did not hold that name at the time on the message"
+    return f"it is dated when {name} did not go by that name"
 
 
 def may_have(meant: Meant, message_id: str, names: Iterable[str], devices: Devices) -> bool:
     """False if the presence files show that a message to these names is not the participant's."""
-    if meant.engine in devices and not ((home := devices[meant.engine]) and home.periods):
+    home = devices.get(meant.engine)
+    if meant.engine in devices and not (home and home.periods):
         return True  # Its file is unreadable, or of format 1.
+    if home and message_id < home.left_with_from and not home.find(meant.key):
+        return True
     stamp_ms = stamp_of(message_id)
     for residents in filter(None, devices.values()):
         held = residents.periods.get(meant.key)
-        if message_id in residents.left_unread.get(meant.key, ()) or (
+        if message_id in residents.left_with.get(meant.key, ()) or (
             held is None and residents.find(meant.key)
         ):
             return True
@@ -87,7 +96,7 @@ def _likely_meant(
     """For a person's message from another device: the name's one known holder, past or present."""
     holders = dict(_holders(name, devices))
     has_arrived = any(
-        message.id in ids for each in devices.values() if each for ids in each.left_unread.values()
+        message.id in ids for each in devices.values() if each for ids in each.left_with.values()
     )
     if len(holders) != 1 or has_arrived or any(each.read_at_ms is not None for each in receipts()):
         return None
@@ -101,29 +110,69 @@ def _holders(name: str, devices: Devices) -> Iterator[tuple[str, str]]:
                 yield key, engine
 
 
-class Suspects:
-    """Those of one sender's messages that may be undelivered.
+class DeliveryCheck:
+    """Finds those of one sender's messages that may be undelivered, cheaply enough for every call.
 
-    A record is looked at once, until the roster changes, so that asking on every call is cheap.
+    1. Within a run, a record is looked at once for each state of the devices.
+    2. Between runs, a file holds a checksum of the devices at the last check that left the sender
+       nothing to be told. While they match it, no record is read.
     """
 
-    def __init__(self, records: Folder[SentRecord]) -> None:
-        self._records = records
-        self._changed = records.follow()
+    def __init__(self, disk: Disk, sent: SentRecords, key: str) -> None:
+        self._disk = disk
+        self._sent = sent
+        self._key = key
+        self._path = f"{CHECKED}/{encode_key(key)}.json"
+        self._file = codec.LocalFile(disk, self._path, lambda fields: fields.get("devices"), None)
+        self._summed: tuple[Devices, int] | None = None
+        self._changed: set[str] | None = None  # records written since they were last looked at
         self._devices: Devices | None = None
-        self._found: set[str] = set()
+        self._candidates: set[str] = set()
 
-    def current(self, devices: Devices) -> list[str]:
-        self._records.refresh()
+    def is_clear(self, devices: Devices) -> bool:
+        saved = self._file.load()
+        return saved is not None and saved == self._checksum(devices)
+
+    def set_clear(self, devices: Devices) -> None:
+        """Hold the disk's lock from the check until this returns."""
+        checksum = self._checksum(devices)
+        self._file.save(checksum, codec.encode({"devices": checksum}))
+
+    def reset(self) -> None:
+        """Have the next check read the records."""
+        with suppress(OSError):
+            if self._file.load() is not None:
+                self._disk.remove(self._path)
+
+    def note_send(self, message_id: str, record: SentRecord, devices: Devices) -> None:
+        """`devices` are those by which the message was addressed."""
+        with suppress(OSError):  # The message is sent.
+            if not self.is_clear(devices) or _may_miss(message_id, record, devices):
+                self.reset()
+
+    def candidates(self, devices: Devices) -> list[str]:
+        records = self._sent.by(self._key)
+        if self._changed is None:
+            self._changed = records.follow()
         if devices != self._devices:
-            self._devices, self._found = devices, set()
-            self._changed.update(self._records.stems)
+            self._devices, self._candidates = devices, set()
+            self._changed.update(records.stems)
         for message_id in self._changed:
-            record = self._records.get(message_id)
-            meant = record.meant if isinstance(record, SentRecord) else {}
-            if all(may_have(each, message_id, meant, devices) for each in meant.values()):
-                self._found.discard(message_id)
+            record = records.get(message_id)
+            if isinstance(record, SentRecord) and _may_miss(message_id, record, devices):
+                self._candidates.add(message_id)
             else:
-                self._found.add(message_id)
+                self._candidates.discard(message_id)
         self._changed.clear()
-        return sorted(self._found)
+        return sorted(self._candidates)
+
+    def _checksum(self, devices: Devices) -> int:
+        if self._summed is None or self._summed[0] != devices:
+            fields = {engine: each.to_fields() if each else {} for engine, each in devices.items()}
+            self._summed = (devices, zlib.crc32(codec.encode(fields)))
+        return self._summed[1]
+
+
+def _may_miss(message_id: str, record: SentRecord, devices: Devices) -> bool:
+    meant = record.meant
+    return not all(may_have(each, message_id, meant, devices) for each in meant.values())

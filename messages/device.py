@@ -32,7 +32,7 @@ class DeviceState:
     elsewhere: Mapping[str, Mapping[str, Held]] = attrs.Factory(dict)
     # Senders whose files, up to a stamp, this device may remove as if it had written them.
     adopted: Mapping[Sender, int] = attrs.Factory(dict)
-    # When it was upgraded from format 1, which kept no record of what was sent.
+    # Up to when sent records may be missing: its upgrade from format 1, or its start as a copy.
     upgraded_ms: int | None = None
     is_format_1: bool = False
 
@@ -48,6 +48,10 @@ class DeviceState:
             Residents.from_fields(fields), elsewhere, adopted, upgraded_ms, "format" not in fields
         )
 
+    def has_no_records_at(self, stamp_ms: int) -> bool:
+        """Whether a message with this stamp may have been sent without leaving a record here."""
+        return self.is_format_1 or (self.upgraded_ms is not None and stamp_ms <= self.upgraded_ms)
+
     def encode(self) -> bytes:
         elsewhere = {
             key: {name: [each.to_fields() for each in held] for name, held in engines.items()}
@@ -58,6 +62,7 @@ class DeviceState:
             "elsewhere": elsewhere or None,
             "adopted": adopted or None,
             "upgraded": self.upgraded_ms,
+            "alone": False,  # Without it, 0.1.0 would take the file for damaged, and replace it.
         }
         return codec.encode({"format": _FORMAT, **self.residents.to_fields(), **fields})
 

@@ -19,6 +19,7 @@ ACTIVITY_FILE = "local/agents/activity.json"
 NAMES = "local/agents/names"
 READERS = "local/agents/readers"
 SENT = "local/agents/sent"
+CHECKED = "local/agents/checked"
 LEDGER = "local/agents/receipts"
 
 _IGNORE_MAX_BYTES = 64 * 1024

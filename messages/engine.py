@@ -14,11 +14,11 @@ from messages.disk import Disk
 from messages.errors import Refused
 from messages.folder import Flaw
 from messages.handle import Handle
-from messages.ids import check_id, complete_id
+from messages.ids import check_id
 from messages.keys import check_key
 from messages.message import Message, Recipients
 from messages.message_folder import Log
-from messages.participant import Participant, agent_key, check_name, normal
+from messages.participant import EVERYONE, Participant, agent_key, check_name, normal
 from messages.periods import Held
 from messages.presence import RETRY_MS, Presence
 from messages.receipt import Field, Receipt
@@ -256,6 +256,8 @@ class Engine:
         known = {*self.participants().names, *self._replica.direct.senders}
         if normal(name) in known:
             return None
+        if name == EVERYONE:
+            return 'A filter takes a name, and "*" is none.'
         return f"Nobody goes by {quoted(name)}.{did_you_mean(name, known)}"
 
     def unread_count(self) -> int:
@@ -304,8 +306,7 @@ class Engine:
         replica.peers.refresh()
         replica.refresh_messages()
         replica.receipts.refresh()
-        known = (replica.direct.stems + replica.chat.stems, replica.receipts.index.stems)
-        return explain(replica, complete_id(message_id, *known))
+        return explain(replica, message_id)
 
     def held_names(self, key: str) -> Held:
         """A reader's name record as it is stored."""

@@ -18,9 +18,9 @@ from messages.message import Message, Recipients
 from messages.message_folder import MessageFolder
 from messages.notices import Notice
 from messages.participant import Participant
-from messages.periods import is_addressed_to
+from messages.periods import Held, is_addressed_to
 from messages.replica import Replica
-from messages.retention import FUTURE_BOUND_MS, in_window
+from messages.retention import FUTURE_BOUND_MS, in_window, window
 from messages.sent import SentRecord
 from messages.text import quoted
 from messages.why import file_state
@@ -73,11 +73,23 @@ class Handle:
             if not due:
                 raise _nothing_to_resend(opened)
             message, names = opened.message, [each.now_called or "" for each in due]
+            self._check_clock_reaches(names, mailbox.now_ms)
             second_id = self.send(names, message.body, message.reply_to)
             record = self._replica.sent.get(mailbox.me.key, message_id)
             resent = {**record.resent, **{each.name: second_id for each in due}}
             self._replica.sent.save(mailbox.me.key, message_id, attrs.evolve(record, resent=resent))
         return second_id
+
+    def _check_clock_reaches(self, names: Sequence[str], now_ms: int) -> None:
+        roster = self._replica.roster
+        for name in roster.resolve(names):
+            if roster.name_start_ms(name) > now_ms + FUTURE_BOUND_MS:
+                raise Refused(
+                    "clock-behind",
+                    f"By this device's clock, {quoted(name)} takes that name over a day from now,"
+                    " so a second message would miss it too. Correct whichever clock is wrong. If"
+                    " one was wrong only when the name was taken, have its holder rename.",
+                )
 
     def _store(
         self, folder: MessageFolder, to: Recipients | None, body: str, reply_to: str | None
@@ -91,9 +103,14 @@ class Handle:
         stamp_ms = max([now_ms, *(each for each in starts_ms if each <= now_ms + FUTURE_BOUND_MS)])
         record = SentRecord({name: replica.roster.meant_by(name) for name in names})
         data = Message("", me.name, me.kind, me.account, to, now_ms, body, reply_to).encode()
+        # Messages that share a stamp, as all do until a slow clock catches up, keep their order.
+        after = replica.last_ids.get(me.key, "")
+        if stamp_ms > now_ms:
+            after = replica.sent.last_id_at(me.key, stamp_ms)
         for _ in range(_ID_TRIES - 1):
             with suppress(FileExistsError):
-                return self._write(folder, new_id(stamp_ms, me.name, replica.rng), record, data)
+                message_id = new_id(stamp_ms, me.name, replica.rng, after)
+                return self._write(folder, message_id, record, data)
         return self._write(folder, new_id(stamp_ms, me.name, replica.rng), record, data)
 
     def _write(
@@ -107,6 +124,9 @@ class Handle:
         except FileExistsError:
             replica.sent.remove(key, message_id)
             raise
+        replica.last_ids[key] = message_id
+        if record.meant:
+            replica.delivery_check(key).note_send(message_id, record, replica.peers.devices())
         return message_id
 
     # Looking, which uses nothing up
@@ -165,13 +185,28 @@ class Handle:
         return tuple(self._replica.inboxes.get(self.me().key, ()))
 
     def peek_undelivered(self) -> Sequence[Undelivered]:
-        """What the caller sent from this device in vain, and has not yet been told of or resent."""
-        replica, mailbox = self._replica, self._look()
-        key, now_ms = mailbox.me.key, mailbox.now_ms
-        ids = [each for each in replica.maybe_undelivered(key) if in_window(each, now_ms)]
+        """The caller's undelivered mail from this device, unless it has been told or has resent."""
+        replica, check = self._replica, self._replica.delivery_check(self.me().key)
+        replica.peers.refresh()
+        if check.is_clear(replica.peers.devices()):
+            return ()
+        if found := self._unreported():
+            return found
+        with suppress(OSError), replica.disk.lock():  # Again, now that no process can send.
+            if not self._unreported():
+                check.set_clear(replica.peers.devices())
+        return ()
+
+    def _unreported(self) -> Sequence[Undelivered]:
+        replica, key = self._replica, self.me().key
+        if not (ids := replica.delivery_check(key).candidates(replica.peers.devices())):
+            return ()
+        replica.refresh_messages()
+        replica.receipts.refresh()
+        mailbox = Mailbox(replica, self.me(), replica.clock())
         return [
             each
-            for message in replica.direct.messages(ids)
+            for message in replica.direct.messages(ids[window(ids, mailbox.now_ms)])
             for each in mailbox.undelivered(message)
             if not each.resent_as and each.name not in replica.sent.get(key, each.id).reported
         ]
@@ -192,10 +227,13 @@ class Handle:
     def full_id(self, part: str, *, chat: bool = False) -> str:
         """The one id that holds `part`: of the caller's mail if any does, or of a post."""
         replica, mailbox = self._replica, self._look()
-        if part in replica.direct or part in replica.chat:
+        if part in replica.chat or (part in replica.direct and not chat):
             return part
         if chat:
-            return complete_id(part, replica.chat.stems)
+            found = complete_id(part, replica.chat.stems)
+            if found in replica.direct and found not in replica.chat:
+                raise Refused("no-such-message", f"{found} is a direct message, not a chat post.")
+            return found
         mine = [
             *mailbox.direct().ids(mailbox.now_ms),
             *mailbox.direct(sent=True).ids(mailbox.now_ms),
@@ -230,7 +268,8 @@ class Handle:
         replica, key = self._replica, self.me().key
         if key in replica.inboxes:
             replica.inboxes[key][:0] = [each for each in spent if isinstance(each, Notice)]
-        self._set_reported(spent, False)
+        if self._set_reported(spent, False):
+            replica.delivery_check(key).reset()
         direct, posts = _split(spent)
         replica.reader(key).mark(
             [m.id for m in direct], [p.id for p in posts], replica.clock(), read=False
@@ -289,7 +328,9 @@ class Handle:
         receipts, now_ms = self._replica.receipts, mailbox.now_ms
         message = self._replica.direct.load(message_id)
         if isinstance(message, Flaw) or not in_window(message_id, now_ms):
-            _, cause = file_state(self._replica, message_id, now_ms)
+            state, cause = file_state(self._replica, message_id, now_ms)
+            if state == "here":
+                raise Refused("no-such-message", f"{message_id} is a chat post, not a message.")
             raise Refused("no-such-message", f"There is no message {message_id} here: {cause}.")
         if mailbox.is_own(message):
             more = receipts.count_past_limit(message_id, now_ms)
@@ -300,23 +341,29 @@ class Handle:
                 undelivered=mailbox.undelivered(message),
             )
         if not is_addressed_to(message, mailbox.held):
-            raise Refused("not-yours", f"{message_id} is neither to you nor from you.")
+            raise _not_yours(message, mailbox.held)
         return Opened(message, None)
 
 
+def _not_yours(message: Message, held: Held) -> Refused:
+    text = f"{message.id} is neither to you nor from you."
+    if name := next((each.name for each in held if each.name in message.names), None):
+        text += f" It is to {quoted(name)}, but dated when you did not go by that name."
+    return Refused("not-yours", text)
+
+
 def _nothing_to_resend(opened: Opened) -> Refused:
-    message_id, last = opened.message.id, opened.undelivered[-1] if opened.undelivered else None
+    message_id = opened.message.id
     if opened.receipts is None:
         return Refused("not-yours", f"You did not send {message_id}.")
-    if last is None:
+    if not opened.undelivered:
         return Refused(
             "not-undelivered", f"{message_id} is not undelivered, as far as this device knows."
         )
-    if last.resent_as:
-        return Refused("already-resent", f"{message_id} has been sent again, as {last.resent_as}.")
-    return Refused(
-        "unknown-name", f"{quoted(last.name)} has left, so there is no name to send it to."
-    )
+    if second_id := next((each.resent_as for each in opened.undelivered if each.resent_as), None):
+        return Refused("already-resent", f"{message_id} has been sent again, as {second_id}.")
+    name = quoted(opened.undelivered[0].name)
+    return Refused("unknown-name", f"{name} has left, so there is no name to send it to.")
 
 
 def _split(shown: Iterable[Shown]) -> tuple[list[Message], list[Message]]:

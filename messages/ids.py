@@ -31,6 +31,8 @@ def check_id(text: str) -> str:
 def complete_id(typed: str, *groups: Iterable[str]) -> str:
     """The one id that holds what was typed, from the first group in which any does."""
     part = typed.strip().lower().removesuffix(".json")
+    if is_id(file_name := part.rpartition("/")[2]):
+        part = file_name
     if not re.fullmatch("[a-z0-9-]+", part):
         raise Refused("bad-id", f"{quoted(typed)} is neither a message id nor a part of one.")
     for ids in groups:
@@ -47,8 +49,16 @@ def complete_id(typed: str, *groups: Iterable[str]) -> str:
     return part  # Its file may not have arrived yet.
 
 
-def new_id(now_ms: int, sender: str, rng: Random) -> str:
-    return f"{now_ms:013d}-{slug(sender)}-{''.join(rng.choices(_BASE_36, k=6))}"
+def ids_in(file_names: Iterable[str]) -> list[str]:
+    return sorted({found[0] for found in map(_ID.search, file_names) if found})
+
+
+def new_id(stamp_ms: int, sender: str, rng: Random, after: str = "") -> str:
+    """If `after` has the same stamp and slug, the new id sorts a random short step after it."""
+    prefix, random = f"{stamp_ms:013d}-{slug(sender)}-", "".join(rng.choices(_BASE_36, k=6))
+    if after[:-6] == prefix and (number := int(after[-6:], 36) + 1 + int(random[:3], 36)) < 36**6:
+        random = "".join([_BASE_36[number // 36**place % 36] for place in range(5, -1, -1)])
+    return prefix + random
 
 
 def stamp_of(message_id: str) -> int:

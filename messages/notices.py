@@ -17,7 +17,7 @@ _FIRST_LINE = re.compile(r"[^\r\n]*")
 
 @attrs.frozen
 class Notice:
-    """Word of one arrival. `sender` and `first_line` are bounded, printable text."""
+    """Tells of one arrival. `sender` and `first_line` are bounded, printable text."""
 
     id: str
     sender: str
@@ -65,6 +65,9 @@ class Landings:
                     self._seen.add(message_id)
                     landed.append(found)
             self.waiting.remove(message_id)
+        if len(landed) > 1:
+            key = self._folder.listing_order()
+            landed.sort(key=lambda message: key(message.id))
         return landed
 
     def admissions_ms(self, now_ms: int) -> list[int]:

@@ -62,7 +62,7 @@ class Peers:
         if self._written and self._written[0] == data:
             return self._written[1]
         fields = codec.decode(data)
-        stored = [fields.get(name) for name in ("participants", "periods", "leftUnread")]
+        stored = [fields.get(name) for name in ("participants", "periods", "leftWith")]
         known = self._residents.get(stem)
         if known is None or not _is_same(known[0], stored):  # Most often, only the reading is new.
             known = self._residents[stem] = (stored, Residents.from_fields(fields))

@@ -52,7 +52,7 @@ class Reader:
             disk, f"{NAMES}/{name}", _held_from, (), NAMES_MAX_BYTES
         )
         self._marks = codec.LocalFile(disk, f"{READERS}/{name}", Marks.from_fields, Marks())
-        # The time of the last read, which the throttle may keep off the file, and the file's then.
+        # The time of the last read if it is not saved yet, and the time that the file then held.
         self._unsaved_read: tuple[int, int | None] | None = None
 
     def recorded(self) -> Held:

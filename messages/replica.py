@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from random import Random
 
-from messages.delivery import Suspects
+from messages.delivery import DeliveryCheck
 from messages.device import SHOW_OTHER_AGENTS, Device, Sender
 from messages.disk import CHAT, MESSAGES, Disk, WorldGone
 from messages.ids import stamp_of
@@ -50,6 +50,7 @@ class Replica:
             self.peers, alone=alone, is_ours=self._is_ours, has_file=self._has_file
         )
         self.sent = SentRecords(disk)
+        self.last_ids: dict[str, str] = {}  # by key, of this run's latest send or post
         self.direct = MessageFolder(disk, MESSAGES, log)
         self.chat = MessageFolder(disk, CHAT, log)
         self.receipts = Receipts(disk, self.retention)
@@ -60,7 +61,7 @@ class Replica:
         self.landings: dict[MessageFolder, Landings] = {}  # empty unless this run announces
         self._expiring = (self.direct, self.chat, self.receipts.index)
         self._readers: dict[str, Reader] = {}
-        self._suspects: dict[str, Suspects] = {}
+        self._delivery_checks: dict[str, DeliveryCheck] = {}
         self._followed: object = None  # the peers' revision and the person, when last compared
 
     def begin_announcing(self) -> None:
@@ -85,20 +86,16 @@ class Replica:
         """Tells whether `me` sent a message. Make it after the folders have been refreshed."""
         if me.kind == "person":
             return lambda message: message.kind == "person" and message.account == me.account
-        records, upgraded_ms = self.sent.by(me.key), self.device.state().upgraded_ms
+        records, state = self.sent.by(me.key), self.device.state()
         return lambda message: (
             message.id in records
-            or (
-                upgraded_ms is not None
-                and stamp_of(message.id) <= upgraded_ms
-                and bears_name_of(message, me, held)
-            )
+            or (state.has_no_records_at(stamp_of(message.id)) and bears_name_of(message, me, held))
         )
 
-    def maybe_undelivered(self, key: str) -> list[str]:
-        if key not in self._suspects:
-            self._suspects[key] = Suspects(self.sent.by(key))
-        return self._suspects[key].current(self.peers.devices())
+    def delivery_check(self, key: str) -> DeliveryCheck:
+        if key not in self._delivery_checks:
+            self._delivery_checks[key] = DeliveryCheck(self.disk, self.sent, key)
+        return self._delivery_checks[key]
 
     def note_periods(self, me: Participant, now_ms: int) -> None:
         """Bring what the presence file is to say of a participant's periods up to date."""

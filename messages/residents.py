@@ -4,6 +4,7 @@ A sender needs it to tell whether a message has reached the participant that it 
 """
 
 from collections.abc import Iterable, Mapping
+from functools import cached_property
 from typing import Self
 
 import attrs
@@ -17,7 +18,7 @@ UNKNOWN_NAME = ""  # of the period that stands for those which were left out
 # These keep a presence file far below its limit.
 _PERIODS_MAX = 2000
 _PERIODS_EACH_MAX = 32
-_LEFT_UNREAD_MAX = 2000
+_LEFT_WITH_MAX = 2000
 
 
 @attrs.frozen
@@ -25,17 +26,18 @@ class Residents:
     participants: tuple[Participant, ...] = ()
     # By key. A file of format 1 has none.
     periods: Mapping[str, Held] = attrs.field(factory=dict, hash=False)
-    # By key, the ids that had arrived for a participant, and were unread, when it left.
-    left_unread: Mapping[str, tuple[str, ...]] = attrs.field(factory=dict, hash=False)
+    # By key, the ids that had arrived for a participant when it left. Those that it had read are
+    # here too, since this file may sync before their receipts do.
+    left_with: Mapping[str, frozenset[str]] = attrs.field(factory=dict, hash=False)
 
     @classmethod
     def from_fields(cls, fields: codec.Fields) -> Self:
         periods = codec.checked(fields.get("periods", {}), dict)
-        left_unread = codec.checked(fields.get("leftUnread", {}), dict)
+        left_with = codec.checked(fields.get("leftWith", {}), dict)
         return cls(
             participants_from(fields),
             {key: periods_from(listed) for key, listed in periods.items()},
-            {key: codec.strings(ids) for key, ids in left_unread.items()},
+            {key: frozenset(codec.strings(ids)) for key, ids in left_with.items()},
         )
 
     def to_fields(self) -> codec.Fields:
@@ -43,7 +45,7 @@ class Residents:
         return {
             "participants": [each.to_fields() for each in self.participants],
             "periods": periods or None,
-            "leftUnread": self.left_unread or None,
+            "leftWith": {key: sorted(ids) for key, ids in self.left_with.items()} or None,
         }
 
     def find(self, key: str) -> Participant | None:
@@ -51,6 +53,12 @@ class Residents:
             if each.key == key:
                 return each
         return None
+
+    @cached_property
+    def left_with_from(self) -> str:
+        """`left_with` is complete from this id on. Older ones may have been cut to make room."""
+        ids = [each for ids in self.left_with.values() for each in ids]
+        return min(ids) if len(ids) >= _LEFT_WITH_MAX else ""
 
     def with_participant(self, newcomer: Participant, held: Held) -> "Residents":
         """Add a participant, or bring its name and periods up to date."""
@@ -62,17 +70,17 @@ class Residents:
         return Residents(
             tuple(sorted([*others, newcomer], key=lambda each: each.key)),
             {**self.periods, newcomer.key: held},
-            {key: ids for key, ids in self.left_unread.items() if key != newcomer.key},
+            {key: ids for key, ids in self.left_with.items() if key != newcomer.key},
         )
 
-    def without(self, leaver: str, unread: Iterable[str], oldest: str) -> "Residents":
+    def without(self, leaver: str, arrived: Iterable[str], oldest: str) -> "Residents":
         """Take a participant off. Ids that sort before `oldest` have expired, and are dropped."""
-        pairs = [(id, key) for key, ids in self.left_unread.items() for id in ids if id >= oldest]
-        left_unread: dict[str, list[str]] = {}
-        for id, key in sorted([*pairs, *((id, leaver) for id in unread)])[-_LEFT_UNREAD_MAX:]:
-            left_unread.setdefault(key, []).append(id)
+        pairs = [(id, key) for key, ids in self.left_with.items() for id in ids if id >= oldest]
+        left_with: dict[str, list[str]] = {}
+        for id, key in sorted([*pairs, *((id, leaver) for id in arrived)])[-_LEFT_WITH_MAX:]:
+            left_with.setdefault(key, []).append(id)
         return Residents(
             tuple(each for each in self.participants if each.key != leaver),
             {key: held for key, held in self.periods.items() if key != leaver},
-            {key: tuple(ids) for key, ids in left_unread.items()},
+            {key: frozenset(ids) for key, ids in left_with.items()},
         )

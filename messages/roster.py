@@ -92,6 +92,8 @@ class Roster:
 
 def _unknown(name: str, present: list[str]) -> Refused:
     hint = did_you_mean(name, present)
+    if name == EVERYONE:
+        hint = ' To send to everyone, give "*" alone and not in a list.'
     listed = ", ".join(map(quoted, present[:_NAMES_SHOWN_MAX]))
     more = f" and {len(present) - _NAMES_SHOWN_MAX} more" * (len(present) > _NAMES_SHOWN_MAX)
     return Refused("unknown-name", f"Nobody goes by {quoted(name)}.{hint} Here: {listed}{more}.")

@@ -4,6 +4,7 @@ A message's file names its sender only by name, kind and account, which a namesa
 dates it by a clock that can step. So each send first writes a record under the sender's key.
 """
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple, Self
 
@@ -12,7 +13,7 @@ import attrs
 from messages import codec
 from messages.disk import SENT, Disk
 from messages.folder import Folder, FolderIndex
-from messages.ids import is_id
+from messages.ids import first_at, is_id
 from messages.keys import decode_key, encode_key, is_encoded_key
 from messages.message import MESSAGE_MAX_BYTES
 
@@ -78,6 +79,12 @@ class SentRecords:
     def get(self, key: str, message_id: str) -> SentRecord:
         found = self.by(key).get(message_id)
         return found if isinstance(found, SentRecord) else SentRecord()
+
+    def last_id_at(self, key: str, stamp_ms: int) -> str:
+        """The sender's last id with a stamp up to this one, or nothing."""
+        ids = self.by(key).stems
+        index = bisect_left(ids, first_at(stamp_ms + 1))
+        return ids[index - 1] if index else ""
 
     def save(self, key: str, message_id: str, record: SentRecord) -> None:
         self._disk.write(_path_of(key, message_id), record.encode())

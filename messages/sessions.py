@@ -42,14 +42,13 @@ def remove(replica: Replica, key: str) -> None:
 
 
 def _without(replica: Replica, leaver: Participant) -> Residents:
-    """Its senders are told which of their messages it had, so that those are not undelivered."""
+    """The residents less one, with a list of the mail that it had, which is not undelivered."""
     now_ms = replica.clock()
     replica.refresh_messages()
-    mailbox = Mailbox(replica, leaver, now_ms)
-    unread = replica.direct.messages(mailbox.direct().ids(now_ms, without=mailbox.marks.read))
+    arrived = replica.direct.messages(Mailbox(replica, leaver, now_ms).direct().ids(now_ms))
     oldest = first_at(replica.retention.horizon_ms(now_ms))
     return replica.device.state().residents.without(
-        leaver.key, (m.id for m in unread if m.names), oldest
+        leaver.key, (m.id for m in arrived if m.names), oldest
     )
 
 

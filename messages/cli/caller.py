@@ -31,12 +31,12 @@ def place_of(options: Namespace) -> Place:
     return Place(options.world or ".", options.state or None)
 
 
-def open_device(options: Namespace) -> FolderEngine:
+def open_device(options: Namespace, *, read_only: bool = False) -> FolderEngine:
     place = place_of(options)
     place.search_upwards()
     if not place.world.exists() and place.is_new_device():
         raise BadInput(f"There is no folder {quoted(str(place.world))}. `messages init` makes it.")
-    engine = place.reopen()
+    engine = place.reopen(read_only=read_only)
     person = engine.local_person()
     if options.person is not None:
         names = {person.name, *(period.name for period in engine.held_names(person.key))}
@@ -53,19 +53,23 @@ def open_device(options: Namespace) -> FolderEngine:
 
 
 def open_as_caller(
-    options: Namespace, *, reading: bool = False, waiting: bool = False
+    options: Namespace, *, reading: bool = False, telling: bool = True
 ) -> tuple[FolderEngine, Handle]:
     """With `reading`, the caller may be an agent that has left.
 
-    The caller is told of its undelivered mail, unless it is only `waiting`: a script does that.
+    With `telling`, it is told of its undelivered mail. A script that waits for it must not be.
     """
     engine = open_device(options)
     me = caller_on(engine, options, reading=reading)
     engine.clear_up()
-    if not waiting:
-        with suppress(OSError):  # It is told another time.
-            me.spend([each for each in me.peek_undelivered() if show.remark(str(each))])
+    if telling:
+        tell_of_undelivered(me)
     return engine, me
+
+
+def tell_of_undelivered(me: Handle) -> None:
+    with suppress(OSError):  # It is told another time.
+        me.spend([each for each in me.peek_undelivered() if show.remark(str(each))])
 
 
 def caller_on(engine: FolderEngine, options: Namespace, *, reading: bool = False) -> Handle:

@@ -11,10 +11,17 @@ from itertools import islice
 from typing import NamedTuple
 
 from messages.cli import inputs, show
-from messages.cli.caller import caller_on, open_as_caller, open_device, place_of
+from messages.cli.caller import (
+    caller_on,
+    open_as_caller,
+    open_device,
+    place_of,
+    tell_of_undelivered,
+)
 from messages.cli.inputs import BadInput
 from messages.device import SHOW_OTHER_AGENTS
 from messages.errors import Refused
+from messages.handle import Handle
 from messages.participant import EVERYONE, normal
 from messages.real import FolderEngine, calls, follow, views, wait_for_mail
 from messages.real.engine import wall_clock_ms
@@ -47,10 +54,16 @@ def init(options: Namespace) -> View:
             f"signed in as {quoted(engine.local_person().name)}, a person on this device only."
             " To be one person on several, give each the same --person NAME."
         )
+    _remark_on_shared_name(engine, me)
     if options.agent is not None:
         view["mcp"] = _mcp_entry(engine, options.agent)
     folders = {"world": str(engine.disk.world), "state": str(engine.disk.state)}
     return folders | {"engine": engine.name} | view
+
+
+def _remark_on_shared_name(engine: FolderEngine, me: Handle) -> None:
+    if warning := calls.shared_name_warning(engine, me):
+        show.remark(warning)
 
 
 def _mcp_entry(engine: FolderEngine, agent: str) -> View:
@@ -82,7 +95,9 @@ def send(options: Namespace) -> View:
 
 def resend(options: Namespace) -> View:
     """Send an undelivered message again, to its recipient's present name."""
-    sent = calls.resend(*open_as_caller(options), options.id)
+    engine, me = open_as_caller(options, telling=False)
+    sent = calls.resend(engine, me, options.id)
+    tell_of_undelivered(me)
     if not options.json:
         _remark_on_recipients(sent)
     return sent
@@ -157,12 +172,12 @@ def receipts(options: Namespace) -> View:
 
 def why(options: Namespace) -> View:
     """Explain what has become of a message, for each participant. Changes nothing."""
-    return views.explanation(open_device(options).why(options.id))
+    return views.explanation(open_device(options, read_only=True).why(options.id))
 
 
 def wait(options: Namespace) -> View:
     """Wait until you have an unread direct message, and list the unread ones."""
-    engine, me = open_as_caller(options, waiting=True)
+    engine, me = open_as_caller(options, telling=False)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     timeout_s = None if options.timeout is None else options.timeout / 1000
     wait_for_mail(engine, me, timeout_s, chat=options.chat)
@@ -174,7 +189,7 @@ def wait(options: Namespace) -> View:
 
 def watch(options: Namespace) -> None:
     """Print a notice as each message or post lands."""
-    engine, me = open_as_caller(options, waiting=True)
+    engine, me = open_as_caller(options, telling=False)
     engine.begin_announcing()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as session:
@@ -219,6 +234,7 @@ def rename(options: Namespace) -> View:
         raise Refused("name-taken", f"An agent of this device is {quoted(options.name)}.")
     else:
         engine.rename_person(options.name)
+    _remark_on_shared_name(engine, me)
     return views.participant(me.me())
 
 

@@ -9,6 +9,7 @@ from messages.handle import Handle, ListOptions
 from messages.participant import EVERYONE
 from messages.real import views
 from messages.real.views import View
+from messages.text import quoted
 
 
 def send(
@@ -35,6 +36,12 @@ def _recipients(engine: Engine, me: Handle, names: str | Sequence[str]) -> list[
         for each in views.participants(engine)
         if each["key"] != mine and (names == EVERYONE or each["name"] in names)
     ]
+
+
+def shared_name_warning(engine: Engine, me: Handle) -> str | None:
+    if (name := me.me().name) not in engine.participants().ambiguous:
+        return None
+    return f"Somebody else goes by {quoted(name)} too. Nobody can send to it until one renames."
 
 
 def ends_wait(me: Handle, *, chat: bool) -> bool:

@@ -1,15 +1,18 @@
 """A `RealDisk` that works only while its world is there and its state folder is its own.
 
 A clone of a whole disk looks just like the original. So each presence file that the device writes
-is numbered, and a number that this state folder has not reached shows that a copy is at work.
+is numbered, and a number that this state folder has not reached shows that a copy is in use.
 """
 
+import errno
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from messages import codec
 from messages.disk import PRESENCE, Watch, WorldGone
+from messages.participant import Participant, participants_from
 from messages.presence import PRESENCE_MAX_BYTES
 from messages.real.disk import RealDisk
 from messages.real.state import ENGINE_FILE, StateFolder, StateUnusable
@@ -45,18 +48,17 @@ class DeviceDisk(RealDisk):
         self._state_folder = state
         self._presence_path = state.presence_path()
         self._serial = codec.LocalFile(self, _SERIAL_FILE, _serial_from, None)
-        self._copy_at_work = False
+        self._copy_in_use = False
         self._engine_file = f"{self.state}/{ENGINE_FILE.removeprefix('local/')}"
         self._checked: Signature | None = None  # the engine file, when it last named this device
 
     def check_state(self) -> None:
-        if self._copy_at_work:
+        if self._copy_in_use:
             raise state_copied(self.state)
         with suppress(FileNotFoundError, NotADirectoryError):
             found = signature_of(os.lstat(self._engine_file))
-            if found == self._checked or self.read(ENGINE_FILE, None).split() == [
-                self.engine.encode()
-            ]:
+            name = self.engine.encode()
+            if found == self._checked or self.read(ENGINE_FILE, None).strip() == name:
                 self._checked = found
                 return
         raise StateUnusable(
@@ -69,10 +71,15 @@ class DeviceDisk(RealDisk):
         if not self._state_folder.has_joined(self.world):
             raise world_gone(self.world)
 
-    def is_copy_at_work(self) -> bool:
+    def is_copy_in_use(self) -> bool:
         # In this order, since another process of this device writes them in the other.
         published, written = self._published_serial(), self._serial.load()
         return written is not None and published > written
+
+    def published_participants(self) -> tuple[Participant, ...]:
+        with suppress(OSError, ValueError):
+            return participants_from(self._published())
+        return ()
 
     def forget_serial(self) -> None:
         self.remove(_SERIAL_FILE)
@@ -116,7 +123,7 @@ class DeviceDisk(RealDisk):
 
     def _next_serial(self) -> int:
         with self.lock():
-            self._copy_at_work = self.is_copy_at_work()
+            self._copy_in_use = self.is_copy_in_use()
             self.check_state()
             serial = max(self._serial.load() or 0, self._published_serial()) + 1
             self._serial.save(serial, codec.encode({"serial": serial}))
@@ -124,10 +131,20 @@ class DeviceDisk(RealDisk):
 
     def _published_serial(self) -> int:
         with suppress(OSError, ValueError):
-            return (
-                _serial_from(codec.decode(self.read(self._presence_path, PRESENCE_MAX_BYTES))) or 0
-            )
+            return _serial_from(self._published()) or 0
         return 0
+
+    def _published(self) -> codec.Fields:
+        return codec.decode(self.read(self._presence_path, PRESENCE_MAX_BYTES))
+
+
+class ReadOnlyDisk(DeviceDisk):
+    """Refuses every change, as a read-only mount does, so an engine on it leaves out its upkeep."""
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise OSError(errno.EROFS, os.strerror(errno.EROFS))
+
+    write = remove = lock = _refuse
 
 
 def _serial_from(fields: codec.Fields) -> int | None:

@@ -79,6 +79,17 @@ class FolderEngine(Engine):
             self.set_listening(self._listeners.held())
             self._hosts.held(self.leave)
 
+    def continue_from(self, original: str) -> None:
+        """Say that this new device's state folder is a copy, perhaps an old one, of another's."""
+        with self.disk.lock():  # It has no record of what was sent since the copy was made.
+            self._replica.device.update(upgraded_ms=self.clock())
+        StderrLog().warning(
+            "state_copied",
+            reason=f"This copy of the device {original} is now a device of its own. Unless the"
+            f" original is still in use, run `messages forget {original}`, or mail can go to names"
+            " that only it holds.",
+        )
+
     def check_state(self) -> None:
         """Raise `StateUnusable` if the state folder has gone, or has lost who is here."""
         self.disk.check_state()
@@ -147,7 +158,7 @@ class FolderEngine(Engine):
             handle, holder = self.handle_of(agent), self._known_agent(name)
             self._check_no_person_is(name)
             if holder and _handle(holder) != handle and self._present(_handle(holder)):
-                raise Refused("name-taken", f"Another agent of this device is {quoted(name)}.")
+                raise _taken_by_agent(name)
             self.rename(handle, name)
 
     @contextmanager
@@ -166,7 +177,7 @@ class FolderEngine(Engine):
         handle = self.handle_of(agent)
         with ExitStack() as session:
             session.callback(self.clear_up)
-            session.enter_context(self._hosts.hold(handle, flagged=leaving))
+            session.enter_context(self._hosts.hold(handle, leaving=leaving))
             with self._one_presence_write():
                 me = self._resume(handle, agent, account, receipt_on_spend=receipt_on_spend)
                 session.enter_context(self.listening(me))
@@ -207,6 +218,8 @@ class FolderEngine(Engine):
             name = present.name
         else:
             self._check_no_person_is(name)
+            if any(each.name == normal(name) for each in self.local_participants()):
+                raise _taken_by_agent(name)
         last = present or self._known_agent(name)
         if account is None and last:
             account = last.account
@@ -244,6 +257,10 @@ class FolderEngine(Engine):
 
     def _present(self, handle: str) -> Participant | None:
         return self._replica.device.find(agent_key(handle))
+
+
+def _taken_by_agent(name: str) -> Refused:
+    return Refused("name-taken", f"Another agent of this device is {quoted(name)}.")
 
 
 def _handle(agent: Participant) -> str:

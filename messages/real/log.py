@@ -1,6 +1,11 @@
 """Warnings for whoever runs the program."""
 
 import sys
+from contextlib import suppress
+
+from messages.text import printable
+
+_LINE_MAX_CHARS = 2000
 
 
 class StderrLog:
@@ -10,13 +15,11 @@ class StderrLog:
     """
 
     def warning(self, event: str, **fields: object) -> None:
-        import structlog  # Slow to import, and most runs never warn.
-
-        if structlog.is_configured():
-            log = structlog.get_logger("messages")
-        else:
-            render = structlog.processors.KeyValueRenderer(key_order=["level", "event"])
-            log = structlog.wrap_logger(
-                structlog.PrintLogger(sys.stderr), [structlog.processors.add_log_level, render]
-            )
-        log.warning(event, **fields)
+        structlog = sys.modules.get("structlog")  # Slow to import, and unconfigured until it is.
+        if structlog and structlog.is_configured():
+            structlog.get_logger("messages").warning(event, **fields)
+        elif sys.stderr is not None:
+            parts = (f"{v}" if name == "reason" else f"{name}={v}" for name, v in fields.items())
+            with suppress(OSError):
+                line = f"messages: {event}: {' '.join(parts)}"
+                print(printable(line, _LINE_MAX_CHARS), file=sys.stderr, flush=True)

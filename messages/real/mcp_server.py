@@ -13,6 +13,7 @@ from mcp.server.mcpserver import Context, MCPServer
 from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.server.stdio import stdio_server
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from pydantic import ValidationError
 
 from messages.delivery import Undelivered
 from messages.disk import WorldGone
@@ -25,7 +26,7 @@ from messages.real.mcp_stdio import Stdio, Undo
 from messages.real.pages import NOTICES_BYTES, first_page
 from messages.real.tools import NOT_IDEMPOTENT, READ_ONLY, Reading, Tools
 from messages.real.views import View
-from messages.real.watching import beats, keep_up
+from messages.real.watching import poll_changes, tick_if_due
 from messages.text import quoted
 from messages.version import version
 
@@ -77,9 +78,9 @@ class _Server(MCPServer[None]):
             await server.run(requests, answers, server.create_initialization_options())
 
     async def follow(self) -> None:
-        with closing(beats(self._engine.disk.world)) as looks_due:
+        with closing(poll_changes(self._engine.disk.world)) as polls:
             while True:
-                if keep_up(self._engine, await anyio.to_thread.run_sync(looks_due.__next__)):
+                if tick_if_due(self._engine, await anyio.to_thread.run_sync(polls.__next__)):
                     self._ticked.set()
                     self._ticked = anyio.Event()
 
@@ -131,7 +132,7 @@ class _Server(MCPServer[None]):
         except UnexpectedToolError:
             raise
         except ToolError as error:
-            answer = views.problem("bad-input", str(error))
+            answer = views.problem("bad-input", _reason(error))
         except OSError as error:
             answer = views.failure(error)
         if isinstance(answer, Reading):
@@ -165,6 +166,12 @@ class _Server(MCPServer[None]):
             self._agent.give_back(spent)
 
         return undo
+
+
+def _reason(error: ToolError) -> str:
+    if not isinstance(cause := error.__cause__, ValidationError):
+        return str(error)
+    return " ".join(f"{each['loc'][0]}: {each['msg']}." for each in cause.errors())
 
 
 def _as_tool(call: Callable[..., Any]) -> Callable[..., Awaitable[View | Reading]]:

@@ -56,7 +56,7 @@ class Stdio:
                 try:
                     self._answered[request_id] = spend()
                 except OSError as error:
-                    StderrLog().warning("not_marked_read", error=str(error))
+                    StderrLog().warning("not_marked_read", reason=str(error))
                 _trim(self._answered)
 
     async def flush(self) -> None:

@@ -1,7 +1,7 @@
 """From a folder's path to a running engine: finding the world, the device and the person."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, nullcontext, suppress
 from os import PathLike
 from pathlib import Path
@@ -12,7 +12,7 @@ from messages.errors import Refused
 from messages.ids import slug
 from messages.participant import Participant, normal
 from messages.real import git
-from messages.real.device_disk import DeviceDisk, state_copied, world_gone
+from messages.real.device_disk import DeviceDisk, ReadOnlyDisk, state_copied, world_gone
 from messages.real.engine import FolderEngine, wall_clock_ms
 from messages.real.former import FormerParticipants
 from messages.real.log import StderrLog
@@ -64,18 +64,18 @@ class Place:
     def is_new_device(self) -> bool:
         return not (self._device() if is_world(self.world) else self._expected(self.world))
 
-    def reopen(self) -> FolderEngine:
+    def reopen(self, *, read_only: bool = False) -> FolderEngine:
         """Start the device as it is. Makes no world, device or person, and publishes nothing."""
-        disk = self.existing_disk()
+        disk = self.existing_disk(read_only=read_only)
         if _signed_in(disk) is None:
             raise Refused(
                 "no-device",
-                f"Nobody is signed in in {quoted(str(disk.state))}:"
-                " run `messages init --person NAME`.",
+                f"The state folder {quoted(str(disk.state))} has nobody signed in:"
+                " run `messages init`.",
             )
         return _start(disk, None, None, wall_clock_ms)
 
-    def existing_disk(self) -> DeviceDisk:
+    def existing_disk(self, *, read_only: bool = False) -> DeviceDisk:
         world = self.world
         if not is_world(world):
             if self._expected(world):
@@ -97,9 +97,11 @@ class Place:
         from_version_1 = state.location is None
         if not from_version_1 and not state.has_joined(world):
             raise world_gone(world)
-        disk = DeviceDisk(world, state)
-        if state.is_copy() or disk.is_copy_at_work():
+        disk = (ReadOnlyDisk if read_only else DeviceDisk)(world, state)
+        if state.is_copy() or disk.is_copy_in_use():
             raise state_copied(state.path)
+        if read_only:
+            return disk
         with suppress(OSError):  # A read-only disk can still be read.
             state.record_location(world)
             if from_version_1:
@@ -113,8 +115,9 @@ class Place:
         Participant.person("anyone" if person is None else person, account)  # Refuse it early.
         with self._states.locked() if isinstance(self._states, DefaultStates) else nullcontext():
             state = self._state_for_joining(new=new)
-            copied = state.engine is not None and (
-                state.is_copy() or DeviceDisk(self.world, state).is_copy_at_work()
+            original = state.engine
+            copied = original is not None and (
+                state.is_copy() or DeviceDisk(self.world, state).is_copy_in_use()
             )
             (self.world / "agents").mkdir(parents=True, exist_ok=True)
             state.become_device(replace=copied)
@@ -122,6 +125,8 @@ class Place:
             if copied:
                 disk.forget_serial()
             engine = _start(disk, person, account, clock)
+            if copied:
+                engine.continue_from(str(original))
             with suppress(OSError):  # A read-only world can still be read.
                 state.write_marker(self.world)
             state.record_location(self.world)
@@ -144,8 +149,8 @@ class Place:
             given = self._states
             state = given if isinstance(given, StateFolder) else given.unused(world)
         if state.path.is_relative_to(world):
-            advice = "keep it from syncing"
-            StderrLog().warning("state_inside_world", advice=advice, state=str(state.path))
+            reason = f"Keep the state folder {quoted(str(state.path))} from syncing."
+            StderrLog().warning("state_inside_world", reason=reason)
         return state
 
     def _expected(self, world: Path) -> list[StateFolder]:
@@ -176,12 +181,18 @@ def _start(
 
 
 def _signed_in(disk: DeviceDisk) -> Participant | None:
-    return next((each for each in Device(disk).participants() if each.kind == "person"), None)
+    return _person_among(Device(disk).participants())
+
+
+def _person_among(participants: Iterable[Participant]) -> Participant | None:
+    return next((each for each in participants if each.kind == "person"), None)
 
 
 def _sign_in(disk: DeviceDisk, name: str | None, account: str | None) -> Participant:
     """The person to sign in. What is not said is as it last was, or comes from the login."""
-    former, last = FormerParticipants(disk), _signed_in(disk)
+    former = FormerParticipants(disk)
+    # If the device file is damaged, the presence file still says who was here.
+    last = _signed_in(disk) or _person_among(disk.published_participants())
     if name is not None:
         name = normal(name)
     elif last:

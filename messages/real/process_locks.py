@@ -12,7 +12,7 @@ from typing import BinaryIO
 from messages.keys import decode_key, encode_key, is_encoded_key
 from messages.real.disk import RealDisk
 
-_FLAG = b"leaves when its last host ends\n"
+_LEAVING_MARK = b"leaves when its last host ends\n"
 
 
 class ProcessLocks:
@@ -20,7 +20,7 @@ class ProcessLocks:
         self._disk = disk
         self._folder = disk.state / folder
 
-    def hold(self, name: str, *, flagged: bool = False) -> BinaryIO:
+    def hold(self, name: str, *, leaving: bool = False) -> BinaryIO:
         """Hold a name until the returned file is closed."""
         with self._disk.lock():
             self._folder.mkdir(exist_ok=True)
@@ -28,15 +28,15 @@ class ProcessLocks:
             file = (self._folder / encode_key(name)).open("a+b", buffering=0)
             try:
                 fcntl.flock(file, fcntl.LOCK_SH)
-                if flagged and file.tell() == 0:
-                    file.write(_FLAG)
+                if leaving and file.tell() == 0:
+                    file.write(_LEAVING_MARK)
             except BaseException:
                 file.close()
                 raise
             return file
 
-    def held(self, on_flagged_end: Callable[[str], None] | None = None) -> set[str]:
-        """The names still held. The files of the others are removed."""
+    def held(self, leave: Callable[[str], None] | None = None) -> set[str]:
+        """The names still held. The others' files are removed, after `leave` if so marked."""
         names = set()
         with self._disk.lock():
             for path in self._folder.glob("*"):
@@ -44,8 +44,8 @@ class ProcessLocks:
                     names.add(name := decode_key(path.name))
                     with path.open("r+b") as file, suppress(BlockingIOError):
                         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                        if on_flagged_end and file.read(1):
-                            on_flagged_end(name)
+                        if leave and file.read(1):
+                            leave(name)
                         path.unlink()
                         names.remove(name)
         return names

@@ -192,7 +192,8 @@ class Tools:
     def rename(self, name: str) -> View:
         """Go by another name, in later sessions too. You keep your mail and your read marks."""
         self._engine.rename_agent(self._name, name)
-        return self.me()
+        warning = calls.shared_name_warning(self._engine, self._agent)
+        return self.me() | ({"warning": warning} if warning else {})
 
     def settings(self) -> View:
         """This device's chat setting."""
@@ -217,6 +218,8 @@ def _with_first_recipients(sent: View) -> View:
 
 def _parsed(parse: Callable[[str], int], value: Time) -> int:
     try:
-        return parse(f"{value:f}" if isinstance(value, float) else str(value))
+        return parse(
+            f"{value:f}".removesuffix(".000000") if isinstance(value, float) else str(value)
+        )
     except ValueError as error:
         raise Refused("bad-input", f"{error}.") from None

@@ -34,7 +34,7 @@ def participants(engine: Engine) -> list[View]:
     members, statuses = engine.participants().members, engine.statuses()
     return [
         participant(each)
-        | _present({"listening": status.listening, "lastHeard": status.last_heard_ms})
+        | _without_none({"listening": status.listening, "lastHeard": status.last_heard_ms})
         for each in members
         if (status := statuses.get(each.key))
     ]
@@ -57,7 +57,7 @@ def roster(engine: Engine) -> View:
 
 
 def headers(found: Iterable[Header]) -> View:
-    listed = [_message(m) | _its_receipts(m) | {"read": m.read} for m in found]
+    listed = [_message(m) | _delivery(m) | {"read": m.read} for m in found]
     return {"messages": listed, "note": DM_NOTE}
 
 
@@ -68,7 +68,7 @@ def page(shown: Sequence[View], total: int) -> View:
 
 
 def opened(found: Opened) -> View:
-    return _message(found.message) | _its_receipts(found) | {"untrusted": True, "note": found.note}
+    return _message(found.message) | _delivery(found) | {"untrusted": True, "note": found.note}
 
 
 def chat(posts: Iterable[Message]) -> View:
@@ -78,16 +78,16 @@ def chat(posts: Iterable[Message]) -> View:
 
 def receipts(found: Iterable[Receipt], more: int) -> View:
     listed = [
-        _present({"name": r.name, "notifiedAt": r.notified_at_ms, "readAt": r.read_at_ms})
+        _without_none({"name": r.name, "notifiedAt": r.notified_at_ms, "readAt": r.read_at_ms})
         for r in found
     ]
-    return _present({"receipts": listed, "moreReceipts": more or None})
+    return _without_none({"receipts": listed, "moreReceipts": more or None})
 
 
 def explanation(found: Explanation) -> View:
     view: View = {"id": found.id, "state": found.state, "reason": found.reason}
     if message := found.message:
-        view |= _present({"from": message.sender, "to": message.to})
+        view |= _without_none({"from": message.sender, "to": message.to})
     return view | {"participants": [attrs.asdict(each) for each in found.outcomes]}
 
 
@@ -99,7 +99,7 @@ def unread_mail(found: Unread) -> View:
     senders = {printable(name, NAME_MAX_CHARS): count for name, count in largest}
     counts = {"messages": found.messages, "posts": found.posts, "from": senders}
     others = found.messages - sum(senders.values())
-    return {"unreadMail": _present(counts | {"fromOthers": others or None})}
+    return {"unreadMail": _without_none(counts | {"fromOthers": others or None})}
 
 
 def wait_outcome(me: Handle, *, chat: bool) -> View:
@@ -134,11 +134,11 @@ def problem(code: str, message: str) -> View:
 
 def _message(m: Message | Header) -> View:
     fields = {"id": m.id, "from": m.sender, "kind": m.kind, "account": m.account, "to": m.to}
-    return _present(fields | {"at": m.at_ms, "replyTo": m.reply_to, "body": m.body})
+    return _without_none(fields | {"at": m.at_ms, "replyTo": m.reply_to, "body": m.body})
 
 
-def _its_receipts(m: Header | Opened) -> View:
-    """For the caller's own message."""
+def _delivery(m: Header | Opened) -> View:
+    """The receipts and undelivered names of the caller's own message; nothing for another's."""
     if m.receipts is None:
         return {}
     return receipts(m.receipts, m.more_receipts) | {
@@ -147,12 +147,12 @@ def _its_receipts(m: Header | Opened) -> View:
 
 
 def _undelivered(found: Undelivered) -> View:
-    return _present({"name": found.name, "reason": found.reason, "resentAs": found.resent_as})
+    return _without_none({"name": found.name, "reason": found.reason, "resentAs": found.resent_as})
 
 
 def _names(participants: Iterable[Participant]) -> list[str]:
     return sorted(each.name for each in participants)
 
 
-def _present(fields: View) -> View:
+def _without_none(fields: View) -> View:
     return {name: value for name, value in fields.items() if value is not None}

@@ -18,7 +18,7 @@ from messages.real.engine import FolderEngine
 from messages.real.log import StderrLog
 from messages.real.state import StateUnusable
 
-_BEAT_MS = 250
+_POLL_MS = 250
 _LOOK_EVERY_S = 5.0
 _LOOK_WITHOUT_EVENTS_S = 1.0
 
@@ -28,9 +28,9 @@ def follow(engine: FolderEngine) -> Generator[None]:
 
     Pauses while the world is gone. Ends only by raising `StateUnusable`.
     """
-    with closing(beats(engine.disk.world)) as looks_due:
-        for look in looks_due:
-            if keep_up(engine, look):
+    with closing(poll_changes(engine.disk.world)) as polls:
+        for may_have_changed in polls:
+            if tick_if_due(engine, may_have_changed):
                 yield
 
 
@@ -47,35 +47,39 @@ def wait_for_mail(
     deadline_s = time.monotonic() + (math.inf if timeout_s is None else timeout_s)
     if (found := has_mail()) or timeout_s == 0:
         return found
-    with engine.listening(me), closing(beats(engine.disk.world)) as looks_due:
-        for look in looks_due:
-            if keep_up(engine, look) and has_mail():
+    with engine.listening(me), closing(poll_changes(engine.disk.world)) as polls:
+        for may_have_changed in polls:
+            if tick_if_due(engine, may_have_changed) and has_mail():
                 return True
             if time.monotonic() >= deadline_s:
                 break
     return has_mail()
 
 
-def keep_up(engine: FolderEngine, stirred: bool) -> bool:
-    """Do one beat's work. `stirred` says that files may have changed. Returns whether it ticked."""
+def tick_if_due(engine: FolderEngine, may_have_changed: bool) -> bool:
+    """Tick if files may have changed or the clock calls for it. Returns whether it ticked."""
     try:
         engine.check_state()
-        # The wall clock is read anew on each beat, since it may jump either way.
-        if not stirred and not engine.is_paused() and engine.next_due_ms() > engine.clock():
+        # The wall clock is read anew each time, since it may jump either way.
+        if (
+            not may_have_changed
+            and not engine.is_paused()
+            and engine.next_due_ms() > engine.clock()
+        ):
             return False
         engine.release_dead_processes()
         engine.tick()
     except StateUnusable:
         raise
     except OSError as error:
-        if stirred:
-            StderrLog().warning("folder_unreadable", error=str(error))
+        if may_have_changed:
+            StderrLog().warning("folder_unreadable", reason=str(error))
         return False
     return not engine.is_paused()
 
 
-def beats(world: Path) -> Generator[bool]:
-    """Yields a few times a second: whether it is time to look at the world's files."""
+def poll_changes(world: Path) -> Generator[bool]:
+    """Yields a few times a second: whether the world's files may have changed."""
     import watchfiles  # Slow to import, and one-shot commands do without.
 
     while True:
@@ -84,9 +88,9 @@ def beats(world: Path) -> Generator[bool]:
         events = watchfiles.watch(
             *folders,
             watch_filter=None,
-            debounce=_BEAT_MS,
+            debounce=_POLL_MS,
             step=50,
-            rust_timeout=_BEAT_MS,
+            rust_timeout=_POLL_MS,
             yield_on_timeout=True,
             recursive=False,
         )
@@ -94,9 +98,9 @@ def beats(world: Path) -> Generator[bool]:
         try:
             with closing(events):
                 for changes in events:
-                    if stirred := bool(changes) or time.monotonic() >= look_at_s:
+                    if may_have_changed := bool(changes) or time.monotonic() >= look_at_s:
                         look_at_s = time.monotonic() + _LOOK_EVERY_S
-                    yield stirred
+                    yield may_have_changed
                     if _folders(world) != folders:
                         break
         except (OSError, RuntimeError):  # A folder has gone, or the kernel has no watches left.

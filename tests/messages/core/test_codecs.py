@@ -45,7 +45,7 @@ def test_a_receipt_survives_its_file(key, name, notified_at_ms, read_at_ms):
 )
 def test_presence_survives_its_file(new_world, clock_ms, participants):
     periods = {each.key: (Period(each.name, each.since_ms, None),) for each in participants}
-    residents = Residents(tuple(participants), periods, {"agent-gone": ("an-id",)})
+    residents = Residents(tuple(participants), periods, {"agent-gone": frozenset({"an-id"})})
     presence = Presence("west", clock_ms, residents, machine="m1")
     east = new_world().device("east", "Ada")
     east.disk.put("agents/presence/west.json", presence.encode())

@@ -172,3 +172,105 @@ def test_a_presence_file_of_format_1_settles_nothing(east):
     east.user.send("scout", "hi")
     publish("smith")
     assert reasons(east.user) == []
+
+
+def test_mail_that_was_read_is_not_undelivered_while_its_receipt_lags(world, east, west, scout):
+    east.user.send("scout", "hi")
+    world.sync()
+    west.engine.leave("scout")
+    read = east.user.send("scout", "again")
+    world.sync()
+    west.join("scout").read(read)
+    west.engine.leave("scout")
+    east.disk.put("agents/presence/west.json", west.disk.files["agents/presence/west.json"])
+    assert not east.engine.receipts_of(read)
+    assert reasons(east.user) == []
+
+
+def test_mail_cut_from_a_leavers_list_is_not_undelivered(world, east, west, scout, monkeypatch):
+    monkeypatch.setattr("messages.residents._LEFT_WITH_MAX", 2)
+    west.restart()
+    for _ in range(3):
+        east.user.send("scout", "arrives")
+        world.sync()
+        world.wait(1)
+    west.engine.leave("scout")
+    late = east.user.send("scout", "too late")
+    world.sync()
+    assert [each.id for each in east.user.peek_undelivered()] == [late]
+
+
+def test_a_forgotten_device_is_the_reason(east, scout):
+    east.user.send("scout", "hi")
+    east.engine.forget("west")
+    assert reasons(east.user) == ["scout's device is no longer on the world"]
+
+
+@pytest.mark.parametrize("skew_ms", [0, -HOUR_MS])
+def test_messages_with_one_stamp_keep_their_order(world, east, scout, ids, skew_ms):
+    east.skew_ms, sent = skew_ms, []
+    for _ in range(12):
+        sent.append(east.user.send("scout", "hi"))
+        if skew_ms:
+            world.wait(1000)
+            east.restart()
+    world.sync()
+    assert len({each[:13] for each in sent}) == 1
+    assert ids(scout.list()) == sent
+
+
+def test_a_notice_of_a_reply_follows_that_of_its_question(world, east, ids):
+    scout = east.join("scout")
+    question = east.drop()
+    reply = east.drop(stamp_ms=world.now_ms - 5000, replyTo=question)
+    assert ids(scout.notices()) == [question, reply]
+
+
+def test_resend_refuses_while_the_second_message_would_miss_too(world, east, west, scout, refused):
+    east.skew_ms = -48 * HOUR_MS
+    assert not east.user.peek_undelivered()
+    sent = east.user.send("scout", "hi")
+    assert [each.id for each in east.user.peek_undelivered()] == [sent]
+    with refused("clock-behind"):
+        east.user.resend(sent)
+    east.skew_ms = 0
+    second = east.user.resend(sent)
+    world.sync()
+    assert [each.id for each in scout.list()] == [second]
+
+
+def test_a_reader_is_told_why_mail_to_its_old_name_is_not_its_own(scout, lost, refused):
+    with refused("not-yours") as caught:
+        scout.read(lost)
+    assert "dated when you did not go by that name" in str(caught.value)
+
+
+def test_a_later_run_reads_no_sent_record_until_the_devices_change(world, east, west, scout):
+    def records_read():
+        east.restart(announcing=False)
+        east.disk.reads.clear()
+        found = east.user.peek_undelivered()
+        return len(found), sum("/sent/" in path for path in east.disk.reads)
+
+    east.user.send("scout", "one")
+    assert [records_read(), records_read()] == [(0, 1), (0, 0)]
+    west.engine.rename("scout", "pilot")
+    world.wait(5000)
+    east.user.send("scout", "two")
+    assert records_read() == (0, 0)
+    world.sync()
+    assert [records_read(), records_read()] == [(1, 2), (1, 2)]
+
+
+def test_a_recipient_that_came_and_went_between_two_checks(world, east, west):
+    assert not east.user.peek_undelivered()
+    west.join("scout")
+    world.sync()
+    sent = east.user.send("scout", "hi")
+    west.engine.leave("scout")
+    world.sync()
+    (found,) = east.user.peek_undelivered()
+    east.user.spend([found])
+    assert (found.id, east.user.peek_undelivered()) == (sent, ())
+    east.user.give_back([found])
+    assert east.user.peek_undelivered() == [found]

@@ -92,13 +92,13 @@ VERSION_2 = VERSION_1 | {
         '{"engine":"west","machine":"m2","clock":1799999900000,"participants":'
         '[{"key":"agent-b1","name":"cook","kind":"agent","account":"bo","since":1799999900000}],'
         '"periods":{"agent-b1":[{"name":"smith","since":1799999900000,"until":1799999950000},'
-        '{"name":"cook","since":1799999950000}]},"leftUnread":{"agent-b2":["' + NEW + '"]}}'
+        '{"name":"cook","since":1799999950000}]},"leftWith":{"agent-b2":["' + NEW + '"]}}'
     ),
     "local/agents/device.json": (
         '{"format":2,"participants":[' + PILOT + "," + ADA + "]," + PERIODS + ","
         '"elsewhere":{"person-ada":{"north":[{"name":"Lovelace","until":1799999950000}]}},'
         '"adopted":[{"kind":"person","account":"cy","name":"Cy","until":1799999900000}],'
-        '"upgraded":1799999900000}'
+        '"upgraded":1799999900000,"alone":false}'
     ),
     f"local/agents/sent/agent-%411/{LOST}.json": (
         '{"meant":{"smith":["agent-b1","west"]},"reported":["smith"]}'

@@ -14,7 +14,8 @@ def test_each_participants_state_as_either_device_can_tell(world, east, west):
     west.engine.rename("scout", "pilot")
     world.wait(5000)
     sent = east.user.send(["Bo", "reader", "told", "scout"], "hi")
-    assert set(states(west, sent).values()) == {"not-synced"}
+    here = dict.fromkeys(["Bo", "reader", "told", "pilot"], "not-synced")
+    assert states(west, sent) == here | {"Ada": "no-receipt"}
     world.sync()
     readers["reader"].read(sent)
     east.join("other")
@@ -61,3 +62,64 @@ def test_asking_writes_nothing_although_upkeep_is_due(world, only):
     assert states(only, new)["scout"] == "not-announced"
     assert only.disk.writes == []
     assert [each.id for each in scout.notices()] == [new]
+
+
+def reason(device, message_id, name):
+    return next(each.reason for each in device.engine.why(message_id).outcomes if each.name == name)
+
+
+def test_mail_for_another_holder_of_the_name_is_not_called_undelivered(world, east, west):
+    north = world.device("north", "Cy")
+    west.join("scout")
+    world.sync()
+    first = east.user.send("scout", "one")
+    world.wait(5000)
+    west.engine.rename("scout", "pilot")
+    world.wait(5000)
+    north.engine.join("second", "scout")
+    world.sync()
+    second = east.user.send("scout", "two")
+    world.sync()
+    for device in (east, west, north):
+        assert states(device, first)["scout"] == states(device, second)["pilot"] == "not-addressed"
+
+
+def test_every_recipient_has_a_line_even_after_leaving(world, east, west):
+    west.join("scout")
+    west.restart()
+    world.sync()
+    arrived = east.user.send("scout", "one")
+    world.sync()
+    late = east.user.send("scout", "two")
+    west.engine.leave("scout")
+    world.sync()
+    assert "it had arrived when scout left" in reason(east, arrived, "scout")
+    assert reason(east, late, "scout") == "it was not delivered: scout had left"
+    assert "nobody on the roster goes by scout" in reason(west, late, "scout")
+
+
+def test_a_device_of_format_1_is_not_spoken_for(east):
+    def publish(**names):
+        there = [{"key": k, "name": n, "kind": "agent", "account": "bo"} for k, n in names.items()]
+        east.put("agents/presence/old.json", {"engine": "old", "clock": 1, "participants": there})
+
+    publish(a="scout")
+    sent = east.user.send("scout", "hi")
+    publish(a="pilot")
+    assert states(east, sent)["pilot"] == "no-receipt"
+    publish()
+    assert "no longer on the roster" in reason(east, sent, "scout")
+
+
+def test_a_slow_sender_sees_that_the_readers_clock_hides_it(east, west):
+    east.skew_ms = -9 * DAY_MS
+    assert "by the clock of Bo's device" in reason(east, east.user.send("Bo", "hi"), "Bo")
+
+
+def test_a_part_of_an_id_or_a_path_finds_a_message_whose_file_is_not_here(world, east):
+    sent, arriving = east.user.send("*", "hi"), f"{world.now_ms}-zed-abc123"
+    east.disk.put(f"agents/messages/{sent}.json", None)
+    east.disk.put(f"agents/messages/.syncthing.{arriving}.json.tmp", b"{")
+    assert east.engine.why(sent[-6:]).state == "removed"
+    assert east.engine.why("abc123").state == "half-written"
+    assert east.engine.why(f"world/agents/messages/{sent}.json").id == sent

@@ -15,7 +15,7 @@ import pytest
 from messages import RETENTION_MS, Refused
 from messages.real import FolderEngine, follow, open_folder
 from messages.real.engine import wall_clock_ms
-from messages.real.watching import keep_up
+from messages.real.watching import tick_if_due
 from tests.messages.real.devices import Device, eventually
 
 COPIES = [
@@ -233,9 +233,9 @@ def test_with_nothing_writable_mail_is_listed_and_no_mark_is_claimed(
 @pytest.mark.parametrize("jump_ms", [2 * 3_600_000, -2 * 3_600_000])
 def test_a_run_republishes_its_clock_after_a_jump(ada: Device, bo: Device, jump_ms: int) -> None:
     engine, offset_ms = shifted(ada)
-    assert not keep_up(engine, stirred=False)
+    assert not tick_if_due(engine, may_have_changed=False)
     offset_ms[0] = jump_ms
-    assert keep_up(engine, stirred=False)
+    assert tick_if_due(engine, may_have_changed=False)
     seen = bo.open().engines()[engine.name]
     assert seen is not None
     assert abs(seen.clock_ms - engine.clock()) < 600_000

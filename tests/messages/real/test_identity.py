@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 from functools import partial
 
@@ -102,3 +103,33 @@ def test_init_prints_an_mcp_entry_that_needs_no_environment(world, monkeypatch, 
     command = [entry["command"], *entry["args"]]
     assert subprocess.run(command, env={}, stdin=subprocess.DEVNULL).returncode == 0
     assert tree(world).keys() == before
+
+
+def test_an_agent_cannot_come_back_to_a_name_that_another_here_has_taken(ada):
+    for command in ("init --as scout", "leave --as scout", "init --as b", "rename scout --as b"):
+        ada.ask(*command.split())
+    assert "name-taken" in ada.run("init", "--as", "scout").err
+    assert not ada.ask("who")["ambiguous"]
+
+
+def test_taking_a_name_that_another_device_has_is_remarked_on(ada, bo):
+    assert "until one renames" not in ada.run("init", "--as", "scout").err
+    assert "until one renames" in bo.run("init", "--as", "scout").err
+    assert "until one renames" in bo.run("rename", "Ada").err
+
+
+def test_init_after_damage_to_the_device_file_signs_the_same_person_in(ada):
+    (ada.state / "agents/device.json").write_text("junk")
+    outcome = run("init", "--world", str(ada.world), "--state", str(ada.state))
+    assert "Ada (person, account ada)" in outcome.out
+
+
+def test_a_restored_state_folder_knows_its_later_mail_and_names_the_original(tmp_path, ada):
+    original = ada.ask("init", "--as", "scout")["engine"]
+    backup = shutil.copytree(ada.state, tmp_path / "backup")
+    sent = ada.ask("send", "*", "hi", "--as", "scout")["id"]
+    shutil.rmtree(ada.state)
+    backup.rename(ada.state)
+    assert f"messages forget {original}" in ada.run("init").err
+    assert ada.ids("list", "--sent", "--as", "scout") == [sent]
+    assert ada.ids("list", "--as", "scout") == []

@@ -223,3 +223,20 @@ def test_every_answer_is_bounded_and_says_what_is_left(ada: Device, bo: Device) 
             assert (await bounded("send", to="*", body="hello"))[0]["moreRecipients"]
 
     anyio.run(session)
+
+
+def test_mistakes_that_agents_make_are_answered_plainly(ada: Device) -> None:
+    sent = ada.ask("send", "*", "hello")["id"]
+    mistakes = [
+        ("send", {"to": ["*"], "body": "hi"}, 'give "*" alone'),
+        ("mark_read", {"ids": sent}, "ids: Input should be a valid list."),
+        ("mark_chat_read", {"ids": [sent]}, "is a direct message, not a chat post"),
+        ("wait", {"timeout": -1}, '"-1" is no duration'),
+    ]
+
+    async def session() -> None:
+        async with connect(ada) as client:
+            for tool, arguments, words in mistakes:
+                assert words in (await call(client, tool, **arguments))[0]["error"]["message"]
+
+    anyio.run(session)

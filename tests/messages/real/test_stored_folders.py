@@ -9,6 +9,7 @@ import pytest
 
 from messages import SHOW_OTHER_AGENTS
 from messages.real import open_folder
+from tests.messages.real.devices import run, tree
 
 FILES = json.loads(Path(__file__).with_name("folders-1.json").read_text())
 
@@ -47,3 +48,19 @@ def test_version_1_folders_open_whole(world, case):
     assert [post.body for post in pilot.read_chat().posts] == ["Not seen."]
     assert [m.body for m in engine.agent("clerk").list(with_body=True)] == ["For the clerk."]
     assert "/chat" not in (world / "agents/.gitignore").read_text().splitlines()
+
+
+def test_why_reads_version_1_folders_without_upgrading_them(tmp_path, world):
+    lay_down(world, state := world.with_name("state"))
+    files = (world / "agents/messages").iterdir()
+    reply = next(each for each in files if "replyTo" in each.read_text())
+    before = tree(tmp_path)
+    outcome = run("why", str(reply), "--world", str(world), "--state", str(state))
+    assert "pilot sent it" in outcome.out
+    assert tree(tmp_path) == before
+
+
+def test_the_device_file_keeps_the_fields_that_version_1_needs(ada):
+    """A client's settings may still start 0.1.0, which replaces a file that it cannot read."""
+    stored = json.loads((ada.state / "agents/device.json").read_text())
+    assert (stored["alone"], stored["participants"][0]["name"]) == (False, "Ada")

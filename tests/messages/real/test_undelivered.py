@@ -71,3 +71,21 @@ def test_why_changes_nothing(tmp_path, ada, far):
     for device in (ada, far):  # The presence file of `far` is an hour old, and so due.
         assert "scout had become pilot" in device.run("why", sent[-6:]).out
     assert tree(tmp_path) == before
+
+
+def test_resend_does_not_first_advise_a_resend(ada, far):
+    sent = ada.ask("send", "scout", "hello")["id"]
+    carry(far.world, ada.world)
+    outcome = ada.run("resend", sent)
+    assert (outcome.status, "not delivered" in outcome.err) == (0, False)
+
+
+def test_why_changes_nothing_after_a_kill_and_a_move(tmp_path, ada):
+    ada.ask("init", "--as", "scout")
+    sent = ada.ask("send", "scout", "hello")["id"]
+    assert "Watching" in ada.start("watch", "--as", "scout").stderr.readline()
+    ada.end_processes()
+    moved = Device(ada.world.rename(tmp_path / "moved"), ada.state, "Ada")
+    before = tree(tmp_path)
+    assert moved.ask("why", sent)["state"] == "here"
+    assert tree(tmp_path) == before

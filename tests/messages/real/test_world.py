@@ -14,7 +14,7 @@ import pytest
 from messages import WorldGone
 from messages.real import StateUnusable, open_folder
 from messages.real.engine import wall_clock_ms
-from messages.real.watching import keep_up
+from messages.real.watching import tick_if_due
 from tests.messages.real.devices import (
     PATIENCE_S,
     Device,
@@ -80,7 +80,9 @@ def test_a_running_engine_pauses_says_so_once_and_resumes(ada, bo, capsys):
     scout.notices()
     drive = unmount(ada.world)
     offset_ms[0] = 2 * 3_600_000
-    assert not keep_up(engine, stirred=True) and not keep_up(engine, stirred=True)
+    assert not tick_if_due(engine, may_have_changed=True) and not tick_if_due(
+        engine, may_have_changed=True
+    )
     assert not scout.notices()
     for call in (scout.list, lambda: scout.post("hi"), lambda: engine.join("new", "new")):
         with pytest.raises(WorldGone):
@@ -89,7 +91,7 @@ def test_a_running_engine_pauses_says_so_once_and_resumes(ada, bo, capsys):
 
     late = Device(drive, bo.state, "Bo").ask("send", "scout", "meanwhile")["id"]
     drive.replace(ada.world)
-    assert keep_up(engine, stirred=False)
+    assert tick_if_due(engine, may_have_changed=False)
     assert [notice.id for notice in scout.notices()] == [late]
     assert [header.id for header in scout.list()] == [early, late]
     said = capsys.readouterr().err
@@ -183,9 +185,9 @@ def test_a_clone_that_looks_like_the_original_is_known_by_what_it_writes(ada):
     (clone.state / "agents/location.json").unlink()
     clone.ask("init", "--as", "scout")
     written = tree(ada.world)
-    keep_up(running, stirred=True)
+    tick_if_due(running, may_have_changed=True)
     with pytest.raises(StateUnusable, match="copy"):
-        keep_up(running, stirred=True)
+        tick_if_due(running, may_have_changed=True)
     assert code_of(ada.run("list", "--json")) == "state-copied"
     assert tree(ada.world) == written
 
@@ -273,7 +275,7 @@ def test_deep_nesting_in_a_presence_file_stops_nothing(ada, depth):
     for clock in (1, 22):
         text = f'{{"engine":"z","clock":{clock},"heard":{nested},"participants":[{zed % nested}]}}'
         (ada.world / "agents/presence/z.json").write_text(text)
-        assert keep_up(engine, stirred=True)
+        assert tick_if_due(engine, may_have_changed=True)
     assert ("Zed" in engine.participants().names) == (depth == 1010)
 
 
