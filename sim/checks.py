@@ -1,7 +1,8 @@
 """Rules, hazards, faults and situations: the four kinds of question put to a trace.
 
-A protocol's ground truth follows the trace, and at each moment of interest shows a subject to the
-checks that are `on` that topic. A check answers None when it has nothing to say.
+A protocol's `History` follows the trace. At each moment of interest it emits a topic with a
+subject, and the checks that are `on` that topic judge the subject. A check returns None if it does
+not apply.
 
 | Kind | True | A `Finding` |
 |---|---|---|

@@ -37,7 +37,7 @@ class Position:
     """A point in the picture."""
 
     moment: Moment
-    lane: str = ""  # a lane's name; empty for what befalls the link or the whole world
+    lane: str = ""  # a lane's name; empty for the link or the whole world
     track: str = ""  # one of that lane's tracks; empty for its spine
 
 

@@ -28,7 +28,7 @@ _common = Catalogue()
 _rule = functools.partial(_common.rule, source="the simulator's own")
 
 
-@_rule(EXPECT, "A step answers, or is refused, as its scenario says.", on=Replied)
+@_rule(EXPECT, "Each step gives the answer, or the refusal, that its scenario expects.", on=Replied)
 def expect(scenario: Scenario, event: Replied) -> Verdict:
     step, reply = event.step, event.reply
     if step.refused or reply.refusal:
@@ -67,7 +67,11 @@ def no_exception(_: Scenario, event: Ended) -> Verdict:
     return True
 
 
-@_rule("run.ends", "Left alone, the world comes to rest.", on=Ended)
+@_rule(
+    "run.ends",
+    "Every run ends: once the steps are over, the engines and the link fall idle.",
+    on=Ended,
+)
 def ends(_: Scenario, event: Ended) -> Verdict:
     return Finding(f"The run was cut off. {event.runaway}") if event.runaway else True
 
@@ -147,7 +151,7 @@ def judge(
             if differs and index == differs.index:
                 checker.run_common_checks(_RERUN, differs)
     except Exception:
-        # Once a rule is broken, the module can be in a state that ground truth has no words for.
+        # Once a rule is broken, the implementation can be in a state that the history cannot model.
         if not checker.violations.keys() - {EXPECT}:
             raise
     for hazard in scenario.shows:

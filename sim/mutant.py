@@ -1,4 +1,4 @@
-"""Planted bugs. A mutant rewrites a few words of the module, in memory and from outside."""
+"""Planted bugs. A mutant rewrites a few words of a library function, in memory only."""
 
 import ast
 import functools

@@ -16,6 +16,7 @@ from sim.scenario.values import time_text
 from sim.text import printable
 
 _ERROR = attrs.fields(Ended).error
+_ENDING = "the end: every fault heals, and the world settles"
 
 
 @attrs.frozen
@@ -38,14 +39,8 @@ def story_by_step(outcome: Outcome, trace: Sequence[Event]) -> tuple[list[StepSt
     for event in trace:
         if type(event) is Stepped:
             step = event.step
-            heading = (
-                verb_text(step.verb)
-                if step
-                else "the end: every fault heals, and the world settles"
-            )
-            story.append(
-                StepStory(event.number, printable(heading, 300), [], incidents[event.number])
-            )
+            heading = printable(verb_text(step.verb), 300) if step else _ENDING
+            story.append(StepStory(event.number, heading, [], incidents[event.number]))
         story[-1].lines.extend(narrator.tell(event))
     return story, narrator
 

@@ -1,4 +1,4 @@
-"""What runs came to. Every report, in every format, is made from these values."""
+"""The results of runs. Every report, in every format, is made from these values."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -102,7 +102,7 @@ class FuzzResult:
     calls: int
     counts: Counter[str]
     reruns: int  # runs made twice, to compare their traces
-    broken: tuple[str, ...]  # every rule that broke, the first first
+    broken: tuple[str, ...]  # every rule that broke, in the order in which they did
     failures: tuple[Counterexample, ...]  # for the first of those, or with `keep_going` for each
     hazards: tuple[Counterexample, ...]  # only those asked for
     target: Target
@@ -147,7 +147,7 @@ UNDELIVERED = "undelivered"
 
 @attrs.frozen
 class Share:
-    """The messages that something befell, and their share with its 95% confidence interval."""
+    """How many messages were affected, and their share with its 95% confidence interval."""
 
     messages: int
     share: float

@@ -15,7 +15,7 @@ from sim.scenario.sampling import sample_ranges
 from sim.target import DRIFTPOST, ImplementationFailed, Target
 from sim.text import printable
 
-# A step may cause this many events, and so many more for each event before it: a healed link has
+# The limit on a step's events grows with the length of the trace, since a healed link has
 # the whole past to catch up on.
 _EVENTS_PER_STEP = 50_000
 _EVENTS_PER_PAST_EVENT = 200

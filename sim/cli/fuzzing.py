@@ -39,7 +39,7 @@ _seed_option = click.option(
     "--focus",
     multiple=True,
     metavar="TOPIC",
-    help="Dwell on rename, announce, receipts, retention or chat; may be repeated.",
+    help="Favour rename, announce, receipts, retention or chat; may be repeated.",
 )
 @click.option("--from", "from_", type=options.FILE, help="Begin every run with this scenario.")
 @options.out_option

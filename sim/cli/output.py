@@ -82,9 +82,8 @@ def writing() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise BadInput(
-            f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        ) from None
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        raise BadInput(cause) from None
 
 
 @contextmanager

@@ -114,7 +114,7 @@ def _why(name: str, outcome: Outcome, narrator: Narrator) -> Iterator[str]:
     if message is not None:
         yield from narrator.why(message)
     elif incidents:
-        yield f"{printable(name)} never became a message, so it has no journey to tell."
+        yield f"{printable(name)} never became a message."
     else:
         raise unknown("message", name, narrator.messages())
     for incident in incidents:

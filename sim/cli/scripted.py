@@ -41,9 +41,8 @@ def run(
     with planted(*target.mutants):
         for path, (scenario, source) in loaded.items():
             first = scenario.seed if seed is None else seed
-            ran = run_seeds(
-                path, scenario, range(first, first + seeds), bool(output.report), target
-            )
+            chosen = range(first, first + seeds)
+            ran = run_seeds(path, scenario, chosen, bool(output.report), target)
             results.append(attrs.evolve(ran, source=source))
             output.say(text.scenario_lines(ran, target))
     given = {"--seed": seed, "--seeds": seeds if seeds > 1 else None}

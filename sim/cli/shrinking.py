@@ -48,9 +48,8 @@ def shrink(
         result = RunResult((whole,), target, again, shrunk=())
         output.finish(result, [*_nothing_to_cut(whole, target), *text.closing_lines(result)])
     small = cut_down(whole.outcome, incident, target)
-    small = attrs.evolve(
-        small, about=f"Cut down from {printable(file.name)}, for {incident.check}."
-    )
+    about = f"Cut down from {printable(file.name)}, for {incident.check}."
+    small = attrs.evolve(small, about=about)
     with writing():
         stem = file.stem.encode(errors="replace")[:200].decode(errors="ignore")
         ran = _run(save_as_new(small, out, f"{stem}-shrunk"), None, target)

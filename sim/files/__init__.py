@@ -1,1 +1,1 @@
-"""The files protocol under simulation: its actors, ground truth, checks and mutants."""
+"""The files protocol under simulation: its actors, history, checks and mutants."""

@@ -165,16 +165,14 @@ def _is_put_back(facts: Facts, change: FileChange) -> bool:
         facts.decoder.receipt(d or b"")
         for d in (change.context.device.replica.files.get(change.path), change.data)
     )
-    return bool(
-        old and new and new.read_at_ms and old.read_at_ms and new.read_at_ms < old.read_at_ms
-    )
+    old_ms, new_ms = (each.read_at_ms if each else None for each in (old, new))
+    return bool(old_ms and new_ms and new_ms < old_ms)
 
 
 def _is_read_elsewhere(facts: Facts, call: CallContext[Read]) -> bool:
     stamp = Stamp(call.request.id, call.call.who, "readAt")
-    return call.answered and any(
-        stamp in d.promised for d in facts.devices.values() if d is not call.device
-    )
+    others = (each for each in facts.devices.values() if each is not call.device)
+    return call.answered and any(stamp in each.promised for each in others)
 
 
 def _is_mark_cut_off(_: Facts, call: CallContext[Any]) -> bool:
@@ -229,7 +227,7 @@ def _is_late_post(_: Facts, call: CallContext[ReadChat]) -> bool:
 _situation("receipt-overtakes-message", "A receipt arrived before its message.", _WHOLE, _overtakes)
 _situation(
     "receipt-collision",
-    "A stamp that lost to a later one was put back.",
+    "A receipt's earlier stamp was restored after a later one had overwritten it.",
     WRITTEN["receipts"],
     _is_put_back,
 )
@@ -252,7 +250,7 @@ _situation(
 )
 _situation(
     "send-near-handover",
-    "Mail was a reader's by the one-second reach alone.",
+    "A message reached a reader only because of the one-second reach.",
     List,
     lambda _, call: any(0 < each <= spec.REACH_MS for each in _outside_ms(call)),
 )
@@ -270,7 +268,7 @@ _situation(
 )
 _situation(
     "name-record-full",
-    "A name record came within a period of 64 KB.",
+    "A name record had no room for another period below 64 KB.",
     WroteLocal,
     lambda _, write: (
         write.event.size_bytes > spec.NAME_RECORD_MAX_BYTES - 330
@@ -355,7 +353,9 @@ _situation(
     Forget,
     lambda _, call: call.answered,
 )
-_situation("clock-admits", "A hidden arrival was admitted by the clock.", ENTERED_WINDOW)
+_situation(
+    "clock-admits", "A file that was hidden on arrival came inside the window.", ENTERED_WINDOW
+)
 _situation(
     "announced-file-restored",
     "A message came back after its notice.",

@@ -122,6 +122,6 @@ class Damaged(Event):
 
 @attrs.define
 class Committed(Event):
-    """A replica was staged for the world's history."""
+    """A replica was committed to the world's history."""
 
     engine: str

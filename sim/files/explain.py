@@ -67,17 +67,15 @@ def period_lines(
     lines, engine = [], printable(device.name)
     for span in list(dict.fromkeys(each.at_most(SAFE_YES) for each in spans))[-_SPANS_TOLD:]:
         line = f"By {engine}'s clock, {quoted(span.name)} counts as {who}'s {span_text(span)}"
-        bounded = (span.since_ms, span.until_ms) != (-inf, inf)
-        lines.append(
-            f"{line}, and so for stamps {span_text(span, REACH_MS)}." if bounded else f"{line}."
-        )
+        if (span.since_ms, span.until_ms) != (-inf, inf):
+            line += f", and so for stamps {span_text(span, REACH_MS)}"
+        lines.append(f"{line}.")
     return lines or [f"{who} has no period under {' or '.join(map(quoted, names))} on {engine}."]
 
 
 def addressing_text(facts: Facts, device: DeviceModel, reader: Reader, who: str, mail: Mail) -> str:
-    lines = (
-        period_lines(who, device, reader, mail.names, facts.clock_of(device)) if mail.names else []
-    )
+    now_ms = facts.clock_of(device)
+    lines = period_lines(who, device, reader, mail.names, now_ms) if mail.names else []
     if mail.is_post and device.shows_agents == NO:
         lines = [f"On {printable(device.name)} the chat setting hides other accounts' agents."]
     return "\n".join([route_text(facts, mail), *lines])

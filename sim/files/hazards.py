@@ -1,6 +1,6 @@
-"""Surprises that a sentence of the specification demands. Each is judged against true time.
+"""Surprising results that the specification itself requires. They are judged by true time.
 
-A check names every message that meets its hazard, and words a finding for the first alone.
+A check lists every message that meets its hazard, and its finding describes the first.
 """
 
 from collections.abc import Callable, Iterator
@@ -35,15 +35,11 @@ def _cause(call: CallContext[requests.List], origin: Origin, is_listed: bool) ->
     """Why a reader gets mail that was meant for another, or misses mail that was meant for it."""
     reader, device = call.reader, call.device
     names = [name for name, who in origin.meant.items() if who != origin.who]
-    true_periods = [each for each in reader.true_periods if each.name in names]
-    if not true_periods or is_listed == (reader.who in origin.meant.values()):
+    periods = [each for each in reader.true_periods if each.name in names]
+    if not periods or is_listed == (reader.who in origin.meant.values()):
         return None
-    outside_ms = min(
-        max(t.since_ms - origin.at_ms, origin.at_ms - t.until_ms) for t in true_periods
-    )
-    if any(each.name in origin.given_up for each in true_periods) and (
-        outside_ms <= 0 or not is_listed
-    ):
+    outside_ms = min(max(p.since_ms - origin.at_ms, origin.at_ms - p.until_ms) for p in periods)
+    if any(each.name in origin.given_up for each in periods) and (outside_ms <= 0 or not is_listed):
         return "stale"
     if is_listed and outside_ms <= spec.REACH_MS:
         return None
@@ -87,7 +83,8 @@ def _told(call: CallContext[requests.List], origin: Origin, is_listed: bool) -> 
 
 checks.hazard(
     "skew.wrong-holder",
-    "Clocks that differ by over a second give a message to the wrong holder of a name, or to none.",
+    "When clocks differ by over a second, a message can reach the wrong holder of a name, or"
+    " nobody.",
     on=requests.List,
     source=f"{spec.ON_NAMES}: a period reaches only one second past its ends",
 )(_misdelivery("skew"))
@@ -143,7 +140,8 @@ def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Verdict:
 
 @checks.hazard(
     "announce.lost-in-crash",
-    "A crash after `notifiedAt` loses a notice that the receipt claims.",
+    "A crash after `notifiedAt` is written loses the notice, though the receipt says that it"
+    " was given.",
     on=Stopped,
     source=f"{spec.ON_RECEIPTS}: the stamp is written when the notice is posted",
 )
@@ -209,9 +207,8 @@ def outside_window(facts: Facts, call: CallContext[Any]) -> Verdict:
     hidden: dict[str, str] = {}  # by id, how far outside
     for id, entry in _entries(call).items():
         origin = facts.origins.get(id) if entry.present == NO else None
-        is_recent = (
-            origin and facts.now_ms - origin.at_ms < spec.RETENTION_MS - spec.FUTURE_BOUND_MS
-        )
+        recent_ms = spec.RETENTION_MS - spec.FUTURE_BOUND_MS
+        is_recent = origin and facts.now_ms - origin.at_ms < recent_ms
         outside = outside_text(entry.mail.stamp_ms, call.now_ms) if is_recent else None
         if outside and min(entry.addressed, NOT[entry.own], NOT[entry.read]) > EITHER:
             hidden[id] = outside

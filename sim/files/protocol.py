@@ -35,10 +35,9 @@ def _needs(scenario: Scenario) -> Iterator[str]:
         scope.apply(step)
         if isinstance(step.verb, FilesVerb):
             yield from step.verb.needs()
-        # By the bare text such a clock removes everyone's mail, so answers from then on differ.
-        is_clock_far_off |= len(setup.engines) > 1 and any(
-            abs(scope.offset_ms(engine)) > spec.FUTURE_BOUND_MS for engine in setup.engines
-        )
+        # Under the specification alone such a clock removes everyone's mail, which changes answers.
+        worst_ms = max(abs(scope.offset_ms(engine)) for engine in setup.engines)
+        is_clock_far_off |= len(setup.engines) > 1 and worst_ms > spec.FUTURE_BOUND_MS
         if is_clock_far_off and (step.expect is not None or step.refused):
             yield "secondClock"
 

@@ -28,7 +28,7 @@ class ScriptScope:
         self.left: set[str] = set()
         self.handles: dict[str, str] = {}  # by the name that each joined under, for hints
         self.labels: dict[str, None] = {}
-        self.refused = False  # whether the step being admitted is meant to be refused
+        self.refused = False  # whether the step being applied is meant to be refused
         self._offsets_ms: dict[str, int] = {n: e.skew for n, e in setup.machines().items()}
         self._written_bytes = 0
         self._signed_in = {name: engine.person for name, engine in setup.engines.items()}

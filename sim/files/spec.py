@@ -23,7 +23,7 @@ LOCAL = "local/"
 NAMES = "local/agents/names/"
 READERS = "local/agents/readers/"
 
-# The text has no headings, so its paragraphs are counted from the one after the title.
+# The specification has no headings, so its paragraphs are counted from the one after the title.
 ON_FILES = "paragraph 1, on files and retention"
 ON_ADDRESSING = "paragraph 2, on addressing"
 ON_TRUST = "paragraph 3, on trust"

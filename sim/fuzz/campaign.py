@@ -40,7 +40,7 @@ def fuzz(
                     break
     except KeyboardInterrupt:
         if not tally.runs:
-            raise  # No run is no pass.
+            raise  # With no runs there is no result to report.
         interrupted = True
     broken = list(tally.broken.items())[: None if keep_going else 1]
     met = [(check, tally.met[check]) for check in sorted(tally.met) if check in hazards]

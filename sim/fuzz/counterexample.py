@@ -25,9 +25,8 @@ def counterexample(
         seed, scenario = first.seed, first.outcome.scenario
         if cut_down:
             scenario = shrunk(first.outcome, check, target)
-        about = f"Generated from seed {seed}" + "".join(
-            f", with the mutant {name}" for name in target.mutants
-        )
+        about = f"Generated from seed {seed}"
+        about += "".join(f", with the mutant {name}" for name in target.mutants)
         # It is judged as its file will be, with line numbers.
         scenario = loads(dumps(attrs.evolve(scenario, title=check, about=f"{about}.")))
         outcome = _judged(scenario, check, target)
@@ -66,7 +65,7 @@ def _steps_up_to(incident: Incident, scenario: Scenario) -> int:
 
 
 def shrunk(outcome: Outcome, check: str, target: Target) -> Scenario:
-    """The caller plants the target's mutants. If no rule broke before the check, none will."""
+    """The caller plants the mutants. If the check was the first to fail, it stays the first."""
     scenario, incident = outcome.scenario, outcome.incident(check)
     assert incident is not None
     came_first = _comes_first(outcome, incident)
@@ -76,7 +75,7 @@ def shrunk(outcome: Outcome, check: str, target: Target) -> Scenario:
         found = again.incident(check)
         return found is not None and (not came_first or _comes_first(again, found))
 
-    # What shows in a step keeps that step, which tells the story, and is quicker to try.
+    # A failure inside a step keeps that step as the last one. The ending is then not played.
     needed = _steps_up_to(incident, scenario)
     if in_a_step := needed <= len(scenario.steps):
         scenario = attrs.evolve(scenario, steps=scenario.steps[:needed])

@@ -1,6 +1,6 @@
 """Shrinking a scenario that somebody wrote, which unlike a generated one has expectations.
 
-Almost any cut makes an `expect` fail, and mostly for a new and dull reason: without its `settle`, a
+Almost any cut makes an `expect` fail, and mostly for an unrelated reason: without its `settle`, a
 message has not arrived yet. So a cut is kept only if the failure is still the same one:
 
 1. The failing step is unchanged, is the first to fail, and gives the same answer.
@@ -26,7 +26,7 @@ from sim.target import DRIFTPOST, Target
 
 
 def cut_down(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
-    """A broken rule or a hazard needs no `expect`, and after the cuts none would be true."""
+    """For a rule or a hazard the expectations are dropped, since cuts would make them untrue."""
     if incident.check == EXPECT:
         return _for_expectation(outcome, incident, target)
     with planted(*target.mutants):
@@ -40,7 +40,7 @@ def cut_down(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
 
 @attrs.frozen
 class _LastStep:
-    """How a scenario's last step fares."""
+    """The result of a scenario's last step."""
 
     wrong: tuple[str | None, str | None] | None  # expected and seen; None: it is as expected
     is_first: bool  # Every expectation before it holds.

@@ -6,8 +6,8 @@
 3. A transfer can be lost, late, repeated or torn. A lost or torn one is made again, so the
    replicas agree in the end once nothing is cut.
 4. A landing can leave a copy under a sync tool's name for it, and a removal can be undone.
-5. As with Syncthing, a file can be absent while it is replaced, and of two writes made in
-   ignorance of each other the earlier can win after all, as when its clock was fast.
+5. As with Syncthing, a file can be absent while it is replaced, and of two concurrent writes the
+   earlier can win after all, as when its clock was fast.
 6. Each direction can have faults of its own. On a manual one, a transfer waits for `land`.
 """
 
@@ -344,7 +344,7 @@ class LinkActor(Actor):
 
     def _arrive(self, target: str, transfer: int) -> None:
         if transfer not in self._in_flight[target]:
-            return  # It was hurried.
+            return  # A step has landed it already.
         path, source, version, sent_ms, damage = self._in_flight[target].pop(transfer)
         faults = self._faults_on(source, target)
         own = self._versions[target].get(path, _NEVER)
@@ -412,6 +412,6 @@ def _copy(target: str, path: str, version: _Version, transfer: int | None) -> Co
 
 
 def _collide(target: str, own: _Version, incoming: _Version) -> bool:
-    """Whether a replica's own write and a later one were made in ignorance of each other."""
+    """Whether a replica's own write and a later one were concurrent."""
     mine = own.writer == target and not own.by_link
     return mine and incoming.writer != target and incoming.based_on < own.number

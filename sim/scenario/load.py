@@ -72,7 +72,7 @@ def _protocol_of(root: Node) -> str:
 
 
 def validate(scenario: Scenario, link_line: int | None = None) -> None:
-    """Raise `BadScenario` unless every step can come where it does, and all is within limits."""
+    """Raise `BadScenario` unless every step is valid in its place, and within the limits."""
     _limited_length(scenario.steps)
     scope = protocol_named(scenario.protocol).scope(scenario.setup)
     waited_ms = 0
@@ -88,9 +88,9 @@ def validate(scenario: Scenario, link_line: int | None = None) -> None:
 
 
 def without_expectations(scenario: Scenario) -> Scenario:
-    """For runs that the file's own answers do not describe. The rules alone judge them.
+    """Drop `expect` and `refused`, for runs that vary the scenario. Only the rules judge those.
 
-    `refused` stays only if a later step could not come where it does without it.
+    `refused` is kept if a later step would be invalid without it.
     """
     lenient = attrs.evolve(scenario, shows=(), fires=(), allow_refusals=True)
     cleared = attrs.evolve(lenient, steps=_without(scenario.steps, expect=None, refused=None))

@@ -41,7 +41,7 @@ _OTHER_WORDS = {  # what people write when they mean one of the format's words
 
 
 class BadScenario(Exception):
-    """A scenario cannot be run. Whoever knows the file and the line adds them."""
+    """A scenario cannot be run. Callers that know the file and the line fill them in."""
 
     def __init__(self, cause: str, line: int | None = None, path: str | None = None) -> None:
         super().__init__(cause)
@@ -68,7 +68,7 @@ class BadEntry(ValueError):
 
 
 def unknown(what: str, name: str, known: Iterable[str], line: int | None = None) -> BadScenario:
-    """The complaint about a name that is none of the `known` ones, with the likeliest of them."""
+    """The error for a name that is not one of the `known` ones. It suggests the closest."""
     by_folded = {each.casefold(): each for each in known}
     folded = name.casefold()[:100]
     near = [word for word, others in _OTHER_WORDS.items() if folded in others.split()]
@@ -112,7 +112,7 @@ class Verb:
     moves_one_transfer: ClassVar[bool] = False
 
     def check(self, scope: Any) -> None:
-        """Raise `BadScenario` if the step cannot come here, before changing the cast for it."""
+        """Update the scope for this step. If it is not valid here, raise `BadScenario` instead."""
 
     async def play(self, world: Any) -> Reply:
         raise NotImplementedError
@@ -216,7 +216,7 @@ class ScriptScope(Protocol):
     """Who and what exists at a point in the script, as far as can be told without running it."""
 
     def apply(self, step: Step) -> None:
-        """Move past a step, or raise `BadScenario` and stay as before."""
+        """Update the scope for a step, or raise `BadScenario` and change nothing."""
 
     def link_ends(self, name: str) -> list[str]:
         """The nodes that a name stands for in a link's `from` or `to`."""
@@ -267,7 +267,7 @@ def run_length(steps: Iterable[Step]) -> int:
 
 
 def fresh_label(before: int, taken: Container[str]) -> str:
-    """For a generated message that has so many `before` it."""
+    """An unused label for a generated message. `before` is the number of earlier messages."""
     return next(label for n in count(before + 1) if (label := f"m{n}") not in taken)
 
 

@@ -47,9 +47,8 @@ def _syntax(error: yaml.MarkedYAMLError, data: bytes) -> BadScenario:
         return BadScenario(_TOO_DEEP, line)
     if "alias" in context:
         return BadScenario('a bare * begins a YAML alias. Did you mean "*", in quotes?', line)
-    if line and "\N{NO-BREAK SPACE}".encode() in b"".join(
-        data.splitlines()[max(0, line - 2) : line]
-    ):
+    nearby = b"".join(data.splitlines()[max(0, line - 2) : line]) if line else b""
+    if "\N{NO-BREAK SPACE}".encode() in nearby:
         problem += " (there is a no-break space here or just above: use a plain one)"
     if "cannot start any token" in problem or "tab" in problem:
         problem += " (indent with spaces, and quote text that begins with @, % or `)"

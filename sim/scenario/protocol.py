@@ -1,4 +1,4 @@
-"""The seam between the shared machinery and a protocol."""
+"""The interface between the shared code and a protocol."""
 
 import functools
 import importlib
@@ -24,13 +24,13 @@ PROTOCOLS = ("files", "service")
 
 
 class History(typing.Protocol):
-    """What really happened, worked out from the trace with none of the module's logic."""
+    """What really happened, worked out from the trace with none of the library's logic."""
 
     def follow(self, event: Event) -> None:
-        """Take the next event, and show the checks what it brings."""
+        """Take the next event, and emit the topics that it gives rise to."""
 
     def conclude(self) -> None:
-        """The run has healed and settled: show the checks the end."""
+        """The run has healed and settled: emit the topic for its end."""
 
 
 class Narrator(typing.Protocol):
@@ -65,7 +65,7 @@ class Delivery:
     """What became of one message.
 
     Its times are true ones, counted from the send. Each is None unless it came before the ending,
-    whose healed link would flatter it.
+    since the link is then healed and the time would look too good.
     """
 
     id: str
@@ -77,7 +77,7 @@ class Delivery:
 
 @attrs.frozen
 class Aim:
-    """What generated scenarios dwell on, and the scenario that each goes on from."""
+    """The topics that generated scenarios favour, and the scenario that each begins with."""
 
     focus: tuple[str, ...] = ()
     start: Scenario | None = None  # It has no expectations.

@@ -1,4 +1,4 @@
-"""A scenario as one seed plays it: with a value drawn from each of its ranges."""
+"""Replacing each range in a scenario with a value that its seed picks."""
 
 from collections.abc import Iterable
 from random import Random
@@ -11,7 +11,7 @@ from sim.scenario.values import Range
 
 
 def sample_ranges(scenario: Scenario) -> Scenario:
-    """A repeat that holds a range is spelt out, so that each round draws anew.
+    """A repeat that holds a range is expanded, so that each round gets its own value.
 
     The waits share one stream and every other range has its own, so that a change to one range
     leaves the other draws as they were.

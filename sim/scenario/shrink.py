@@ -1,7 +1,7 @@
-"""Cutting a scenario down while it still shows the same thing.
+"""Cutting a scenario down while it still breaks the same rule, or meets the same hazard.
 
 Nothing here knows a protocol. Steps are dropped, and values are made simpler by their types; the
-protocol says which steps can no longer come where they do, and those are dropped as well.
+protocol says which steps that leaves invalid, and those are dropped as well.
 
 Each try costs a run, and a run costs in proportion to its steps and its engines. So the large cuts
 come first, and a cut that has failed is tried again only once the scenario has lost a step.
@@ -27,7 +27,7 @@ _NAMING = ("agent", "caller", "name")  # the fields that bring a name in
 _PLAIN = re.compile("[A-Za-z0-9]{1,12}")
 
 StillFails = Callable[[Scenario], object]
-"""Whether a scenario still shows the thing."""
+"""Whether a scenario still breaks the rule, or meets the hazard."""
 
 
 def shrink(
@@ -36,7 +36,7 @@ def shrink(
     in_last_step: bool = False,
     about: str | None = None,
 ) -> Scenario:
-    """A short scenario that still shows the thing.
+    """A short scenario that still fails.
 
     If that happens `in_last_step`, no run is spent on a cut that makes the last step impossible.
     `about` is the label of the message concerned, whose steps are likely to be the ones needed.
@@ -73,9 +73,9 @@ class _Search:
         self._failed: set[str] = set()
 
     def keep_related(self, about: str | None) -> bool:
-        """Guess at once: the last step and the message's; or else all that share a name with those.
+        """Try only the last step and those about the message; then add all that share a name.
 
-        Each guess keeps the steps that bring its names in, and those in which time passes.
+        Each try also keeps the steps that introduce its names, and those in which time passes.
         """
         steps = self.best.steps
         names = [_names_in(step.verb) for step in steps]
@@ -100,7 +100,7 @@ class _Search:
             pass
 
     def drop_kinds(self) -> None:
-        """Most verbs have no part in a failure. The last step is likely to, whatever its verb."""
+        """Drop all steps of one verb at a time. The last step is likely to matter, so it stays."""
         for kind, count in Counter(type(step.verb) for step in self.best.steps[:-1]).most_common():
             before = self.best.steps[:-1]
             others = [step for step in before if type(step.verb) is not kind]
@@ -132,7 +132,7 @@ class _Search:
         return False
 
     def drop_step_under_other_settings(self) -> bool:
-        """A step may only undo a setting, as a jump does a skew, or only use up random draws."""
+        """A step may exist only to undo a setting, such as a skew, or to use up random draws."""
         best = self.best
         if len(best.steps) <= _SHORT_STEPS:
             return False
@@ -149,7 +149,7 @@ class _Search:
         )
 
     def use_plain_names(self) -> None:
-        """An odd name that is left is one that the failure needs."""
+        """Replace unusual names with plain ones, unless the failure needs them."""
         odd: dict[str, str] = {}  # each with the field in which it first appears
         for step in self.best.steps:
             verb: Any = step.verb
@@ -166,7 +166,7 @@ class _Search:
             self._try(attrs.evolve(self.best, seed=0))
 
     def simplify_settings(self, coarsely: bool = False) -> None:
-        """Coarsely, it drops the link's faults and whole engines, and leaves their details."""
+        """Simplify the link and the setup. `coarsely` only drops faults and whole engines."""
         for name in ("link", "setup"):
             tried: set[Change] = set()
             while any(
@@ -215,7 +215,7 @@ def without_impossible_steps(scenario: Scenario) -> Scenario | None:
         kept.append(step)
     valid = attrs.evolve(scenario, steps=tuple(kept))
     try:
-        validate(valid)  # A repeat that was dropped halfway has left its mark on the cast.
+        validate(valid)  # A repeat that was dropped halfway has already changed the scope.
     except BadScenario:
         return None
     return valid

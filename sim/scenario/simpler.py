@@ -43,7 +43,7 @@ def _simpler_numbers(value: object) -> Iterator[object]:
     if isinstance(value, Duration):
         yield from (type(value)(n if value > 0 else -n) for n in _rounder(abs(value)))
     elif isinstance(value, Chance) and value < 1:
-        yield Chance(1)  # A fault that always fires does not hang on the draws of other steps.
+        yield Chance(1)  # A fault that always fires does not depend on random draws.
     elif type(value) is int:
         yield from (n for n in dict.fromkeys([1, value // 2, value - value // 8]) if 0 < n < value)
 

@@ -1,1 +1,1 @@
-"""The service protocol under simulation: actors, ground truth, rules and mutants."""
+"""The service protocol under simulation: actors, history, rules and mutants."""

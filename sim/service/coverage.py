@@ -174,9 +174,8 @@ def mixed(history: History, exchange: MarkExchange) -> bool:
 def held_by_leaver(history: History, exchange: MarkExchange) -> bool:
     message = history.service.message_of(exchange.request)
     missing = {name for name, each in message.recipients.items() if not each.read_ms}
-    return (
-        bool(missing) and not missing & history.service.conversations[message.conversation].members
-    )
+    members = history.service.conversations[message.conversation].members
+    return bool(missing) and not missing & members
 
 
 @situation(

@@ -28,11 +28,10 @@ def deliveries(history: History, trace: Sequence[Event]) -> Iterator[Delivery]:
     for request, since_ms in queued_ms.items():
         message = stored.get(request)
         recipients = message.recipients.values() if message else ()
+        receipts_ms = (ms for each in recipients for ms in (each.delivered_ms, each.read_ms))
         yield Delivery(
             history.name(request),
             undelivered=message is None or message.status == "sent",
             notice_ms=first((each.handed_ms for each in recipients), since_ms),
-            receipt_ms=first(
-                (t for r in recipients for t in (r.delivered_ms, r.read_ms)), since_ms
-            ),
+            receipt_ms=first(receipts_ms, since_ms),
         )

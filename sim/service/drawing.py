@@ -80,13 +80,13 @@ def _arrow(ended: PacketEnded, end: Position, line: StoryLine) -> Arrow:
     weight: Literal["main", "reply"] = "main"
     if isinstance(packet, events.AnswerPacket | events.HandoffAnswerPacket):
         weight = "reply"
-        taken = (
-            packet.answer != BUSY if isinstance(packet, events.AnswerPacket) else packet.accepted
-        )
-        status = (
-            TransferStatus.REFUSED if status is TransferStatus.ARRIVED and not taken else status
-        )
+        if status is TransferStatus.ARRIVED and _is_turned_away(packet):
+            status = TransferStatus.REFUSED
     return Arrow(start, end, status, line.text, line.message, "routine" if line.routine else weight)
+
+
+def _is_turned_away(packet: events.AnswerPacket | events.HandoffAnswerPacket) -> bool:
+    return packet.answer == BUSY if isinstance(packet, events.AnswerPacket) else not packet.accepted
 
 
 def _bands(trace: Sequence[Event]) -> Iterator[Band]:
@@ -102,10 +102,8 @@ def _bands(trace: Sequence[Event]) -> Iterator[Band]:
 
 
 def _band(event: TroubleChanged, since: Moment, until: Moment | None) -> Band:
-    kind, word = (
-        _BANDS.get(event.trouble, "hindered"),
-        event.trouble + " handoffs" * bool(event.account),
-    )
+    kind = _BANDS.get(event.trouble, "hindered")
+    word = event.trouble + " handoffs" * bool(event.account)
     return Band(kind, (event.place,), since, until, trouble_text(event), word)
 
 
@@ -118,10 +116,8 @@ def _messages(history: History) -> Iterator[Message]:
         for entry in outbox.entries.values()
     }
     for request, name in history.names.items():
-        message, entry = (
-            messages.get(request),
-            held.get(request) if type(request) is SendMessage else None,
-        )
+        message = messages.get(request)
+        entry = held.get(request) if type(request) is SendMessage else None
         state = entry.state if entry else message.status if message else None
         summary = f"from {quoted(request.account)} in {quoted(request.conversation)}: "
         summary += state.capitalize() if state else "never stored"

@@ -47,9 +47,8 @@ class Narrator:
                 for each in sorted(conversation.members)
             )
             yield f"{quoted(name)}: {joined(unread) or 'no members'}"
-            yield from _few(
-                [f"{message.code} {self._headline(message)}" for message in conversation.messages]
-            )
+            headlines = [f"{each.code} {self._headline(each)}" for each in conversation.messages]
+            yield from _few(headlines)
 
     def why(self, message: str) -> Iterator[str]:
         request = [each for each, name in self._history.names.items() if name == message][-1]
@@ -87,10 +86,11 @@ class Narrator:
     def _headline(self, message: MessageModel) -> str:
         name, bundle = self._history.name(message), message.folded_into
         text = f"{name} from {printable(message.sender)} is {message.status.capitalize()}"
-        folded = (
-            f", folded into {self._history.name_at(message.conversation, bundle)}" if bundle else ""
-        )
-        return text + ", deleted" * (message.body is None) + folded
+        if message.body is None:
+            text += ", deleted"
+        if bundle:
+            text += f", folded into {self._history.name_at(message.conversation, bundle)}"
+        return text
 
 
 def _sentence(line: StoryLine) -> str:

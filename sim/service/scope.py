@@ -17,7 +17,7 @@ class ScriptScope:
         self.devices = {account: setup.devices(account) for account in setup.accounts}
         self.down: set[str] = set()
         self.labels: dict[str, str] = {}  # label -> the device that made the message
-        self.expects = False  # whether the step being admitted has an `expect`
+        self.expects = False  # whether the step being applied has an `expect`
         self._sent_chars = 0
         self._imported = 0
 

@@ -99,9 +99,8 @@ def _runs(
 
 def _run_batch(scenario: Scenario, seeds: range, target: Target) -> list[_Run]:
     async def run_all() -> list[_Run]:
-        return [
-            await _run(sample_ranges(attrs.evolve(scenario, seed=seed)), target) for seed in seeds
-        ]
+        seeded = (attrs.evolve(scenario, seed=seed) for seed in seeds)
+        return [await _run(sample_ranges(each), target) for each in seeded]
 
     with planted(*target.mutants):
         return trio.run(run_all)
@@ -122,7 +121,7 @@ async def _run(scenario: Scenario, target: Target) -> _Run:
 
 
 class _Tally:
-    """One point's runs. Like runs are counted together, so memory does not grow with the seeds."""
+    """One point's runs. Equal runs are counted together, so memory does not grow with the seeds."""
 
     def __init__(self) -> None:
         self._refused = self._failed = 0

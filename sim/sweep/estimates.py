@@ -1,6 +1,6 @@
 """Shares with their confidence intervals, and percentiles.
 
-The messages of one run share its clocks and its crashes, so they are no independent samples. The
+The messages of one run share its clocks and its crashes, so they are not independent samples. The
 runs are. A share's interval is therefore Wilson's, for an effective number of samples:
 
 1. It is the number of independent messages that would vary as much as the runs did, as in Korn

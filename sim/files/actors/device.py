@@ -1,4 +1,4 @@
-"""What outlasts an engine's runs: its disk, its clock, and who is on it."""
+"""What survives an engine's crash: its disk, its clock, and who is on it."""
 
 import attrs
 

@@ -24,6 +24,7 @@ from sim.text import printable
 
 _TICK = requests.Tick(None)
 _PARTICIPANTS = requests.Participants(None)
+_OWN_ROSTER = frozenset({"ownRoster", "participants"})
 BOOT, FILES_CHANGED = "boot", "files changed"
 
 
@@ -89,7 +90,7 @@ class EngineActor(Actor):
                     self._boot()
 
     def wake(self) -> None:
-        """Ask for a tick. One serves for all that happens before it."""
+        """Ask for a tick. One tick covers every change made before it."""
         if not self._tick_due:
             self._tick_due = True
             self._kernel.send_last(self, FILES_CHANGED)
@@ -165,9 +166,8 @@ class EngineActor(Actor):
     def _ask(self, connection: _Connection, request: Request, label: str | None = None) -> Call:
         """Make one request, and put it in the trace. A crash inside it ends the run."""
         device, (host, process) = self.device, connection
-        call = Call(
-            self._kernel.now_ms, self.name, device.clock.read(), request, device.who(request), []
-        )
+        who = device.who(request)
+        call = Call(self._kernel.now_ms, self.name, device.clock.read(), request, who, [])
         self._kernel.trace.append(call)
         self._call = host.call = call
         host.now_ms, call.label = call.clock_ms, label
@@ -202,19 +202,15 @@ class EngineActor(Actor):
         return call
 
     def _observe(self, connection: _Connection, call: Call) -> None:
-        """Ask what the rules need to know, and what only the implementation can say."""
+        """Ask the implementation for the caller's key and its roster, which the rules need."""
         connection.host.changed, kind = (), type(call.request)
         try:
-            is_here = kind is not requests.Leave and not (
-                call.refusal and kind in (requests.Join, requests.Start)
-            )
+            was_turned_away = call.refusal and kind in (requests.Join, requests.Start)
+            is_here = kind is not requests.Leave and not was_turned_away
             if is_here and call.who not in self._introduced:
                 call.me = connection.process(requests.Me(call.request.caller))
                 self._introduced.add(call.who)
-            if (
-                kind is requests.Send
-                and {"ownRoster", "participants"} <= self._implementation.supports
-            ):
+            if kind is requests.Send and self._implementation.supports >= _OWN_ROSTER:
                 call.roster = connection.process(_PARTICIPANTS)
         except (Refusal, DiskError):
             pass  # The rules do without.

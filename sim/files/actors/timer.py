@@ -53,7 +53,7 @@ class Timer:
                 self._kernel.send(self._engine, TimerFired(due_ms), due_ms - now_ms, False)
 
     def _idle_ms(self) -> int:
-        """The whole hours of refreshes that this wait can do without.
+        """How long the current wait can skip presence refreshes for, in whole hours.
 
         Each refresh replaces the one before. So a wait plays the last that has ample time to
         arrive, and those after it.

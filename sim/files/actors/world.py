@@ -28,9 +28,8 @@ class World:
         self.devices: dict[str, Device] = {}
         for name, each in setup.engines.items():
             machine, account = setup.machine_of(name), each.signed_in()
-            self.devices[name] = Device(
-                name, machine, clocks[machine], roster, each.person, account
-            )
+            clock = clocks[machine]
+            self.devices[name] = Device(name, machine, clock, roster, each.person, account)
         self.engines: dict[str, EngineActor] = {}  # those that are running
         self.handed: dict[str | Caller, list[str]] = {}  # ids since each one's last `notices` step
         self.planted = 0

@@ -1,4 +1,4 @@
-"""Aiming the generator: the moves of each `--focus` topic, and going on `--from` a scenario."""
+"""The moves that each `--focus` topic favours, and how a run continues `--from` a scenario."""
 
 from collections.abc import Iterable
 
@@ -40,7 +40,7 @@ TOPICS: dict[str, tuple[Move, ...]] = {
 
 
 def begin_with(builder: ScenarioBuilder, steps: Iterable[Step]) -> None:
-    """Begin with these steps, and know who and what they leave behind."""
+    """Begin with these steps, and note the participants and files that they create."""
     builder.steps.extend(steps)
     for step in expanded(builder.steps):
         builder.scope.apply(step)

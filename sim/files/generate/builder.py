@@ -1,4 +1,4 @@
-"""The scenario that is being written, and what its writer can tell about it so far."""
+"""The scenario that is being generated, and what can be told about it without running it."""
 
 from collections.abc import Callable
 from typing import TypedDict
@@ -47,7 +47,7 @@ class LabelledFile:
 
 Move = Callable[["ScenarioBuilder"], None]
 Moves = dict[Move, int]
-"""Each move adds a few steps, or none if it cannot come here. The number is its weight."""
+"""Each move adds a few steps, or none if it does not apply. The number is its weight."""
 
 
 class ScenarioBuilder:
@@ -82,7 +82,7 @@ class ScenarioBuilder:
             self.people[by], self.names[by], self.accounts[by] = each, its_name, its_account
 
     def attempt(self, move: Move) -> None:
-        """A move stops short at a step that cannot come here, or that is not supported."""
+        """Make a move. It stops early at a step that is invalid here, or not supported."""
         try:
             if self.running():
                 move(self)

@@ -89,9 +89,8 @@ def race(builder: ScenarioBuilder) -> None:
         if type(move) is Rename and by in builder.names:
             _rename(builder, by, move.name)
         elif isinstance(move, Send | Post):
-            builder.add(
-                attrs.evolve(move, as_=builder.label(by, () if type(move) is Send else None))
-            )
+            label = builder.label(by, () if type(move) is Send else None)
+            builder.add(attrs.evolve(move, as_=label))
         builder.racing = True
         builder.attempt(builder.dice.pick(_RACERS))
         builder.racing = False
@@ -124,7 +123,7 @@ def a_week_old(builder: ScenarioBuilder) -> None:
 
 
 def at_the_window(builder: ScenarioBuilder) -> None:
-    """The last stamp inside it, and the first one outside."""
+    """The last stamp inside the window, and the first one outside."""
     by = builder.caller()
     edge_ms, step_ms = builder.dice.pick(((spec.FUTURE_BOUND_MS, 1), (-spec.RETENTION_MS, -1)))
     for offset_ms in (edge_ms, edge_ms + step_ms):
@@ -141,7 +140,7 @@ def expired_on_a_read_only_disk(builder: ScenarioBuilder) -> None:
 
 
 def from_the_future(builder: ScenarioBuilder) -> None:
-    """A file far ahead, and then the hours in which the other clocks may speak against it."""
+    """A file stamped far ahead, and then time for the other machines to publish their clocks."""
     by, dice = builder.caller(), builder.dice
     ahead_ms = dice.pick((30 * DAY, 30 * DAY, spec.FUTURE_BOUND_MS + HOUR // 2))
     if len(builder.setup.engines) > 2 and dice.one_in(2):  # One of them may find it timely.
@@ -152,18 +151,13 @@ def from_the_future(builder: ScenarioBuilder) -> None:
 
 
 def one_wrong_clock(builder: ScenarioBuilder) -> None:
-    """Mail is about, a clock goes far wrong, and its engine reads and sends."""
+    """A message is sent, a clock goes far wrong, and its engine reads and sends."""
     dice, by = builder.dice, builder.caller()
     label = _send(builder, _other_than(builder, by), "*")
     if not dice.one_in(4):
         builder.add(Settle(), Read(by, label))
-    size_ms = dice.pick(
-        (
-            *[spec.RETENTION_MS + DAY] * 2,
-            -2 * spec.FUTURE_BOUND_MS,
-            -builder.near(spec.RETENTION_MS + 1),
-        )
-    )
+    ahead_ms, behind_ms = spec.RETENTION_MS + DAY, -builder.near(spec.RETENTION_MS + 1)
+    size_ms = dice.pick((ahead_ms, ahead_ms, -2 * spec.FUTURE_BOUND_MS, behind_ms))
     builder.add(faults.Clock(builder.engine_of(by), Offset(size_ms)))
     if dice.one_in(2):
         builder.wait_near(dice.pick((SECOND, 2 * HOUR)))
@@ -174,7 +168,7 @@ def one_wrong_clock(builder: ScenarioBuilder) -> None:
 
 
 def stale_reading(builder: ScenarioBuilder) -> None:
-    """An engine is out of touch for days, and then its clock goes back to the others' last word."""
+    """An engine is cut off for days. Then its clock jumps back to the others' last readings."""
     by, away_ms = builder.caller(), 2 * spec.FUTURE_BOUND_MS
     engine = builder.engine_of(by)
     builder.add(Settle(), faults.Partition(((engine,),)))
@@ -229,9 +223,8 @@ def largest_message(builder: ScenarioBuilder) -> None:
     if by in builder.names:
         kind = "person" if by in builder.people else "agent"
         fields = {"from": nfc(builder.names[by]), "kind": kind, "account": builder.accounts[by]}
-        room = spec.MESSAGE_MAX_BYTES - len(
-            orjson.dumps({**fields, "to": "*", "at": START_MS, "body": ""})
-        )
+        empty = orjson.dumps({**fields, "to": "*", "at": START_MS, "body": ""})
+        room = spec.MESSAGE_MAX_BYTES - len(empty)
         unit, size = builder.dice.pick((("x", 1), ("x", 1), ("\u00e9", 2), ("\n", 2)))
         for body in ("x", Repeated(unit, room // size), Repeated(unit, room // size + 1)):
             builder.add(Send(by, "*", body=body, as_=builder.label(by, ())))
@@ -240,17 +233,15 @@ def largest_message(builder: ScenarioBuilder) -> None:
 def read_twice(builder: ScenarioBuilder) -> None:
     """One message, read by the same reader again: on another of its devices, if it has one."""
     dice, people = builder.dice, [by for by in builder.callers() if by in builder.people]
-    pairs = [
-        (a, b) for a, b in permutations(people, 2) if builder.accounts[a] == builder.accounts[b]
-    ]
+    accounts = builder.accounts
+    pairs = [(a, b) for a, b in permutations(people, 2) if accounts[a] == accounts[b]]
     first, second = dice.pick(pairs) if pairs else [builder.caller()] * 2
     others = [by for by in builder.callers() if by not in (first, second)]
     label = _send(builder, dice.pick(others or builder.callers()), "*")
     builder.add(Settle())
     if pairs and not dice.one_in(3):
-        builder.add(
-            dice.pick((faulty_link(dice), SyncLink(torn=Chance(1)), SyncLink(gap=Chance(1))))
-        )
+        links = faulty_link(dice), SyncLink(torn=Chance(1)), SyncLink(gap=Chance(1))
+        builder.add(dice.pick(links))
     builder.add(Read(first, label))
     builder.wait_near(dice.pick((5, 5, 5 * SECOND)))
     builder.add(Read(second, label, **builder.interference()))
@@ -337,9 +328,8 @@ def name_given_up(builder: ScenarioBuilder) -> None:
     builder.wait_near(dice.pick((spec.REACH_MS, 5 * SECOND)))
     _send(builder, by, name)
     builder.add(faults.Heal(), Settle())
-    same = [
-        each for each in builder.callers() if builder.accounts.get(each) == builder.accounts.get(by)
-    ]
+    account = builder.accounts.get(by)
+    same = [each for each in builder.callers() if builder.accounts.get(each) == account]
     builder.add(*(List(each, sent=True) for each in same if each == by or each in builder.people))
 
 

@@ -40,9 +40,8 @@ def partition(builder: ScenarioBuilder) -> None:
     if one != other and builder.dice.one_in(3):
         builder.add(faults.Cut(one, other))
     elif len(builder.setup.engines) > 1:
-        builder.add(
-            faults.Partition((tuple(dict.fromkeys([one, other][: builder.dice.between(1, 2)])),))
-        )
+        group = tuple(dict.fromkeys([one, other][: builder.dice.between(1, 2)]))
+        builder.add(faults.Partition((group,)))
 
 
 def hold(builder: ScenarioBuilder) -> None:
@@ -94,11 +93,8 @@ def jump(builder: ScenarioBuilder) -> None:
 
 def forget(builder: ScenarioBuilder) -> None:
     engine = builder.dice.pick(builder.running())
-    other = (
-        builder.dice.pick(sorted(builder.scope.down))
-        if builder.scope.down
-        else builder.any_engine()
-    )
+    down = sorted(builder.scope.down)
+    other = builder.dice.pick(down) if down else builder.any_engine()
     builder.add(sessions.Forget(engine, other, **builder.interference()))
 
 

@@ -1,4 +1,4 @@
-"""Files that no engine wrote: most are right but for one thing."""
+"""Files that no engine wrote. Most have a single flaw."""
 
 import json
 
@@ -86,11 +86,8 @@ def plant_message(
     if to is not None:
         fields["to"] = to or "*"
     flaw = dice.pick(("field", "field", "field", "name", "size")) if flawed else None
-    name = (
-        dice.pick(_FILE_NAMES).replace("abc", f"{len(builder.files):03}")
-        if flaw == "name"
-        else None
-    )
+    number = f"{len(builder.files):03}"
+    name = dice.pick(_FILE_NAMES).replace("abc", number) if flaw == "name" else None
     if name and "surveyor" in name:  # another writer, whose slugs are longer than driftpost's
         fields["from"] = "Surveyor of the eastern region"
     label = builder.label(None, to)
@@ -155,19 +152,16 @@ def plant_receipt(
 ) -> None:
     """Replace a reader's receipt on the engine of `by`, who then looks at it."""
     dice, engine, key = builder.dice, builder.engine_of(by), _reader_key(builder, reader)
-    name, fields = (
-        f"{key}.json".replace("/", "-"),
-        dict[str, object](key=key, name="forger", readAt="$stamp"),
-    )
+    name = f"{key}.json".replace("/", "-")
+    fields: dict[str, object] = {"key": key, "name": "forger", "readAt": "$stamp"}
     if flaw == "gone":
         builder.add(Delete(engine, label, "receipts", name))
         return
     if flaw == "name":
         name = dice.pick((f".syncthing.{name}.tmp", name.upper(), f"%61{name}", name[:-5]))
     text = _flawed(builder, fields, _RECEIPT_FLAWS) if flaw == "field" else text_of(fields)
-    offset_ms = (
-        builder.near(dice.pick((*[spec.FUTURE_BOUND_MS] * 2, HOUR, -HOUR))) if flaw == "time" else 0
-    )
+    offsets_ms = (spec.FUTURE_BOUND_MS, spec.FUTURE_BOUND_MS, HOUR, -HOUR)
+    offset_ms = builder.near(dice.pick(offsets_ms)) if flaw == "time" else 0
     size = builder.near(spec.RECEIPT_MAX_BYTES) if flaw == "size" else 0
     stamp = builder.on_clock_of(engine, offset_ms)
     builder.add(Plant(engine, text, "receipts", stamp, name, label, size), Receipts(by, label))
@@ -205,9 +199,8 @@ def presence(builder: ScenarioBuilder) -> None:
     )
     text = _flawed(builder, fields, flaws) if dice.one_in(2) else text_of(fields)
     stamp = builder.on_clock_of(engine, dice.pick((0, -DAY, 8 * DAY)))
-    builder.add(
-        Plant(engine, text, "presence", stamp, dice.pick(("ghost.json", "ghost.json", ".json")))
-    )
+    name = dice.pick(("ghost.json", "ghost.json", ".json"))
+    builder.add(Plant(engine, text, "presence", stamp, name))
 
 
 def ignore_file(builder: ScenarioBuilder) -> None:
@@ -224,11 +217,8 @@ def damage(builder: ScenarioBuilder) -> None:
     if dice.one_in(4):
         builder.add(Damage(who, "readers"))
     else:
-        builder.add(
-            Damage(
-                who, "names", builder.near(spec.NAME_RECORD_MAX_BYTES) if dice.one_in(2) else None
-            )
-        )
+        size = builder.near(spec.NAME_RECORD_MAX_BYTES) if dice.one_in(2) else None
+        builder.add(Damage(who, "names", size))
     if dice.one_in(2):
         engine = builder.engine_of(who)
         builder.wait_near(5 * SECOND)

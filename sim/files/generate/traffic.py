@@ -80,7 +80,7 @@ def connect(builder: ScenarioBuilder) -> None:
     engine = builder.dice.pick(builder.running())
     for _ in range(builder.dice.between(1, 2)):
         key = builder.dice.pick(("cron", "cron", "scout", "scout", "a", "a", "\u00e9" + "k" * 63))
-        # The text leaves it open whether a caller's key and an agent's handle can be one reader.
+        # It is not specified whether a caller's key and an agent's handle can be one reader.
         is_distinct = key not in _HANDLES or builder.supports is EVERYTHING
         if key not in builder.scope.agents and is_distinct:
             builder.add(sessions.Connect(key, engine), calls.List(key))
@@ -107,17 +107,15 @@ def send(builder: ScenarioBuilder) -> None:
     label = builder.label(by, () if to == "*" else (to,) if isinstance(to, str) else to)
     reply_to = earlier.label if earlier else None
     body, clash = _body(builder), builder.dice.one_in(30) and "freshIds" in builder.supports
-    builder.add(
-        calls.Send(by, to, reply_to, body=body, as_=label, clash=clash, **builder.interference())
-    )
+    faults = builder.interference()
+    builder.add(calls.Send(by, to, reply_to, body=body, as_=label, clash=clash, **faults))
     maybe_settle(builder)
 
 
 def post(builder: ScenarioBuilder) -> None:
     by = builder.caller()
-    builder.add(
-        calls.Post(by, body=_body(builder), as_=builder.label(by, None), **builder.interference())
-    )
+    body, label = _body(builder), builder.label(by, None)
+    builder.add(calls.Post(by, body=body, as_=label, **builder.interference()))
     maybe_settle(builder)
 
 
@@ -171,11 +169,8 @@ def mark_chat(builder: ScenarioBuilder) -> None:
 def look_up(builder: ScenarioBuilder) -> None:
     dice, by, file = builder.dice, builder.caller(), builder.file()
     verbs: list[CallVerb] = [lookups.Resolve(by, _recipients(builder))]
-    verbs.append(
-        lookups.Held(
-            by, builder.name_in_use(), Offset(builder.near(dice.pick((0, -spec.REACH_MS))))
-        )
-    )
+    name, at_ms = builder.name_in_use(), builder.near(dice.pick((0, -spec.REACH_MS)))
+    verbs.append(lookups.Held(by, name, Offset(at_ms)))
     if file:
         verbs += [lookups.Load(by, file.label, "chat" if file.to is None else "messages")] * 2
     builder.add(attrs.evolve(dice.pick(verbs), **builder.interference()))
@@ -185,9 +180,8 @@ def stamp(builder: ScenarioBuilder) -> None:
     if file := builder.file(direct=not builder.dice.one_in(3)):
         at = Offset(builder.near(builder.dice.pick((0, -HOUR, spec.FUTURE_BOUND_MS))))
         field: Literal["read", "notified"] = "read" if builder.dice.one_in(2) else "notified"
-        builder.add(
-            lookups.Stamp(builder.dice.pick(builder.readers_of(file)), file.label, field, at)
-        )
+        reader = builder.dice.pick(builder.readers_of(file))
+        builder.add(lookups.Stamp(reader, file.label, field, at))
 
 
 def watch(builder: ScenarioBuilder) -> None:
@@ -204,17 +198,13 @@ def settle(builder: ScenarioBuilder) -> None:
 
 
 def pause(builder: ScenarioBuilder) -> None:
-    builder.add(
-        Wait(Duration(builder.dice.pick((5000, 2000, 500, 5, 20, *_ABOUT_THE_REACH_MS, 30_000))))
-    )
+    times_ms = (5000, 2000, 500, 5, 20, *_ABOUT_THE_REACH_MS, 30_000)
+    builder.add(Wait(Duration(builder.dice.pick(times_ms))))
 
 
 def idle(builder: ScenarioBuilder) -> None:
-    builder.wait_near(
-        builder.dice.pick(
-            (MINUTE, HOUR, 2 * HOUR, DAY, 3 * DAY, spec.RETENTION_MS, spec.RETENTION_MS + DAY)
-        )
-    )
+    times_ms = (MINUTE, HOUR, 2 * HOUR, DAY, 3 * DAY, spec.RETENTION_MS, spec.RETENTION_MS + DAY)
+    builder.wait_near(builder.dice.pick(times_ms))
 
 
 MOVES: Moves = {

@@ -1,8 +1,8 @@
-"""Which notices an engine run must, and may, hand to each of its listeners.
+"""Which notices an engine must, and may, give to each listener in one run.
 
 A request tells the engine that a file has landed, and the engine has until the end of its next
-`tick` or `notices` to take it in. Whoever the message is for at each request in that time must be
-told. Whoever it is for at only some of them may be.
+`tick` or `notices` to process it. A listener that is a recipient at every request in that time must
+be told. One that is a recipient at only some of those requests may be told.
 """
 
 from typing import Any
@@ -25,13 +25,12 @@ def take_baseline(context: CallContext[Any]) -> None:
                 context.run.baseline[mail.id] = EITHER
             elif mail.valid in _BASELINE:
                 is_ahead = mail.stamp_ms - context.now_ms > spec.FUTURE_BOUND_MS
-                context.run.baseline[mail.id] = max(
-                    _BASELINE[mail.valid], SAFE_NO if is_ahead else NO
-                )
+                if_ahead = SAFE_NO if is_ahead else NO
+                context.run.baseline[mail.id] = max(_BASELINE[mail.valid], if_ahead)
 
 
 def begin_request(context: CallContext[Any]) -> list[Mail]:
-    """At the start of a request. Gives the files that the clock has only now admitted."""
+    """At the start of a request. Gives the hidden files that have just come inside the window."""
     run, replica, entered = context.run, context.device.replica, []
     for path, was_hidden in list(run.waiting.items()):
         place = place_of(path)
@@ -77,7 +76,7 @@ def _owed(context: CallContext[Any], mail: Mail, was_hidden: bool) -> dict[Who, 
 
 
 def add_listener(context: CallContext[Any]) -> None:
-    """What landed before the caller began to listen is not for it, taken in or not."""
+    """The caller gets no notice of what landed before it listened, even if not yet processed."""
     run, who = context.run, context.call.who
     for id in () if who in run.listeners else run.arriving:
         mail = context.device.replica.find(id)
@@ -111,7 +110,7 @@ def end_tick(context: CallContext[Any]) -> None:
 
 
 def promise(context: CallContext[Any], stamp: Stamp) -> None:
-    """The stamp is now due: with one of its true times, or with the one that the receipt holds."""
+    """Note that the stamp must now be written, and the latest time that it may show."""
     device = context.device
     if stamp not in device.promised:
         key = device.readers[stamp.who].key or ""

@@ -83,7 +83,7 @@ class CallContext(Generic[R]):
         return {place.id for place in places if place.area in MAIL}
 
     def is_unsure(self, message_id: str) -> bool:
-        """Whether the call may have seen another message file or other receipts than are there."""
+        """Whether the message or its receipts changed during the call, or could not be read."""
         return self.device.cannot_read or any(place.id == message_id for place in self.landed)
 
     @property
@@ -110,9 +110,8 @@ class CallContext(Generic[R]):
             addressed = facts.addressed(device, reader, mail, self.now_ms)
         read = (reader.chat_marks if mail.is_post else reader.marks).get(mail.id, NO)
         read = min(read, facts.remembers(device, mail)) if read > EITHER else read
-        return MailEntry(
-            mail, self.present(mail), addressed, facts.own(device, reader, mail, self.now_ms), read
-        )
+        own = facts.own(device, reader, mail, self.now_ms)
+        return MailEntry(mail, self.present(mail), addressed, own, read)
 
     def _entries(self, area: Area) -> dict[str, MailEntry]:
         return {id: self.entry(mail) for id, mail in self.device.replica.mail[area].items()}

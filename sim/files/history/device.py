@@ -54,9 +54,8 @@ class Reader:
     @property
     def called(self) -> str:
         """As the script names it: a person by their first display name, anyone else by handle."""
-        return printable(
-            self.true_periods[0].name if self.who.kind == "person" else self.who.handle
-        )
+        is_person = self.who.kind == "person"
+        return printable(self.true_periods[0].name if is_person else self.who.handle)
 
     @property
     def every_name(self) -> set[str]:
@@ -139,9 +138,8 @@ class DeviceModel:
     stamp_times: defaultdict[Stamp, set[int]] = attrs.Factory(lambda: defaultdict(set))  # true ones
     stamped: set[Stamp] = attrs.Factory(set)  # those that its replica has held
     promised: dict[Stamp, int] = attrs.Factory(dict)  # each that is due, and the latest it may be
-    header_bytes: dict[object, int] = attrs.Factory(
-        dict
-    )  # a file's bytes beside its body, by header
+    # Sending: by header, the size of a message's file without its body
+    header_bytes: dict[object, int] = attrs.Factory(dict)
 
     @property
     def cannot_read(self) -> bool:

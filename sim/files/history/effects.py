@@ -171,9 +171,8 @@ def _send(context: CallContext[Any]) -> None:
         return
     mail = origin.mail
     if mail.body.isascii() and mail.body.isalnum():
-        data = context.facts.decoder.authored[
-            path_of("chat" if mail.is_post else "messages", mail.id)
-        ]
+        path = path_of("chat" if mail.is_post else "messages", mail.id)
+        data = context.facts.decoder.authored[path]
         context.device.header_bytes[context.header()] = len(data) - len(mail.body)
     for name in origin.mail.names:
         holders = {each.who for each in context.holders((name,)).may}
@@ -198,9 +197,8 @@ def _read_at_all(context: CallContext[Any]) -> None:
         names.read(context.now_ms, clock_went_back=device.clock_went_back)
     else:
         names.may_have_read(context.now_ms)
-    if type(context.request) is requests.Read and not (
-        context.request.unseen or context.call.refusal
-    ):
+    request = context.request
+    if type(request) is requests.Read and not (request.unseen or context.call.refusal):
         entry = context.message(context.request.id)
         if entry.incoming > NO or context.call.crashed:
             device.stamp_times[Stamp(entry.mail.id, context.call.who, "readAt")].add(context.now_ms)
@@ -233,7 +231,7 @@ def _list(context: CallContext[requests.List]) -> None:
 
 
 def _settle_mark(context: CallContext[Any], message_id: str, read: bool) -> None:
-    """A call that a crash cut short has now shown whether it happened, and must keep to that."""
+    """A listing has shown whether a crashed call took effect. Later answers must agree."""
     context.reader.marks[message_id] = exactly(read)
     stamp = Stamp(message_id, context.call.who, "readAt")
     if read and context.device.stamp_times.get(stamp):
@@ -271,10 +269,8 @@ def _read_chat(context: CallContext[requests.ReadChat]) -> None:
         marks.update((post.id, YES) for post in context.answer.posts)
         return
     landed = [place.id for place in context.landed]
-    for id in (
-        *(id for id, e in context.posts.items() if min(e.present, e.addressed) > NO),
-        *landed,
-    ):
+    visible = [id for id, post in context.posts.items() if min(post.present, post.addressed) > NO]
+    for id in (*visible, *landed):
         marks[id] = max(marks.get(id, NO), EITHER)
 
 

@@ -1,4 +1,4 @@
-"""Must and may: how far a history settles a question of yes or no.
+"""Whether the answer to a yes-or-no question must be yes, must be no, or may be either.
 
 The specification often allows more than one answer, and so does a crash. For "is m1 in this
 list?", the `spec` rules' must set is the messages with YES, and their may set is all but those

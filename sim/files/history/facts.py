@@ -79,16 +79,15 @@ class Facts:
     def is_shown(self, device: DeviceModel, message_id: str) -> bool:
         """At the end of a run: whether a message is there, and was inside the window all along."""
         mail, clock_ms = device.replica.mail["messages"].get(message_id), self.clock_of(device)
-        return mail is not None and all(
-            spec.in_window(mail.stamp_ms, clock_ms - ms) for ms in (0, HOUR)
-        )
+        clocks_ms = (clock_ms, clock_ms - HOUR)
+        return mail is not None and all(spec.in_window(mail.stamp_ms, ms) for ms in clocks_ms)
 
     # The roster
 
     def view(
         self, viewer: DeviceModel, other: DeviceModel
     ) -> Literal["current", "lagging", "gone"]:
-        """How an engine's roster stands with another's participants.
+        """Whether an engine's roster is up to date about another engine's participants.
 
         An implementation's own roster can travel only in synced files. It must be exact once the
         viewer has each private file as the other last wrote it, as it has after `settle`.
@@ -132,11 +131,8 @@ class Facts:
         """Whether a device still has the marks and closed name periods that concern a message."""
         if device.clock_high_ms - mail.stamp_ms > spec.RETENTION_MS:
             may_forget = self.is_alone or self.forged or mail.id in self.removed
-            return (
-                EITHER
-                if may_forget or self.is_expired_elsewhere(device, mail.stamp_ms)
-                else SAFE_YES
-            )
+            may_forget = may_forget or self.is_expired_elsewhere(device, mail.stamp_ms)
+            return EITHER if may_forget else SAFE_YES
         return SAFE_YES if device.clock_went_back or mail.id in device.replica.was_missing else YES
 
     # One reader and one message
@@ -154,7 +150,9 @@ class Facts:
         if mail.to is None or mail.to == spec.EVERYONE:
             return SAFE_YES if mail.stamp_ms < reader.names.session.high_ms else YES
         found = self._holds_any(device, reader, mail, mail.stamp_ms, now_ms)
-        if mail.at_ms != mail.stamp_ms:  # The text does not say which of the two it goes by.
+        if (
+            mail.at_ms != mail.stamp_ms
+        ):  # The specification does not say which of the two it goes by.
             by_at = self._holds_any(device, reader, mail, mail.at_ms, now_ms)
             found = found if found == by_at else DECIDED[found]
         if found == EITHER and mail.id in reader.names.earlier_answers:
@@ -169,7 +167,7 @@ class Facts:
         return max([NO, *(self.holds(device, reader, name, at_ms, now_ms) for name in mail.names)])
 
     def own(self, device: DeviceModel, reader: Reader, mail: Mail, now_ms: int) -> Expect:
-        """A file names its sender by name, kind and account, which is all that the text has."""
+        """Whether the reader sent it. The file has only the sender's name, kind and account."""
         origin = self.origins.get(mail.id)
         if origin and origin.who == reader.who:
             has_expired = device.clock_high_ms - mail.stamp_ms > spec.RETENTION_MS
@@ -179,9 +177,8 @@ class Facts:
             return NO
         sent_it = origin is not None and origin.who == reader.who
         is_person = reader.who.kind == "person"
-        if (is_person and mail.account == reader.account) or (
-            origin and sent_it and origin.engine == device.name
-        ):
+        sent_it_here = origin and sent_it and origin.engine == device.name
+        if sent_it_here or (is_person and mail.account == reader.account):
             is_plain = sent_it and mail.account == reader.account and mail.at_ms == mail.stamp_ms
             held = reader.names.holds(mail.sender, mail.stamp_ms, now_ms, 0) if is_plain else NO
             return YES if min(held, self.remembers(device, mail)) == YES else SAFE_YES
@@ -189,9 +186,8 @@ class Facts:
             return EITHER  # An agent's state stays on the engine that it has moved from.
         if mail.account not in (None, reader.account):
             return NO
-        held = max(
-            self.holds(device, reader, mail.sender, t, now_ms) for t in (mail.stamp_ms, mail.at_ms)
-        )
+        times_ms = (mail.stamp_ms, mail.at_ms)
+        held = max(self.holds(device, reader, mail.sender, ms, now_ms) for ms in times_ms)
         return SAFE_NO if held > NO else NO
 
     def visible(self, device: DeviceModel, reader: Reader, post: Mail, lagging: bool) -> Expect:
@@ -202,11 +198,9 @@ class Facts:
         account = device.person.handle
 
         def passes(kind: str, whose: str | None) -> Expect:
-            return (
-                SAFE_YES
-                if kind == "agent" and whose is None
-                else exactly(kind == "person" or whose == account)
-            )
+            if kind == "agent" and whose is None:
+                return SAFE_YES
+            return exactly(kind == "person" or whose == account)
 
         holders = self.holders(device, [post.sender], lagging)
         senders = [(each.who.kind, each.account) for each in holders.may]

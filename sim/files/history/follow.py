@@ -213,7 +213,7 @@ class History(Facts):
                 context.device.has_news = True
 
     def _note_oversize_record(self, context: CallContext[Any], path: str) -> None:
-        """A name record that an engine wrote past its limit is read as none."""
+        """A name record that an engine wrote over its size limit is read as empty."""
         if path.startswith(spec.NAMES) and context.call.who in context.device.readers:
             context.reader.names.lose_record(context.now_ms)
 
@@ -234,9 +234,8 @@ class History(Facts):
         self._store(device, path, place, data)
         if data is not None and place.area in MAIL:
             mail = device.replica.mail[place.area][place.id]
-            self.origins[place.id] = Origin(
-                device.name, call.at_ms, device.offset_ms, call.who, mail
-            )
+            origin = Origin(device.name, call.at_ms, device.offset_ms, call.who, mail)
+            self.origins[place.id] = origin
         elif data is not None and place.area == "private":
             self.private_writers[path], device.published[path] = device.name, data
             device.ever_published.add((path, data))

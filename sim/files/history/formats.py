@@ -70,7 +70,7 @@ def _is_time(value: Any) -> bool:
 
 
 def mail_in(place: Place, data: bytes, *, is_copy: bool) -> Mail:
-    mail = Mail(place.id, place.area == "chat", stamp_of(place.id), NO, "it is past 64 KB")
+    mail = Mail(place.id, place.area == "chat", stamp_of(place.id), NO, "it is over 64 KB")
     if len(data) > spec.MESSAGE_MAX_BYTES:
         return mail
     f = _object_in(data)
@@ -106,11 +106,11 @@ def _doubts(
     if any(f.get(field, "") is None for field in ("account", "to", "replyTo")):
         yield SAFE_NO, "one of its fields is null"
     if not _is_time(f.get("at")):
-        yield SAFE_NO, "its `at` is no time"
+        yield SAFE_NO, "its `at` is not a time"
     if to is None and not mail.is_post:
         yield SAFE_NO, "it has no `to`"
     if is_list and not (to and all(is_name(nfc(name)[:NAME_MAX_CHARS]) for name in to)):
-        yield SAFE_NO, "its `to` is no list of names"
+        yield SAFE_NO, "its `to` is not a list of names"
     if doubt := _doubt_about_id(mail.id, f["from"], is_copy):
         yield doubt
     is_unusual = type(f.get("at")) is float or (mail.is_post and to is not None)

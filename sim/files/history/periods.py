@@ -1,9 +1,9 @@
-"""When a reader must, and when it may, count a name as its own. Times are its engine's readings.
+"""When a reader must, and when it may, count a name as its own. Times are by its engine's clock.
 
 A rename that was acknowledged has one exact time. Other changes of name come to light only at the
-reader's next read, and the text leaves their times open: a return under another name, a person's
-new display name, and a rename that a crash cut short. Each such edge is a range. The must period
-takes the range's inner end, and the may period its outer end.
+reader's next read, and the specification leaves their times open: a return under another name, a
+person's new display name, and a rename that a crash cut short. Each such edge is a range. The must
+period takes the range's inner end, and the may period its outer end.
 """
 
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from sim.files.spec import REACH_MS
 from sim.scenario.values import HOUR
 
 _SPANS_KEPT = 150  # So many fit in a 64 KB record, whatever the names. Older ones may be dropped.
-_THROTTLE_MAX_MS = HOUR  # The text gives none, but a saved time of reading must mean something.
+_THROTTLE_MAX_MS = HOUR  # The specification sets no limit, but without one no test could fail.
 
 
 class NameSpan(NamedTuple):
@@ -61,11 +61,10 @@ class NameHistory:
         """A person and an unnamed caller have no session: theirs starts at `-inf`."""
         self.name = name
         self.session = ReadingRange().add(session_ms)
-        self.earlier_answers: dict[
-            str, bool
-        ] = {}  # by id, what the reader made of an open question
-        self.recorded = False  # whether the text has had the record written
-        self._unrecorded = SAFE_YES  # what is left of names that the record need not hold
+        # By id, whether the reader listed a message that it was free to list or leave out.
+        self.earlier_answers: dict[str, bool] = {}
+        self.recorded = False  # whether the specification requires a record by now
+        self._unrecorded = SAFE_YES  # whether names count that the record need not hold
         self._closed: list[NameSpan] = []
         self._open = [NameSpan(name, session_ms, inf, YES)]
         self._change: _Change | None = None
@@ -134,7 +133,7 @@ class NameHistory:
             self.may_be_found(now_ms)
             return
         if change := self._change:
-            # The text does not say what a rename makes of a name that the record does not hold.
+            # The specification does not say what a rename does to a name that is not recorded.
             change.closing = [(span.at_most(SAFE_YES), closes) for span, closes in change.closing]
             change.opens.low_ms = min(change.opens.low_ms, self.session.low_ms)
             self._settle(now_ms)
@@ -188,12 +187,12 @@ class NameHistory:
         self.earlier_answers.clear()
 
     def _previous_read(self) -> ReadingRange:
-        """Where a name that the reader is found under opens: else at the session's start."""
+        """When a newly found name may have begun: at the previous read, or the session's start."""
         opens = attrs.evolve(self._reads)
         return opens if self._read_on_file and self.recorded else opens.add(*self.session.ends())
 
     def _change_to(self, name: str, opens: ReadingRange, passed_over: Expect) -> None:
-        """`passed_over` is what is left of a name that changes again before any read."""
+        """`passed_over` says whether a name counts if it changes again before any read."""
         if self._change:
             spans = self._opened(self._change, passed_over)
             closing = [*self._change.closing, *((span, ReadingRange()) for span in spans)]
@@ -210,7 +209,9 @@ class NameHistory:
     def _opened(self, change: _Change, expect: Expect = YES) -> list[NameSpan]:
         must = NameSpan(self.name, change.opens.high_ms, inf, expect)
         may = NameSpan(self.name, change.opens.low_ms, inf, EITHER)
-        if self.session.low_ms == -inf:  # The text has a later display name start at either time.
+        if (
+            self.session.low_ms == -inf
+        ):  # The specification has a later display name start at either time.
             may = NameSpan(self.name, -inf, inf, min(expect, SAFE_YES))
         return [must] if must.since_ms == may.since_ms else [must, may]
 

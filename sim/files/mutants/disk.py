@@ -9,7 +9,7 @@ _REFRESH = "messages.folder:FolderIndex._apply"
 MUTANTS = (
     mutant(
         "list-needs-to-write",
-        "A sweep that the disk refuses takes the listing down with it.",
+        "A listing fails when the disk refuses to remove an expired file.",
         (
             "messages.replica:Replica.walk",
             "(OSError):\n            self.disk.remove",
@@ -43,7 +43,7 @@ MUTANTS = (
     ),
     mutant(
         "no-cache",
-        "Every walk reads every file again.",
+        "Every listing reads every file again.",
         (_GET, "self._decoded[stem] = found", "pass"),
         caught_by="cache.once",
     ),
@@ -81,7 +81,7 @@ MUTANTS = (
     ),
     mutant(
         "warning-every-walk",
-        "An oversize file is warned about on every walk.",
+        "An oversize file is warned about in every listing.",
         ("messages.message_folder:MessageFolder.load", "self._warned.add(message_id)", "pass"),
         caught_by="oversize.warning",
     ),

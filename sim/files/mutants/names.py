@@ -50,7 +50,8 @@ MUTANTS = (
     ),
     mutant(
         "own-with-reach",
-        "What bears a name within a second of the reader's holding it counts as its own.",
+        "A reader treats a message as its own if it held the sender's name within a second of"
+        " the stamp.",
         (_OWN, "in records", "in records or bears_name_of(message, me, held)"),
         ("messages.periods:bears_name_of", ", 0)", ", REACH_MS)"),
         caught_by="own.exact",
@@ -81,7 +82,8 @@ MUTANTS = (
     ),
     mutant(
         "found-opens-now",
-        "A name that a reader is found under opens now, not at its previous read.",
+        "When a read finds a reader under a new name, that period starts now, not at the"
+        " previous read.",
         ("messages.periods:periods_when_found_as", "else previous_read_ms", "else now_ms"),
         caught_by="rename.reach rename.record",
     ),
@@ -138,7 +140,7 @@ MUTANTS = (
     ),
     mutant(
         "bare-name-record",
-        "A name record grows past 64 KB, and is then read as none.",
+        "A name record grows past 64 KB, and is then read as empty.",
         ("messages.readers:Reader._save_names", "NAMES_MAX_BYTES", "99 * NAMES_MAX_BYTES"),
         caught_by="rename.record-size",
     ),

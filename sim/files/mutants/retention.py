@@ -44,7 +44,7 @@ MUTANTS = (
     ),
     mutant(
         "stale-reading-vouches",
-        "A reading from before a file was found counts against it.",
+        "A clock reading from before a file arrived is used as a reason to remove it.",
         (_AGREE, "> epoch", ">= 0"),
         caught_by="retention.one-clock",
     ),

@@ -152,7 +152,7 @@ MUTANTS = (
     ),
     mutant(
         "stamp-days-ahead",
-        "A stamp follows a recipient's name however far ahead that starts.",
+        "A stamp is moved to the start of a recipient's name, however far ahead that is.",
         (_STORE, "FUTURE_BOUND_MS", "99 * FUTURE_BOUND_MS"),
         caught_by="send.file",
     ),

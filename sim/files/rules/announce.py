@@ -28,7 +28,7 @@ def _about(call: CallContext[Notices], text: str, id: str, rules: RuleSet) -> Fi
 
 @checks.rule(
     "announce.once",
-    "An agent is told of an id at most once in an engine run.",
+    "An agent gets at most one notice of a message in each run of its engine.",
     on=Notices,
     source=spec.ON_NOTICES,
 )
@@ -43,7 +43,7 @@ def once(_: Facts, call: CallContext[Notices]) -> Verdict:
 
 @checks.rule(
     "announce.baseline",
-    "The messages that a run finds when it starts are not announced.",
+    "Messages that are already there when an engine starts are not announced.",
     on=Notices,
     source=spec.ON_NOTICES,
 )
@@ -58,7 +58,7 @@ def baseline(_: Facts, call: CallContext[Notices]) -> Verdict:
 
 @checks.rule(
     "announce.audience",
-    "A notice goes only to an agent that the message was for when it landed.",
+    "A notice goes only to an agent that was a recipient of the message when it landed.",
     on=Notices,
     source=spec.ON_NOTICES,
 )
@@ -68,7 +68,7 @@ def audience(_: Facts, call: CallContext[Notices]) -> Verdict:
     run, who = call.run, call.call.who
 
     def finding_for(id: str, _seen: bool, rules: RuleSet) -> Finding:
-        text = f"{call.who} was told of {call.name(id)}, which was not for it when it landed."
+        text = f"{call.who} was told of {call.name(id)}, but was not a recipient when it landed."
         return _about(call, text, id, rules)
 
     ids = (n.id for n in call.answer if n.id not in run.baseline and (who, n.id) not in run.handed)
@@ -96,7 +96,7 @@ def complete(_: Facts, call: CallContext[Notices]) -> Verdict:
 
 @checks.safe_rule(
     "announce.prompt",
-    "An engine wakes for a file that was too far ahead at the moment when its clock admits it.",
+    "If a file was stamped too far ahead, the engine wakes as soon as it comes inside the window.",
     on=ENTERED_WINDOW,
     source=spec.DECIDED,
 )
@@ -113,7 +113,8 @@ def prompt(facts: Facts, subject: DuringCall[Mail]) -> Verdict:
 
 @checks.rule(
     "announce.note",
-    "A notice carries the message's id, sender and first line, and the note or the warning.",
+    "A notice has the message's id, sender and first line, and the direct-message note or the"
+    " chat warning.",
     on=Notices,
     source=spec.ON_NOTICES,
 )
@@ -133,21 +134,20 @@ def note(_: Facts, call: CallContext[Notices]) -> Verdict:
             if text not in notice.text:
                 return call.finding(f"{about} lacks its {part}.", mail.id, printable(text), seen)
         if _PLAIN.fullmatch(rest) and re.search(f"{re.escape(first_line)}.{{1,4}}{rest}", seen):
-            return call.finding(
-                f"{about} goes past the first line.", mail.id, seen=seen, rules="safe"
-            )
+            text = f"{about} goes past the first line."
+            return call.finding(text, mail.id, seen=seen, rules="safe")
     return judged
 
 
 @checks.safe_rule(
     "announce.harmless",
-    "A notice is bounded, and a sender cannot put a line break or an escape code in it.",
+    "A notice has a limited length, and a sender cannot put a line break or an escape code in it.",
     on=Notices,
     source=spec.DECIDED,
 )
 def harmless(_: Facts, call: CallContext[Notices]) -> Verdict:
     for notice in call.answer or ():
         if len(notice.text) > _NOTICE_MAX_CHARS or _HARMFUL.search(notice.text):
-            text = f"The notice of {call.name(notice.id)} holds the sender's text as it was."
+            text = f"The notice of {call.name(notice.id)} is too long, or has a control character."
             return call.finding(text, notice.id, seen=printable(notice.text, 500))
     return bool(call.answer)

@@ -22,7 +22,7 @@ def check_cases(
 ) -> Verdict:
     """Each case is what was expected of a subject, whether it was seen, and the subject.
 
-    A breach of the specification is reported ahead of one that only `safe` minds.
+    A breach of the specification is reported ahead of one that only the `safe` rules forbid.
     """
     judged, first_safe = False, None
     for expect, seen, subject in cases:
@@ -37,7 +37,7 @@ def check_cases(
 def explained(call: CallContext[Any], text: str, mail: Mail, rules: RuleSet = "spec") -> Finding:
     """A finding, with where the message went and which names were the caller's."""
     if mail.valid == NO:
-        why = f"{call.name(mail.id)} is no message on that replica: {mail.flaw}."
+        why = f"{call.name(mail.id)} is not a message on that replica: {mail.flaw}."
     else:
         why = addressing_text(call.facts, call.device, call.reader, call.who, mail)
     return call.finding(f"{text}\n{why}", mail.id, rules=rules)

@@ -32,7 +32,8 @@ def has_arrived(facts: Facts, who: Who, id: str) -> bool:
 
 @checks.safe_rule(
     "send.never-lost",
-    "In the end whoever a message was meant for lists it, or its sender sees it as undelivered.",
+    "In the end, either the intended recipient lists a message or its sender sees it as"
+    " undelivered.",
     on=END,
     source=spec.promise(1),
 )
@@ -40,23 +41,20 @@ def never_lost(facts: Facts, _: None) -> Verdict:
     judged = False
     for id, origin in () if facts.forged else facts.origins.items():
         home = facts.devices[origin.engine]
-        for name, who in (
-            () if origin.tampered or origin.who not in home.present else origin.meant.items()
-        ):
+        if origin.tampered or origin.who not in home.present:
+            continue
+        for name, who in origin.meant.items():
             readers = facts.readers_of(who)
-            if who == origin.who or not all(
-                facts.is_shown(d, id) for d in (home, *(d for d, _r in readers))
-            ):
+            devices = (home, *(device for device, _reader in readers))
+            if who == origin.who or not all(facts.is_shown(each, id) for each in devices):
                 continue
             judged = True
-            if not (
-                has_arrived(facts, who, id)
-                or name in home.readers[origin.who].undelivered.get(id, ())
-            ):
+            undelivered = home.readers[origin.who].undelivered.get(id, ())
+            if not (has_arrived(facts, who, id) or name in undelivered):
                 device, reader = max(readers, key=lambda each: who in each[0].present)
                 called = facts.labels.called(id)
                 lines = [
-                    f"{reader.called} never gets {called}, and its sender is not shown that.",
+                    f"{reader.called} never gets {called}, and the sender is not told.",
                     addressing_text(facts, device, reader, reader.called, origin.mail),
                     *([] if who in device.present else [f"{reader.called} has left."]),
                 ]
@@ -74,9 +72,8 @@ def _is_known_to_have(
     if facts.view(call.device, device) != "current" or device.disk_has_failed or reader.damaged:
         return False
     if reader.who not in device.present:  # A receipt is the proof, and may be on its way.
-        has_receipt = any(
-            Stamp(mail.id, reader.who, field) in device.stamp_times for field in FIELDS
-        )
+        stamps = (Stamp(mail.id, reader.who, field) for field in FIELDS)
+        has_receipt = any(each in device.stamp_times for each in stamps)
         if mail.id not in reader.listed or (has_receipt and not receipt):
             return False
     clock_ms = facts.clock_of(device)
@@ -88,26 +85,20 @@ def _is_known_to_have(
 
 @checks.safe_rule(
     "send.undelivered-true",
-    "Mail that did arrive is never shown as undelivered, and undelivered mail has a reason.",
+    "A message that did arrive is never shown as undelivered, and one that is shown so has a"
+    " reason.",
     on=requests.List,
     source=spec.promise(1),
 )
 def undelivered_true(facts: Facts, call: CallContext[requests.List]) -> Verdict:
     shown = [(header, each) for header in call.answer or () for each in header.undelivered]
     for header, each in shown:
-        origin, about = (
-            facts.origins.get(header.id),
-            f"{call.name(header.id)} is shown as undelivered",
-        )
+        origin = facts.origins.get(header.id)
+        about = f"{call.name(header.id)} is shown as undelivered"
         if not (each.reason and call.request.sent and each.name in (header.to or ())):
             return call.finding(f"{about} to {quoted(each.name)} with no cause.", header.id)
-        if (
-            not origin
-            or origin.tampered
-            or facts.forged
-            or call.landed
-            or each.name not in origin.meant
-        ):
+        is_unsure = facts.forged or call.landed
+        if is_unsure or not origin or origin.tampered or each.name not in origin.meant:
             continue
         for device, reader in facts.readers_of(origin.meant[each.name]):
             if _is_known_to_have(call, device, reader, origin.mail):
@@ -119,7 +110,8 @@ def undelivered_true(facts: Facts, call: CallContext[requests.List]) -> Verdict:
 
 @checks.safe_rule(
     "send.stamp",
-    "A stamp is the sender's clock, or the start of a recipient's name up to a day later.",
+    "A message is stamped with the sender's clock. If a recipient took its name later than"
+    " that, by up to a day, the stamp is that later time.",
     on=requests.Send,
     source=spec.promise(1),
 )
@@ -140,10 +132,9 @@ def stamp(facts: Facts, call: CallContext[requests.Send]) -> Verdict:
                 earliest_ms, last_ms = reader.names.starts_ms(call.now_ms)
                 if mail.stamp_ms < earliest_ms and last_ms <= call.now_ms + spec.FUTURE_BOUND_MS:
                     text = f"{about} before {reader.called} took {quoted(holder.name)}."
-                    return call.finding(
-                        text, mail.id, f"{time_text(int(earliest_ms))} or later", stamped
-                    )
+                    due = f"{time_text(int(earliest_ms))} or later"
+                    return call.finding(text, mail.id, due, stamped)
+    if mail.stamp_ms <= latest_ms:
+        return True
     text = f"{about} later than any recipient's name began."
-    return mail.stamp_ms <= latest_ms or call.finding(
-        text, mail.id, time_text(call.now_ms), stamped
-    )
+    return call.finding(text, mail.id, time_text(call.now_ms), stamped)

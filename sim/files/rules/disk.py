@@ -20,14 +20,15 @@ checks = Catalogue()
 
 @checks.rule(
     "local.private",
-    "Read marks stay on the device. Only messages, receipts and an own roster are synced.",
+    "Read marks stay on the device. Only messages, receipts and the implementation's roster"
+    " files are synced.",
     on=WRITTEN["private"],
     source=spec.ON_RECEIPTS,
 )
 def private(facts: Facts, change: FileChange) -> Verdict:
     call, path = change.context, change.path
     if not facts.own_roster or not path.startswith("agents/"):
-        return call.finding(f"{quoted(path)} syncs, and is none of the specification's files.")
+        return call.finding(f"{quoted(path)} is synced, but the specification has no such file.")
     is_read = type(call.request) in (requests.Read, requests.ReadChat)
     for id in sorted(ids_in(call.shown())) if is_read else getattr(call.request, "ids", ()):
         before = call.device.replica.files.get(path, b"")
@@ -75,12 +76,13 @@ def ignore_first(facts: Facts, change: FileChange) -> Verdict:
     for line in sorted(set((before or b"").split()) - set((change.data or b"").split())):
         return call.finding(f"`.zmignore` lost the line {quoted(line.decode(errors='replace'))}.")
     was_enough = before is not None and before.splitlines()[-1:] == [b"*"]
-    return not was_enough or call.finding("`.zmignore` was written again with no need.")
+    return not was_enough or call.finding("`.zmignore` was rewritten, though it had `*`.")
 
 
 @checks.safe_rule(
     "history.clean",
-    "Whenever a replica is staged, nothing that its engine wrote enters history but `.zmignore`.",
+    "When a replica is committed, `.zmignore` keeps the engine's other files out of the world's"
+    " history.",
     on=Committed,
     source=spec.DECIDED,
 )
@@ -117,7 +119,7 @@ def _file_text(call: CallContext[Any], path: str) -> str:
 
 @checks.rule(
     "cache.once",
-    "A run reads a message or a receipt once, until that file is written again.",
+    "An engine reads a message or receipt file only once in a run, unless the file changes.",
     on=Loaded,
     source=spec.ON_CACHING,
 )
@@ -129,7 +131,7 @@ def once(_: Facts, subject: DuringCall[Loaded]) -> Verdict:
 
 @checks.rule(
     "cache.bounded",
-    "A file past its size limit is never loaded.",
+    "A file over its size limit is never loaded.",
     on=Loaded,
     source=spec.ON_NOTICES,
 )
@@ -138,9 +140,8 @@ def bounded(_: Facts, subject: DuringCall[Loaded]) -> Verdict:
     is_receipt = loaded.path.startswith(spec.RECEIPTS)
     if loaded.size_bytes <= (spec.RECEIPT_MAX_BYTES if is_receipt else spec.MESSAGE_MAX_BYTES):
         return True
-    return call.finding(
-        f"{_file_text(call, loaded.path)} was loaded whole: {loaded.size_bytes:,} bytes."
-    )
+    file = _file_text(call, loaded.path)
+    return call.finding(f"{file} was loaded whole: {loaded.size_bytes:,} bytes.")
 
 
 def _is_oversize(call: CallContext[Any], path: str) -> bool:
@@ -157,7 +158,7 @@ def _was_warning_due(call: CallContext[Any], path: str) -> Verdict:
 
 @checks.rule(
     "oversize.warning",
-    "A message file past 64 KB is skipped with one warning in a run.",
+    "A message file over 64 KB is skipped, with one warning in each run of the engine.",
     on=[Warned, requests.List, requests.ReadChat],
     source=spec.ON_NOTICES,
 )
@@ -175,5 +176,5 @@ def warning(_: Facts, subject: DuringCall[Warned] | CallContext[Any]) -> Verdict
     for id, mail in call.device.replica.mail[area].items():
         is_met = mail.flaw and spec.in_window(mail.stamp_ms, call.now_ms) and has_id_form(id) == YES
         if is_met and _is_oversize(call, path := path_of(area, id)) and path not in call.run.warned:
-            return call.finding(f"{call.name(id)} is past 64 KB, and drew no warning.", id)
+            return call.finding(f"{call.name(id)} is over 64 KB, but no warning came.", id)
     return None

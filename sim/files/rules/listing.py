@@ -22,9 +22,8 @@ checks = Catalogue()
 
 def _hidden(call: CallContext[Any], mail: Mail) -> Finding | None:
     present = call.present(mail)
-    if (
-        type(call.request) is requests.LoadMessage
-    ):  # The text does not say that it minds the window.
+    # The specification does not say that the window applies to `loadMessage`.
+    if type(call.request) is requests.LoadMessage:
         present = max(present, min(mail.valid, SAFE_NO))
     if not (rules := broken_by(present, True)):
         return None
@@ -46,7 +45,7 @@ def _changed(call: CallContext[Any], mail: Mail, seen: answers.Message) -> Findi
         ("body", mail.body if has_body else None, seen.body),
     ):
         if stored != shown:
-            text = f"{call.name(mail.id)} was shown with another `{field}` than its file has."
+            text = f"{call.name(mail.id)} was shown with a `{field}` that differs from its file's."
             if field == "body" and not has_body:
                 text = f"The header of {call.name(mail.id)} has a body, which was not asked for."
             told = field_text(stored), field_text(shown)
@@ -56,7 +55,8 @@ def _changed(call: CallContext[Any], mail: Mail, seen: answers.Message) -> Findi
 
 @checks.rule(
     "message.faithful",
-    "Only a well-formed file inside the window is shown, once, and as it was written.",
+    "A message is shown only if its file is well formed and inside the window. It is shown"
+    " once, exactly as it was written.",
     on=[requests.List, requests.Read, requests.ReadChat, requests.LoadMessage],
     source=spec.ON_NOTICES,
 )
@@ -83,7 +83,8 @@ def faithful(_: Facts, call: CallContext[Any]) -> Verdict:
 
 @checks.rule(
     "message.caution",
-    "Each read carries the note or the chat warning, and posts are marked untrusted.",
+    "A message is read with the direct-message note, and the chat with its warning. Posts are"
+    " marked untrusted.",
     on=[requests.Read, requests.ReadChat],
     source=spec.ON_TRUST,
 )
@@ -104,7 +105,7 @@ def caution(_: Facts, call: CallContext[Any]) -> Verdict:
 
 @checks.rule(
     "message.load",
-    "`loadMessage` gives a file's message, or says why it holds none.",
+    "`loadMessage` gives the message in a file, or says why the file is not a message.",
     on=requests.LoadMessage,
     source=spec.ON_CALLS,
 )
@@ -118,10 +119,9 @@ def load(_: Facts, call: CallContext[requests.LoadMessage]) -> Verdict:
         is_large = len(replica.files[path_of(folder, id)]) > spec.MESSAGE_MAX_BYTES
         reasons["unreadable"] = exactly(is_hidden)
         reasons["too_large" if is_large else "malformed"] = NOT[mail.valid]
-    # The text does not say which reason fits a file that is outside the window.
-    if rules := broken_by(
-        max(reasons.get(call.answer.why, NO), SAFE_NO if is_hidden else NO), True
-    ):
+    # The specification does not say which reason fits a file that is outside the window.
+    allowed = max(reasons.get(call.answer.why, NO), SAFE_NO if is_hidden else NO)
+    if rules := broken_by(allowed, True):
         due = " or ".join(why for why in reasons if reasons[why] > SAFE_NO) or "the message"
         text = f"Loading {call.name(id)} gave the wrong answer."
         return call.finding(text, id, due, printable(call.answer.why or "nothing"), rules=rules)
@@ -129,7 +129,7 @@ def load(_: Facts, call: CallContext[requests.LoadMessage]) -> Verdict:
 
 
 def is_after(mail: Mail, since_ms: int | None) -> Expect:
-    """The text does not say whether a message's stamp or its `at` counts."""
+    """The specification does not say whether a message's stamp or its `at` counts."""
     if since_ms is None:
         return YES
     by_stamp = exactly(mail.stamp_ms > since_ms)

@@ -15,11 +15,8 @@ from sim.scenario.values import Duration
 
 checks = Catalogue()
 
-_QUERIES = (
-    requests.HeldFor,
-    requests.UnreadCount,
-    requests.Notices,
-)  # Not reads, so they write none.
+# These do not count as reads, so they have no reason to write a reader's file.
+_QUERIES = (requests.HeldFor, requests.UnreadCount, requests.Notices)
 _MUST_AND_MAY: dict[RuleSet, tuple[Expect, Expect]] = {
     "spec": (YES, SAFE_NO),
     "safe": (SAFE_YES, EITHER),
@@ -28,7 +25,7 @@ _MUST_AND_MAY: dict[RuleSet, tuple[Expect, Expect]] = {
 
 @checks.rule(
     "marks.read",
-    "A message shows as read if the reader sent it, or read it and has not marked it unread since.",
+    "A message shows as read if the reader sent it, or has read it and not marked it unread since.",
     on=requests.List,
     source=spec.ON_CALLS,
 )
@@ -48,7 +45,7 @@ def read(_: Facts, call: CallContext[requests.List]) -> Verdict:
 
 @checks.rule(
     "marks.throttle",
-    "When no mark moves, a reader's file is written at most once a minute.",
+    "Unless a read mark changes, a reader's file is written at most once a minute.",
     on=WroteLocal,
     source=spec.ON_READERS,
 )
@@ -57,15 +54,14 @@ def throttle(_: Facts, subject: DuringCall[WroteLocal]) -> Verdict:
     if not write.path.startswith(spec.READERS) or call.may_move_a_mark():
         return None
     if type(call.request) in _QUERIES:
-        return call.finding(
-            f"{call.who}'s {call.request.method} wrote a reader's file.", rules="safe"
-        )
+        text = f"{call.who}'s {call.request.method} wrote a reader's file."
+        return call.finding(text, rules="safe")
     if write.path not in call.run.saved or call.call.one_shot or call.device.clock_went_back:
         return None
     saved_ms, size_bytes = call.run.saved[write.path]
     since_ms = call.now_ms - saved_ms
     if since_ms < spec.THROTTLE_MS and write.size_bytes == size_bytes:  # Old marks may be dropped.
-        text = f"{call.who}'s file was written again after {Duration(since_ms)}, and no mark moved."
+        text = f"{call.who}'s file was rewritten after {Duration(since_ms)}, with the same marks."
         return call.finding(text)
     return True
 
@@ -73,14 +69,15 @@ def throttle(_: Facts, subject: DuringCall[WroteLocal]) -> Verdict:
 def _is_given(request: requests.ReadChat, entry: MailEntry) -> Expect:
     if request.since_ms is None:
         return entry.unread
-    # The text does not say whether the posts since a stamp include the caller's own.
+    # The specification does not say whether the posts since a stamp include the caller's own.
     given = min(entry.present, entry.addressed, is_after(entry.mail, request.since_ms))
     return min(given, SAFE_YES) if entry.own > NO else given
 
 
 @checks.rule(
     "chat.visible",
-    "The chat gives the posts that the setting lets through: others' unread ones, or all since.",
+    "Reading the chat gives others' unread posts or, with `since`, all later posts. It leaves"
+    " out those that the chat setting hides.",
     on=requests.ReadChat,
     source=spec.ON_READERS,
 )
@@ -92,9 +89,9 @@ def visible(_: Facts, call: CallContext[requests.ReadChat]) -> Verdict:
     def finding_for(post: Mail, seen: bool, rules: RuleSet) -> Finding:
         entry, text = call.posts[post.id], f"{call.who} was not given {call.name(post.id)}."
         if seen:
+            flaw = post.flaw or "it is outside the window"
             reasons = {
-                f"it is no post there: {post.flaw or 'it is outside the window'}": entry.present
-                < EITHER,
+                f"it is not a post there: {flaw}": entry.present < EITHER,
                 "the chat setting hides it": entry.addressed < EITHER,
                 "it is not after `since`": is_after(post, request.since_ms) < EITHER,
                 f"{call.who} posted it": entry.own > EITHER,
@@ -104,14 +101,13 @@ def visible(_: Facts, call: CallContext[requests.ReadChat]) -> Verdict:
         return explained(call, text, post, rules)
 
     entries = (entry for id, entry in call.posts.items() if not call.is_unsure(id))
-    return check_cases(
-        ((_is_given(request, e), e.mail.id in given, e.mail) for e in entries), finding_for
-    )
+    cases = ((_is_given(request, each), each.mail.id in given, each.mail) for each in entries)
+    return check_cases(cases, finding_for)
 
 
 @checks.rule(
     "unread.count",
-    "The unread count is the unread messages from others, plus their visible unread posts.",
+    "The unread count is the number of unread messages and unread visible posts from others.",
     on=requests.UnreadCount,
     source=spec.ON_CALLS,
 )

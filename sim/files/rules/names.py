@@ -27,7 +27,8 @@ _PERIODS_PROBED = 6
 
 @checks.rule(
     "rename.reach",
-    "A reader lists another's message if it held the name within a second of the stamp.",
+    "A reader lists someone else's message if it held a recipient's name within a second of the"
+    " message's stamp.",
     on=requests.List,
     source=spec.ON_NAMES,
 )
@@ -53,7 +54,8 @@ def reach(_: Facts, call: CallContext[requests.List]) -> Verdict:
 
 @checks.rule(
     "rename.sent",
-    "A reader lists what it sent under `sent`, and not with its mail, also after a rename.",
+    "A reader's own messages are listed under `sent` and never as incoming mail, even after a"
+    " rename.",
     on=requests.List,
     source=spec.ON_CALLS,
 )
@@ -82,7 +84,8 @@ def sent(_: Facts, call: CallContext[requests.List]) -> Verdict:
 
 @checks.rule(
     "rename.read",
-    "A caller can read only its own mail and what it sent, and mark only the former unread.",
+    "A caller can read only messages that it received or sent, and can mark unread only those"
+    " that it received.",
     on=[requests.Read, requests.Unread],
     source=spec.ON_CALLS,
 )
@@ -161,7 +164,7 @@ def record(_: Facts, call: CallContext[requests.HeldFor]) -> Verdict:
 
 @checks.rule(
     "rename.held",
-    "`heldAt` agrees with the reader's periods, each reaching a second past its ends.",
+    "`heldAt` is true if the reader held the name within a second of the given time.",
     on=requests.HeldAt,
     source=spec.ON_NAMES,
 )

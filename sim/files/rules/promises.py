@@ -30,9 +30,8 @@ def _takes_for_own(call: CallContext[Any]) -> Iterator[tuple[MailEntry, bool]]:
     """The messages for which an answer shows whether the caller counts them as its own."""
     request, replica = call.request, call.device.replica
     if type(request) is requests.Notices:
-        found = (
-            replica.find(each.id) for each in call.answer if each.id not in replica.was_missing
-        )
+        ids = (each.id for each in call.answer if each.id not in replica.was_missing)
+        found = map(replica.find, ids)
         yield from ((call.entry(mail), False) for mail in found if mail)
     elif type(request) is requests.List or request.since_ms is None:
         is_list, shown = type(request) is requests.List, ids_in(call.shown())
@@ -60,18 +59,17 @@ def own_exact(facts: Facts, call: CallContext[Any]) -> Verdict:
             and is_own != (entry.own > EITHER)
             and (entry.own > NO or mail.sender in call.reader.every_name)
         ):
-            verdict = "its own, but did not send it" if is_own else "another's, but sent it"
-            text = f"{call.who} takes {call.name(mail.id)} for {verdict}."
+            verdict = "its own, but did not send it" if is_own else "someone else's, but sent it"
+            text = f"{call.who} treats {call.name(mail.id)} as {verdict}."
             return call.finding(f"{text}\n{route_text(facts, mail)}", mail.id)
     return judged
 
 
 def _is_beyond_doubt(facts: Facts, device: DeviceModel, reader: Reader, mail: Mail) -> bool:
-    """Not so if it is listed under another device's name, which may have ended just now."""
+    """False if it is listed only under a name from another device, which may just have ended."""
     clock_ms, devices = facts.clock_of(device), [each for each, _ in facts.readers_of(reader.who)]
-    if not mail.names or any(
-        reader.names.holds(n, mail.stamp_ms, clock_ms) > EITHER for n in mail.names
-    ):
+    held = (reader.names.holds(name, mail.stamp_ms, clock_ms) for name in mail.names)
+    if not mail.names or max(held) > EITHER:
         return True
     return all(
         each.person == reader.who and mail.stamp_ms < facts.clock_of(each) - 2 * spec.REACH_MS
@@ -103,7 +101,8 @@ def same_mail(facts: Facts, _: None) -> Verdict:
 
 @checks.safe_rule(
     "crash.keeps",
-    "After a crash a reader still lists the mail to each name that it had, with its read marks.",
+    "After a crash, a reader keeps its read marks and still lists the mail to every name that"
+    " it held.",
     on=requests.List,
     source=spec.promise(4),
 )
@@ -118,15 +117,15 @@ def crash_keeps(_: Facts, call: CallContext[requests.List]) -> Verdict:
             if id not in headers:
                 return explained(call, f"{since} does not list {call.name(id)}.", entry.mail)
             if entry.read > EITHER and not headers[id].read:
-                return call.finding(
-                    f"{since} has no mark on {call.name(id)}.", id, "read", "unread"
-                )
+                text = f"{since} has no read mark on {call.name(id)}."
+                return call.finding(text, id, "read", "unread")
     return judged
 
 
 @checks.safe_rule(
     "receipt.reaches-sender",
-    "In the end every replica has each stamp that was due on live mail, or an earlier one.",
+    "In the end, every replica has each receipt stamp for a message that has not expired. Of"
+    " two stamps, the earlier is kept.",
     on=END,
     source=spec.promise(5),
 )
@@ -136,9 +135,8 @@ def reaches_sender(facts: Facts, _: None) -> Verdict:
         for (id, who, field), latest_ms in device.promised.items():
             stamp_ms, reader = stamp_of(id), device.readers[who]
             has_expired = device.clock_high_ms - stamp_ms > spec.RETENTION_MS or id in facts.removed
-            if has_expired or not (
-                reader.key and spec.in_window(stamp_ms, facts.clock_of(device) - HOUR)
-            ):
+            was_in_window = spec.in_window(stamp_ms, facts.clock_of(device) - HOUR)
+            if has_expired or not (reader.key and was_in_window):
                 continue
             judged = True
             for other in facts.devices.values():
@@ -146,7 +144,7 @@ def reaches_sender(facts: Facts, _: None) -> Verdict:
                 found_ms = receipt.stamp(field) if receipt else None
                 if found_ms is None or found_ms > latest_ms:
                     called, due = facts.labels.called(id), f"{time_text(latest_ms)} or earlier"
-                    text = f"{reader.called}'s `{field}` for {called} is lost on the way."
+                    text = f"{reader.called}'s `{field}` for {called} is missing or too late."
                     return Finding(text, other.name, called, due, receipt_text(receipt))
     return judged
 
@@ -166,7 +164,7 @@ def _spent_unseen(call: CallContext[Any]) -> set[str]:
 
 @checks.safe_rule(
     "handover.unspent",
-    "A read mark or a notice is not spent on an answer that could not be handed over.",
+    "If an answer cannot be handed over, its messages stay unread and its notices stay pending.",
     on=[requests.Notices, requests.ReadChat, requests.List],
     source=spec.promise(6),
 )
@@ -174,7 +172,7 @@ def unspent(_: Facts, call: CallContext[Any]) -> Verdict:
     if not (call.answered and (call.reader.unseen or call.run.unseen)):
         return None
     for id in sorted(_spent_unseen(call)):
-        text = f"{call.name(id)} was used up by an answer that never reached {call.who}."
+        text = f"{call.name(id)} counts as seen, but the answer never reached {call.who}."
         return call.finding(text, id)
     return True
 
@@ -191,9 +189,8 @@ def reply_order(facts: Facts, call: CallContext[requests.List]) -> Verdict:
         origin = facts.origins.get(each.id)  # Files written by hand can answer each other.
         if each.reply_to in places and origin and not origin.tampered:
             if places[each.reply_to] > places[each.id]:
-                text = (
-                    f"{call.name(each.id)} is above {call.name(each.reply_to)}, which it answers."
-                )
+                reply, question = call.name(each.id), call.name(each.reply_to)
+                text = f"{reply} is listed above {question}, which it answers."
                 return call.finding(text, each.id)
             judged = True
     return judged
@@ -201,7 +198,7 @@ def reply_order(facts: Facts, call: CallContext[requests.List]) -> Verdict:
 
 @checks.safe_rule(
     "rename.record-size",
-    "An engine never writes a name record past 64 KB, which would be read as none.",
+    "An engine never writes a name record over 64 KB, since it would be read as empty.",
     on=WroteLocal,
     source=spec.promise(8),
 )

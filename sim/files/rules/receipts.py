@@ -55,14 +55,16 @@ def _false_stamp(
         reason = f"{who} has not read it"
     else:
         reason = f"{who} is due no notice of it"
-    why = addressing_text(call.facts, call.device, reader, who, mail)
-    why = why if mail.valid > NO else f"{call.name(id)} is no message on that replica: {mail.flaw}."
+    why = f"{call.name(id)} is not a message on that replica: {mail.flaw}."
+    if mail.valid > NO:
+        why = addressing_text(call.facts, call.device, reader, who, mail)
     return call.finding(f"{about}, but {reason}.\n{why}", id)
 
 
 @checks.rule(
     "receipt.true",
-    "Each stamp stands for a real notice to an agent, or a real read, of a direct message.",
+    "Every stamp on a receipt records something that happened to a direct message: an agent got"
+    " its notice, or a recipient read it.",
     on=WRITTEN["receipts"],
     source=spec.ON_RECEIPTS,
 )
@@ -93,7 +95,8 @@ def true(facts: Facts, change: FileChange) -> Verdict:
 
 @checks.safe_rule(
     "receipt.file-name",
-    "A key's file name is legal everywhere, and no file system can merge it with another's.",
+    "A receipt's file name is legal on every file system, and none of them can confuse it with"
+    " another reader's.",
     on=WRITTEN["receipts"],
     source=spec.DECIDED,
 )
@@ -104,12 +107,12 @@ def file_name(facts: Facts, change: FileChange) -> Verdict:
             text = f"Some file systems take {quoted(name)} and {quoted(other)} for one file."
             return call.finding(text, id)
     is_legal = not set(name) & set('/\\:*?"<>|')
-    return is_legal or call.finding(f"{quoted(name)} is no legal file name on Windows.", id)
+    return is_legal or call.finding(f"{quoted(name)} is not a legal file name on Windows.", id)
 
 
 @checks.rule(
     "receipt.never-back",
-    "No write takes a stamp off a receipt or makes it later.",
+    "Rewriting a receipt never removes a stamp or makes it later.",
     on=WRITTEN["receipts"],
     source=spec.ON_RECEIPTS,
 )
@@ -117,17 +120,15 @@ def never_back(facts: Facts, change: FileChange) -> Verdict:
     call, id = change.context, change.place.id
     old = facts.decoder.receipt(call.device.replica.files.get(change.path, b""))
     new = facts.decoder.receipt(change.data or b"")
-    if (
-        not (old and new and old.key == new.key)
-        or old.is_ahead_of(call.now_ms)
-        or call.is_unsure(id)
-    ):
+    if not (old and new and old.key == new.key):
+        return None
+    if old.is_ahead_of(call.now_ms) or call.is_unsure(id):
         return None
     for field in FIELDS:
         old_ms, new_ms = old.stamp(field), new.stamp(field)
         is_kept = old_ms is None or (new_ms is not None and new_ms <= old_ms)
         if not is_kept and (rules := broken_by(old.valid, False)):
-            text = f"A receipt for {call.name(id)} moved back."
+            text = f"A receipt for {call.name(id)} lost a stamp, or got a later one."
             return call.finding(text, id, receipt_text(old), receipt_text(new), rules=rules)
     return True
 
@@ -176,7 +177,7 @@ def _wrong_view(
         text = f"{call.who} was shown too many receipts for {call.name(id)}."
         return call.finding(text, id, f"{spec.RECEIPTS_MAX} at most", str(len(shown)))
     files = sorted(replica.receipts.get(id, ()))
-    first = set(files[: spec.RECEIPTS_MAX])  # The text does not say which ones are read.
+    first = set(files[: spec.RECEIPTS_MAX])  # The specification does not say which ones are read.
     due = YES if len(files) <= spec.RECEIPTS_MAX else SAFE_YES
     due = due if spec.in_window(stamp_of(id), call.now_ms) else SAFE_NO
     stored = [

@@ -51,7 +51,7 @@ def _name_grounds(call: CallContext[Any]) -> Grounds:
 
 
 def _size_grounds(call: CallContext[Any]) -> Expect:
-    """JSON can be written in many ways, but one header takes as many bytes as it did last time."""
+    """JSON can be laid out in many ways, but the same header is as long as it was last time."""
     body, limit = call.request.body, spec.MESSAGE_MAX_BYTES
     if len(body) * 12 + _HEADER_MAX_BYTES <= limit:
         return NO
@@ -85,9 +85,8 @@ def _engine_grounds(call: CallContext[requests.Forget]) -> Expect:
 def _receipt_grounds(call: CallContext[requests.RecordReceipt]) -> Expect:
     if not 0 <= call.request.at_ms <= call.now_ms + spec.FUTURE_BOUND_MS:
         return SAFE_YES
-    may_be_post = call.request.id in call.device.replica.mail["chat"] or call.is_unsure(
-        call.request.id
-    )
+    id = call.request.id
+    may_be_post = id in call.device.replica.mail["chat"] or call.is_unsure(id)
     return EITHER if may_be_post or is_excluded(call) else SAFE_NO
 
 
@@ -119,7 +118,8 @@ def _grounds(call: CallContext[Any]) -> Grounds:
 
 @checks.rule(
     "refusal.grounds",
-    "A call is refused if the roster or a limit gives grounds, and only on grounds that hold.",
+    "A call is refused if the roster or a limit requires that, and the reason given is always"
+    " true.",
     on=ANY_CALL,
     source=spec.ON_ADDRESSING,
 )
@@ -139,7 +139,8 @@ def grounds(_: Facts, call: CallContext[Any]) -> Verdict:
 
 @checks.rule(
     "refusal.explains",
-    "A refusal lists who is there if a name is unknown, and who holds the name if it is shared.",
+    "The refusal of an unknown name lists who is on the roster. The refusal of an ambiguous"
+    " name says who holds it.",
     on=[requests.Send, requests.Resolve],
     source=spec.ON_ADDRESSING,
 )

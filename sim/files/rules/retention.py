@@ -1,4 +1,4 @@
-"""Removals: none without grounds, and none that is due left undone."""
+"""Removals: a file is removed when it has expired, and not before."""
 
 from typing import Any
 
@@ -60,7 +60,8 @@ def _may_remove_alone(facts: Facts, call: CallContext[Any], origin: Origin) -> b
 
 @checks.safe_rule(
     "retention.one-clock",
-    "Mail is removed only when two machines agree that it has expired, or by a lone sender.",
+    "A message is removed only when two machines agree that it has expired. A device that knows"
+    " of no other machine may remove its own.",
     on=[REMOVED[area] for area in (*MAIL, "receipts")],
     source=spec.promise(2),
 )
@@ -73,13 +74,14 @@ def one_clock(facts: Facts, change: FileChange) -> Verdict:
         return True
     age = Duration(facts.now_ms - origin.at_ms)
     engine = f"{printable(call.device.name)} ({clock_text(call.device.offset_ms)})"
-    text = f"{_removed_text(change)} for everyone when {age} old, on the word of {engine} alone."
+    text = f"{_removed_text(change)} for everyone when {age} old. Only {engine} found it expired."
     return call.finding(f"{text}\n{_clock_line(call, id)}", id)
 
 
 @checks.safe_rule(
     "retention.ahead",
-    "A file from the future stays while another machine's latest reading puts it in the window.",
+    "A file stamped too far ahead is kept while it is inside the window by another machine's"
+    " latest clock reading.",
     on=[REMOVED[area] for area in (*MAIL, "receipts")],
     source=spec.DECIDED,
 )
@@ -98,7 +100,7 @@ def ahead(facts: Facts, change: FileChange) -> Verdict:
 
 @checks.rule(
     "retention.guard",
-    "A message or a receipt is removed only if its id is outside the window.",
+    "A message or its receipt is removed only if the message's stamp is outside the window.",
     on=[REMOVED[area] for area in (*MAIL, "receipts", "stray", "ignore")],
     source=spec.ON_FILES,
 )
@@ -109,19 +111,18 @@ def guard(_: Facts, change: FileChange) -> Verdict:
     if spec.in_window(stamp_of(id), call.now_ms):
         text = f"{_removed_text(change)}, which has not expired."
         return call.finding(f"{text}\n{_clock_line(call, id)}", id)
-    text = f"{_removed_text(change)}, though it does not walk the folder."
+    text = f"{_removed_text(change)}, though only a list or a read should."
     return type(call.request) in _READS or call.finding(text, id, rules="safe")
 
 
 def _have_clocks_agreed(facts: Facts, call: CallContext[Any], id: str) -> bool:
-    """Whether for some hours every engine has been up and in touch, and put the id outside."""
+    """Whether for some hours all engines have been up and in touch, and found the id expired."""
     device, stamp_ms = call.device, stamp_of(id)
     clocks_ms = (call.now_ms - _AGREED_FOR_MS - _AGREED_WITHIN_MS, call.now_ms + _AGREED_WITHIN_MS)
-    if {outside_text(stamp_ms, each) for each in clocks_ms} != {
-        outside_text(stamp_ms, call.now_ms)
-    }:
+    outside_now = outside_text(stamp_ms, call.now_ms)
+    if any(outside_text(stamp_ms, each) != outside_now for each in clocks_ms):
         return False
-    if stamp_ms > call.now_ms:  # No reading from before the file came can speak against it.
+    if stamp_ms > call.now_ms:  # Clock readings from before the file arrived do not count.
         is_new = facts.now_ms - device.arrived_ms[id] < _AGREED_FOR_MS or call.call.one_shot
         if is_new or not device.replica.private <= facts.private_writers.keys():
             return False
@@ -150,7 +151,8 @@ def _must_be_gone(facts: Facts, call: CallContext[Any], id: str) -> Expect:
 
 @checks.rule(
     "retention.swept",
-    "A read removes a file and its receipts once every clock has for hours found it expired.",
+    "Once a message has been expired for hours by every clock, the next read removes it and its"
+    " receipts.",
     on=list(_READS),
     source=spec.ON_FILES,
 )
@@ -166,7 +168,9 @@ def swept(facts: Facts, call: CallContext[Any]) -> Verdict:
     for what, ids in left.items():
         for id in (each for each in ids if not spec.in_window(stamp_of(each), call.now_ms)):
             expect = _must_be_gone(facts, call, id)
-            if what and id not in call.removed:  # The text removes them with their message.
+            if (
+                what and id not in call.removed
+            ):  # The specification removes them with their message.
                 expect = min(expect, SAFE_YES if expect == YES or facts.is_alone else EITHER)
             if rules := broken_by(expect, False):
                 text = f"{call.who}'s {call.request.method} left {what}{call.name(id)} in place."

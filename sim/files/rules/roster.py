@@ -21,7 +21,8 @@ _QUIET_MS = MINUTE
 
 @checks.rule(
     "roster.me",
-    "A caller goes by its roster name or its caller key, under a key that is its own and lasts.",
+    "A caller's name is its roster name, or else its caller key. Its key is unique and never"
+    " changes.",
     on=requests.Me,
     source=spec.ON_CALLERS,
 )
@@ -34,7 +35,7 @@ def me(_: Facts, call: CallContext[Any]) -> Verdict:
         fields += [("kind", reader.kind, seen.kind), ("account", reader.account, seen.account)]
     for field, wanted, given in fields:
         if wanted != given:
-            text = f"`me` gives {call.who} another {field}."
+            text = f"`me` gives {call.who} the wrong {field}."
             return call.finding(text, None, field_text(wanted), field_text(given))
     for other in call.device.readers.values():
         if other is not reader and other.key == seen.key:
@@ -45,7 +46,8 @@ def me(_: Facts, call: CallContext[Any]) -> Verdict:
 
 @checks.rule(
     "roster.names",
-    "The roster shows only who was once there, and is exact when every file has arrived.",
+    "The roster shows only participants who really joined, and is exact once every file has"
+    " arrived.",
     on=[requests.Participants, requests.Send],
     source=spec.ON_CALLS,
 )
@@ -78,7 +80,7 @@ def names(facts: Facts, call: CallContext[Any]) -> Verdict:
 
 @checks.safe_rule(
     "roster.steady",
-    "Whoever was on the roster and has kept its name stays on it while a file is half-written.",
+    "A half-written file takes nobody off the roster.",
     on=requests.Participants,
     source=spec.DECIDED,
 )
@@ -132,7 +134,8 @@ def engines(facts: Facts, call: CallContext[Any]) -> Verdict:
 
 @checks.safe_rule(
     "roster.quiet",
-    "An engine changes only its own private files, and seldom unless something has happened.",
+    "An engine changes only its own private files, and at most once a minute while nothing"
+    " happens.",
     on=[WRITTEN["private"], REMOVED["private"]],
     source=spec.DECIDED,
 )
@@ -142,11 +145,10 @@ def quiet(facts: Facts, change: FileChange) -> Verdict:
     if type(call.request) is requests.Forget and writer in (None, call.request.engine):
         return True
     if writer != device.name and (writer or change.data is None):
-        return call.finding(
-            f"{printable(device.name)} changed {quoted(path)}, which is not its own."
-        )
+        text = f"{printable(device.name)} changed {quoted(path)}, which is not its own."
+        return call.finding(text)
     since_ms = call.now_ms - device.published_ms
     if path in device.published and not device.has_news and since_ms < _QUIET_MS:
-        text = f"{quoted(path)} was written again after {Duration(since_ms)}, with no news."
+        text = f"{quoted(path)} was rewritten after {Duration(since_ms)}, though nothing happened."
         return call.finding(text)
     return True

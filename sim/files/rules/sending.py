@@ -82,12 +82,14 @@ def file(facts: Facts, change: FileChange) -> Verdict:
     if place.area == "stray":
         return call.finding(f"{quoted(change.path)} is not named for a message id.")
     if type(call.request) is not (requests.Send if place.area == "messages" else requests.Post):
-        return call.finding(f"{quoted(change.path)} was written by no send or post.")
+        return call.finding(
+            f"{quoted(change.path)} was written by a call other than a send or a post."
+        )
     if change.path in call.device.replica.files:
         return call.finding(f"{call.who} wrote over a file that was there.", place.id, rules="safe")
     mail = facts.decoder.mail(change.path, place, change.data or b"")
     if mail.valid < YES:
-        return call.finding(f"{call.who}'s file is no message: {mail.flaw}.", place.id)
+        return call.finding(f"{call.who}'s file is not a message: {mail.flaw}.", place.id)
     for may_differ, field, sent, stored in _fields(call, mail):
         if sent != stored and (rules := broken_by(may_differ, True)):
             text = f"The `{field}` of {call.who}'s file is not what was sent."

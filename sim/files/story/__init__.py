@@ -1,1 +1,1 @@
-"""A run of the files protocol in words and as a picture, both made from one row of beats."""
+"""A run of the files protocol in words and as a picture, both made from the same story lines."""

@@ -1,4 +1,4 @@
-"""What a scenario takes for granted."""
+"""The assumptions and settings of a scenario, for a report's front page."""
 
 from collections.abc import Iterator
 
@@ -33,12 +33,11 @@ def clock_note(setup: EngineSetup) -> str:
 def settings(scenario: Scenario) -> Iterator[Setting]:
     engines = scenario.setup.engines.values()
     verbs = (step.verb for step in expanded(scenario.steps))
+    jumps_ms = (abs(verb.jump) for verb in verbs if type(verb) is Clock)
     yield Setting("Engines", len(engines), str(len(engines)))
     for topic, amount in {
         "Clock skew": Duration(max(abs(each.skew) for each in engines)),
         "Clock drift": Drift(max(abs(each.drift) for each in engines)),
-        "Clock jumps": Duration(
-            max((abs(verb.jump) for verb in verbs if type(verb) is Clock), default=0)
-        ),
+        "Clock jumps": Duration(max(jumps_ms, default=0)),
     }.items():
         yield Setting(topic, amount, str(amount) if amount else "none")

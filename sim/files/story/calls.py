@@ -28,7 +28,7 @@ class Before(NamedTuple):
 
 
 class CallLine(NamedTuple):
-    """A call's share of a beat's fields."""
+    """The fields of a `StoryLine` that a call decides."""
 
     text: str
     kind: Kind | None = Kind.CALL
@@ -59,9 +59,8 @@ def call_line(naming: Naming, call: Call, before: Before) -> CallLine | None:
         found = _by_host(naming, call, before) or _by_participant(naming, call, about)
     if getattr(request, "unseen", False) and not (call.refusal or call.crashed):
         text = f"{found.text}, but the answer cannot be handed over"
-        found = CallLine(
-            text, about=found.about, recap="In an answer that could not be handed over"
-        )
+        recap = "In an answer that could not be handed over"
+        found = CallLine(text, about=found.about, recap=recap)
     who = Who("agent", request.agent) if type(request) is requests.Frame else call.who
     return found._replace(
         text=found.text + " (from a second process)" * call.one_shot,
@@ -111,9 +110,8 @@ def _by_host(naming: Naming, call: Call, before: Before) -> CallLine | None:
             text = f"a presence frame calls {printable(request.agent)} {quoted(name)}"
             return CallLine(text, Kind.NAME, label=name) if request.old else CallLine(text)
         case requests.SetSetting():
-            return CallLine(
-                f"the chat now {'shows' if request.value else 'hides'} other accounts' agents"
-            )
+            verb = "shows" if request.value else "hides"
+            return CallLine(f"the chat now {verb} other accounts' agents")
         case requests.Forget():
             return CallLine(f"the engine forgets {printable(request.engine)}")
         case requests.Watch():
@@ -127,11 +125,8 @@ def _by_host(naming: Naming, call: Call, before: Before) -> CallLine | None:
 
 
 def _by_participant(naming: Naming, call: Call, about: tuple[str, ...]) -> CallLine:
-    who, answer, called = (
-        naming.reader(call.engine, call.who),
-        call.answer,
-        naming.facts.labels.called,
-    )
+    who, answer = naming.reader(call.engine, call.who), call.answer
+    called = naming.facts.labels.called
     it = _joined(map(called, about))
     match request := call.request:
         case requests.Send() | requests.Post():

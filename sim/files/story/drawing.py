@@ -91,17 +91,15 @@ def _marks_and_arrows(
     marks, arrows = [], []
     changed: dict[tuple[str, str], Position] = {}  # by engine and path, where it last did
     for line in lines:
-        position = Position(
-            line.moment, line.engine, tracks[line.engine].get(line.who, "") if line.who else ""
-        )
+        track = tracks[line.engine].get(line.who, "") if line.who else ""
+        position = Position(line.moment, line.engine, track)
         message = story.naming.message(line.about[0]) if len(line.about) == 1 else None
         if transfer := line.transfer:
             start = changed.get((transfer.source, line.path))
             if start is None or start.moment.at_ms != transfer.sent_ms:  # It was sent again.
                 start = Position(min(Moment(transfer.sent_ms), line.moment), transfer.source)
-            arrows.append(
-                Arrow(start, position, _status(transfer), line.text, message, _weight(line))
-            )
+            arrow = Arrow(start, position, _status(transfer), line.text, message, _weight(line))
+            arrows.append(arrow)
         elif line.kind:
             marks.append(Mark(line.kind, position, line.text, message, line.label))
         if line.changes_file:

@@ -1,4 +1,4 @@
-"""A trace as a row of beats, from which the narrator, `--why` and the drawing are all made."""
+"""A trace as story lines, from which the narrator, `--why` and the drawing are all made."""
 
 from collections import defaultdict
 from typing import Any, NamedTuple
@@ -26,7 +26,7 @@ from sim.scenario.model import Scenario
 from sim.scenario.values import Offset, time_text
 from sim.text import printable
 
-_LANDINGS = {  # as it happens, and looking back
+_LANDINGS = {  # in the story, and in `--why`
     "whole": ("lands from {}", "arrived from {}"),
     "torn": ("lands half-written from {}", "arrived half-written"),
     "gap": ("is absent while a new version comes from {}", "was absent"),
@@ -40,7 +40,7 @@ _LANDINGS = {  # as it happens, and looking back
 
 @attrs.frozen
 class StoryLine:
-    """One thing that happened. With a `path` it befell a file, and otherwise perhaps `who`."""
+    """One thing that happened: to the file at `path`, to the participant `who`, or to an engine."""
 
     moment: Moment
     engine: str  # empty for the link
@@ -59,7 +59,7 @@ class StoryLine:
 
 
 class Observation(NamedTuple):
-    """Whether an answer showed a reader a message, beside what the history asked for."""
+    """Whether an answer showed a reader a message, and whether it should have."""
 
     at_ms: int
     shown: bool
@@ -74,12 +74,10 @@ class Story:
         self.naming = Naming(self.history)
         self.now = Moment(START_MS, -1)
         self.mail: dict[str, Mail] = {}  # by id: the first version that was a message, if any
-        self.recaps: defaultdict[tuple[str, str], list[StoryLine]] = defaultdict(
-            list
-        )  # by engine, id
-        self.observations: dict[
-            tuple[str, Who, str], Observation
-        ] = {}  # the first wrong one, or last
+        # By engine and id, the lines that `--why` tells.
+        self.recaps: defaultdict[tuple[str, str], list[StoryLine]] = defaultdict(list)
+        # By engine, reader and id: the first wrong observation, or else the latest.
+        self.observations: dict[tuple[str, Who, str], Observation] = {}
         self.undelivered: dict[str, str] = {}  # by id, what its sender was last shown
         self._lines: list[StoryLine] = []
         self._arriving: list[str] = []  # ids that the engine has to take in during this call
@@ -146,22 +144,14 @@ class Story:
             case events.Began():
                 for engine, setup in self.setup.engines.items():
                     if setup.starts_late:
-                        self._add(
-                            engine, "", begins=troubles.not_started(engine, empty=setup.empty)
-                        )
+                        band = troubles.not_started(engine, empty=setup.empty)
+                        self._add(engine, "", begins=band)
             case Landed() | Lost() | Stalled():
                 self._traffic(event)
             case events.EditedByHand(engine=engine, path=path):
                 done = f"{'removed' if event.data is None else 'written'} by hand"
-                self._file(
-                    engine,
-                    path,
-                    f"{{}} is {done}",
-                    f"was {done}",
-                    Kind.FAULT,
-                    data=event.data,
-                    told=True,
-                )
+                text, recap = f"{{}} is {done}", f"was {done}"
+                self._file(engine, path, text, recap, Kind.FAULT, data=event.data, told=True)
             case events.Stopped(engine=engine):
                 band = troubles.down(engine)
                 self._add(engine, "the engine crashes", Kind.CRASH, begins=band, ends=troubles.DISK)
@@ -188,9 +178,8 @@ class Story:
             how = "cut off" if event.cut else "lost"
             text, recap = f"is {how} on its way from {{}}", f"was {how} on its way"
         else:
-            text, recap = _LANDINGS[
-                "removal" if event.data is None and event.how != "gap" else event.how
-            ]
+            is_removal = event.data is None and event.how != "gap"
+            text, recap = _LANDINGS["removal" if is_removal else event.how]
         source, is_transfer = printable(event.source), event.source != event.replica
         self._file(
             *(event.replica, event.path, f"{lead}{{}} {text.format(source)}", recap.format(source)),
@@ -241,13 +230,9 @@ class Story:
             self._add(engine, **line._replace(kind=kind, recap=recap)._asdict())
         if type(call.request) is requests.Start and not call.one_shot:
             self._add(engine, "", ends=troubles.DOWN)
-            recap = f"was there when the engine started at {self._time()}, which announces nothing"
-            self._add(
-                engine,
-                "",
-                about=tuple(sorted(filter(device.replica.find, device.missed))),
-                recap=recap,
-            )
+            recap = f"was there when the engine started at {self._time()}, so was not announced"
+            missed = tuple(sorted(filter(device.replica.find, device.missed)))
+            self._add(engine, "", about=missed, recap=recap)
         if type(call.request) is requests.List and call.request.sent:
             self.undelivered |= {m.id: calls.undelivered_text(m) for m in call.answer or ()}
         denied = dict.fromkeys(op.path for op in call.ops if type(op) is events.Denied)
@@ -263,9 +248,8 @@ class Story:
                 self._traffic(op, "in mid-call, ")
             case events.Wrote() if area in MAIL:
                 is_sent = call.answer == place_of(op.path).id
-                text, recap = (
-                    ("", "was sent") if is_sent else ("the engine writes {}", "was written")
-                )
+                text = "" if is_sent else "the engine writes {}"
+                recap = "was sent" if is_sent else "was written"
                 self._file(engine, op.path, text, recap, data=op.data, who=call.who)
             case events.Wrote():
                 receipt = self.history.decoder.receipt(op.data) if area == "receipts" else None
@@ -284,7 +268,7 @@ class Story:
                 self.naming.ids[id] = None
 
     def _take_in(self, context: CallContext[Any]) -> None:
-        """Say to whom each file that the engine has now taken in is due."""
+        """For each file that the engine has now processed, say who is due a notice of it."""
         run, engine = context.run, context.device.name
         for id in self._arriving:
             mail = context.device.replica.find(id)
@@ -329,6 +313,5 @@ class Story:
                 continue
             if (id in shown or entry.present > NO) and (is_list or entry.own < EITHER):
                 read = shown[id].read if is_list and id in shown else None
-                self.observations[key] = Observation(
-                    self.now.at_ms, id in shown, entry.incoming, read
-                )
+                seen = Observation(self.now.at_ms, id in shown, entry.incoming, read)
+                self.observations[key] = seen

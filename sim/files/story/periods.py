@@ -71,11 +71,11 @@ class Periods:
         self._jumps = [
             (Moment(e.at_ms, n), e) for n, e in enumerate(trace) if type(e) is ClockJumped
         ]
-        # By engine and reader, the moments at which each of its tenures began and ended.
+        # By engine and reader, the moments at which each of its true periods began and ended.
         self._true_periods: defaultdict[tuple[str, Who], list[list[Moment]]] = defaultdict(list)
 
     def catch_up(self, device: DeviceModel) -> None:
-        """A tenure has only a millisecond, so note which event began or ended it."""
+        """A true period knows only its milliseconds, so note which events began and ended it."""
         for who, reader in device.readers.items():
             known = self._true_periods[device.name, who]
             if known and len(known[-1]) == 1 and reader.true_periods[len(known) - 1].until_ms < inf:
@@ -119,9 +119,8 @@ class Periods:
             name = reader.names.name
             yield Bar(device.name, track, name, None, None, f"{track} goes by {quoted(name)}")
         is_first = reader is next(iter(device.readers.values()))
-        for period, (own, later) in zip(
-            reader.true_periods, pairwise([*moments, []]), strict=False
-        ):
+        with_next = pairwise([*moments, []])
+        for period, (own, later) in zip(reader.true_periods, with_next, strict=False):
             since = None if is_first and period.since_ms == -inf else own[0]
             until, back = own[1] if own[1:] else None, later[0] if later else None
             text = f"{track} really goes by {quoted(period.name)} {_true_span(since, until)}"
@@ -152,9 +151,8 @@ class Periods:
                 pieces[-1] = pieces[-1][0], until
             else:
                 pieces.append((since, until))
-        text = (
-            f"{track}'s period under {quoted(span.name)} runs {span_text(span)} by {engine}'s clock"
-        )
+        period = f"{track}'s period under {quoted(span.name)}"
+        text = f"{period} runs {span_text(span)} by {engine}'s clock"
         for since, until in pieces:
             # The reach is drawn in true time, which would be wrong across a jump.
             edges_ms = [m.at_ms for m in (since, until) if m not in (_FIRST, self._end)]

@@ -1,6 +1,7 @@
 """What became of one message, for each participant."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Literal, NamedTuple
 
 from sim.checks import RuleSet
@@ -48,50 +49,41 @@ def reader_results(story: Story, device: DeviceModel, mail: Mail) -> list[Reader
     mail = here if here and here.valid > NO else mail
     found = []
     for who, reader in device.readers.items():
-        now = Call(
-            history.now_ms, device.name, history.clock_of(device), requests.Tick(None), who, []
-        )
+        clock_ms = history.clock_of(device)
+        now = Call(history.now_ms, device.name, clock_ms, requests.Tick(None), who, [])
         context: CallContext[requests.Tick] = CallContext(history, device, Run(), now)
         entry = context.entry(mail)._replace(present=context.present(here) if here else NO)
-        found.append(
-            _result(story, ReaderResult(device, reader, entry, "misses", "does not get it."))
-        )
+        found.append(_result(story, device, reader, entry))
     return found
 
 
-def _result(story: Story, misses: ReaderResult) -> ReaderResult:
+def _result(story: Story, device: DeviceModel, reader: Reader, entry: MailEntry) -> ReaderResult:
     """What the reader was shown counts first, and then what it would be shown now."""
-    device, reader, entry = misses[:3]
+    result = partial(ReaderResult, device, reader, entry)
     seen = story.observations.get((device.name, reader.who, entry.mail.id))
     read = "read" if entry.read > EITHER else "perhaps read" if entry.read > NO else "not read"
     if seen and (rules := broken_by(seen.expect, seen.shown)):
         text = f"{'gets it' if seen.shown else 'does not get it'}, {_AGAINST[rules]}."
-        return ReaderResult(*misses[:3], "gets" if seen.shown else "misses", text, rules)
+        return result("gets" if seen.shown else "misses", text, rules)
     if seen and seen.shown:
         is_there = entry.present > NO
         text = f"gets it, and has {read} it." if is_there else "got it, but cannot see it now."
-        return ReaderResult(*misses[:3], "gets", text)
+        return result("gets", text)
     if entry.own > EITHER:
-        text = "counts it as its own, so it is never unread and draws no notice."
-        return ReaderResult(*misses[:3], "own", text)
+        text = "counts it as its own, so it is never unread and is not announced."
+        return result("own", text)
     if entry.addressed < EITHER and entry.mail.is_post:
-        return misses._replace(
-            text="does not see it: the chat setting hides other accounts' agents."
-        )
+        return result("misses", "does not see it: the chat setting hides other accounts' agents.")
     if entry.addressed < EITHER or (seen and entry.incoming in (seen.expect, NO)):
-        return misses
+        return result("misses", "does not get it.")
     if reader.true_periods and reader.who not in device.present:
-        return misses._replace(text="does not get it while it is away.")
+        return result("misses", "does not get it while it is away.")
     if entry.present < EITHER or device.cannot_read:
         surely = "is" if entry.addressed > EITHER else "may be"
-        return ReaderResult(
-            *misses[:3], "unseen", f"{surely} a recipient, but cannot see it on this engine now."
-        )
+        return result("unseen", f"{surely} a recipient, but cannot see it on this engine now.")
     if entry.incoming > EITHER:
-        return ReaderResult(*misses[:3], "gets", f"gets it, and has {read} it.")
-    return ReaderResult(
-        *misses[:3], "open", "may get it or not: the specification leaves that open."
-    )
+        return result("gets", f"gets it, and has {read} it.")
+    return result("open", "may get it or not: the specification leaves that open.")
 
 
 def why(story: Story, name: str) -> Iterator[str]:
@@ -99,7 +91,7 @@ def why(story: Story, name: str) -> Iterator[str]:
     id, devices = story.naming.messages().get(name, ""), story.history.devices.values()
     mail = story.mail.get(id)
     if mail is None or mail.valid == NO:
-        yield f"{printable(name)} is no message: {mail.flaw if mail else _no_file(story, id)}."
+        yield f"{printable(name)} is not a message: {mail.flaw if mail else _no_file(story, id)}."
         for (engine, who, each), seen in story.observations.items():
             if each == id and seen.shown:
                 reader = story.naming.reader(engine, who)
@@ -128,7 +120,9 @@ def _no_file(story: Story, id: str) -> str:
     if id in ("", NO_ID):
         return "no such file was ever written"
     is_stray = not is_id(id) and id in story.history.labels.by_id
-    return "its name is no id" if is_stray else "no replica has had a message file of that id"
+    return (
+        "its file name is not an id" if is_stray else "no replica has had a message file of that id"
+    )
 
 
 def _answer(story: Story, name: str, mail: Mail, every: list[ReaderResult]) -> Iterator[str]:
@@ -159,7 +153,7 @@ def _journey(story: Story, device: DeviceModel, id: str) -> str:
     if mail and (outside := outside_text(mail.stamp_ms, story.history.clock_of(device))):
         text += f" It is hidden now, {outside} by that clock."
     elif mail and mail.valid == NO and story.mail[id].valid > NO:
-        text += f" The file there is no message now: {mail.flaw}."
+        text += f" The file there is no longer a message: {mail.flaw}."
     return text
 
 
@@ -171,9 +165,8 @@ def _shortened(recaps: list[str]) -> list[str]:
 def _reasons(story: Story, result: ReaderResult) -> Iterator[str]:
     device, reader, mail = result.device, result.reader, result.entry.mail
     if names := (mail.sender,) if result.status == "own" else mail.names:
-        yield from period_lines(
-            reader.called, device, reader, names, story.history.clock_of(device)
-        )
+        clock_ms = story.history.clock_of(device)
+        yield from period_lines(reader.called, device, reader, names, clock_ms)
     if reader.damaged and names:
         yield "Its name record was damaged, which may lose earlier names."
     lines = story.recaps.get((device.name, mail.id), ())

@@ -187,7 +187,7 @@ class Clock(FilesVerb):
 
 @attrs.frozen
 class Disk(FilesVerb):
-    """Give a running engine's world one fault, or with none mend it, as a crash does too."""
+    """Give a running engine's disk one fault. With no fault given, or after a crash, it works."""
 
     word = "disk"
 

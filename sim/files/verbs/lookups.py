@@ -71,7 +71,7 @@ class Resolve(ParticipantCall):
 
 @attrs.frozen
 class Held(ParticipantCall):
-    """Whether the caller's stored record has it holding `name` at `at` from its clock's now."""
+    """Whether the caller's name record says that it held `name` at `at`, an offset from now."""
 
     word = "held"
     makes = requests.HeldAt
@@ -108,7 +108,7 @@ class Load(AboutMessage):
 
 @attrs.frozen
 class Stamp(AboutMessage):
-    """Record a stamp on the caller's receipt, `at` from its clock's now, as a trusted host may."""
+    """Record a stamp on the caller's receipt, as a trusted host may. `at` is an offset from now."""
 
     word = "stamp"
     makes = requests.RecordReceipt

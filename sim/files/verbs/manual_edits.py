@@ -179,7 +179,7 @@ class Damage(FilesVerb):
 
 @attrs.frozen
 class Files(ByHand):
-    """Look at a replica without walking it. Gives the labels of the labelled files there."""
+    """Look at a replica without calling its engine. Gives the labels of the files there."""
 
     word = "files"
     shorthand = "engine"
@@ -192,7 +192,7 @@ class Files(ByHand):
 
 @attrs.frozen
 class Commit(ByHand):
-    """Stage a replica for the world's history, as every crash and the end of the run do."""
+    """Commit a replica to the world's history, as every crash and the end of the run do."""
 
     word = "commit"
     shorthand = "engine"

@@ -8,7 +8,7 @@ from messages.service.store import prepare
 
 
 class Database(sqlite3.Connection):
-    """Runs share these: making the tables and compiling the SQL takes longer than most runs do."""
+    """Reused between runs, since making tables and compiling SQL takes longer than most runs."""
 
     def __init__(self, format: Format) -> None:
         super().__init__(":memory:", check_same_thread=False, cached_statements=256)

@@ -112,9 +112,9 @@ class Device(Node):
         self._record("list")
 
     def entry(self, request: AnyRequest) -> Entry | None:
-        entry = (
-            self._outbox.entry(request.key) if self.db and type(request) is SendMessage else None
-        )
+        if not self.db or type(request) is not SendMessage:
+            return None
+        entry = self._outbox.entry(request.key)
         return entry if entry and request_of(entry.request) == request else None
 
     def queue(

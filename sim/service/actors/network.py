@@ -1,4 +1,4 @@
-"""The link, and what every node on it has: an actor, a timer, and troubles to report."""
+"""The link between the nodes, and the base class of a node."""
 
 from collections.abc import Callable, Iterable
 from random import Random
@@ -105,9 +105,8 @@ class Network:
         kernel, receiver = self.kernel, actor or target.actor
         link = self._link_on(source.name, target.name)
         sent_ms, sent_after = kernel.now_ms, len(kernel.trace) - 1
-        next_status = (
-            PacketStatus.LOST if link.loss and self._random() < link.loss else PacketStatus.ARRIVED
-        )
+        is_lost = link.loss and self._random() < link.loss
+        next_status = PacketStatus.LOST if is_lost else PacketStatus.ARRIVED
 
         def arrive() -> None:
             nonlocal next_status
@@ -118,15 +117,10 @@ class Network:
                     next_status = PacketStatus.REPEATED
                     kernel.after(0, receiver, on_arrival)
             route = source.name, target.name
-            kernel.trace.append(
-                PacketEnded(kernel.now_ms, *route, packet, sent_ms, sent_after, status)
-            )
+            ended = PacketEnded(kernel.now_ms, *route, packet, sent_ms, sent_after, status)
+            kernel.trace.append(ended)
 
-        twice = (
-            link.duplicate
-            and next_status is not PacketStatus.LOST
-            and self._random() < link.duplicate
-        )
+        twice = link.duplicate and not is_lost and self._random() < link.duplicate
         for _ in range(2 if twice else 1):
             if not link.manual:
                 kernel.after(self._delay_ms(link), None, arrive, awaited=awaited)

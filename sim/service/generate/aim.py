@@ -1,4 +1,4 @@
-"""Aiming the generator: the moves of each `--focus` topic, and going on `--from` a scenario."""
+"""The moves that each `--focus` topic favours, and how a run continues `--from` a scenario."""
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
@@ -27,7 +27,7 @@ def begin_with(builder: ScenarioBuilder, steps: Iterable[Step]) -> None:
 
 
 def add_moves(builder: ScenarioBuilder, next_move: Callable[[], Move]) -> None:
-    """A move stops short at a step that cannot follow the user's."""
+    """A move stops early at a step that is invalid after the user's steps."""
     if builder.members and not builder.messages:
         traffic.send(builder)
     for _ in range(builder.dice.between(1, 14) if builder.members else 0):

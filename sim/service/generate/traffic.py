@@ -55,9 +55,8 @@ def receipts_at_once(builder: ScenarioBuilder) -> None:
 def bulk(builder: ScenarioBuilder) -> None:
     message, wait = builder.message(), not builder.dice.one_in(4)
     by, for_ = builder.viewer(builder.member(message.conversation, but=message.by))
-    builder.add(
-        reading.Bulk(by, message.conversation, message.label, kind(builder), wait, for_=for_)
-    )
+    verb = reading.Bulk(by, message.conversation, message.label, kind(builder), wait, for_=for_)
+    builder.add(verb)
 
 
 def fetch(builder: ScenarioBuilder) -> None:

@@ -1,1 +1,1 @@
-"""What ought to be so, worked out from the trace with none of the library's logic."""
+"""The state that the service should be in, worked out from the trace without the library."""

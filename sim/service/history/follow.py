@@ -1,4 +1,4 @@
-"""Following a trace, and showing the checks what each event brings."""
+"""Following a trace, and running the checks on each topic as it comes up."""
 
 from typing import TYPE_CHECKING, cast
 

@@ -1,4 +1,4 @@
-"""What the ground truth shows to the checks. Each class is also the topic that shows it."""
+"""The subjects that the history gives to the checks. Each class is also its own topic."""
 
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar

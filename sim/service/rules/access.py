@@ -24,9 +24,8 @@ def _wrong_refusal(history: History, exchange: AnyExchange) -> Finding | None:
     how = "was not refused" if not refusal else "got the wrong refusal" if reason else "was refused"
     expected, seen = refusal_sides(reason, refusal)
     text = f"{request_text(history, exchange.request)} {how}."
-    return history.finding(
-        text, subject_of(history, exchange.request), expected=expected, seen=seen
-    )
+    about = subject_of(history, exchange.request)
+    return history.finding(text, about, expected=expected, seen=seen)
 
 
 def wrote_nothing(history: History, exchange: AnyExchange, although: str) -> Verdict:
@@ -38,13 +37,12 @@ def wrote_nothing(history: History, exchange: AnyExchange, although: str) -> Ver
 
 @checks.rule(
     "custodian.read-only",
-    "Only an account's custodian can view its conversations, and viewing changes nothing.",
+    "Only an account's custodian can view on its behalf, and viewing changes nothing.",
     on=ExchangeKind.VIEW,
 )
 def custodian(history: History, exchange: AnyExchange) -> Verdict:
-    return _wrong_refusal(history, exchange) or wrote_nothing(
-        history, exchange, "a view is read only"
-    )
+    finding = _wrong_refusal(history, exchange)
+    return finding or wrote_nothing(history, exchange, "a view is read only")
 
 
 @checks.rule(

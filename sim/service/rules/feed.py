@@ -59,27 +59,16 @@ def _wrong_event(
     seen = "no event"
     if event:
         seen = _event_text(event, history.name_at(event.conversation, event.message_id))
-    fault = (
-        "lacks an event" if not event else "has the wrong event" if model else "has an extra event"
-    )
+    fault = "lacks an event"
+    if event:
+        fault = "has the wrong event" if model else "has an extra event"
     if model and event and (found is model.message or expected == seen):
         message, body = model.message, _body(model)
         fault = f"has the wrong content in {expected}"
+        due_body, seen_body = body_text(body, event.body), body_text(event.body, body)
         expected, seen = differences(
-            _fields(
-                model,
-                message.conversation,
-                message.code,
-                message.sender,
-                body_text(body, event.body),
-            ),
-            _fields(
-                event,
-                event.conversation,
-                event.message_id,
-                event.sender,
-                body_text(event.body, body),
-            ),
+            _fields(model, message.conversation, message.code, message.sender, due_body),
+            _fields(event, event.conversation, event.message_id, event.sender, seen_body),
         )
     about = model.message if model else found
     return history.finding(f"{where} {fault}.", about, expected=expected, seen=seen)
@@ -132,7 +121,7 @@ def cursor(history: History, exchange: FeedExchange) -> Verdict:
 
 @checks.rule(
     "handoff.owed",
-    "A handoff carries an event from its account's feed, and one that is not yet accepted.",
+    "A handoff carries an event from its account's feed that the transport has not yet accepted.",
     on=StartedHandoff,
 )
 def owed(history: History, started: StartedHandoff) -> Verdict:
@@ -141,9 +130,8 @@ def owed(history: History, started: StartedHandoff) -> Verdict:
         return True
     where = f"A handoff for {printable(started.handoff.account)}"
     if model and model.accepted:
-        text = (
-            f"{where} repeats {_event_text(model, history.name(model.message))}, already accepted."
-        )
+        repeated = _event_text(model, history.name(model.message))
+        text = f"{where} repeats {repeated}, which was already accepted."
         return history.finding(text, model.message)
     return _wrong_event(history, where, model, event)
 

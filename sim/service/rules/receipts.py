@@ -19,7 +19,7 @@ checks = Catalogue()
 
 @checks.rule(
     "receipt.repeat",
-    "A receipt that adds nothing to the account's earlier ones changes nothing, from any device.",
+    "A receipt that an account has already sent, from any of its devices, changes nothing.",
     on=[MarkOne, MarkUpTo],
 )
 def repeat(history: History, exchange: AnyExchange) -> Verdict:

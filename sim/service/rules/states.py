@@ -94,9 +94,10 @@ def advances(history: History, returned: ReturnedMessage) -> Verdict:
     before, now = returned.earlier_status, returned.seen_status
     if before is None:
         return None
-    return _RANKS[before] <= _RANKS[now] or history.finding(
-        f"{history.name(returned.model)} went from {before} back to {now}.", returned.model
-    )
+    if _RANKS[before] <= _RANKS[now]:
+        return True
+    text = f"{history.name(returned.model)} went from {before} back to {now}."
+    return history.finding(text, returned.model)
 
 
 @checks.rule(
@@ -135,9 +136,8 @@ def stamps(history: History, returned: ReturnedMessage) -> Verdict:
         return True
     if returned.seen_status != returned.expected_status:
         return None
-    one, other = differences(
-        *(dict(zip(_RANKS, map(when, x), strict=True)) for x in (expected, seen))
-    )
+    by_state = (dict(zip(_RANKS, map(when, each), strict=True)) for each in (expected, seen))
+    one, other = differences(*by_state)
     text = f"{history.name(model)} has the wrong time for a state."
     return history.finding(text, model, expected=one, seen=other)
 

@@ -1,4 +1,4 @@
-"""Membership, and what goes wrong with devices, the service and the transport."""
+"""Steps that change a group's members, or give a device, the service or the transport a fault."""
 
 from typing import TYPE_CHECKING, ClassVar, Literal
 

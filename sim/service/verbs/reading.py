@@ -82,9 +82,8 @@ class Receipt(ViewOfMessage):
 
     async def play(self, world: "World") -> Reply:
         device = world.device(self.by, self.id)
-        request = requests.MarkOne(
-            *self.address(world), self.kind, device_id_of(device.name), viewing=self.for_
-        )
+        device_id = device_id_of(device.name)
+        request = requests.MarkOne(*self.address(world), self.kind, device_id, viewing=self.for_)
         return reply(await world.call(device, request, wait=self.wait))
 
 
@@ -99,9 +98,7 @@ class Receipts(ViewOfMessage):
     async def play(self, world: "World") -> Reply:
         request = requests.GetReceipts(*self.address(world), viewing=self.for_)
         answer = await world.call(world.device(self.by, self.id), request)
-        return reply(
-            answer, lambda receipts: {each.account: _receipt_kind(each) for each in receipts}
-        )
+        return reply(answer, lambda found: {each.account: _receipt_kind(each) for each in found})
 
 
 @attrs.frozen
@@ -194,9 +191,8 @@ class Feed(CallVerb):
         device = world.device(self.by)
         labels: list[str] = []
         while True:
-            request = requests.GetFeed(
-                device.account, "", world.cursors[device.account], self.limit
-            )
+            cursor = world.cursors[device.account]
+            request = requests.GetFeed(device.account, "", cursor, self.limit)
             page = await world.call(device, request)
             if not isinstance(page, tuple):
                 return reply(page)

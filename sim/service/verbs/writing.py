@@ -73,9 +73,8 @@ class Delete(AboutMessage):
     word = "delete"
 
     async def play(self, world: "World") -> Reply:
-        return reply(
-            await world.call(world.device(self.by, self.id), DeleteMessage(*self.address(world)))
-        )
+        device = world.device(self.by, self.id)
+        return reply(await world.call(device, DeleteMessage(*self.address(world))))
 
 
 @attrs.frozen

@@ -227,7 +227,7 @@ def on_screen(locator, frame=None):
 def test_a_violations_card_leads_to_its_red_row_and_its_marked_line(visit, width):
     page = visit(FAILED, width)
     card = page.locator("#check-expect")
-    assert "A step answers, or is refused, as its scenario says." in card.inner_text()
+    assert "Each step gives the answer, or the refusal, that its scenario" in card.inner_text()
     card.get_by_role("link", name="Its row in the diagram").click()
     assert on_screen(page.locator(".caption:visible", has_text="seen: [before]"))
     card.get_by_role("link", name=f"{FILES('rename-handover')}:19").click()
