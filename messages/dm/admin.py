@@ -65,6 +65,8 @@ def _open(path: str, *, create: bool = False, lock_wait_ms: int = 5_000) -> Iter
     with closing(connect(os.path.abspath(path))) as db:  # So that `:memory:` is a file too.
         try:
             service = Service(db, clock=clock)
+            with service.transaction():  # Refuse a read-only file now, not at the first send.
+                db.execute("DELETE FROM tokens WHERE 0")
         except StoreError as error:
             raise StoreError(f"{path}: {error}") from None
         db.execute(f"PRAGMA busy_timeout = {lock_wait_ms}")

@@ -71,7 +71,10 @@ class App:
             status, body = 503, error_to_json(503, "busy", "the service is busy")
         except StoreError as error:
             logging.getLogger("uvicorn.error").error("%s", error)
-            status, body = 500, error_to_json(500, "store_error", "the database cannot be used")
+            status, body = (
+                500,
+                error_to_json(500, "store_error", "the server cannot use its database"),
+            )
         headers = {"Cache-Control": "no-store", **_EXTRA_HEADERS.get(status, {})}
         if status == 405:
             headers["Allow"] = ", ".join(handlers)

@@ -366,6 +366,14 @@ def test_a_full_disk_gets_one_line_that_names_the_folder(site):
     assert env["DM_STATE"] in done.stderr
 
 
+def test_a_read_only_database_is_refused_before_the_server_starts(site, monkeypatch):
+    read_only = sqlite3.connect(f"file:{site.db}?mode=ro", uri=True)
+    monkeypatch.setattr("messages.dm.admin.connect", lambda _: read_only)
+    monkeypatch.setattr("messages.dm.server.Server", None)
+    monkeypatch.setattr(signal, "signal", lambda *_: None)
+    assert f"{site.db}: " in site.run(None, "serve --port 0 --db", site.db, status=2).err
+
+
 def test_the_database_is_always_a_file(site, monkeypatch):
     monkeypatch.chdir(site.folder)
     site.run(None, "accounts add ada --db :memory:")
