@@ -59,6 +59,8 @@ def _set_name(context: CallContext[Any], who: Who, name: str | None) -> None:
 
 
 def _note_crash(context: CallContext[Any], who: Who, *, is_join: bool = False) -> None:
+    if reader := context.device.readers.get(who):
+        reader.names.was_cut_short = context.call.crashed and who.kind == "person"
     if context.call.crashed:
         context.device.cut_short.setdefault(who, is_join)
     else:

@@ -64,6 +64,7 @@ class NameHistory:
         # By id, whether the reader listed a message that it was free to list or leave out.
         self.earlier_answers: dict[str, bool] = {}
         self.recorded = False  # whether the specification requires a record by now
+        self.was_cut_short = False  # whether a crash may have kept the name from being taken
         self._unrecorded = SAFE_YES  # whether names count that the record need not hold
         self._closed: list[NameSpan] = []
         self._open = [NameSpan(name, session_ms, inf, YES)]
@@ -149,7 +150,8 @@ class NameHistory:
         if name == self.name:
             self.renamed(name, now_ms)
             return
-        self._change_to(name, self._previous_read().add(now_ms), SAFE_YES)
+        passed_over = EITHER if self.was_cut_short else SAFE_YES
+        self._change_to(name, self._previous_read().add(now_ms), passed_over)
         self.may_be_found(now_ms)
 
     def may_be_found(self, now_ms: int) -> None:
