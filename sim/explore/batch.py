@@ -9,7 +9,7 @@ import attrs
 import trio
 
 from sim.difference import Difference
-from sim.explore.walk import Branch, Plan, Walk
+from sim.explore.walk import Branch, Plan, SearchRun
 from sim.judge import EXPECT, judge
 from sim.kernel.trace import Event
 from sim.result import Outcome
@@ -49,13 +49,13 @@ class Tally:
         return bool(self.failure) or self.is_cut_off or not self.tied <= plan.tied
 
 
-async def follow(plan: Plan, branch: Branch) -> tuple[Walk, list[Event]]:
+async def follow(plan: Plan, branch: Branch) -> tuple[SearchRun, list[Event]]:
     """The caller plants any mutants."""
-    walk = Walk(plan, branch)
+    walk = SearchRun(plan, branch)
     return walk, await play_script(plan.scenario, plan.target, walk)
 
 
-def judged(plan: Plan, walk: Walk, trace: list[Event]) -> Outcome:
+def judged(plan: Plan, walk: SearchRun, trace: list[Event]) -> Outcome:
     scenario = attrs.evolve(plan.scenario, steps=tuple(walk.played))
     differs = walk.divergence and Difference(len(trace) - 1, "where it led", *walk.divergence)
     outcome = judge(scenario, trace, differs, rules=plan.target.rules)
@@ -80,7 +80,7 @@ def run_batch(plan: Plan, jobs: list[Job]) -> Tally:
             tally.left += [Job(each, share) for each in branches]
             tally.tied.update(walk.tied if plan.reduce else ())
             tally.is_cut_off = walk.is_cut_off
-            if walk.is_new:
+            if walk.needs_judging:
                 outcome = judged(plan, walk, trace)
                 tally.schedules += walk.is_schedule or not outcome.ok
                 tally.counts.update(outcome.counts)

@@ -9,8 +9,8 @@ import attrs
 
 from sim.explore.batch import Job, Tally, run_batch
 from sim.explore.failure import counterexample
-from sim.explore.walk import STEPS_MAX, Branch, Plan, Point
-from sim.fuzz.workers import HERE, Workers
+from sim.explore.walk import STEPS_MAX, Branch, ChoicePoint, Plan
+from sim.fuzz.workers import IN_PROCESS, Workers
 from sim.result import ExploreResult
 from sim.scenario.load import without_expectations
 from sim.scenario.model import BadScenario, Link, Scenario, Step, expanded
@@ -55,7 +55,7 @@ def _manual(link: Link) -> Link:
 def explore(
     plan: Plan,
     faults: int,
-    workers: Workers = HERE,
+    workers: Workers = IN_PROCESS,
     *,
     time_ms: int | None = None,
     progress: Progress = lambda *_: None,
@@ -71,7 +71,7 @@ def explore(
     try:
         while covered < faults and not (skipped or stopped_by):
             plan = attrs.evolve(plan, faults=covered + 1)
-            tally.left.append(Job(Branch(Point([])), 1))
+            tally.left.append(Job(Branch(ChoicePoint([])), 1))
             while tally.left and not tally.must_stop(plan):
                 _round(plan, workers, tally, total.schedules, progress)
             if tally.failure:
@@ -80,7 +80,7 @@ def explore(
                 stopped_by = f"the time limit of {Duration(time_ms)}"
             elif tally.is_cut_off:
                 stopped_by = f"a schedule of over {STEPS_MAX:,} steps"
-            elif not tally.tied <= plan.tied:  # Less commutes than was assumed: begin these again.
+            elif not tally.tied <= plan.tied:  # Fewer moves commute than assumed: start again.
                 plan = attrs.evolve(plan, tied=plan.tied | tally.tied)
                 tally = Tally(runs=tally.runs)
             else:

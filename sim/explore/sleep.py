@@ -1,4 +1,4 @@
-"""Trying orders that commute only once, by sleep sets.
+"""Sleep sets: of the orders that differ only in moves that commute, only one is tried.
 
 1. Taking an option puts those before it to sleep, since their own branches try them first. A
    move sleeps until something happens that does not commute with it. The script's steps never

@@ -4,7 +4,7 @@
    one more option, and always the last. A run takes the first option that is no fault, and
    leaves each of the others as a `Branch` for a later run.
 2. A run with only sleeping moves left has nothing new to show, and stops.
-3. Which of two writes to one file wins can hang on their order. The search learns the names of
+3. Which of two writes to one file wins can depend on their order. The search learns the names of
    such files, and a write to one then commutes with nothing.
 4. The writes of a move are known once it has been played. Each then gives a branch in which a
    crash comes before it.
@@ -20,12 +20,12 @@ import attrs
 from sim.explore.sleep import SleepSet, is_dead_end
 from sim.scenario.model import Scenario, Settle, Step, World
 from sim.scenario.protocol import protocol_named
-from sim.scenario.schedules import Chooser, Effect, Move, Onward
+from sim.scenario.schedules import Effect, Move, NextStep, ScheduleChooser
 from sim.target import Target
 
 STEPS_MAX = 5000  # of one schedule
 
-Option = Move | Onward
+Option = Move | NextStep
 
 
 @attrs.frozen
@@ -39,7 +39,7 @@ class Plan:
     deadline: float = float("inf")  # by `time.time`
 
 
-class Point(NamedTuple):
+class ChoicePoint(NamedTuple):
     """A moment between two steps, and the way to it."""
 
     played: list[Step]  # shared by all the points of one run
@@ -52,23 +52,23 @@ class Point(NamedTuple):
 
 
 class Branch(NamedTuple):
-    point: Point
+    point: ChoicePoint
     option: int | None = None  # None: the first that is no fault
     faults: int = 0  # once it has been taken
     crashes: tuple[Step, ...] = ()  # that fall inside it
 
 
-class _Turn(NamedTuple):
+class _Choice(NamedTuple):
     """What was possible at a point, and what the run did there."""
 
-    point: Point
+    point: ChoicePoint
     moves: list[Move]  # asleep or not
     options: list[Option]
     taken: int | None
     effect: Effect
 
 
-class Walk:
+class SearchRun:
     """A `Script`. After the run, its attributes say what came of it."""
 
     def __init__(self, plan: Plan, branch: Branch) -> None:
@@ -79,8 +79,8 @@ class Walk:
         self.tied: Collection[str] = ()
         self._plan = plan
         self._branch = branch
-        self._chooser: Chooser
-        self._turns: list[_Turn] = []
+        self._chooser: ScheduleChooser
+        self._choices: list[_Choice] = []
         self._state_reached = "an early end"  # at the branch
         self._was_ended = True  # by the implementation, which raised or ran away
 
@@ -97,17 +97,17 @@ class Walk:
             options = self._options(next_point, moves)
             state = f"{len(world.kernel.trace)} events and {len(options)} choices"
             point = next_point._replace(state=state)
-            if not self._turns:
+            if not self._choices:
                 self._state_reached = state
                 if self.divergence:
                     return
             if taken is None:
                 taken = next((at for at, each in enumerate(options) if not _faults_in(each)), None)
             if taken is None:
-                self._turns.append(_Turn(point, moves, options, None, Effect()))
+                self._choices.append(_Choice(point, moves, options, None, Effect()))
                 break
             effect = yield from self._take(options[taken], crashes)
-            self._turns.append(_Turn(point, moves, options, taken, effect))
+            self._choices.append(_Choice(point, moves, options, taken, effect))
             point, taken, crashes = self._after(point, options, taken, effect), None, ()
         else:
             self.is_schedule = self.faults == plan.faults
@@ -116,10 +116,12 @@ class Walk:
             yield None
 
     @property
-    def is_new(self) -> bool:
-        """False if other runs show all that it does: those with fewer faults, or whole ones."""
-        taken = (turn.options[turn.taken] for turn in self._turns if turn.taken is not None)
-        has_news = self.is_schedule or any(isinstance(each, Onward) for each in taken)
+    def needs_judging(self) -> bool:
+        """False if other runs cover it: those with fewer faults, or those that go on to the end."""
+        taken = (
+            choice.options[choice.taken] for choice in self._choices if choice.taken is not None
+        )
+        has_news = self.is_schedule or any(isinstance(each, NextStep) for each in taken)
         return self._was_ended or (self.faults == self._plan.faults and has_news)
 
     @property
@@ -130,9 +132,9 @@ class Walk:
         return None if is_same else (state, self._state_reached)
 
     def branches(self) -> list[Branch]:
-        """Those that it passed, the earliest first."""
+        """The options that this run did not take, the earliest first."""
         found: list[Branch] = []
-        for number, (point, _, options, taken, effect) in enumerate(self._turns):
+        for number, (point, _, options, taken, effect) in enumerate(self._choices):
             crashes = () if number else self._branch.crashes
             if number or self._branch.option is None:
                 others = (at for at in range(len(options)) if at != taken)
@@ -149,37 +151,39 @@ class Walk:
                     found += [Branch(point, taken, used + 1, (*crashes, crash)) for crash in later]
         return found
 
-    def _with_closing_steps(self, point: Point) -> Point | None:
+    def _with_closing_steps(self, point: ChoicePoint) -> ChoicePoint | None:
         """After its last step the script heals what it broke, and settles. None: that is done."""
         steps = self._plan.scenario.steps
         if point.inserted or point.position < len(steps):
             return point
         if point.position > len(steps):
             return None
-        healing = self._chooser.healing()
+        healing = self._chooser.healing_steps()
         if not healing and steps and type(steps[-1].verb) is Settle:
             return None
         return point._replace(position=len(steps) + 1, inserted=(*healing, Step(Settle())))
 
-    def _options(self, point: Point, moves: list[Move]) -> list[Option]:
+    def _options(self, point: ChoicePoint, moves: list[Move]) -> list[Option]:
         options: list[Option] = [move for move in moves if not point.sleep.holds(move)]
         step = point.inserted[0] if point.inserted else self._plan.scenario.steps[point.position]
-        onward = self._chooser.onward(step)
-        is_possible = onward and point.faults + onward.faults <= self._plan.faults
-        return [*options, onward] if onward and is_possible else options
+        next_step = self._chooser.next_step(step)
+        is_possible = next_step and point.faults + next_step.faults <= self._plan.faults
+        return [*options, next_step] if next_step and is_possible else options
 
     def _take(self, option: Option, crashes: tuple[Step, ...]) -> Generator[Step, None, Effect]:
         self.faults += len(crashes) + _faults_in(option)
         step = self._chooser.step_for(option) if isinstance(option, Move) else option.step
         if crashes:  # A call that a crash cuts short has no answer.
             step = Step(step.verb, line=step.line)
-        self._chooser.watch()
+        self._chooser.before_step()
         for each in (*crashes, step):
             self.played.append(each)
             yield each
         return self._chooser.effect(step)
 
-    def _after(self, point: Point, options: list[Option], taken: int, effect: Effect) -> Point:
+    def _after(
+        self, point: ChoicePoint, options: list[Option], taken: int, effect: Effect
+    ) -> ChoicePoint:
         option, position, inserted = options[taken], point.position, point.inserted
         move, settled, sleep = None, False, SleepSet()
         if isinstance(option, Move):
@@ -191,13 +195,13 @@ class Walk:
         if self._plan.reduce and self._plan.tied.isdisjoint(effect.written):
             passed_over = (each for each in options[:taken] if isinstance(each, Move))
             sleep = point.sleep.after(passed_over, move, effect, settled=settled)
-        return Point(self.played, len(self.played), position, inserted, self.faults, sleep)
+        return ChoicePoint(self.played, len(self.played), position, inserted, self.faults, sleep)
 
     def _is_dead_end(self, number: int, at: int) -> bool:
-        point, moves, options, *_ = self._turns[number]
+        point, moves, options, *_ = self._choices[number]
         option = options[at]
         is_last_fault = point.faults + _faults_in(option) == self._plan.faults
-        if isinstance(options[-1], Onward) or not (self._plan.reduce and is_last_fault):
+        if isinstance(options[-1], NextStep) or not (self._plan.reduce and is_last_fault):
             return False
         landings = [move for move in moves if not move.is_fault]
         awake = [m for m in options[at:] if isinstance(m, Move) and (m is option or not m.is_fault)]
@@ -205,10 +209,10 @@ class Walk:
         return is_dead_end(asleep, awake, self._inert(number, [*asleep, *awake]))
 
     def _inert(self, number: int, moves: list[Move]) -> set[Hashable]:
-        """Those that run no code, and those that have a place to themselves and sent nothing."""
+        """The keys of the moves that run no code, or are alone at their place and sent nothing."""
         inert: set[Hashable] = {move.key for move in moves if move.runs_nothing}
         alone = {place for place, count in Counter(m.place for m in moves).items() if count == 1}
-        for _, _, options, taken, effect in self._turns[number:]:
+        for _, _, options, taken, effect in self._choices[number:]:
             move = None if taken is None else options[taken]
             if not isinstance(move, Move) or effect.everywhere:
                 break

@@ -11,12 +11,12 @@ from sim.files.link import SyncLink
 from sim.files.places import place_of
 from sim.files.verbs import faults, sessions
 from sim.files.verbs.base import CallVerb
-from sim.files.verbs.schedule import CrashAndStart, Duplicate, Land, OnOneCopy, Tear
+from sim.files.verbs.schedule import CrashAndStart, Duplicate, Land, OnOneVersion, Tear
 from sim.kernel.trace import Event
-from sim.kernel.traffic import Copy, Landed
+from sim.kernel.traffic import FileVersion, Landed
 from sim.scenario.events import Stepped
 from sim.scenario.model import Settle, Step, Verb, Wait
-from sim.scenario.schedules import Effect, Move, Onward
+from sim.scenario.schedules import Effect, Move, NextStep
 
 _ROSTER_CHANGES = (sessions.Join, sessions.Leave, sessions.Rename, sessions.Frame)
 
@@ -47,23 +47,25 @@ class FilesChooser:
             if with_faults:
                 if name in self._world.engines:
                     found.append(Move((CrashAndStart, name), name, is_fault=True))
-                found += [self._move(Tear, copy) for copy in Tear.among(self._link, name)]
+                found += [self._move(Tear, file) for file in Tear.among(self._link, name)]
                 landed = Duplicate.among(self._link, name)
                 found += [
-                    self._move(Duplicate, c) for c in landed if c.version > self._before_script
+                    self._move(Duplicate, file)
+                    for file in landed
+                    if file.version > self._before_script
                 ]
-            found += [self._move(Land, copy) for copy in Land.among(self._link, name)]
+            found += [self._move(Land, file) for file in Land.among(self._link, name)]
         return found
 
-    def _move(self, verb: type[OnOneCopy], copy: Copy) -> Move:
-        device, path = self._world.devices[copy.target], copy.path
+    def _move(self, verb: type[OnOneVersion], file: FileVersion) -> Move:
+        device, path = self._world.devices[file.target], file.path
         # A new file takes its place in a folder's listing, so its order can be seen later.
         is_unnoticed = (
-            copy.has_bytes and path in device.disk.files and device.is_anothers_private_file(path)
+            file.has_bytes and path in device.disk.files and device.is_anothers_private_file(path)
         )
         if is_unnoticed and not self._link.may_relay:
-            return Move((verb, copy), copy.target, verb is not Land, path, runs_nothing=True)
-        return Move((verb, copy), copy.target, verb is not Land)
+            return Move((verb, file), file.target, verb is not Land, path, runs_nothing=True)
+        return Move((verb, file), file.target, verb is not Land)
 
     def step_for(self, move: Move) -> Step:
         verb, subject = move.key
@@ -73,24 +75,24 @@ class FilesChooser:
         nth = named.matching(self._world).index(subject) + 1
         return Step(named if nth == 1 else attrs.evolve(named, nth=nth))
 
-    def _description(self, copy: Copy) -> dict[str, str]:
-        labels, place = self._world.labels, place_of(copy.path)
+    def _description(self, file: FileVersion) -> dict[str, str]:
+        labels, place = self._world.labels, place_of(file.path)
         if place.area == "private":
-            return {"presence": copy.writer}
+            return {"presence": file.writer}
         if place.area == "receipts":
             label = labels.by_id.get(place.id)
             if label is not None and labels.id_of(label) == place.id:
-                return {"receipt": label, "from_": copy.writer}
-        elif (label := labels.by_path.get(copy.path)) and labels.path_of(label) == copy.path:
+                return {"receipt": label, "from_": file.writer}
+        elif (label := labels.by_path.get(file.path)) and labels.path_of(label) == file.path:
             return {"id": label}
-        return {"from_": copy.writer}
+        return {"from_": file.writer}
 
-    def onward(self, step: Step) -> Onward | None:
+    def next_step(self, step: Step) -> NextStep | None:
         if type(step.verb) is Settle and any(map(self._link.on_its_way, self._world.devices)):
             return None
-        return Onward(step)
+        return NextStep(step)
 
-    def healing(self) -> list[Step]:
+    def healing_steps(self) -> list[Step]:
         world, verbs = self._world, list[Verb]()
         if any(each.loss >= 1 for each in self._link.settings):
             verbs.append(SyncLink(manual=True))
@@ -103,7 +105,7 @@ class FilesChooser:
                 verbs.append(faults.Disk(name))
         return [Step(verb) for verb in verbs]
 
-    def watch(self) -> None:
+    def before_step(self) -> None:
         self._events, self._at_ms = len(self._trace), self._world.kernel.now_ms
         self._writes = [device.writes for device in self._world.devices.values()]
 
@@ -133,7 +135,7 @@ class FilesChooser:
             return verb.arrive_at is None and not changes_served_roster
         if isinstance(verb, CrashAndStart):
             return verb.before_write is None
-        return isinstance(verb, Wait | Settle | OnOneCopy)
+        return isinstance(verb, Wait | Settle | OnOneVersion)
 
     def tied(self) -> Collection[str]:
         return {_file_name(path) for path in self._link.tied}

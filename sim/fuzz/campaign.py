@@ -7,7 +7,7 @@ from contextlib import closing
 
 from sim.fuzz.batch import Plan, Tally, run_batch
 from sim.fuzz.counterexample import counterexample
-from sim.fuzz.workers import HERE, Workers
+from sim.fuzz.workers import IN_PROCESS, Workers
 from sim.judge import DETERMINISTIC
 from sim.result import Counterexample, FuzzResult
 
@@ -48,7 +48,7 @@ def fuzz(
     found: list[Counterexample] = []
     try:
         # The workers may still be busy with batches that are no longer needed.
-        shrinkers = workers if len(wanted) > 1 else HERE
+        shrinkers = workers if len(wanted) > 1 else IN_PROCESS
         for each in shrinkers.map(counterexample, wanted, ahead=len(wanted)):
             found.append(each)
     except KeyboardInterrupt:

@@ -47,7 +47,7 @@ class Workers:
                 future.cancel()
 
 
-HERE = Workers(None, 1)
+IN_PROCESS = Workers(None, 1)
 
 
 def cores() -> int:
@@ -58,7 +58,7 @@ def cores() -> int:
 def local(jobs: int | None) -> Iterator[Workers]:
     count = jobs or cores()
     if count == 1:
-        yield HERE
+        yield IN_PROCESS
         return
     executor = ProcessPoolExecutor(count, initializer=_serve_parent)
     try:

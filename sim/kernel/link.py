@@ -14,62 +14,23 @@
 from collections import Counter
 from collections.abc import Callable, Iterable
 from random import Random
-from typing import NamedTuple
-
-import attrs
 
 from sim.kernel.scheduler import Actor, Kernel, Runaway
-from sim.kernel.traffic import Copy, Faults, Landed, LandingKind, Lost, Stalled
+from sim.kernel.traffic import Faults, FileVersion, Landed, LandingKind, Lost, Stalled
+from sim.kernel.transfers import (
+    COPY_NAMES,
+    NO_VERSION,
+    Arrival,
+    Retry,
+    Transfer,
+    Version,
+    are_concurrent,
+    file_version,
+)
 
 _RETRY_MS = 200
 _REWRITES_MAX = 200  # of one path in one step; past that, replicas are fighting over it
 _ROUTINE_REWRITES_MAX = 1000  # A `settle` on a very slow link can span days of hourly writes.
-_COPY_NAMES = (
-    ".syncthing.{stem}.json.tmp",
-    "{stem}.sync-conflict-20260101-000000-IUXCQVT.json",
-    "{stem}.json.1a2b3c4d.partial",
-    "{stem}.json.conflict1",
-    "{stem} (conflicted copy 2026-01-01).json",
-    "{stem}-laptop.json",
-    "{stem} 2.json",
-)
-
-
-@attrs.define
-class _Version:
-    number: int
-    data: bytes | None
-    writer: str
-    awaited: int  # the number of the latest version, up to this one, that `settle` waits for
-    based_on: int  # the number of the latest version by another writer that this one follows from
-    written_ms: int
-    by_link: bool = False  # The link's own writes draw no further faults, so that they end.
-
-
-class _Transfer(NamedTuple):
-    path: str
-    source: str
-    version: _Version
-    sent_ms: int
-    damage: LandingKind | None
-
-
-_NEVER = _Version(0, None, "", 0, 0, 0)
-
-
-class _Arrival(NamedTuple):
-    target: str
-    transfer: int
-
-
-class _Retry(NamedTuple):
-    """A transfer was lost, and it is time to make it again."""
-
-    target: str
-    path: str
-    source: str
-    sent_ms: int
-    tearable: bool
 
 
 class LinkActor(Actor):
@@ -84,26 +45,24 @@ class LinkActor(Actor):
         self.rewrites: Counter[tuple[str, bool]] = Counter()  # The script clears it at each step.
         self._kernel = kernel
         self._land = land
-        self._versions: dict[str, dict[str, _Version]] = {name: {} for name in names}
+        self._versions: dict[str, dict[str, Version]] = {name: {} for name in names}
         self._routes: dict[tuple[str, str], Faults] = {}  # (source, target), in place of `faults`
-        self._latest: dict[str, _Version] = {}  # by path
-        self._awaiting_land: dict[
-            int, str
-        ] = {}  # transfers that wait for `land`, with their targets
+        self._latest: dict[str, Version] = {}  # by path
+        self._awaiting_land: dict[int, str] = {}  # transfer -> target, on a manual link
         self._streams: dict[str, Random] = {}
         self._count = 0
         self._contents: dict[str, bytes] = {}  # what each path last held
-        self._unoffered: dict[tuple[str, str], None] = {}  # (writer, path), not offered yet
+        self._unoffered: dict[tuple[str, str], None] = {}  # (writer, path)
         self._cuts: set[tuple[str, str]] = set()  # (source, target)
         self._holds: set[tuple[str, str]] = set()  # (target, path)
         self.absent: set[str] = set()  # replicas that have not been set up to sync yet
         self._stalled: dict[str, dict[str, None]] = {}  # path -> targets
-        self._in_flight: dict[str, dict[int, _Transfer]] = {name: {} for name in self._versions}
+        self._in_flight: dict[str, dict[int, Transfer]] = {name: {} for name in self._versions}
 
     async def run(self, kernel: Kernel) -> None:
         while True:
             event = await kernel.receive(self)
-            if type(event) is _Arrival:
+            if type(event) is Arrival:
                 self._arrive(*event)
             else:
                 self._retry(*event)
@@ -119,13 +78,13 @@ class LinkActor(Actor):
     ) -> None:
         """Take a change made on a replica. `settle` does not wait for a `routine` one."""
         self._count += 1
-        before = self._versions[writer].get(path, _NEVER)
+        before = self._versions[writer].get(path, NO_VERSION)
         awaited = before.awaited if routine else self._count
         based_on = before.based_on if before.writer == writer else before.number
-        latest, now_ms = self._latest.get(path, _NEVER), self._kernel.now_ms
+        latest, now_ms = self._latest.get(path, NO_VERSION), self._kernel.now_ms
         if latest.written_ms == now_ms and latest is not before:
             self.tied.add(path)
-        version = _Version(self._count, data, writer, awaited, based_on, now_ms, by_link)
+        version = Version(self._count, data, writer, awaited, based_on, now_ms, by_link)
         self._versions[writer][path] = self._latest[path] = version
         if data is not None:
             self._contents[path] = data
@@ -203,36 +162,36 @@ class LinkActor(Actor):
         for transfer in list(self._in_flight[target]):
             self._arrive(target, transfer)
 
-    def on_its_way(self, target: str) -> list[Copy]:
+    def on_its_way(self, target: str) -> list[FileVersion]:
         """The versions that could land on a replica now and be new to it, the oldest first."""
-        own, found = self._versions[target], dict[int, Copy]()
+        own, found = self._versions[target], dict[int, FileVersion]()
         for number, (path, source, version, *_) in self._in_flight[target].items():
-            is_new = version.number > own.get(path, _NEVER).number
+            is_new = version.number > own.get(path, NO_VERSION).number
             if is_new and self._is_open(source, target, path):
-                found.setdefault(version.number, _copy(target, path, version, number))
+                found.setdefault(version.number, file_version(target, path, version, number))
         return [found[number] for number in sorted(found)]
 
-    def has_landed(self, target: str) -> list[Copy]:
+    def has_landed(self, target: str) -> list[FileVersion]:
         """What could land on a replica again, the oldest first: others' files and removed ones."""
         found = [
-            _copy(target, path, version, None)
+            file_version(target, path, version, None)
             for path, version in self._versions[target].items()
             if (version.writer != target if version.data else version.data is None)
             and (target, path) not in self._holds
         ]
         return sorted(found, key=lambda each: each.version)
 
-    def land(self, copy: Copy) -> None:
+    def land(self, file: FileVersion) -> None:
         """Let something that is on its way arrive now."""
-        assert copy.transfer
-        self._arrive(copy.target, copy.transfer)
+        assert file.transfer
+        self._arrive(file.target, file.transfer)
 
-    def tear(self, copy: Copy) -> None:
+    def tear(self, file: FileVersion) -> None:
         """The first half of something that is on its way lands now. The whole is still to come."""
-        assert copy.transfer
-        path, source, version, sent_ms, _ = self._in_flight[copy.target][copy.transfer]
+        assert file.transfer
+        path, source, version, sent_ms, _ = self._in_flight[file.target][file.transfer]
         half = version.data and version.data[: len(version.data) // 2]
-        self._deliver(copy.target, path, half, "torn", source, sent_ms)
+        self._deliver(file.target, path, half, "torn", source, sent_ms)
 
     def redeliver(self, path: str, target: str) -> None:
         """Land a file on a replica again. A removed one comes back as a new write."""
@@ -240,7 +199,7 @@ class LinkActor(Actor):
             return
         now_ms, own = self._kernel.now_ms, self._versions[target].get(path)
         version = own or max(
-            (versions.get(path, _NEVER) for versions in self._versions.values()),
+            (versions.get(path, NO_VERSION) for versions in self._versions.values()),
             key=lambda each: each.number,
         )
         if version.data is not None:
@@ -275,7 +234,7 @@ class LinkActor(Actor):
     def _fetch(self, target: str, path: str, source: str, *, tearable: bool = True) -> None:
         """Start to bring `target` the version of `path` that `source` has."""
         version = self._versions[source][path]
-        if version.number <= self._versions[target].get(path, _NEVER).number:
+        if version.number <= self._versions[target].get(path, NO_VERSION).number:
             return
         if not self._is_alive(source, target, path):
             held = (target, path) in self._holds
@@ -286,7 +245,7 @@ class LinkActor(Actor):
         if self._happens(target, faults.loss):
             delay_ms = self._delay_ms(target, faults) + _RETRY_MS
             awaited = self._awaits(target, path, version)
-            retry = _Retry(target, path, source, self._kernel.now_ms, tearable)
+            retry = Retry(target, path, source, self._kernel.now_ms, tearable)
             self._kernel.send(self, retry, delay_ms, awaited)
             self.last_arrival_ms = max(self.last_arrival_ms, self._kernel.now_ms + delay_ms)
             return
@@ -305,7 +264,7 @@ class LinkActor(Actor):
 
     def _reroute(self, target: str, path: str) -> None:
         """Fetch the newest version within reach, and stall if there is a newer one beyond."""
-        numbers = {name: v.get(path, _NEVER).number for name, v in self._versions.items()}
+        numbers = {name: v.get(path, NO_VERSION).number for name, v in self._versions.items()}
         near = [n for n in numbers if self._is_alive(n, target, path)]
         best = max([target, *near], key=numbers.__getitem__)
         if numbers[best] < max(numbers.values()):
@@ -321,14 +280,14 @@ class LinkActor(Actor):
         for target in self._stalled.pop(path, ()):
             self._reroute(target, path)
 
-    def _awaits(self, target: str, path: str, version: _Version) -> bool:
-        return version.awaited > self._versions[target].get(path, _NEVER).number
+    def _awaits(self, target: str, path: str, version: Version) -> bool:
+        return version.awaited > self._versions[target].get(path, NO_VERSION).number
 
     def _send(
-        self, target: str, path: str, source: str, version: _Version, damage: LandingKind | None
+        self, target: str, path: str, source: str, version: Version, damage: LandingKind | None
     ) -> None:
         self._count += 1
-        transfer = _Transfer(path, source, version, self._kernel.now_ms, damage)
+        transfer = Transfer(path, source, version, self._kernel.now_ms, damage)
         self._in_flight[target][self._count] = transfer
         self._schedule(target, self._count)
 
@@ -339,7 +298,7 @@ class LinkActor(Actor):
             self._awaiting_land[transfer] = target
             return
         delay_ms, awaited = self._delay_ms(target, faults), self._awaits(target, path, version)
-        kernel.send(self, _Arrival(target, transfer), delay_ms, awaited)
+        kernel.send(self, Arrival(target, transfer), delay_ms, awaited)
         self.last_arrival_ms = max(self.last_arrival_ms, kernel.now_ms + delay_ms)
 
     def _arrive(self, target: str, transfer: int) -> None:
@@ -347,13 +306,12 @@ class LinkActor(Actor):
             return  # A step has landed it already.
         path, source, version, sent_ms, damage = self._in_flight[target].pop(transfer)
         faults = self._faults_on(source, target)
-        own = self._versions[target].get(path, _NEVER)
+        own = self._versions[target].get(path, NO_VERSION)
         if version.number < own.number:
             return
         if not self._is_open(source, target, path):
-            self._kernel.trace.append(
-                Lost(self._kernel.now_ms, target, path, source, sent_ms, True)
-            )
+            lost = Lost(self._kernel.now_ms, target, path, source, sent_ms, cut=True)
+            self._kernel.trace.append(lost)
             self._reroute(target, path)
         elif version is own:
             self._deliver(target, path, version.data, "again", source, sent_ms)
@@ -361,7 +319,11 @@ class LinkActor(Actor):
             part = version.data[: self._stream(target).randrange(2) * len(version.data) // 2]
             self._deliver(target, path, part if damage == "torn" else None, damage, source, sent_ms)
             self._fetch(target, path, source, tearable=False)
-        elif own.data and _collide(target, own, version) and self._happens(target, faults.upset):
+        elif (
+            own.data
+            and are_concurrent(target, own, version)
+            and self._happens(target, faults.upset)
+        ):
             self._versions[target][path] = version
             self._write(target, path, own.data, "upset")
         elif version.data is None and own.data and self._happens(target, faults.restore):
@@ -376,7 +338,7 @@ class LinkActor(Actor):
 
     def _leave_copy(self, target: str, path: str, data: bytes) -> None:
         folder, _, name = path.rpartition("/")
-        copy = self._stream(target).choice(_COPY_NAMES).format(stem=name.removesuffix(".json"))
+        copy = self._stream(target).choice(COPY_NAMES).format(stem=name.removesuffix(".json"))
         self._write(target, f"{folder}/{copy}", data, "copy")
 
     def _write(self, target: str, path: str, data: bytes, how: LandingKind) -> None:
@@ -405,13 +367,3 @@ class LinkActor(Actor):
         if target not in self._streams:
             self._streams[target] = self._kernel.stream(f"link/{target}")
         return self._streams[target]
-
-
-def _copy(target: str, path: str, version: _Version, transfer: int | None) -> Copy:
-    return Copy(target, path, version.writer, version.number, bool(version.data), transfer)
-
-
-def _collide(target: str, own: _Version, incoming: _Version) -> bool:
-    """Whether a replica's own write and a later one were concurrent."""
-    mine = own.writer == target and not own.by_link
-    return mine and incoming.writer != target and incoming.based_on < own.number

@@ -23,7 +23,7 @@ class Faults:
     manual: bool = False  # Nothing arrives by itself.
 
 
-class Copy(NamedTuple):
+class FileVersion(NamedTuple):
     """One version of a file, on its way to a replica or already there."""
 
     target: str

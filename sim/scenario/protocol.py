@@ -14,7 +14,7 @@ from sim.kernel.trace import Event
 from sim.mutant import Mutant
 from sim.scenario.dice import Dice
 from sim.scenario.model import Link, Scenario, ScriptScope, Verb, World, unknown
-from sim.scenario.schedules import Chooser
+from sim.scenario.schedules import ScheduleChooser
 from sim.target import BadTarget, Target
 
 if typing.TYPE_CHECKING:
@@ -100,7 +100,7 @@ class Protocol:
     topics: tuple[str, ...]  # that an aim may focus on
     mutants: tuple[Mutant, ...]
     deliveries: Callable[[Any, Sequence[Event]], Iterable[Delivery]]
-    chooser: Callable[[Any], Chooser]  # from the world
+    chooser: Callable[[Any], ScheduleChooser]  # from the world
     bounds: Callable[[], tuple[str, ...]]  # of what `sim explore` tries, in sentences
     order_of: Callable[[Sequence[Event]], Hashable]  # equal for runs that took the same order
     # An event's parts in words, each with its value, to show where two runs differ.

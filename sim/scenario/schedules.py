@@ -17,12 +17,12 @@ class Move(NamedTuple):
     runs_nothing: bool = False  # and so sends nothing
 
 
-class Onward(NamedTuple):
-    """How the script can go on."""
+class NextStep(NamedTuple):
+    """The script's next step, or the part of it that can be played now."""
 
     step: Step
     rest: Step | None = None  # what is then left of the script's step
-    faults: int = 0  # how many it takes to go on now
+    faults: int = 0  # the number of faults that playing it now counts as
 
 
 class Effect(NamedTuple):
@@ -31,12 +31,12 @@ class Effect(NamedTuple):
     places: Collection[str] = ()  # where the implementation ran
     everywhere: bool = False
     time_passed: bool = False
-    sent: bool = True  # False: it put nothing on the link, and set no timer that `settle` heeds
+    sent: bool = True  # False: it put nothing on the link, and set no timer for `settle` to await
     written: Collection[str] = ()  # the names of the shared files that it wrote
     crashes: Sequence[Step] = ()  # each, put before it, makes a crash fall inside it
 
 
-class Chooser(Protocol):
+class ScheduleChooser(Protocol):
     """A world whose link is manual. Every choice is made by playing an ordinary step."""
 
     def moves(self, with_faults: bool) -> list[Move]:
@@ -44,17 +44,17 @@ class Chooser(Protocol):
 
     def step_for(self, move: Move) -> Step: ...
 
-    def onward(self, step: Step) -> Onward | None:
+    def next_step(self, step: Step) -> NextStep | None:
         """None if something has to land before the script's next step."""
 
-    def healing(self) -> list[Step]:
-        """The steps that end the troubles which the script has left."""
+    def healing_steps(self) -> list[Step]:
+        """The steps that heal the faults which the script has left in place."""
 
-    def watch(self) -> None:
+    def before_step(self) -> None:
         """A step is about to be played."""
 
     def effect(self, step: Step) -> Effect:
-        """Of the step that was played since `watch`."""
+        """The effect of the step that was played since `before_step`."""
 
     def tied(self) -> Collection[str]:
         """The names of the files that two places wrote at one time, so that the order decided."""

@@ -8,10 +8,10 @@ import attrs
 from sim.kernel.trace import Event
 from sim.scenario.events import Stepped
 from sim.scenario.model import Link, Settle, Step, Verb, Wait
-from sim.scenario.schedules import Effect, Move, Onward
+from sim.scenario.schedules import Effect, Move, NextStep
 from sim.scenario.values import Duration
 from sim.service import requests
-from sim.service.actors.network import Parcel
+from sim.service.actors.network import HeldPacket
 from sim.service.events import (
     SERVICE,
     TRANSPORT,
@@ -55,41 +55,41 @@ class ServiceChooser:
             ]
             # Every packet is for one run of the service, so its crash matters to every sender.
             found += [Move((CrashAndStart, SERVICE), None, is_fault=True)] * world.server.running
-        for parcel in self._network.parcels:
-            if parcel.receiver.stopped:
+        for held in self._network.held_packets:
+            if held.receiver.stopped:
                 continue
-            if not parcel.has_arrived:
-                found.append(_move(Land, parcel))
-            elif with_faults and _copy_can_matter(parcel):
-                found.append(_move(Duplicate, parcel))
+            if not held.has_arrived:
+                found.append(_move(Land, held))
+            elif with_faults and _copy_can_matter(held):
+                found.append(_move(Duplicate, held))
         return sorted(found, key=lambda move: (move.place or "", not move.is_fault))
 
     def step_for(self, move: Move) -> Step:
         (verb, subject), world, self._place = move.key, self._world, move.place
         if verb is CrashAndStart:
             return Step(CrashAndStart(subject))
-        parcel = self._network.parcels[subject]
-        labels = (label for label, each in world.requests.items() if each == request_in(parcel))
-        named = verb(id=next(labels, None), from_=parcel.source, to=parcel.target)
-        nth = named.matching(world).index(parcel) + 1
+        held = self._network.held_packets[subject]
+        labels = (label for label, each in world.requests.items() if each == request_in(held))
+        named = verb(id=next(labels, None), from_=held.source, to=held.target)
+        nth = named.matching(world).index(held) + 1
         return Step(named if nth == 1 else attrs.evolve(named, nth=nth))
 
-    def onward(self, step: Step) -> Onward | None:
+    def next_step(self, step: Step) -> NextStep | None:
         """Time passes from one timer to the next. Each packet that then turns late is a fault."""
         verb, self._place = step.verb, None
         if not isinstance(verb, Wait | Settle):
-            return Onward(step)
+            return NextStep(step)
         waiting = [each for each in self._network.on_its_way() if not each.receiver.stopped]
         turning_late, due_in_ms = sum(not each.is_late for each in waiting), self._due_in_ms()
         if isinstance(verb, Wait):
             if due_in_ms is None or due_in_ms > verb.time:
-                return Onward(step)
+                return NextStep(step)
             left_ms = verb.time - due_in_ms
             rest = Step(Wait(Duration(left_ms))) if left_ms else None
-            return Onward(Step(Wait(due_in_ms)), rest, turning_late)
+            return NextStep(Step(Wait(due_in_ms)), rest, turning_late)
         if due_in_ms is not None and self._world.retry_can_succeed():
-            return Onward(Step(Wait(due_in_ms)), step, turning_late)
-        return None if waiting else Onward(step)
+            return NextStep(Step(Wait(due_in_ms)), step, turning_late)
+        return None if waiting else NextStep(step)
 
     def _due_in_ms(self) -> Duration | None:
         world = self._world
@@ -99,7 +99,7 @@ class ServiceChooser:
         due_ms += [ms for device in world.devices.values() for ms in device.call_deadlines_ms]
         return Duration(min(due_ms) - world.kernel.now_ms) if due_ms else None
 
-    def healing(self) -> list[Step]:
+    def healing_steps(self) -> list[Step]:
         world, verbs = self._world, list[Verb]()
         verbs += [conditions.Service("up")] * world.server.busy
         verbs += [conditions.Handoff(name, True) for name in sorted(world.transport.declining)]
@@ -109,7 +109,7 @@ class ServiceChooser:
         verbs += [conditions.Start(name) for name in sorted(world.scope.down)]
         return [Step(verb) for verb in verbs]
 
-    def watch(self) -> None:
+    def before_step(self) -> None:
         self._at_ms, self._timers_fired = self._world.kernel.now_ms, self._network.timers_fired
 
     def effect(self, step: Step) -> Effect:
@@ -133,19 +133,19 @@ class ServiceChooser:
         return ()
 
 
-def _move(verb: type[OnOnePacket], parcel: Parcel) -> Move:
-    key, is_fault = (verb, parcel.number), verb.again
-    if parcel.target != TRANSPORT:
-        return Move(key, parcel.target, is_fault)
+def _move(verb: type[OnOnePacket], held: HeldPacket) -> Move:
+    key, is_fault = (verb, held.number), verb.again
+    if held.target != TRANSPORT:
+        return Move(key, held.target, is_fault)
     # The transport remembers nothing and has no clock, so each packet has it to itself.
-    return Move(key, f"{TRANSPORT}/{parcel.number}", is_fault, unnoticed="its answer")
+    return Move(key, f"{TRANSPORT}/{held.number}", is_fault, unnoticed="its answer")
 
 
-def _copy_can_matter(parcel: Parcel) -> bool:
+def _copy_can_matter(held: HeldPacket) -> bool:
     """Copies of other calls, and of their answers, never reach the library."""
-    request = request_in(parcel)
+    request = request_in(held)
     if type(request) is requests.MarkOne:
-        return type(parcel.packet) is not AnswerPacket
+        return type(held.packet) is not AnswerPacket
     return request is None or type(request) is requests.SendMessage
 
 

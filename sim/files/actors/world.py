@@ -63,8 +63,8 @@ class World:
     async def _settle_by_hand(self) -> Reply:
         """Land one file at a time, the oldest first. Then the link's delay passes."""
         await self.kernel.settle()
-        while copies := [copy for name in self.devices for copy in self.link.on_its_way(name)]:
-            self.link.land(min(copies, key=lambda each: each.version))
+        while files := [file for name in self.devices for file in self.link.on_its_way(name)]:
+            self.link.land(min(files, key=lambda each: each.version))
             await self.kernel.settle()
         await self.kernel.sleep(self.link.delay_max_ms)
         return NO_REPLY

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable
 
-from sim.files.generate import edges, faults, junk, traffic
+from sim.files.generate import faults, junk, traffic
 from sim.files.generate.builder import LabelledFile, Move, ScenarioBuilder
+from sim.files.generate.edges import clocks, messages, names
 from sim.files.setup import account_of
 from sim.files.verbs import calls, manual_edits, sessions
 from sim.files.verbs.faults import Start
@@ -13,28 +14,65 @@ _CALLS = traffic.PLAIN_CALLS
 
 TOPICS: dict[str, tuple[Move, ...]] = {
     "rename": (
-        *(traffic.rename, traffic.join, traffic.leave, traffic.pause, junk.damage),
-        *(edges.handover, edges.held_at_the_edge, edges.comeback, edges.cut_short),
-        *(edges.full_record, edges.left_unread, edges.name_given_up),
-        edges.named_on_a_fast_clock,
+        traffic.rename,
+        traffic.join,
+        traffic.leave,
+        traffic.pause,
+        junk.damage,
+        names.handover,
+        names.held_at_the_edge,
+        names.comeback,
+        names.cut_short,
+        names.full_record,
+        names.left_unread,
+        names.name_given_up,
+        clocks.named_on_a_fast_clock,
     ),
     "announce": (
-        *(traffic.watch, traffic.post, faults.redeliver, faults.crash, junk.slow_write),
-        *(edges.outage, edges.race, edges.at_the_window, edges.from_the_future),
-        *(_CALLS[calls.Notices], edges.joins_as_it_lands, edges.after_the_notice),
+        traffic.watch,
+        traffic.post,
+        faults.redeliver,
+        faults.crash,
+        junk.slow_write,
+        messages.outage,
+        messages.race,
+        clocks.at_the_window,
+        clocks.from_the_future,
+        _CALLS[calls.Notices],
+        messages.joins_as_it_lands,
+        messages.after_the_notice,
     ),
     "receipts": (
-        *(_CALLS[calls.Read], _CALLS[calls.Receipts], _CALLS[calls.Unread], traffic.stamp),
-        *(junk.receipt, junk.many_receipts, edges.read_twice, edges.overtaken, edges.cut_short),
+        _CALLS[calls.Read],
+        _CALLS[calls.Receipts],
+        _CALLS[calls.Unread],
+        traffic.stamp,
+        junk.receipt,
+        junk.many_receipts,
+        messages.read_twice,
+        messages.overtaken,
+        names.cut_short,
     ),
     "retention": (
-        *(traffic.idle, faults.jump, faults.forget, junk.dated_message),
-        *(edges.a_week_old, edges.at_the_window, edges.from_the_future, edges.one_wrong_clock),
-        *(edges.stale_reading, edges.expired_on_a_read_only_disk),
+        traffic.idle,
+        faults.jump,
+        faults.forget,
+        junk.dated_message,
+        clocks.a_week_old,
+        clocks.at_the_window,
+        clocks.from_the_future,
+        clocks.one_wrong_clock,
+        clocks.stale_reading,
+        clocks.expired_on_a_read_only_disk,
     ),
     "chat": (
-        *(traffic.post, traffic.chat, traffic.mark_chat, traffic.setting),
-        *(_CALLS[calls.UnreadCount], edges.hidden_agent, edges.overtaken),
+        traffic.post,
+        traffic.chat,
+        traffic.mark_chat,
+        traffic.setting,
+        _CALLS[calls.UnreadCount],
+        names.hidden_agent,
+        messages.overtaken,
     ),
 }
 

@@ -7,12 +7,12 @@ from sim.files.places import place_of
 from sim.files.scope import ScriptScope
 from sim.files.verbs.base import FilesVerb
 from sim.kernel.link import LinkActor
-from sim.kernel.traffic import Copy
+from sim.kernel.traffic import FileVersion
 from sim.scenario.model import NO_REPLY, Reply
 
 
 @attrs.frozen(kw_only=True)
-class OnOneCopy(FilesVerb):
+class OnOneVersion(FilesVerb):
     """Each field that is given narrows the choice, and `nth` counts from the oldest that is left.
 
     It answers whether there was such a file.
@@ -42,67 +42,67 @@ class OnOneCopy(FilesVerb):
 
     async def play(self, world: World) -> Reply:
         chosen = self.matching(world)[self.nth - 1 : self.nth]
-        for copy in chosen:
-            self.act(world.link, copy)
+        for file in chosen:
+            self.act(world.link, file)
         return Reply(bool(chosen))
 
-    def matching(self, world: World) -> list[Copy]:
-        return [copy for copy in self.among(world.link, self.to) if self._matches(world, copy)]
+    def matching(self, world: World) -> list[FileVersion]:
+        return [file for file in self.among(world.link, self.to) if self._matches(world, file)]
 
-    def _matches(self, world: World, copy: Copy) -> bool:
-        place = place_of(copy.path)
-        if self.from_ not in (None, copy.writer):
+    def _matches(self, world: World, file: FileVersion) -> bool:
+        place = place_of(file.path)
+        if self.from_ not in (None, file.writer):
             return False
         if self.receipt is not None:
             return place.area == "receipts" and place.id == world.labels.id_of(self.receipt)
         if self.presence is not None:
-            return place.area == "private" and copy.writer == self.presence
-        return self.id is None or copy.path == world.labels.path_of(self.id)
+            return place.area == "private" and file.writer == self.presence
+        return self.id is None or file.path == world.labels.path_of(self.id)
 
     @staticmethod
-    def among(link: LinkActor, target: str) -> list[Copy]:
+    def among(link: LinkActor, target: str) -> list[FileVersion]:
         return link.on_its_way(target)
 
-    def act(self, link: LinkActor, copy: Copy) -> None:
+    def act(self, link: LinkActor, file: FileVersion) -> None:
         raise NotImplementedError
 
 
 @attrs.frozen
-class Land(OnOneCopy):
+class Land(OnOneVersion):
     """One file that is on its way to an engine lands now."""
 
     word = "land"
 
-    def act(self, link: LinkActor, copy: Copy) -> None:
-        link.land(copy)
+    def act(self, link: LinkActor, file: FileVersion) -> None:
+        link.land(file)
 
 
 @attrs.frozen
-class Tear(OnOneCopy):
+class Tear(OnOneVersion):
     """One file that is on its way lands half-written now. The whole of it is still to come."""
 
     word = "tear"
 
     @staticmethod
-    def among(link: LinkActor, target: str) -> list[Copy]:
-        return [copy for copy in link.on_its_way(target) if copy.has_bytes]
+    def among(link: LinkActor, target: str) -> list[FileVersion]:
+        return [file for file in link.on_its_way(target) if file.has_bytes]
 
-    def act(self, link: LinkActor, copy: Copy) -> None:
-        link.tear(copy)
+    def act(self, link: LinkActor, file: FileVersion) -> None:
+        link.tear(file)
 
 
 @attrs.frozen
-class Duplicate(OnOneCopy):
+class Duplicate(OnOneVersion):
     """One file that an engine has from another lands there again, or a removed one returns."""
 
     word = "duplicate"
 
     @staticmethod
-    def among(link: LinkActor, target: str) -> list[Copy]:
+    def among(link: LinkActor, target: str) -> list[FileVersion]:
         return link.has_landed(target)
 
-    def act(self, link: LinkActor, copy: Copy) -> None:
-        link.redeliver(copy.path, copy.target)
+    def act(self, link: LinkActor, file: FileVersion) -> None:
+        link.redeliver(file.path, file.target)
 
 
 @attrs.frozen

@@ -16,8 +16,8 @@ _SLOW_DOWN = 8
 
 
 @attrs.define(eq=False)
-class Parcel:
-    """A packet on a manual link, where steps decide when it arrives."""
+class HeldPacket:
+    """A packet on a manual link. It is held until a step lands it."""
 
     number: int
     source: str
@@ -36,7 +36,7 @@ class Network:
         self.routes: dict[tuple[str, str], Link] = {}  # by (source, target), in place of `link`
         self.delay_max_ms: int = self.link.delay.high  # in any direction
         self.is_manual = False  # in any direction
-        self.parcels: list[Parcel] = []
+        self.held_packets: list[HeldPacket] = []
         self.timers_fired = 0
         self._stream: Random | None = None  # Seeding one is slow, and a faultless link needs none.
         self._script = Actor("script")
@@ -52,27 +52,27 @@ class Network:
         every = (self.link, *self.routes.values())
         self.delay_max_ms = max(each.delay.high for each in every)
         self.is_manual = any(each.manual for each in every)
-        for parcel in self.on_its_way():
-            if not (settings := self._link_on(parcel.source, parcel.target)).manual:
-                parcel.has_arrived = True
-                self.kernel.after(self._delay_ms(settings), None, parcel.arrive)
+        for held in self.on_its_way():
+            if not (settings := self._link_on(held.source, held.target)).manual:
+                held.has_arrived = True
+                self.kernel.after(self._delay_ms(settings), None, held.arrive)
 
     def connects(self, one: str, other: str) -> bool:
         """Whether a packet can get there, and its answer back."""
         return self._link_on(one, other).loss < 1 and self._link_on(other, one).loss < 1
 
-    def on_its_way(self) -> list[Parcel]:
-        return [parcel for parcel in self.parcels if not parcel.has_arrived]
+    def on_its_way(self) -> list[HeldPacket]:
+        return [held for held in self.held_packets if not held.has_arrived]
 
-    def land(self, parcel: Parcel) -> None:
+    def land(self, held: HeldPacket) -> None:
         """For the first time, or again."""
-        parcel.has_arrived = True
-        parcel.arrive()
+        held.has_arrived = True
+        held.arrive()
 
     def note_timer(self) -> None:
         self.timers_fired += 1
-        for parcel in self.parcels:
-            parcel.is_late = True
+        for held in self.held_packets:
+            held.is_late = True
 
     async def until(self, condition: Callable[[], bool]) -> None:
         """For the script: wait for the end of the millisecond in which a node makes this true."""
@@ -128,9 +128,10 @@ class Network:
                 arrive()
             else:
                 ends = source.name, target.name
-                self.parcels.append(Parcel(len(self.parcels), *ends, packet, receiver, arrive))
+                held = HeldPacket(len(self.held_packets), *ends, packet, receiver, arrive)
+                self.held_packets.append(held)
                 if prompt:
-                    self.land(self.parcels[-1])
+                    self.land(held)
 
     def _link_on(self, source: str, target: str) -> Link:
         return self.routes.get((source, target), self.link) if self.routes else self.link

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, ClassVar
 import attrs
 
 from sim.scenario.model import NO_REPLY, Reply
-from sim.service.actors.network import Parcel
+from sim.service.actors.network import HeldPacket
 from sim.service.events import AnswerPacket, RequestPacket
 from sim.service.scope import ScriptScope
 from sim.service.verbs.base import ServiceVerb
@@ -42,25 +42,25 @@ class OnOnePacket(ServiceVerb):
 
     async def play(self, world: "World") -> Reply:
         chosen = self.matching(world)[self.nth - 1 : self.nth]
-        for parcel in chosen:
-            world.network.land(parcel)
+        for held in chosen:
+            world.network.land(held)
         return Reply(bool(chosen))
 
-    def matching(self, world: "World") -> list[Parcel]:
+    def matching(self, world: "World") -> list[HeldPacket]:
         """A packet for a run that has crashed can do nothing, and is left out."""
         return [
-            parcel
-            for parcel in world.network.parcels
-            if parcel.has_arrived == self.again
-            and not parcel.receiver.stopped
-            and parcel.target in world.scope.link_ends(self.to)
-            and (self.from_ is None or parcel.source in world.scope.link_ends(self.from_))
-            and (self.id is None or request_in(parcel) == world.requests[self.id])
+            held
+            for held in world.network.held_packets
+            if held.has_arrived == self.again
+            and not held.receiver.stopped
+            and held.target in world.scope.link_ends(self.to)
+            and (self.from_ is None or held.source in world.scope.link_ends(self.from_))
+            and (self.id is None or request_in(held) == world.requests[self.id])
         ]
 
 
-def request_in(parcel: Parcel) -> object:
-    packet = parcel.packet
+def request_in(held: HeldPacket) -> object:
+    packet = held.packet
     return packet.request if isinstance(packet, RequestPacket | AnswerPacket) else None
 
 

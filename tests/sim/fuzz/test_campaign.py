@@ -4,7 +4,7 @@ from hypothesis import HealthCheck, given, settings
 from sim.fuzz import campaign, workers
 from sim.fuzz.batch import Plan
 from sim.fuzz.counterexample import saved
-from sim.fuzz.workers import HERE
+from sim.fuzz.workers import IN_PROCESS
 from sim.judge import checks_of
 from sim.scenario.protocol import PROTOCOLS
 from sim.target import DRIFTPOST, Target
@@ -13,7 +13,7 @@ from sim.testing import check, load, planted, run, scenarios
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_a_quick_fuzz_is_clean_and_judges_every_rule(protocol):
-    result = campaign.fuzz(Plan(protocol, 0), HERE, runs=300)
+    result = campaign.fuzz(Plan(protocol, 0), IN_PROCESS, runs=300)
     assert result.failures == ()
     assert result.reruns == 6
     unjudged = [c.id for c in checks_of(protocol) if c.kind == "rule" and not result.counts[c.id]]
@@ -24,13 +24,15 @@ def test_a_quick_fuzz_is_clean_and_judges_every_rule(protocol):
 def test_the_result_does_not_depend_on_the_number_of_jobs(keep_going):
     plan = Plan("files", 5, Target(mutants=("no-reach",)))
     with workers.local(2) as two:
-        results = [campaign.fuzz(plan, on, runs=50, keep_going=keep_going) for on in (two, HERE)]
+        results = [
+            campaign.fuzz(plan, on, runs=50, keep_going=keep_going) for on in (two, IN_PROCESS)
+        ]
     assert results[0] == results[1]
 
 
 def test_a_saved_failure_breaks_the_same_rule_and_replaces_no_other_file(tmp_path):
     [found] = campaign.fuzz(
-        Plan("files", 0, Target(mutants=("no-throttle",))), HERE, runs=5
+        Plan("files", 0, Target(mutants=("no-throttle",))), IN_PROCESS, runs=5
     ).failures
     taken = tmp_path / f"{found.check}-{found.seed}.yaml"
     taken.write_text("mine")
@@ -42,7 +44,7 @@ def test_a_saved_failure_breaks_the_same_rule_and_replaces_no_other_file(tmp_pat
 
 def test_hazards_are_shrunk_as_failures_are():
     every = [check.id for check in checks_of("files") if check.kind == "hazard"]
-    result = campaign.fuzz(Plan("files", 0), HERE, runs=40, hazards=every[1:])
+    result = campaign.fuzz(Plan("files", 0), IN_PROCESS, runs=40, hazards=every[1:])
     assert {each for each in every[1:] if result.counts[each]} == {h.check for h in result.hazards}
     assert result.hazards
     assert all(each.outcome.incident(each.check) and each.steps <= 12 for each in result.hazards)
@@ -54,7 +56,7 @@ def test_an_interrupted_fuzz_gives_what_it_has():
 
     result = campaign.fuzz(
         Plan("files", 0, Target(mutants=("no-throttle",))),
-        HERE,
+        IN_PROCESS,
         runs=999,
         keep_going=True,
         progress=interrupt,

@@ -23,4 +23,4 @@ def test_a_cluster_that_loses_a_worker_midway_gives_the_local_result(tmp_path):
             result = campaign.fuzz(plan, remote, runs=160, keep_going=True, progress=kill_one)
     assert not doomed
     assert result.failures
-    assert result == campaign.fuzz(plan, workers.HERE, runs=160, keep_going=True)
+    assert result == campaign.fuzz(plan, workers.IN_PROCESS, runs=160, keep_going=True)

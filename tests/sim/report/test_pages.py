@@ -10,7 +10,7 @@ from sim.cli import main
 from sim.fuzz import campaign
 from sim.fuzz.batch import Plan
 from sim.fuzz.hunt import hunt
-from sim.fuzz.workers import HERE
+from sim.fuzz.workers import IN_PROCESS
 from sim.report.cases import cases_of
 from sim.report.junit import junit_xml
 from sim.report.listing import listing
@@ -84,7 +84,7 @@ def test_the_rules_table_credits_each_mutant_to_the_rule_in_the_mutants_table(tm
 
 
 def test_a_missed_mutant_and_an_interrupted_run_are_not_passes(tmp_path):
-    clean = campaign.fuzz(Plan("files", 0), HERE, runs=2)
+    clean = campaign.fuzz(Plan("files", 0), IN_PROCESS, runs=2)
     assert heading(front_page(clean, tmp_path)).startswith("Passed")
     for words, result in {
         "The planted bug was not caught": attrs.evolve(clean, target=Target(mutants=("no-reach",))),

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pytest
 
 from sim.cli import main
-from sim.fuzz.workers import HERE
+from sim.fuzz.workers import IN_PROCESS
 from sim.scenario.load import loads
 from sim.scenario.model import BadScenario
 from sim.scenario.save import dumps
@@ -168,7 +168,7 @@ def test_a_bad_path_or_value_is_refused_with_a_hint(vary, hint):
 
 
 def test_the_studys_plot_is_not_stale():
-    result = study.study(("engines.laptop.skew=30s", "link.delay=10s"), HERE)
+    result = study.study(("engines.laptop.skew=30s", "link.delay=10s"), IN_PROCESS)
     fresh, committed = (
         {title.text for title in ElementTree.fromstring(svg).findall(".//{*}title")}
         for svg in (study.plot(result), study.PLOT.read_text("utf-8"))

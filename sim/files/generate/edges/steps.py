@@ -1,0 +1,25 @@
+"""The steps that several of these sequences share."""
+
+from sim.files.generate.builder import ScenarioBuilder
+from sim.files.verbs.calls import Send
+from sim.files.verbs.sessions import Rename
+
+
+def send_to(builder: ScenarioBuilder, by: str, name: str) -> str:
+    label = builder.label(by, () if name == "*" else (name,))
+    builder.add(Send(by, name, as_=label))
+    return label
+
+
+def rename_to(builder: ScenarioBuilder, who: str, name: str) -> None:
+    builder.add(Rename(who, name))
+    builder.names[who] = name
+
+
+def other_caller(builder: ScenarioBuilder, by: str) -> str:
+    return builder.dice.pick([each for each in builder.callers() if each != by] or [by])
+
+
+def agent_if_any(builder: ScenarioBuilder) -> str:
+    """Most often an agent, and now and then any caller."""
+    return builder.dice.pick([builder.caller(), *builder.agents() * 2])
