@@ -8,7 +8,7 @@ import trio
 
 from sim.explore.batch import follow
 from sim.explore.search import explore, plan_for
-from sim.explore.walk import Branch, Point
+from sim.explore.walk import Branch, ChoicePoint
 from sim.runner import mutant_named
 from sim.scenario.load import load
 from sim.target import Target
@@ -95,7 +95,7 @@ def reduction_rows(only=SHIPPED):
 async def _naive_runs_at_least(plan, faults, enough):
     """Each branch takes a run, so finding them is enough. Those with a spare fault have most."""
     plan, found = attrs.evolve(plan, reduce=False, faults=faults), 1
-    with_spare, without = [Branch(Point([]))], []
+    with_spare, without = [Branch(ChoicePoint([]))], []
     while (with_spare or without) and found < enough:
         walk, _ = await follow(plan, (with_spare or without).pop())
         for branch in walk.branches():

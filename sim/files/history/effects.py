@@ -208,7 +208,7 @@ def _read_at_all(context: CallContext[Any]) -> None:
 
 @_on(BEFORE, requests.MarkChatRead, requests.UnreadCount)
 def _may_count_as_a_read(context: CallContext[Any]) -> None:
-    """The text does not say whether these move the time of the reader's last read."""
+    """The specification does not say whether these move the time of the reader's last read."""
     context.reader.names.may_have_read(context.now_ms)
 
 

@@ -19,7 +19,8 @@ checks = Catalogue()
 
 @checks.rule(
     "receipt.repeat",
-    "A receipt that an account has already sent, from any of its devices, changes nothing.",
+    "A receipt changes nothing if the account has already sent it, or a read receipt, from any"
+    " of its devices.",
     on=[MarkOne, MarkUpTo],
 )
 def repeat(history: History, exchange: AnyExchange) -> Verdict:

@@ -8,7 +8,7 @@ import attrs
 import trio
 
 from sim.explore.batch import follow, judged
-from sim.explore.walk import Branch, Point
+from sim.explore.walk import Branch, ChoicePoint
 from sim.files.events import Call, Stopped
 from sim.kernel.traffic import Landed
 from sim.runner import planted
@@ -94,13 +94,13 @@ def outcomes(plan, faults, runs_max=10**9):
 
     async def search(plan):
         nonlocal runs
-        left, tied = [Branch(Point([]))], set()
+        left, tied = [Branch(ChoicePoint([]))], set()
         while left and runs <= runs_max:
             walk, trace = await follow(plan, left.pop())
             runs += 1
             left += walk.branches()
             tied.update(walk.tied)
-            if walk.is_new:
+            if walk.needs_judging:
                 broken.update(each.check for each in judged(plan, walk, trace).violations)
             if walk.is_schedule:
                 found.add(seen_by_places(trace))
