@@ -20,11 +20,11 @@ class Assumed:
     settings: dict[str, str]  # by topic: the least and the most
 
 
-def assumed(scenarios: Sequence[Scenario], basis: str) -> Assumed:
+def assumed(scenarios: Sequence[Scenario], basis: str, *, with_link: bool = True) -> Assumed:
     drawings = [protocol_named(each.protocol).draw(each, ()) for each in scenarios]
     settings = [setting for drawing in drawings for setting in drawing.settings]
     for scenario, drawing in zip(scenarios, drawings, strict=True):
-        settings += _link_settings(scenario, drawing)
+        settings += _link_settings(scenario, drawing) if with_link else ()
     return Assumed(drawings[0].assumptions if drawings else (), basis, _ranges(settings))
 
 

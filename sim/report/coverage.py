@@ -104,7 +104,9 @@ def _of_schedules(result: ExploreResult, cases: list[Case]) -> Coverage:
         CheckCount(c, result.counts[c.id], c.id in broken, _shrunk_for(c, cases))
         for c in _checks(result, protocol, never_asked)
     ]
-    return Coverage(protocol, assumed([result.scenario], "the explored scenario"), checks)
+    # The search places the link's faults, so its settings would say that there were none.
+    settings = assumed([result.scenario], "the explored scenario", with_link=False)
+    return Coverage(protocol, settings, checks)
 
 
 def _of_scenarios(result: RunResult, protocol: str, cases: list[Case]) -> Coverage:
