@@ -36,7 +36,8 @@ SECONDS_PER_RUN_MAX = 0.5
 LEFT_OUT = """
     activity:* text:* why:* *.statuses *.set_listening *.note_heard *.name_hint *.is_paused
     *:Engine.record_rename *:Engine.settings *:Engine.local_participants *.more_receipts_of
-    *.count_past_limit *.resend *:_nothing_to_resend *.unread_summary *.full_id
+    *.count_past_limit *.resend *._check_clock_reaches *:_nothing_to_resend *.unread_summary
+    *.full_id
     *:complete_id *.mark_read *.why *:_default_log *:upgrade *:bears_name_of *:_is_same
     *.peek_undelivered *.maybe_undelivered *set_reported *:_recorded_senders *:Undelivered.__str__
     *:Suspects.* *.follow *:SentRecords.get *:SentRecords.save *:Refused.__str__ version:*

@@ -115,7 +115,7 @@ GROUPS = {
             edit("engine:Engine.record_receipt", "'person-'", "'user.'"),
         ],
         "a shorter slug": constant("_SLUG_MAX_CHARS", 3),
-        "hexadecimal random ids": constant("_BASE_36", "0123456789abcdef"),
+        "hexadecimal random ids": [edit("ids:new_id", "(_BASE_36,", "(_BASE_36[:16],")],
         "reordered JSON with a line break": encoder(
             "orjson.dumps(dict(reversed(orjson.loads(data).items()))) + b'\\n'"
         ),
