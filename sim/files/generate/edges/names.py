@@ -43,11 +43,14 @@ def held_at_the_edge(builder: ScenarioBuilder) -> None:
         builder.add(Held(who, name, Offset(builder.near(edge_ms))))
 
 
+def _elsewhere(builder: ScenarioBuilder, by: str) -> list[str]:
+    return [each for each in builder.callers() if builder.engine_of(each) != builder.engine_of(by)]
+
+
 def roster_in_transit(builder: ScenarioBuilder) -> None:
     """The roster is read while another engine's change to it has landed only in part."""
     other = agent_if_any(builder)
-    far = [by for by in builder.callers() if builder.engine_of(by) != builder.engine_of(other)]
-    if far and other in builder.names:
+    if (far := _elsewhere(builder, other)) and other in builder.names:
         by = builder.dice.pick(far)
         builder.add(Settle(), Who(by), SyncLink(torn=Chance(1)))
         rename_to(builder, other, traffic.fresh_name(builder))
@@ -93,9 +96,13 @@ def left_unread(builder: ScenarioBuilder) -> None:
     if not (agents := builder.agents()):
         return
     dice, handle = builder.dice, builder.dice.pick(agents)
-    engine, sender = builder.engine_of(handle), other_caller(builder, handle)
+    engine, far = builder.engine_of(handle), _elsewhere(builder, handle)
+    sender = dice.pick(far) if far else other_caller(builder, handle)
+    is_down = bool(far) and not dice.one_in(4)  # Then no notice shows that the mail arrived.
+    builder.add(Settle(), *[faults.Crash(engine)] * is_down)
     label = send_to(builder, sender, builder.names[handle])
-    builder.add(Settle(), dice.pick((List(handle), List(handle), Read(handle, label))))
+    builder.add(Settle(), *[faults.Start(engine)] * is_down)
+    builder.add(dice.pick((List(handle), List(handle), Read(handle, label))))
     builder.add(Leave(handle))
     del builder.names[handle]
     person = builder.scope.person_on(engine)
