@@ -94,6 +94,8 @@ def _likely_meant(
     message: Message, name: str, devices: Devices, receipts: Receipts
 ) -> Meant | None:
     """For a person's message from another device: the name's one known holder, past or present."""
+    if not all(each and each.periods for each in devices.values()):
+        return None
     holders = dict(_holders(name, devices))
     has_arrived = any(
         message.id in ids for each in devices.values() if each for ids in each.left_with.values()

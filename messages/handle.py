@@ -213,20 +213,20 @@ class Handle:
 
     def unread_count(self, *, chat: bool = True) -> int:
         """Unread messages and visible unread posts, from others. Changes no reader state."""
-        mailbox = self._look()
+        mailbox = self._refresh()
         messages = mailbox.direct().count(mailbox.now_ms, without=mailbox.marks.read)
         return messages + (mailbox.unread_post_count() if chat else 0)
 
     def unread_summary(self) -> Unread:
         """What `unread_count` counts, and who sent the messages. Changes no reader state."""
-        mailbox = self._look()
+        mailbox = self._refresh()
         ids = mailbox.direct().ids(mailbox.now_ms, without=mailbox.marks.read)
         senders = Counter(each.sender for each in self._replica.direct.messages(ids))
         return Unread(len(ids), mailbox.unread_post_count(), dict(senders.most_common()))
 
     def full_id(self, part: str, *, chat: bool = False) -> str:
-        """The one id that holds `part`: of the caller's mail if any does, or of a post."""
-        replica, mailbox = self._replica, self._look()
+        """The one id that holds `part`. The caller's mail goes first; `chat` takes only posts."""
+        replica, mailbox = self._replica, self._refresh()
         if part in replica.chat or (part in replica.direct and not chat):
             return part
         if chat:
@@ -252,7 +252,7 @@ class Handle:
         now_ms, reader, shown = replica.clock(), replica.reader(me.key), tuple(shown)
         notices = replica.take_notices(me, [each for each in shown if isinstance(each, Notice)])
         told: list[Shown] = [*notices, *self._set_reported(shown, True)]
-        direct, posts = _split(shown)
+        direct, posts = _messages_and_posts(shown)
         if not direct and not posts:
             return told
         is_own = replica.own_test(me, replica.held(me, now_ms))
@@ -270,7 +270,7 @@ class Handle:
             replica.inboxes[key][:0] = [each for each in spent if isinstance(each, Notice)]
         if self._set_reported(spent, False):
             replica.delivery_check(key).reset()
-        direct, posts = _split(spent)
+        direct, posts = _messages_and_posts(spent)
         replica.reader(key).mark(
             [m.id for m in direct], [p.id for p in posts], replica.clock(), read=False
         )
@@ -314,12 +314,14 @@ class Handle:
         found, sent = [each for each in shown if isinstance(each, Undelivered)], self._replica.sent
         return [u for u in found if sent.set_reported(self.me().key, u.id, u.name, reported)]
 
-    def _look(self) -> Mailbox:
+    def _refresh(self) -> Mailbox:
+        """For a call that does not count as a read."""
         me, now_ms = self.me(), self._replica.clock()
         self._replica.refresh(now_ms)
         return Mailbox(self._replica, me, now_ms)
 
     def _walk(self, folder: MessageFolder) -> Mailbox:
+        """For a call that counts as a read, and removes the folder's expired files."""
         me, now_ms = self.me(), self._replica.clock()
         self._replica.walk(folder, me, now_ms)
         return Mailbox(self._replica, me, now_ms)
@@ -366,7 +368,6 @@ def _nothing_to_resend(opened: Opened) -> Refused:
     return Refused("unknown-name", f"{name} has left, so there is no name to send it to.")
 
 
-def _split(shown: Iterable[Shown]) -> tuple[list[Message], list[Message]]:
-    """The direct messages and the posts."""
+def _messages_and_posts(shown: Iterable[Shown]) -> tuple[list[Message], list[Message]]:
     messages = [each for each in shown if isinstance(each, Message)]
     return [m for m in messages if m.to is not None], [m for m in messages if m.to is None]

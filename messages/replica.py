@@ -62,7 +62,7 @@ class Replica:
         self._expiring = (self.direct, self.chat, self.receipts.index)
         self._readers: dict[str, Reader] = {}
         self._delivery_checks: dict[str, DeliveryCheck] = {}
-        self._followed: object = None  # the peers' revision and the person, when last compared
+        self._periods_copied_at: object = None  # the peers' revision, and the person's key
 
     def begin_announcing(self) -> None:
         seen: set[str] = set()
@@ -105,7 +105,7 @@ class Replica:
             if residents.periods.get(me.key) != held and residents.find(me.key) == me:
                 self.device.update(residents=residents.with_participant(me, held))
 
-    def _follow_person(self, now_ms: int) -> None:
+    def _copy_periods_from_elsewhere(self, now_ms: int) -> None:
         """Keep the person's periods on other devices, so that their mail outlasts those devices."""
         key = self.person.key
         with suppress(OSError), self.disk.lock():
@@ -118,7 +118,7 @@ class Replica:
                     known[engine] = closed(known[engine], now_ms)
             if known:
                 self.device.update(elsewhere={**elsewhere, key: known})
-            self._followed = (self.peers.revision, key)
+            self._periods_copied_at = (self.peers.revision, key)
 
     def folder_of(self, message_id: str) -> MessageFolder:
         is_post = message_id in self.chat and message_id not in self.direct
@@ -154,8 +154,8 @@ class Replica:
         if self.paused_ms is not None:
             self.paused_ms = None
             self._log().warning("world_back", reason="The world is back. Resuming.")
-        if self._followed != (self.peers.revision, self.person.key):
-            self._follow_person(now_ms)
+        if self._periods_copied_at != (self.peers.revision, self.person.key):
+            self._copy_periods_from_elsewhere(now_ms)
         self.refresh_messages()
         for landings in self.landings.values():
             for message in landings.take(now_ms) if landings.waiting else ():
@@ -215,7 +215,7 @@ class Replica:
 
     def _announce(self, message: Message, now_ms: int) -> None:
         direct = message.to is not None
-        if not self.inboxes or not (direct or self._shows(message)):
+        if not self.inboxes or not (direct or self._is_visible(message)):
             return
         for me in self.device.participants():
             if me.key not in self.inboxes:
@@ -227,7 +227,7 @@ class Replica:
             if me.key not in self.receipt_on_spend:
                 self._record_notified(notice, me, now_ms)
 
-    def _shows(self, post: Message) -> bool:
+    def _is_visible(self, post: Message) -> bool:
         return self.device.settings()[SHOW_OTHER_AGENTS] or bool(
             self.roster.without_other_agents([post], self.person.account)
         )

@@ -48,7 +48,7 @@ def init(options: Namespace) -> View:
         me = engine.agent(options.agent, options.account) if options.agent else engine.caller()
         view: View = {"me": views.participant(me.me())}
     finally:
-        engine.publish()  # Other commands can do without, but this one has no other purpose.
+        engine.publish()  # Unlike other commands, this one fails if it cannot publish.
     if from_login:
         show.remark(
             f"signed in as {quoted(engine.local_person().name)}, a person on this device only."

@@ -44,7 +44,7 @@ def _run(argv: Sequence[str]) -> int:
             as_json = False  # The one object is out.
             answer.spend()
         elif answer is not None:
-            show.emit(answer, options.show, as_json=as_json)
+            _emit(answer, options.show, as_json=as_json)
     except show.OutputFailed:
         raise
     except BrokenPipeError:  # An MCP client has gone.
@@ -59,6 +59,15 @@ def _run(argv: Sequence[str]) -> int:
         traceback.print_exc()
         return _fail(views.problem("fault", f"A bug: {error!r}"), FAULT, as_json=as_json)
     return DONE
+
+
+def _emit(view: View, render: show.Render, *, as_json: bool) -> None:
+    try:
+        show.emit(view, render, as_json=as_json)
+    except show.OutputFailed:
+        if render is show.new_id:  # Otherwise the user would send it again.
+            show.remark(f"it was sent, as {view['id']}.")
+        raise
 
 
 def _fail(view: View, status: int, *, as_json: bool) -> int:

@@ -25,7 +25,7 @@ _SERIAL_FILE = "local/agents/serial.json"
 def world_gone(world: Path) -> WorldGone:
     return WorldGone(
         f"This device's world is not at {quoted(str(world))}. Mount its drive, or use its new"
-        " place if it has moved; `messages init` would make or join another."
+        " place if it has moved. To start afresh there, run `messages init --new`."
     )
 
 
@@ -72,7 +72,7 @@ class DeviceDisk(RealDisk):
             raise world_gone(self.world)
 
     def is_copy_in_use(self) -> bool:
-        # In this order, since another process of this device writes them in the other.
+        # Another process saves the number before it publishes, so read them the other way round.
         published, written = self._published_serial(), self._serial.load()
         return written is not None and published > written
 

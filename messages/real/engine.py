@@ -28,7 +28,7 @@ class FolderEngine(Engine):
     """An `Engine` that shares its device, and so its agents, with other processes."""
 
     def __init__(self, disk: DeviceDisk, clock: Callable[[], int], person: Participant) -> None:
-        self._publish_later = True  # The caller does, once it has said who is calling.
+        self._publish_later = True  # `clear_up` does, once the caller has been noted as heard.
         super().__init__(
             disk,
             clock,
@@ -188,7 +188,7 @@ class FolderEngine(Engine):
         """Show senders, for the length of a block, that a participant is waiting for its mail."""
         with ExitStack() as session:
             session.callback(self.clear_up)
-            session.callback(me.me)  # It was heard until now.
+            session.callback(me.me)  # `me` notes the participant as heard.
             with suppress(OSError):  # A read-only disk can still be read.
                 session.enter_context(self._listeners.hold(me.me().key))
             self.clear_up()

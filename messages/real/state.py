@@ -141,7 +141,7 @@ class StateFolder:
         return self.location is None or not self.has_joined(Path(self.location.world))
 
     def looks_unmounted(self, world: Path) -> bool:
-        """Of a place that holds no world now: whether another folder has come to be there."""
+        """Whether a path that holds no world now is, or lies in, an empty mount point."""
         if self.location is None:
             return world.exists() and self.is_in_use()
         if not self.was_last_at(world):

@@ -131,7 +131,7 @@ class Tools:
 
         Returns at once if you have one already. Answers as `list` with `unread` does, and marks
         nothing, so `read` or `mark_read` them before you wait again. With `chat`, an unread post
-        ends the wait too. So does word that a message of yours was not delivered.
+        ends the wait too. So does a message of yours that turns out undelivered.
         """
         timeout_s = _parsed(times.duration_ms, timeout) / 1000
         await self._wait_for(lambda: calls.ends_wait(self._agent, chat=chat), timeout_s)

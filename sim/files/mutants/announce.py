@@ -95,7 +95,7 @@ MUTANTS = (
     mutant(
         "notice-ignores-setting",
         "A post that the chat setting hides is announced.",
-        (_ANNOUNCE, "self._shows(message)", "True"),
+        (_ANNOUNCE, "self._is_visible(message)", "True"),
         caught_by="announce.audience",
     ),
     mutant(

@@ -274,3 +274,16 @@ def test_a_recipient_that_came_and_went_between_two_checks(world, east, west):
     assert (found.id, east.user.peek_undelivered()) == (sent, ())
     east.user.give_back([found])
     assert east.user.peek_undelivered() == [found]
+
+
+def test_a_persons_other_device_does_not_guess_while_a_device_has_format_1(world, east, west):
+    north = world.device("north", "Ada")
+    there = [{"key": "agent-old", "name": "scout", "kind": "agent", "account": "cy"}]
+    for device in (east, north):
+        device.put("agents/presence/old.json", {"engine": "old", "clock": 1, "participants": there})
+    east.user.send("scout", "hi")
+    world.wait(5000)
+    west.join("scout")
+    world.sync()
+    assert len(north.user.list(sent=True)) == 1
+    assert reasons(north.user) == []

@@ -3,9 +3,11 @@
 import json
 import os
 import subprocess
+from unittest.mock import patch
 
 import pytest
 
+from messages.cli.show import OutputFailed
 from tests.messages.real.devices import PATIENCE_S, Device, eventually
 
 
@@ -110,3 +112,10 @@ def test_a_server_pauses_while_its_world_is_gone(ada, bo):
     assert not ada.world.exists()
     drive.rename(ada.world)
     assert [sent in block for block in client.answer(2)] == [True, True]
+
+
+def test_a_send_whose_id_cannot_be_printed_says_that_it_was_sent(ada):
+    with patch("messages.cli.show.emit_lines", side_effect=OutputFailed("Full.")):
+        outcome = ada.run("send", "*", "hi")
+    (sent,) = ada.ids("list", "--sent")
+    assert (outcome.status, f"was sent, as {sent}" in outcome.err) == (1, True)
