@@ -53,11 +53,13 @@ def undelivered(
         present = (each.find(meant.key) for each in devices.values() if each)
         now_called = next((each.name for each in present if each), None)
         receipt = next((each for each in receipts() if each.key == meant.key), None)
-        # A notice alone is not enough for one who is still here, and can no longer read it.
-        if receipt and (receipt.read_at_ms is not None or now_called is None):
+        # A rename can take back a message that was announced, so a notice counts only for want of
+        # a presence file.
+        is_forgotten = now_called is None and meant.engine not in devices
+        if receipt and (receipt.read_at_ms is not None or is_forgotten):
             continue
         reason = undelivered_reason(name, now_called)
-        if now_called is None and meant.engine not in devices:
+        if is_forgotten:
             reason = f"{name}'s device is no longer on the world"
         found.append(Undelivered(message.id, name, reason, now_called, record.resent.get(name)))
     return tuple(found)

@@ -20,12 +20,9 @@ checks = Catalogue()
 
 
 def has_arrived(facts: Facts, who: Who, id: str) -> bool:
-    """One who has left cannot list it any more, so a notice is proof enough."""
-    has_left = all(who not in device.present for device in facts.devices.values())
     return any(
         id in (reader.listed if who in device.present else reader.had)
         or Stamp(id, who, "readAt") in device.stamped
-        or (has_left and Stamp(id, who, "notifiedAt") in device.stamped)
         for device, reader in facts.readers_of(who)
     )
 
