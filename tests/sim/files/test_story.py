@@ -181,7 +181,7 @@ def test_an_id_that_no_file_had_can_be_asked_about(id):
     narrator, _ = told(scenario, trace)
     assert printable(id) in {each.finding.message for each in judge(scenario, trace).violations}
     assert printable(id) in narrator.messages()
-    assert next(narrator.why(printable(id))).startswith(f"{printable(id)} is no message")
+    assert next(narrator.why(printable(id))).startswith(f"{printable(id)} is not a message")
 
 
 def test_an_expected_label_that_was_never_written_can_be_asked_about():

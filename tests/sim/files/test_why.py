@@ -22,7 +22,7 @@ PLANT = "  - plant: {engine: east, as: m, stamp: %s, text: " + TEXT + "}\n"
         ("  - partition: [[east]]\n" + SEND, "it found no route at 0.000."),
         (SEND + "  - wait: 8d\n  - list: {by: Bo}", "was removed by Bo's list at 8d"),
         (PLANT % ("+3d", "agent") + "  - settle", "at 0.010, over a day ahead by that clock"),
-        (PLANT % ("0", "robot"), "m is no message: its `kind` is missing or of the wrong form."),
+        (PLANT % ("0", "robot"), "m is not a message: its `kind` is missing or of the wrong form."),
     ],
 )
 def test_why_tells_where_a_file_has_been(steps, words):
@@ -51,11 +51,11 @@ def why(steps, name="m", head=HEAD):
         ),
         (
             "  - {send: {by: Ada, to: nobody, as: m}, refused: unknown-name}",
-            "m is no message: no such file was ever written.",
+            "m is not a message: no such file was ever written.",
         ),
         (
             "  - plant: {engine: east, as: m, name: a.txt, text: x}",
-            "m is no message: its name is no id.",
+            "m is not a message: its file name is not an id.",
         ),
     ],
 )
@@ -73,7 +73,7 @@ TO_SCOUT = "  - send: {by: Ada, to: scout, as: m}\n  - settle\n"
         (JOIN + TO_SCOUT + "  - notices: {by: a}", "Notice handed over at 0.030."),
         (JOIN + TO_SCOUT + "  - crash: west", "Notice lost in the crash at 0.030."),
         (JOIN + TO_SCOUT + "  - leave: a", "Notice dropped as it left at 0.030."),
-        (JOIN + "  - crash: west\n" + TO_SCOUT + "  - start: west", "which announces nothing"),
+        (JOIN + "  - crash: west\n" + TO_SCOUT + "  - start: west", "so was not announced"),
     ],
 )
 def test_why_tells_what_became_of_a_notice(steps, words):
