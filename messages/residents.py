@@ -65,8 +65,7 @@ class Residents:
         others = [each for each in self.participants if each.key != newcomer.key]
         room = max(2, min(_PERIODS_EACH_MAX, _PERIODS_MAX // (len(others) + 1)))
         if len(held) > room:
-            until_ms = max(each.until_ms or 0 for each in held[: 1 - room])
-            held = (Period(UNKNOWN_NAME, None, until_ms), *held[1 - room :])
+            held = (_spanning(held[: 1 - room]), *held[1 - room :])
         return Residents(
             tuple(sorted([*others, newcomer], key=lambda each: each.key)),
             {**self.periods, newcomer.key: held},
@@ -84,3 +83,8 @@ class Residents:
             {key: held for key, held in self.periods.items() if key != leaver},
             {key: frozenset(ids) for key, ids in left_with.items()},
         )
+
+
+def _spanning(left_out: Held) -> Period:
+    since_ms = min(each.since_ms or 0 for each in left_out)
+    return Period(UNKNOWN_NAME, since_ms or None, max(each.until_ms or 0 for each in left_out))
