@@ -1,5 +1,6 @@
 title: An agent renames and leaves while messages are sent to it
 engines: {east: {person: Ada}, west: {person: Bo}}
+allow_refusals: true
 steps:
   - join: {agent: a, engine: west, name: scout}
   - settle
