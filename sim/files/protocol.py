@@ -12,7 +12,7 @@ from sim.files.history.follow import History
 from sim.files.link import SyncLink
 from sim.files.mutants import MUTANTS
 from sim.files.port.loading import implementation_of
-from sim.files.port.requests import EVERYTHING, FEATURES
+from sim.files.port.requests import EVERYTHING, FEATURES, REQUESTS
 from sim.files.rules import RULES
 from sim.files.scope import ScriptScope
 from sim.files.setup import Setup
@@ -23,6 +23,7 @@ from sim.scenario.model import Scenario, expanded
 from sim.scenario.protocol import Protocol, lazy
 from sim.target import Target
 
+_NOT_SPECIFIED = {"watch", "engines", "forget"}  # calls that only driftpost has
 _generate = lazy("sim.files.generate", "generate")
 
 
@@ -64,6 +65,7 @@ def _against(target: Target) -> Protocol:
         world=partial(World, implementation),
         generate=lambda dice, aim: _generate(dice, supports, aim),
         unsupported=partial(_unsupported, supports),
+        unsupported_calls=tuple(each for each in REQUESTS if each not in supports | _NOT_SPECIFIED),
     )
 
 

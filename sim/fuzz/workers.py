@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager
+from multiprocessing.connection import Connection, wait
 from typing import Any, TypeVar
 
 import attrs
@@ -60,25 +61,53 @@ def local(jobs: int | None) -> Iterator[Workers]:
     if count == 1:
         yield IN_PROCESS
         return
-    executor = ProcessPoolExecutor(count, initializer=_serve_parent)
+    stop_asked, ask_to_stop = multiprocessing.Pipe(duplex=False)
+    executor = _LocalPool(count, initializer=_serve_parent, initargs=(stop_asked,))
     try:
         yield Workers(executor, count)
     finally:
         before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # A shutdown cut short never ends.
+        ask_to_stop.send(None)
         executor.shutdown(cancel_futures=True)
         signal.signal(signal.SIGINT, before)
+        stop_asked.close()
+        ask_to_stop.close()
 
 
-def _serve_parent() -> None:
-    """Ctrl-C reaches the whole process group, and is the parent's to handle. Its death ends us."""
+class _LocalPool(ProcessPoolExecutor):
+    """Its jobs can be stopped half way, since one batch on a slow program can take minutes."""
 
-    def end_with_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
+    def submit(self, work: Callable[..., T], /, *job: Any, **_: Any) -> Future[T]:
+        return super().submit(_run_until_stopped, work, *job)
+
+
+_must_stop = threading.Event()  # in a worker
+
+
+def _run_until_stopped(work: Callable[..., T], *job: Any) -> T:
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        if _must_stop.is_set():
+            raise KeyboardInterrupt
+        return work(*job)
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _serve_parent(stop_asked: Connection) -> None:
+    """A worker ignores Ctrl-C between jobs. It stops when its parent asks, and ends with it."""
+    parent, main_thread = multiprocessing.parent_process(), threading.get_ident()
+    assert parent
+
+    def watch_parent() -> None:
+        wait([stop_asked, parent.sentinel])
+        _must_stop.set()
+        signal.pthread_kill(main_thread, signal.SIGINT)
+        parent.join()
+        os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=end_with_parent, daemon=True).start()
+    threading.Thread(target=watch_parent, daemon=True).start()
 
 
 @contextmanager

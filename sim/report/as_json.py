@@ -3,7 +3,7 @@
 import attrs
 
 from sim.judge import EXPECT, checks_of
-from sim.report.wording import bounds, sentences, verdict
+from sim.report.wording import bounds, sentences, unsupported_calls, verdict
 from sim.result import (
     UNDELIVERED,
     Counterexample,
@@ -76,6 +76,7 @@ def _fuzz(result: FuzzResult) -> Json:
         "hazards": [_counterexample(each, "hazard") for each in result.hazards],
         "counts": counts,
         "never_reached": [c.id for c in checks if not result.counts[c.id] and c.id != EXPECT],
+        "unsupported": list(unsupported_calls(result)),
     }
 
 

@@ -6,7 +6,7 @@ import attrs
 
 from sim.report.cases import Case, cases_of
 from sim.report.coverage import Coverage, coverage_of
-from sim.report.wording import Verdict, bounds, verdict
+from sim.report.wording import Verdict, bounds, unsupported_calls, verdict
 from sim.result import (
     ExploreResult,
     FuzzResult,
@@ -44,6 +44,7 @@ class Overview:
     mutants: list[MutantRow]  # those not caught first
     coverage: list[Coverage]
     bounds: tuple[str, ...]  # of a search of every schedule
+    unsupported_calls: tuple[str, ...]
 
 
 def overview(result: Result, folder: str = "") -> Overview:
@@ -69,6 +70,7 @@ def overview(result: Result, folder: str = "") -> Overview:
         mutants,
         list(coverage_of(result, cases)),
         bounds(result) if isinstance(result, ExploreResult) else (),
+        unsupported_calls(result),
     )
 
 

@@ -16,6 +16,7 @@ from sim.report.wording import (
     replay_command,
     sentences,
     tested,
+    unsupported_calls,
     verdict,
 )
 from sim.result import (
@@ -144,6 +145,8 @@ def _coverage(result: FuzzResult) -> Iterator[str]:
             missed = [each for each in ids if not result.counts[each]]
             never = f"; never: {', '.join(missed)}" if missed else ""
             yield f"{kind + 's':<10}  {len(ids) - len(missed)} of {len(ids)} {done}{never}"
+    if calls := unsupported_calls(result):
+        yield f"{'calls':<10}  not supported, and so not tested: {', '.join(calls)}"
 
 
 def mutants_lines(result: MutantsResult) -> Iterator[str]:

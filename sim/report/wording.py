@@ -18,7 +18,7 @@ from sim.result import (
     RunResult,
     SweepResult,
 )
-from sim.scenario.protocol import protocol_named
+from sim.scenario.protocol import protocol_for, protocol_named
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Duration
 from sim.target import Target
 from sim.text import printable
@@ -138,7 +138,19 @@ def _fuzz_verdict(result: FuzzResult) -> Verdict:
         return Verdict("Failed", f"{start}{counted(len(result.failures), 'rule')} broke in {work}.")
     if result.interrupted:
         return Verdict("Inconclusive", f"{start}No violation in the first {work}.")
-    return _unbroken(f"No violation in {work}.", result.target)
+    rest = (
+        f" {counted(len(calls), 'unsupported call')} not tested."
+        if (calls := unsupported_calls(result))
+        else ""
+    )
+    return _unbroken(f"No violation in {work}.{rest}", result.target)
+
+
+def unsupported_calls(result: Result) -> tuple[str, ...]:
+    """The specification's calls that a fuzz did not make, as the implementation lacks them."""
+    if not isinstance(result, FuzzResult):
+        return ()
+    return protocol_for(result.protocol, result.target).unsupported_calls
 
 
 def _sweep_verdict(result: SweepResult) -> Verdict:

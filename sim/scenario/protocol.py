@@ -107,6 +107,7 @@ class Protocol:
     details: Callable[[Event], Iterable[tuple[str, str]]] = lambda _: ()
     # Why the implementation cannot run a scenario, if it cannot.
     unsupported: Callable[[Scenario], str | None] = lambda _: None
+    unsupported_calls: tuple[str, ...] = ()  # of those in the specification
     # The same protocol on another implementation. None: it has no port.
     against: "Callable[[Target], Protocol] | None" = None
     # Hazards that can no longer happen. A scenario that still `shows` one loads without it.

@@ -78,16 +78,30 @@ def test_unseeded_ids_are_told_by_the_first_write_that_differs(tmp_path):
     assert violation["message"].count('the write of "agents/') == 2
 
 
-def test_marking_posts_may_count_as_a_read(tmp_path):
-    (tmp_path / "returns.yaml").write_text("""
-        engines: {east: {person: Ada}}
-        steps:
-          - post: {by: Ada, as: m1}
-          - join: {agent: a, engine: east, name: mason}
-          - mark_chat: {by: a, ids: [m1]}
-          - leave: a
-          - wait: 1s
-          - join: {agent: a, engine: east, name: smith}
-          - names: {by: a}
-    """)
-    assert sim(tmp_path, "run", "returns.yaml")["verdict"] == "passed"
+OPEN_READINGS = {
+    "marking-posts-is-a-read": """
+      - post: {by: Ada, as: m1}
+      - join: {agent: a, engine: east, name: mason}
+      - mark_chat: {by: a, ids: [m1]}
+      - leave: a
+      - wait: 1s
+      - join: {agent: a, engine: east, name: smith}
+      - names: {by: a}
+    """,
+    "a-name-that-came-back-was-never-closed": """
+      - list: {by: Ada}
+      - rename: {who: Ada, name: scout}
+      - rename: {who: Ada, name: Ada}
+      - list: {by: Ada}
+      - clock: {engine: east, jump: -1s}
+      - rename: {who: Ada, name: scout}
+      - names: {by: Ada}
+    """,
+}
+
+
+def test_readings_that_the_specification_allows_raise_no_alarm(tmp_path):
+    for name, steps in OPEN_READINGS.items():
+        (tmp_path / f"{name}.yaml").write_text("engines: {east: {person: Ada}}\nsteps:" + steps)
+    scenarios = sim(tmp_path, "run", ".")["scenarios"]
+    assert [(each["ok"], each["violations"]) for each in scenarios] == [(True, [])] * 2

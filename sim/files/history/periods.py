@@ -224,7 +224,9 @@ class NameHistory:
         self._open = self._opened(change)
         for span, closes in change.closing:
             may = span.at_most(EITHER)
-            self._close(iter([span._replace(until_ms=closes.low_ms)]))
+            # A name that came back may never have been closed, and a clock can yet step back.
+            must = span.at_most(SAFE_YES) if span.name == self.name else span
+            self._close(iter([must._replace(until_ms=closes.low_ms)]))
             if span.name == self.name:
                 self._open.append(may)
             elif closes.high_ms > closes.low_ms:

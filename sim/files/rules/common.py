@@ -5,14 +5,14 @@ from typing import Any, TypeVar
 
 from sim.checks import Finding, RuleSet, Verdict
 from sim.files import spec
-from sim.files.explain import addressing_text
+from sim.files.explain import addressing_text, outside_text
 from sim.files.history.context import CallContext
 from sim.files.history.expect import NO, Expect, broken_by
 from sim.files.history.formats import Mail
 from sim.files.names import nfc
 from sim.files.port import answers
 from sim.scenario.values import time_text
-from sim.text import quoted
+from sim.text import printable, quoted
 
 T = TypeVar("T")
 
@@ -40,6 +40,8 @@ def explained(call: CallContext[Any], text: str, mail: Mail, rules: RuleSet = "s
         why = f"{call.name(mail.id)} is not a message on that replica: {mail.flaw}."
     else:
         why = addressing_text(call.facts, call.device, call.reader, call.who, mail)
+        if outside := outside_text(mail.stamp_ms, call.now_ms):
+            why += f"\nBy {printable(call.device.name)}'s clock it is {outside}."
     return call.finding(f"{text}\n{why}", mail.id, rules=rules)
 
 

@@ -186,4 +186,5 @@ def _lookup(request: requests.Request, answer: Any, who: str, it: str) -> str:
             return f"by its record, {who} {'held' if answer else 'did not hold'} {when}"
         case requests.LoadMessage():
             return f"{who} loads {it}: {(answer.why or 'a message').replace('_', ' ')}"
-    return f"{who} calls {request.method}"
+    gets = "" if answer is None else f", and gets {printable(str(answer))}"
+    return f"{who} calls {request.method}{gets}"

@@ -146,9 +146,9 @@ def test_replay_shows_what_the_program_logs(sim, program_that, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("how", "jobs"), [(signal.SIGINT, "1"), (signal.SIGTERM, "2"), (signal.SIGKILL, "1")]
+    ("how", "jobs"), [(signal.SIGINT, "2"), (signal.SIGTERM, "2"), (signal.SIGKILL, "1")]
 )
-def test_no_hung_program_outlives_the_command(how, jobs, program_that, pids, tmp_path):
+def test_a_signal_ends_the_command_and_a_busy_program(how, jobs, program_that, pids, tmp_path):
     hung = tmp_path / "hung"
     command = program_that(f"open({str(hung)!r}, 'w'); time.sleep(60)").command
     words = [Path(sys.executable).with_name("sim"), "fuzz", "--exec", command, "--jobs", jobs]
@@ -308,6 +308,19 @@ def test_the_generator_leaves_out_what_is_not_supported():
         made = {type(event.request) for event in trace if hasattr(event, "request")}
         assert made
         assert made <= {REQUESTS[name] for name in REQUIRED}
+
+
+def test_a_green_run_names_the_calls_that_it_could_not_test(sim, tmp_path):
+    (tmp_path / "mine.py").write_text(
+        "from sim.files.port.driftpost import Driftpost\n"
+        "class Engine(Driftpost): supports = Driftpost.supports - {'post', 'heldAt', 'watch'}"
+    )
+    done = sim("fuzz", "--runs", 1, "--jobs", 1, "--impl", "mine:Engine", "--report", "report")
+    assert "2 unsupported calls not tested." in done.stdout
+    assert "not tested: post, heldAt" in done.stdout
+    assert "not tested: post, heldAt." in (tmp_path / "report/index.html").read_text()
+    results = json.loads((tmp_path / "report/results.json").read_text())
+    assert results["unsupported"] == ["post", "heldAt"]
 
 
 def test_a_class_that_raises_fails_the_run_with_the_request():
