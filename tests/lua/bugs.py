@@ -22,7 +22,7 @@ BUGS = [
     (
         "list-forgets-old-names",
         "local held, headers = beginRead(me), {}",
-        "local held, headers = { { name = me.name } }, {}",
+        "local held, headers = request.sent and beginRead(me) or { { name = me.name } }, {}",
         "rename.reach",
     ),
     (

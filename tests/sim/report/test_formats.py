@@ -174,5 +174,5 @@ def test_what_concerns_only_files_is_shown_only_for_files(path, shown, tmp_path)
     write_site(result_of(path), tmp_path)
     pages = "".join(page.read_text("utf-8") for page in tmp_path.glob("*.html"))
     assert "Transfers lost" in pages
-    for words in ("Conflict copies", ">Hazards<", "The first line in a lane"):
+    for words in ("Conflict copies", ">Hazards<", "the first line is the device"):
         assert (words in pages) == shown
