@@ -25,6 +25,7 @@ def register(replica: Replica, participant: Participant) -> None:
         residents = replica.device.state().residents
         for other in residents.participants if participant.kind == "person" else ():
             if other.kind == "person" and other.key != participant.key:
+                replica.reader(other.key).record_found(other, now_ms)
                 residents = _without(replica, other)
         # The roster goes first. After a crash the reader is then found under its new name, where
         # a record that ran ahead of the roster would have it found under the old one again.
