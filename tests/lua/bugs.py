@@ -21,8 +21,9 @@ BUGS = [
     ),
     (
         "list-forgets-old-names",
-        "local held, headers = beginRead(me), {}",
-        "local held, headers = request.sent and beginRead(me) or { { name = me.name } }, {}",
+        "local wanted = belongs(message, me, held)",
+        "local wanted = belongs(message, me, held)"
+        " and (request.sent or isAddressedTo(message, { { name = me.name } }))",
         "rename.reach",
     ),
     (
