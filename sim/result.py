@@ -201,6 +201,7 @@ class SweepResult:
     failures: tuple[Counterexample, ...]
     hazards: tuple[Counterexample, ...]
     target: Target
+    runs_left: int = 0  # after an interrupt; the last point may then have fewer than `seeds`
     command: str = ""
 
     @property
@@ -223,6 +224,8 @@ class ExploreResult:
     runs: int  # with those that stopped as redundant, and those that only led to branches
     counts: Counter[str]
     failures: tuple[Counterexample, ...]  # the first one
+    hazards: tuple[Counterexample, ...]  # the first schedule that met each, not cut down
+    always_refused: Mapping[int, str]  # by line: why, in every schedule with no added fault
     stopped_by: str | None  # None: it was not cut short
     skipped: str | None
     target: Target

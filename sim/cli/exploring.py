@@ -58,16 +58,13 @@ def explore(
     except BadScenario as error:
         error.path = str(file)
         raise
-    with workers.local(jobs) as running, progress_bar("schedules", 1) as show:
-        result = search.explore(
-            plan,
-            faults,
-            running,
-            time_ms=time_ms,
-            progress=lambda most, share, count: show(
-                share, f"{counted(count, 'schedule')}, now with {counted(most, 'fault')}"
-            ),
-        )
+    with workers.local(jobs) as running, progress_bar("schedules", 1, is_guess=True) as show:
+
+        def progress(now: int, share: float, count: int) -> None:
+            words = f"{counted(count, 'schedule')}, now with {now} of {counted(faults, 'fault')}"
+            show(min(share, 0.99), words)  # A full bar would stop its clock.
+
+        result = search.explore(plan, faults, running, time_ms=time_ms, progress=progress)
     given_time = None if time == _TIME_DEFAULT else time
     again = {"--faults": faults, "--expect": expect, "--seed": seed, "--time": given_time}
     with writing():

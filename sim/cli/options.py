@@ -65,7 +65,8 @@ def output_options(command: Command) -> Command:
     @json_option
     @functools.wraps(command)
     def with_output(report: Path | None, junit: Path | None, json_: bool, **rest: Any) -> None:
-        output = Output(report, junit, json_)
+        inputs = tuple(each for each in rest.values() if isinstance(each, Path))
+        output = Output(report, junit, json_, inputs)
         with output.reserving_stdout():
             command(output=output, **rest)
 

@@ -27,6 +27,7 @@ class Output:
     report: Path | None
     junit: Path | None
     json: bool
+    inputs: tuple[Path, ...] = ()  # which a report must not remove as stale
     _stdout: TextIO = attrs.field(init=False, factory=lambda: sys.stdout)
 
     def reserving_stdout(self) -> AbstractContextManager[object]:
@@ -53,7 +54,7 @@ class Output:
             if self.report:
                 from sim.report.site import write_site
 
-                front_page = write_site(result, self.report)
+                front_page = write_site(result, self.report, self.inputs)
                 click.echo(f"Report: {printable(str(front_page), 4000)}", err=self.json)
         self.say_json(as_json(result))
         raise click.exceptions.Exit(0 if result.ok else 1)
@@ -83,18 +84,25 @@ def writing() -> Iterator[None]:
         yield
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        raise BadInput(cause) from None
+        raise BadInput("\n".join([cause, *getattr(error, "__notes__", ())])) from None
 
 
 @contextmanager
-def progress_bar(label: str, total: int) -> Iterator[Callable[[float, str], None]]:
-    """A bar on a terminal's stderr. It has no thread of its own, since workers are forked."""
+def progress_bar(
+    label: str, total: int, *, is_guess: bool = False
+) -> Iterator[Callable[[float, str], None]]:
+    """A bar on a terminal's stderr. It has no thread of its own, since workers are forked.
+
+    One that is a guess shows the time spent, in place of a percentage and the time left.
+    """
     if not sys.stderr.isatty():
         yield lambda done, words: None
         return
     from rich.console import Console
-    from rich.progress import Progress
+    from rich.progress import BarColumn, Progress, TimeElapsedColumn
 
-    with Progress(console=Console(stderr=True), transient=True, auto_refresh=False) as bar:
+    columns = (BarColumn(20), TimeElapsedColumn(), "{task.description}") if is_guess else ()
+    console = Console(stderr=True)
+    with Progress(*columns, console=console, transient=True, auto_refresh=False) as bar:
         task = bar.add_task(label, total=total)
         yield lambda done, words: bar.update(task, completed=done, description=words, refresh=True)

@@ -70,6 +70,7 @@ def shrink(
 
 def _run(file: Path, seed: int | None, target: Target) -> ScenarioResult:
     scenario, source = load_with_source(file)
+    options.check_mutants(target.mutants, scenario.protocol)
     protocol_for(scenario.protocol, target)  # An implementation that cannot start is bad input.
     seed = scenario.seed if seed is None else seed
     with planted(*target.mutants):

@@ -54,6 +54,7 @@ def sweep(
 
     scenario = without_expectations(load(file))
     points = grid(scenario, list(map(Axis.parse, vary)))
+    options.check_mutants(target.mutants, scenario.protocol)
     protocol_for(scenario.protocol, target)  # An implementation that cannot start is bad input.
     first, runs = scenario.seed if seed is None else seed, len(points) * seeds
     with workers.local(jobs) as running, progress_bar("runs", runs) as show:

@@ -14,6 +14,8 @@ from sim.judge import EXPECT, judge
 from sim.kernel.trace import Event
 from sim.result import Outcome
 from sim.runner import planted
+from sim.scenario.events import Replied
+from sim.scenario.model import Scenario
 from sim.script import play_script
 
 RUNS_MAX = 40
@@ -33,6 +35,10 @@ class Tally:
     left: list[Job] = attrs.Factory(list)  # the last is to be taken first
     tied: set[str] = attrs.Factory(set)
     failure: Outcome | None = None  # the first; its scenario spells out the schedule
+    hazards: dict[str, Scenario] = attrs.Factory(dict)  # the first schedule that met each
+    # By line, in the runs with no fault: why a call was first refused, and those that were not.
+    refusals: dict[int, str] = attrs.Factory(dict)
+    answered: set[int] = attrs.Factory(set)
     is_cut_off: bool = False
 
     def extend(self, later: "Tally") -> None:
@@ -43,7 +49,18 @@ class Tally:
         self.left += later.left
         self.tied |= later.tied
         self.failure = self.failure or later.failure
+        self.hazards = later.hazards | self.hazards
+        self.refusals = later.refusals | self.refusals
+        self.answered |= later.answered
         self.is_cut_off |= later.is_cut_off
+
+    def note_replies(self, trace: list[Event]) -> None:
+        for event in trace:
+            if type(event) is Replied and (line := event.step.line):
+                if event.reply.refusal:
+                    self.refusals.setdefault(line, event.reply.reason or event.reply.refusal)
+                else:
+                    self.answered.add(line)
 
     def must_stop(self, plan: Plan) -> bool:
         return bool(self.failure) or self.is_cut_off or not self.tied <= plan.tied
@@ -80,10 +97,14 @@ def run_batch(plan: Plan, jobs: list[Job]) -> Tally:
             tally.left += [Job(each, share) for each in branches]
             tally.tied.update(walk.tied if plan.reduce else ())
             tally.is_cut_off = walk.is_cut_off
+            if not plan.faults:
+                tally.note_replies(trace)
             if walk.needs_judging:
                 outcome = judged(plan, walk, trace)
                 tally.schedules += walk.is_schedule or not outcome.ok
                 tally.counts.update(outcome.counts)
+                for hazard in outcome.hazards:
+                    tally.hazards.setdefault(hazard.check, outcome.scenario)
                 tally.failure = None if outcome.ok else outcome
             gc.collect(1)
 

@@ -32,6 +32,13 @@ def counterexample(plan: Plan, outcome: Outcome) -> Counterexample:
         return Counterexample(check, scenario.seed, 1, run(scenario, target))
 
 
+def hazard_example(plan: Plan, hazard: str, schedule: Scenario, times: int) -> Counterexample:
+    """The whole schedule, so that it shows how the user's own steps meet the hazard."""
+    titled = attrs.evolve(schedule, title=hazard, about="The first schedule that met this hazard.")
+    with planted(*plan.target.mutants):
+        return Counterexample(hazard, titled.seed, times, run(loads(dumps(titled)), plan.target))
+
+
 def _thinned(plan: Plan, outcome: Outcome) -> Scenario:
     """Only landings are dropped. Without one of the user's steps, an expectation means nothing."""
     best, last = outcome.scenario, outcome.violations[0].step

@@ -8,7 +8,7 @@ from contextlib import closing
 import attrs
 
 from sim.explore.batch import Job, Tally, run_batch
-from sim.explore.failure import counterexample
+from sim.explore.failure import counterexample, hazard_example
 from sim.explore.walk import STEPS_MAX, Branch, ChoicePoint, Plan
 from sim.fuzz.workers import IN_PROCESS, Workers
 from sim.result import ExploreResult
@@ -31,6 +31,8 @@ Progress = Callable[[int, float, int], None]
 
 def plan_for(scenario: Scenario, target: Target = DRIFTPOST, *, expect: bool = False) -> Plan:
     scenario = attrs.evolve(sample_ranges(scenario), shows=(), fires=())
+    written = itertools.islice(expanded(scenario.steps), SCRIPT_STEPS_MAX)
+    refused_lines = frozenset(step.line for step in written if step.refused)
     scenario = scenario if expect else without_expectations(scenario)
     steps = list(itertools.islice(expanded(scenario.steps), SCRIPT_STEPS_MAX + 1))
     if len(steps) > SCRIPT_STEPS_MAX:
@@ -43,7 +45,8 @@ def plan_for(scenario: Scenario, target: Target = DRIFTPOST, *, expect: bool = F
         attrs.evolve(step, verb=_manual(step.verb)) if isinstance(step.verb, Link) else step
         for step in steps
     ]
-    return Plan(attrs.evolve(scenario, link=_manual(link), steps=tuple(steps)), target, expect)
+    scenario = attrs.evolve(scenario, link=_manual(link), steps=tuple(steps))
+    return Plan(scenario, target, expect, refused_lines)
 
 
 def _manual(link: Link) -> Link:
@@ -90,6 +93,7 @@ def explore(
     except KeyboardInterrupt:
         total.extend(tally)
         stopped_by = "an interrupt"
+    never_answered = total.refusals.keys() - total.answered - plan.refused_lines
     return ExploreResult(
         path="",
         scenario=plan.scenario,
@@ -100,6 +104,11 @@ def explore(
         runs=total.runs,
         counts=total.counts,
         failures=(counterexample(plan, total.failure),) if total.failure else (),
+        hazards=tuple(
+            hazard_example(plan, hazard, schedule, total.counts[hazard])
+            for hazard, schedule in sorted(total.hazards.items())
+        ),
+        always_refused={n: total.refusals[n] for n in sorted(never_answered) if covered >= 0},
         stopped_by=stopped_by,
         skipped=skipped,
         target=plan.target,

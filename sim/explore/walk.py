@@ -33,6 +33,7 @@ class Plan:
     scenario: Scenario  # with a manual link, and its repeats spelt out
     target: Target
     expect: bool  # whether a failed expectation counts
+    refused_lines: frozenset[int | None] = frozenset()  # of the steps that ask to be refused
     reduce: bool = True
     faults: int = 0  # exactly so many in each schedule that is judged
     tied: frozenset[str] = frozenset()

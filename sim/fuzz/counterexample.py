@@ -96,7 +96,11 @@ def save_as_new(scenario: Scenario, folder: Path, stem: str) -> Path:
     data = dumps(scenario).encode()
     names = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
     paths = (folder / f"{name}.yaml" for name in names)
-    path = next(each for each in paths if not each.exists() or each.read_bytes() == data)
-    folder.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(data)
+    try:
+        path = next(each for each in paths if not each.exists() or each.read_bytes() == data)
+        folder.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(data)
+    except OSError as error:  # A long search may have gone into finding it.
+        error.add_note(f"This scenario could not be saved:\n\n{data.decode().rstrip()}")
+        raise
     return path

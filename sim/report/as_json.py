@@ -85,6 +85,7 @@ def _sweep(result: SweepResult) -> Json:
         "path": result.path,
         "seed": result.seeds.start,
         "seeds": len(result.seeds),
+        "complete": not result.runs_left,
         "points": [_point(each) for each in result.points],
         "failures": [_counterexample(each, "rule") for each in result.failures],
     }
@@ -116,6 +117,8 @@ def _explore(result: ExploreResult) -> Json:
         "complete": result.complete,
         "schedules": result.schedules,
         "failures": [_counterexample(each, "rule") for each in result.failures],
+        "hazards": {each.check: each.runs for each in result.hazards},
+        "always_refused": [{"line": n, "reason": why} for n, why in result.always_refused.items()],
         "path": result.path,
         "skipped": result.skipped,
         "faults": result.faults,

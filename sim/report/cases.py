@@ -118,8 +118,7 @@ def _cases(result: Result) -> Iterator[Case]:
                 stem = f"run-{PurePath(each.path).stem}"
                 yield Case(each.path, stem, each.outcome, result.target, scripted=each)
     elif isinstance(result, FuzzResult | SweepResult | ExploreResult):
-        hazards = () if isinstance(result, ExploreResult) else result.hazards
-        for kind, examples in (("failure", result.failures), ("hazard", hazards)):
+        for kind, examples in (("failure", result.failures), ("hazard", result.hazards)):
             for found in examples:
                 stem = f"{kind}-{found.check}"
                 yield Case(found.check, stem, found.outcome, result.target, counterexample=found)

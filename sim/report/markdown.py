@@ -7,7 +7,7 @@ from sim.report import text
 from sim.report.coverage import Coverage
 from sim.report.overview import Overview
 from sim.report.sweep_text import sweep_lines
-from sim.report.wording import verdict
+from sim.report.wording import LINE_MAX, verdict
 from sim.result import SweepResult
 from sim.text import printable
 
@@ -28,6 +28,7 @@ def sweep_summary(result: SweepResult) -> str:
 def _blocks(view: Overview) -> Iterator[str]:
     yield f"### {view.verdict.word}: {view.verdict.text}"
     yield f"Tested {_code(view.target.name)}, by the `{view.target.rules}` rules."
+    yield from (f"Warning: {_code(warning, LINE_MAX)}" for warning in view.warnings)
     if view.bounds:
         yield "\n".join(f"- {bound}" for bound in view.bounds)
     for case in view.failures[:_FAILURES_MAX]:
@@ -72,8 +73,8 @@ def _listed(names: Sequence[str]) -> str:
     return ", ".join(map(_code, names[:_NAMES_MAX])) + f" and {more:,} more" * (more > 0)
 
 
-def _code(words: str) -> str:
-    shown = printable(words)
+def _code(words: str, limit: int = 200) -> str:
+    shown = printable(words, limit)
     fence, space = _fence(shown, 1), " " * ("`" in shown)
     return f"{fence}{space}{shown}{space}{fence}"
 

@@ -6,7 +6,7 @@ import attrs
 
 from sim.report.cases import Case, cases_of
 from sim.report.coverage import Coverage, coverage_of
-from sim.report.wording import Verdict, bounds, unsupported_calls, verdict
+from sim.report.wording import Verdict, bounds, refusal_warnings, unsupported_calls, verdict
 from sim.result import (
     ExploreResult,
     FuzzResult,
@@ -45,6 +45,7 @@ class Overview:
     coverage: list[Coverage]
     bounds: tuple[str, ...]  # of a search of every schedule
     unsupported_calls: tuple[str, ...]
+    warnings: tuple[str, ...]
 
 
 def overview(result: Result, folder: str = "") -> Overview:
@@ -71,6 +72,7 @@ def overview(result: Result, folder: str = "") -> Overview:
         list(coverage_of(result, cases)),
         bounds(result) if isinstance(result, ExploreResult) else (),
         unsupported_calls(result),
+        refusal_warnings(result) if isinstance(result, ExploreResult) else (),
     )
 
 

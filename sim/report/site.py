@@ -1,6 +1,7 @@
 """A result as a folder of static files, which opens from `file://` with no network."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from sim.report.as_json import as_json
@@ -15,15 +16,15 @@ from sim.report.sweep_page import plot_svg, sweep_page
 from sim.result import Result, SweepResult
 
 
-def write_site(result: Result, folder: Path) -> Path:
+def write_site(result: Result, folder: Path, inputs: Iterable[Path] = ()) -> Path:
     """Returns the front page. Raises `OSError` where someone else's file is in the way."""
     if isinstance(result, SweepResult):
-        cases, inputs = cases_of(result, str(folder)), [Path(result.path)]
+        cases = cases_of(result, str(folder))
         files = {"index.html": sweep_page(result, cases), "plot.svg": plot_svg(result)}
         files["summary.md"] = sweep_summary(result)
     else:
         view = overview(result, str(folder))
-        cases, inputs = view.cases, [Path(row.result.path) for row in view.scenarios]
+        cases, inputs = view.cases, [*inputs, *(Path(row.result.path) for row in view.scenarios)]
         files = {"index.html": render("index.html", view=view), "summary.md": summary(view)}
     for case in cases:
         files[case.page] = run_page(case)

@@ -9,6 +9,11 @@ from sim.result import UNDELIVERED, Point, Share, SweepResult, Times
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND
 from sim.text import printable
 
+AFTER_THE_ENDING = (
+    "Undelivered is counted after the ending has healed the link. "
+    "What arrives only then has no time."
+)
+
 _NOTHING = "-"
 
 
@@ -67,6 +72,7 @@ def table_lines(result: SweepResult) -> Iterator[str]:
         yield "  ".join(map(str.ljust, row, widths)).rstrip()
         yield from (f"  {note}" for note in notes.get(number, ()))
     yield "Times are from the send: the median / the 99th percentile."
+    yield AFTER_THE_ENDING
 
 
 def sweep_lines(result: SweepResult) -> Iterator[str]:

@@ -13,6 +13,7 @@ from sim.report.wording import (
     leading_and_following,
     origin,
     place,
+    refusal_warnings,
     replay_command,
     sentences,
     tested,
@@ -101,11 +102,17 @@ def fuzz_lines(result: FuzzResult) -> Iterator[str]:
 def explore_lines(result: ExploreResult) -> Iterator[str]:
     for found in result.failures:
         yield f"{found.check} broke. The schedule, cut to {counted(found.steps, 'step')}:"
-        yield from ("", *_yaml(found), "", *finding_lines(found, result.target), "")
+        yield from ("", *_yaml(found), "")
+        if found.outcome.scenario.link.manual:
+            yield from ("What is on its way over a manual link waits for `land` or `settle`.", "")
+        yield from (*finding_lines(found, result.target), "")
     yield from closing_lines(result)
     if result.ok and not result.skipped:
         for bound in bounds(result):
-            yield from textwrap.wrap(bound, 96, initial_indent="  - ", subsequent_indent="    ")
+            yield from textwrap.wrap(bound, 80, initial_indent="  - ", subsequent_indent="    ")
+        if met := ", ".join(found.check for found in result.hazards):
+            yield f"Hazards met, which fail nothing: {met}."
+    yield from (f"Warning: {warning}" for warning in refusal_warnings(result))
     yield f"To repeat: {result.command}"
 
 

@@ -158,10 +158,14 @@ def _sweep_verdict(result: SweepResult) -> Verdict:
     runs, skipped = sum(point.runs for point in ran), len(result.points) - len(ran)
     work = f"{counted(runs, 'run')} at {counted(len(ran), 'point')}"
     rest = f" {skipped:,} skipped." * (skipped > 0)
+    if result.runs_left:
+        rest += f" Interrupted with {counted(result.runs_left, 'run')} to go; not complete."
     if failed := sum(point.failed for point in ran):
         return Verdict("Failed", f"A rule broke in {failed:,} of {work}.{rest}")
     if not ran:
         return Verdict("Inconclusive", f"No point ran.{rest}")
+    if result.runs_left:
+        return Verdict("Inconclusive", f"No rule broke in the first {work}.{rest}")
     return _unbroken(f"Every rule held in {work}.{rest}", result.target)
 
 
@@ -176,7 +180,7 @@ def _explore_verdict(result: ExploreResult) -> Verdict:
     if result.failures:
         faults = counted(covered + 1, "fault") if covered >= 0 else "no fault"
         return Verdict("Failed", f"{result.failures[0].check} broke with {faults}, after {played}.")
-    text = f"Stopped after {played}; not complete. It was stopped by {result.stopped_by}."
+    text = f"Stopped after {played}; not complete. The cause was {result.stopped_by}."
     done = f" Those with {_most(covered)} were finished, and broke nothing." * (covered >= 0)
     return Verdict("Inconclusive", text + done)
 
@@ -188,6 +192,15 @@ def _most(faults: int) -> str:
 def bounds(result: ExploreResult) -> tuple[str, ...]:
     judged = "are judged too" if result.expect else "are not judged without `--expect`"
     return (*protocol_named(result.scenario.protocol).bounds(), f"`expect` and `refused` {judged}.")
+
+
+def refusal_warnings(result: ExploreResult) -> tuple[str, ...]:
+    """A mistyped name leaves a search with nothing to test, and then every schedule holds."""
+    return tuple(
+        f"{printable(result.path, LINE_MAX)}:{line} was refused in every schedule with no added "
+        f"fault: {printable(reason, LINE_MAX)}"
+        for line, reason in result.always_refused.items()
+    )
 
 
 def _unbroken(text: str, target: Target) -> Verdict:

@@ -1,9 +1,8 @@
 """A whole `sim sweep`. Every point has the same seeds, so that only their values differ."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
-from itertools import islice
 
 import attrs
 import trio
@@ -53,27 +52,37 @@ def sweep(
     workers: Workers,
     progress: Callable[[int], None] = lambda runs: None,
 ) -> SweepResult:
-    """The scenarios come without their expectations. The caller gives the result its `command`."""
+    """The scenarios come without their expectations. The caller gives the result its `command`.
+
+    After Ctrl-C the result has the runs that were finished, if there were any.
+    """
     points = [attrs.evolve(point, scenario=_settling(point.scenario)) for point in points]
     broken: dict[str, _Example] = {}
     met: dict[str, _Example] = {}
-    measured = []
+    tallies: defaultdict[int, _Tally] = defaultdict(_Tally)  # by point
+    runs_left = len(points) * len(seeds)
     checks = checks_of(points[0].scenario.protocol)
     measures = [UNDELIVERED, *(check.id for check in checks if check.kind == "hazard")]
-    with closing(_runs(points, seeds, target, workers, progress)) as runs:
-        for point in points:
-            tally = _Tally()
-            for each in islice(runs, len(seeds)):
-                tally.count(each)
+    try:
+        with closing(_runs(points, seeds, target, workers, progress)) as runs:
+            for number, each in enumerate(runs):
+                at = number // len(seeds)
                 for examples, shown in ((broken, each.broken[:1]), (met, each.hazards)):
                     for check in shown:
-                        examples.setdefault(check, _Example(point, each.seed)).runs += 1
-            measured.append(tally.point(point.values, measures))
+                        examples.setdefault(check, _Example(points[at], each.seed)).runs += 1
+                tallies[at].count(each)
+                runs_left -= 1
+    except KeyboardInterrupt:
+        if not tallies:
+            raise
+    measured = tuple(tally.point(points[at].values, measures) for at, tally in tallies.items())
     failures, hazards = (
         tuple(_counterexample(check, example, target) for check, example in examples.items())
         for examples in (broken, met)
     )
-    return SweepResult(path, points[0].scenario, seeds, tuple(measured), failures, hazards, target)
+    return SweepResult(
+        path, points[0].scenario, seeds, measured, failures, hazards, target, runs_left
+    )
 
 
 def _settling(scenario: Scenario) -> Scenario:

@@ -1,10 +1,14 @@
 import json
 import os
+import pty
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
+from sim.cli import main
 from sim.explore import walk
 from sim.explore.search import explore, plan_for
 from sim.files.port.driftpost import Driftpost
@@ -125,3 +129,68 @@ def test_a_program_is_explored(sim, tmp_path):
     )
     assert done.returncode == 0
     assert "schedules hold, within these bounds: at most 1 fault." in done.stdout
+
+
+@pytest.fixture
+def explored(tmp_path, monkeypatch, capsys):
+    """The exit status and the output of a search in this process."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(text, *words):
+        (tmp_path / "mine.yaml").write_text(text)
+        return main(["explore", "mine.yaml", "--jobs", "1", *words]), capsys.readouterr()
+
+    return run
+
+
+def test_a_call_that_is_refused_in_every_schedule_gets_a_warning(explored, tmp_path):
+    mistyped = UNSETTLED.replace("to: Bo", "to: Bob")
+    status, said = explored(mistyped, "--report", "report")
+    reports = [(tmp_path / "report" / name).read_text() for name in ("index.html", "summary.md")]
+    assert status == 0
+    assert all("mine.yaml:3 was refused in every" in text for text in (said.out, *reports))
+    meant = mistyped.replace(", as: m1}", "}\n    refused: unknown-name").replace("[m1]", "[]")
+    join = "steps:\n  - join: {agent: a, engine: west, name: Bob}"
+    for text in (meant, mistyped.replace("steps:", join)):
+        assert explore(plan_for(loads(text)), 0).always_refused == {}
+
+
+def test_a_hazard_is_named_and_the_report_has_a_schedule_that_meets_it(explored, tmp_path):
+    join = "steps:\n  - join: {agent: a, engine: west, name: scout}\n  - settle"
+    text = UNSETTLED.replace("steps:", join).replace("to: Bo", "to: scout").partition("  - wait")[0]
+    status, said = explored(text, "--report", "report")
+    assert status == 0
+    assert "Hazards met, which fail nothing: announce.lost-in-crash." in said.out
+    example = loads((tmp_path / "report/hazard-announce-lost-in-crash.yaml").read_text())
+    assert run(example).incident("announce.lost-in-crash")
+
+
+@pytest.mark.parametrize(
+    "words", [("explore", "--jobs=1"), ("shrink",), ("fuzz", "--runs=1", "--jobs=1", "--from")]
+)
+def test_a_report_does_not_remove_the_scenario_that_was_given(explored, tmp_path, words):
+    explored(UNSETTLED, "--expect", "--report", "report")
+    main([*words, "report/failure-expect.yaml", "--report", "report"])
+    assert not (tmp_path / "report/failure-expect.html").exists()
+    assert (tmp_path / "report/failure-expect.yaml").exists()
+
+
+def test_a_failure_that_cannot_be_saved_is_printed(explored):
+    status, said = explored(UNSETTLED, "--expect", "--out", "mine.yaml/failures")
+    assert status == 2
+    assert not run(loads(said.err.partition("could not be saved:")[2])).ok
+
+
+def test_the_bar_on_a_terminal_promises_no_time_left(tmp_path):
+    (tmp_path / "one.yaml").write_text(UNSETTLED)
+    ours, theirs = pty.openpty()
+    command = [Path(sys.executable).with_name("sim"), "explore", "one.yaml", "--jobs=1"]
+    terminal = os.environ | {"TERM": "xterm", "COLUMNS": "80"}
+    with subprocess.Popen(command, cwd=tmp_path, stdout=theirs, stderr=theirs, env=terminal):
+        os.close(theirs)
+        shown = b""
+        while b"To repeat" not in shown:
+            shown += os.read(ours, 65536)
+    os.close(ours)
+    assert b"now with 1 of 1 fault" in shown
+    assert b"%" not in shown

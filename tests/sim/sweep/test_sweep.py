@@ -6,10 +6,13 @@ import pytest
 
 from sim.cli import main
 from sim.fuzz.workers import IN_PROCESS
+from sim.report.site import write_site
 from sim.scenario.load import loads
 from sim.scenario.model import BadScenario
 from sim.scenario.save import dumps
+from sim.sweep.campaign import sweep
 from sim.sweep.grid import Axis, grid
+from sim.target import DRIFTPOST
 from tests.sim.sweep import study
 
 SKEWED = """
@@ -116,6 +119,29 @@ def test_a_broken_rule_fails_the_sweep_and_its_command_replays_it(swept, tmp_pat
     assert "<script>alert" not in (tmp_path / "r/index.html").read_text()
     assert ElementTree.parse(tmp_path / "r/junit.xml").getroot().get("failures") == "1"
     ElementTree.parse(tmp_path / "r/plot.svg")
+
+
+def test_an_interrupted_sweep_reports_its_runs_and_is_not_complete(tmp_path):
+    def interrupt(runs):
+        if runs > 3:
+            raise KeyboardInterrupt
+
+    axes = [Axis.parse("link.delay=1s,2s,3s"), Axis.parse("engines.east.skew=0s,1s")]
+    points = grid(loads(SKEWED), axes)
+    write_site(sweep("mine.yaml", points, range(1), DRIFTPOST, IN_PROCESS, interrupt), tmp_path)
+    result = json.loads((tmp_path / "results.json").read_text())
+    assert (result["complete"], result["verdict"]) == (False, "inconclusive")
+    assert [point["runs"] for point in result["points"]] == [1, 1, 1]
+    assert "3 runs to go; not complete" in (tmp_path / "index.html").read_text()
+    with pytest.raises(KeyboardInterrupt):
+        sweep("mine.yaml", points, range(4), DRIFTPOST, IN_PROCESS, interrupt)
+
+
+@pytest.mark.parametrize("words", [("sweep", "--vary=link.delay=1s"), ("shrink",)])
+def test_a_mutant_of_the_other_protocol_is_refused(tmp_path, capsys, words):
+    (tmp_path / "mine.yaml").write_text(SKEWED)
+    assert main([*words, str(tmp_path / "mine.yaml"), "--mutant", "key-forgotten"]) == 2
+    assert "belongs to the service protocol" in capsys.readouterr().err
 
 
 def test_the_result_is_the_same_on_any_number_of_cores(swept):
