@@ -4,8 +4,7 @@ import itertools
 import traceback
 from collections.abc import Callable, Iterable
 
-import trio
-
+from sim.interrupts import raise_if_interrupted, run_in_trio
 from sim.kernel.scheduler import Runaway, open_kernel
 from sim.kernel.trace import START_MS, Event
 from sim.scenario.events import Ended, Replied, Skipped, Stepped
@@ -26,7 +25,7 @@ Script = Callable[[World], Iterable[Step | None]]
 
 def trace_of(scenario: Scenario, target: Target = DRIFTPOST, *, ending: bool = True) -> list[Event]:
     protocol_for(scenario.protocol, target)  # A bad target is reported as itself, not by Trio.
-    return trio.run(play, scenario, target, ending)
+    return run_in_trio(lambda: play(scenario, target, ending))
 
 
 async def play(scenario: Scenario, target: Target = DRIFTPOST, ending: bool = True) -> list[Event]:
@@ -67,6 +66,7 @@ async def _play(protocol: Protocol, scenario: Scenario, trace: list[Event], scri
             world.set_link(protocol.link())
         world.set_link(scenario.link)
         for number, step in enumerate(script(world), 1):
+            raise_if_interrupted()
             kernel.events_left = _EVENTS_PER_STEP + _EVENTS_PER_PAST_EVENT * len(trace)
             trace.append(Stepped(kernel.now_ms, number, step))
             if step is None:

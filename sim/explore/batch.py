@@ -6,10 +6,10 @@ from collections import Counter
 from typing import NamedTuple
 
 import attrs
-import trio
 
 from sim.difference import Difference
 from sim.explore.walk import Branch, Plan, SearchRun
+from sim.interrupts import run_in_trio
 from sim.judge import EXPECT, judge
 from sim.kernel.trace import Event
 from sim.result import Outcome
@@ -109,5 +109,5 @@ def run_batch(plan: Plan, jobs: list[Job]) -> Tally:
             gc.collect(1)
 
     with planted(*plan.target.mutants):
-        trio.run(run_all)
+        run_in_trio(run_all)
     return tally

@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import attrs
-import trio
 
+from sim.interrupts import run_in_trio
 from sim.judge import compare_runs, judge
 from sim.result import Outcome
 from sim.runner import planted
@@ -125,4 +125,4 @@ def run_batch(plan: Plan, run_numbers: range, keep_going: bool = True) -> Tally:
         return tally
 
     with plan.planted():
-        return trio.run(run_all)
+        return run_in_trio(run_all)

@@ -2,10 +2,9 @@
 
 from functools import partial
 
-import trio
-
 from sim.fuzz.batch import FirstRun, Plan, Tally
 from sim.fuzz.counterexample import counterexample
+from sim.interrupts import run_in_trio
 from sim.judge import NO_EXCEPTION
 from sim.mutant import Mutant, StaleMutant
 from sim.result import MutantResult, Outcome
@@ -37,7 +36,7 @@ def hunt(name: str, seed: int, runs_max: int = RUNS_MAX) -> MutantResult:
 
     try:
         with plan.planted():
-            catch = trio.run(search)
+            catch = run_in_trio(search)
     except StaleMutant as error:
         return result(0, None, stale=True, reason=f"It no longer applies: {error}.")
     if catch:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
 
 import attrs
-import trio
 
 from sim.fuzz.workers import Workers
+from sim.interrupts import run_in_trio
 from sim.judge import EXPECT, checks_of, judge
 from sim.result import UNDELIVERED, Counterexample, Point, Share, SweepResult, point_name
 from sim.runner import planted, run
@@ -112,7 +112,7 @@ def _run_batch(scenario: Scenario, seeds: range, target: Target) -> list[_Run]:
         return [await _run(sample_ranges(each), target) for each in seeded]
 
     with planted(*target.mutants):
-        return trio.run(run_all)
+        return run_in_trio(run_all)
 
 
 async def _run(scenario: Scenario, target: Target) -> _Run:
