@@ -256,7 +256,8 @@ class LinkActor(Actor):
             damage = "gap"
         self._send(target, path, source, version, damage)
         if self._happens(target, faults.duplicate):
-            self._send(target, path, source, version, None)
+            # An engine takes in a whole millisecond at once, and would not see it land twice.
+            self._send(target, path, source, version, None, extra_ms=1)
 
     def _retry(self, target: str, path: str, source: str, sent_ms: int, tearable: bool) -> None:
         self._kernel.trace.append(Lost(self._kernel.now_ms, target, path, source, sent_ms, False))
@@ -284,21 +285,27 @@ class LinkActor(Actor):
         return version.awaited > self._versions[target].get(path, NO_VERSION).number
 
     def _send(
-        self, target: str, path: str, source: str, version: Version, damage: LandingKind | None
+        self,
+        target: str,
+        path: str,
+        source: str,
+        version: Version,
+        damage: LandingKind | None,
+        extra_ms: int = 0,
     ) -> None:
         self._count += 1
         transfer = Transfer(path, source, version, self._kernel.now_ms, damage)
         self._in_flight[target][self._count] = transfer
-        self._schedule(target, self._count)
+        self._schedule(target, self._count, extra_ms)
 
-    def _schedule(self, target: str, transfer: int) -> None:
+    def _schedule(self, target: str, transfer: int, extra_ms: int = 0) -> None:
         path, source, version, _, _ = self._in_flight[target][transfer]
         kernel, faults = self._kernel, self._faults_on(source, target)
         if faults.manual:
             self._awaiting_land[transfer] = target
             return
-        delay_ms, awaited = self._delay_ms(target, faults), self._awaits(target, path, version)
-        kernel.send(self, Arrival(target, transfer), delay_ms, awaited)
+        delay_ms = self._delay_ms(target, faults) + extra_ms
+        kernel.send(self, Arrival(target, transfer), delay_ms, self._awaits(target, path, version))
         self.last_arrival_ms = max(self.last_arrival_ms, kernel.now_ms + delay_ms)
 
     def _arrive(self, target: str, transfer: int) -> None:

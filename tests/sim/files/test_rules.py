@@ -140,3 +140,10 @@ def test_every_hazard_has_a_scenario_that_shows_it(scenarios_folder):
 
 def test_a_quiet_world_meets_no_hazard(scenarios_folder):
     assert run(load(scenarios_folder / "files/receipts.yaml")).hazards == ()
+
+
+def test_a_duplicate_on_a_link_of_fixed_delay_is_a_landing_of_its_own():
+    steps = "steps: [join: {agent: a, engine: west, name: A}, settle, send: {by: Ada, to: A}]"
+    with planted("announce-every-landing"):
+        outcome = run(loads(TWO + "link: {duplicate: 100%}\n" + steps))
+    assert outcome.incident("announce.once")
