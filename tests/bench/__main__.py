@@ -9,6 +9,7 @@ from sim.fuzz.workers import cores
 PARTS = {
     "kernel": "kernel:rows",
     "fuzz": "commands:fuzz_rows",
+    "jobs": "commands:jobs_rows",
     "exec": "commands:exec_rows",
     "mutants": "commands:mutants_rows",
     "release-fuzz": "release:fuzz_rows",

@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 import tempfile
+import time
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -16,7 +17,8 @@ from hypothesis.stateful import RuleBasedStateMachine, rule, run_state_machine_a
 from tests.bench.timing import Row, race, seconds
 
 SIM = str(Path(sys.executable).with_name("sim"))
-SMALL = Path(__file__).parents[2] / "scenarios/files/receipts.yaml"
+SCENARIOS = Path(__file__).parents[2] / "scenarios"
+SMALL = SCENARIOS / "files/receipts.yaml"
 LUA = Path(__file__).parents[1] / "lua/engine.lua"
 _MEASURE = """
 import resource, subprocess, sys
@@ -52,18 +54,32 @@ def _machine():
 
 
 def fuzz_rows():
-    for protocol in ("files", "service"):
-        fuzz = ["fuzz", "--protocol", protocol, "--runs", 3000, "--seed", 11]
-        calls = json.loads(sim(*fuzz, "--json"))["calls"]
-        jobs = [lambda n=n, fuzz=fuzz: sim(*fuzz, "--jobs", n) for n in (1, 2)]
-        one, two, machine = race([*jobs, _machine], tries=2)
-        ours, theirs = calls / one, EmptyMachine.steps / machine
-        beside = f"Hypothesis steps/s: {theirs:,.0f}"
-        yield Row(
-            f"`sim fuzz --jobs 1`, {protocol}, calls/s", f"{ours:,.0f}", beside, ours / theirs
-        )
-        work = f"`sim fuzz --jobs 2`, {protocol}, calls/s"
-        yield Row(work, f"{calls / two:,.0f}", f"`--jobs 1`: {ours:,.0f}", one / two)
+    for protocol, runs in (("files", 1500), ("service", 3000)):
+        fuzz = ["fuzz", "--protocol", protocol, "--runs", runs, "--seed", 11]
+        (one, answer), (two, _) = (_timed(*fuzz, "--jobs", jobs) for jobs in (1, 2))
+        machine_s = seconds(_machine)
+        ours, theirs = answer["calls"] / one, EmptyMachine.steps / machine_s
+        work = f"`sim fuzz --jobs 1`, {protocol}, calls/s"
+        yield Row(work, f"{ours:,.0f}", f"Hypothesis steps/s: {theirs:,.0f}", ours / theirs)
+        yield _jobs_row(f"fuzz, {protocol}", one, two)
+
+
+def jobs_rows():
+    explore = ["explore", SCENARIOS / "explore/announce-once.yaml", "--faults", 2]
+    sweep = ["sweep", SCENARIOS / "studies/laptop-and-server.yaml", "--vary", "link.delay=1s,1m"]
+    for words in (explore, [*sweep, "--seeds", 200]):
+        yield _jobs_row(words[0], *(_timed(*words, "--jobs", jobs)[0] for jobs in (1, 2)))
+
+
+def _jobs_row(work, one_s, two_s):
+    return Row(f"`--jobs 2`, {work}", f"{two_s:.1f} s", f"`--jobs 1`: {one_s:.1f} s", one_s / two_s)
+
+
+def _timed(*words):
+    """The seconds that a command takes, and its answer."""
+    start_s = time.perf_counter()
+    printed = sim(*words, "--json")
+    return time.perf_counter() - start_s, json.loads(printed)
 
 
 def exec_rows(runs=1000):
@@ -75,7 +91,7 @@ def exec_rows(runs=1000):
         calls[at] = json.loads(sim(*fuzz, *sides[at]))["calls"]
 
     times = race([partial(job, at) for at in range(2)], tries=2)
-    program, library = (calls[at] / time for at, time in enumerate(times))
+    program, library = (calls[at] / each_s for at, each_s in enumerate(times))
     work = "`sim fuzz --exec`, the Lua program, calls/s"
     yield Row(work, f"{program:,.0f}", f"In process: {library:,.0f}", program / library)
 
@@ -111,5 +127,5 @@ def start_up_rows():
             "`sim replay`, one small scenario": ["replay", SMALL],
             "`sim run --report`, one small scenario": ["run", SMALL, "--report", scratch],
         }.items():
-            time = median(seconds(lambda words=words: sim(*words)) for _ in range(9))
-            yield Row(work, f"{time * 1000:.0f} ms")
+            median_s = median(seconds(lambda words=words: sim(*words)) for _ in range(9))
+            yield Row(work, f"{median_s * 1000:.0f} ms")
