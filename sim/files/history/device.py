@@ -130,6 +130,7 @@ class DeviceModel:
     clock_shown: list[tuple[int, int]] = attrs.Factory(list)  # true time and reading, at writes
     offsets_ms: set[int] = attrs.Factory(set)  # from true time, when names were taken
     clock_went_back: bool = False
+    stalled_ms: int = 0  # when the link last could not bring it a file
     disturbed_ms: int = 0  # true time of its latest start, clock jump or disk fault
     disk_has_failed: bool = False
     crashed_ms: int | None = None

@@ -42,7 +42,7 @@ from sim.files.names import nfc
 from sim.files.places import MAIL, Place, place_of
 from sim.files.port import requests
 from sim.kernel.trace import Event
-from sim.kernel.traffic import Landed
+from sim.kernel.traffic import Landed, Stalled
 from sim.scenario.model import Scenario
 
 
@@ -84,6 +84,8 @@ class History(Facts):
                         device.offset_ms += event.by_ms
                         device.clock_went_back |= event.by_ms < 0
                         device.disturbed_ms, device.has_news = event.at_ms, True
+            case Stalled():
+                self.devices[event.replica].stalled_ms = event.at_ms
             case Damaged():
                 self._damage(self.devices[event.engine], event)
 
