@@ -64,11 +64,9 @@ class Residents:
         """Add a participant, or bring its name and periods up to date."""
         others = [each for each in self.participants if each.key != newcomer.key]
         room = max(2, min(_PERIODS_EACH_MAX, _PERIODS_MAX // (len(others) + 1)))
-        if len(held) > room:
-            held = (_spanning(held[: 1 - room]), *held[1 - room :])
         return Residents(
             tuple(sorted([*others, newcomer], key=lambda each: each.key)),
-            {**self.periods, newcomer.key: held},
+            {**self.periods, newcomer.key: _shortened(held, room)},
             {key: ids for key, ids in self.left_with.items() if key != newcomer.key},
         )
 
@@ -85,6 +83,20 @@ class Residents:
         )
 
 
-def _spanning(left_out: Held) -> Period:
-    since_ms = min(each.since_ms or 0 for each in left_out)
-    return Period(UNKNOWN_NAME, since_ms or None, max(each.until_ms or 0 for each in left_out))
+def _shortened(held: Held, room: int) -> Held:
+    """If they do not fit, the older periods are merged: those of each name, or else all."""
+    if len(held) <= room:
+        return held
+    older, newer = held[: -(room // 2)], held[-(room // 2) :]
+    by_name: dict[str, list[Period]] = {}
+    for period in older:
+        by_name.setdefault(period.name, []).append(period)
+    if len(by_name) + len(newer) > room:
+        by_name = {UNKNOWN_NAME: list(older)}
+    return (*(_merged(name, periods) for name, periods in by_name.items()), *newer)
+
+
+def _merged(name: str, periods: list[Period]) -> Period:
+    ends_ms = [each.until_ms for each in periods if each.until_ms is not None]
+    since_ms = min(each.since_ms or 0 for each in periods)
+    return Period(name, since_ms or None, max(ends_ms) if len(ends_ms) == len(periods) else None)

@@ -287,3 +287,16 @@ def test_a_persons_other_device_does_not_guess_while_a_device_has_format_1(world
     world.sync()
     assert len(north.user.list(sent=True)) == 1
     assert reasons(north.user) == []
+
+
+@pytest.mark.parametrize("different_names", [2, 100])
+def test_many_renames_keep_the_presence_file_short_and_raise_no_false_alarm(
+    world, east, west, scout, different_names
+):
+    east.user.send("scout", "hi")
+    for number in range(100):
+        world.wait(5000)
+        west.engine.rename("scout", f"name {number % different_names}")
+    world.sync()
+    assert len(west.stored("agents/presence/west.json")["periods"]["agent-scout"]) <= 32
+    assert reasons(east.user) == []
