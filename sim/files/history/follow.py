@@ -83,6 +83,8 @@ class History(Facts):
                     if device.machine == event.machine:
                         device.offset_ms += event.by_ms
                         device.clock_went_back |= event.by_ms < 0
+                        for reader in device.readers.values() if event.by_ms < 0 else ():
+                            reader.names.clock_stepped_back()
                         device.disturbed_ms, device.has_news = event.at_ms, True
             case Stalled():
                 self.devices[event.replica].stalled_ms = event.at_ms

@@ -68,6 +68,7 @@ class NameHistory:
         self._unrecorded = SAFE_YES  # whether names count that the record need not hold
         self._closed: list[NameSpan] = []
         self._open = [NameSpan(name, session_ms, inf, YES)]
+        self._maybe_unclosed: list[int] = []  # places in `_closed`, of a name that came back
         self._change: _Change | None = None
         self._reads = ReadingRange()  # that may be on file as the last one
         self._read_on_file = False
@@ -173,6 +174,12 @@ class NameHistory:
         if self._change:
             self._change.opens.add(now_ms)
 
+    def clock_stepped_back(self) -> None:
+        """A period that was never closed can now be closed before the time at which it ended."""
+        for place in self._maybe_unclosed:
+            self._closed[place] = self._closed[place].at_most(EITHER)
+        self._maybe_unclosed.clear()
+
     def lose_last_read(self) -> None:
         self._read_on_file = False
         if self._change:
@@ -182,7 +189,7 @@ class NameHistory:
         """It starts again from the current name, unless the implementation kept it in memory."""
         spans = self.spans(now_ms)
         sure_ms = max([now_ms, *(s.since_ms for s in spans if s.until_ms == inf)])
-        self._closed = [span.at_most(SAFE_NO) for span in spans]
+        self._closed, self._maybe_unclosed = [span.at_most(SAFE_NO) for span in spans], []
         self._open = self._opened(_Change(self.session, []), SAFE_YES)
         self._open.append(NameSpan(self.name, max(sure_ms, self.session.high_ms), inf, YES))
         self._change, self.recorded, self._unrecorded = None, False, EITHER
@@ -224,11 +231,10 @@ class NameHistory:
         self._open = self._opened(change)
         for span, closes in change.closing:
             may = span.at_most(EITHER)
-            # A name that came back may never have been closed, and a clock can yet step back.
-            must = span.at_most(SAFE_YES) if span.name == self.name else span
-            self._close(iter([must._replace(until_ms=closes.low_ms)]))
+            self._close(iter([span._replace(until_ms=closes.low_ms)]))
             if span.name == self.name:
                 self._open.append(may)
+                self._maybe_unclosed.append(len(self._closed) - 1)
             elif closes.high_ms > closes.low_ms:
                 self._close(iter([may._replace(until_ms=closes.high_ms)]))
 

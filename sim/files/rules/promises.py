@@ -89,6 +89,8 @@ def same_mail(facts: Facts, _: None) -> Verdict:
         if device.person is None or other.person != device.person:
             continue
         here, there, judged = device.readers[device.person], other.readers[device.person], True
+        if there.damaged:  # Its record starts again, while other devices may keep the old names.
+            continue
         for id in filter(lambda id: facts.is_shown(other, id), sorted(here.listed - there.listed)):
             mail, called = other.replica.mail["messages"][id], facts.labels.called(id)
             is_kept = min(facts.remembers(each, mail) for each in (device, other)) > EITHER
