@@ -6,8 +6,8 @@ from messages.device import Sender
 from messages.disk import NAMES
 from messages.ids import first_at
 from messages.keys import decode_key, is_encoded_key
-from messages.mailbox import Mailbox
 from messages.participant import Participant
+from messages.periods import is_addressed_to
 from messages.presence import REFRESH_MS
 from messages.replica import Replica
 from messages.residents import Residents
@@ -46,11 +46,11 @@ def _without(replica: Replica, leaver: Participant) -> Residents:
     """The residents less one, with a list of the mail that it had, which is not undelivered."""
     now_ms = replica.clock()
     replica.refresh_messages()
-    arrived = replica.direct.messages(Mailbox(replica, leaver, now_ms).direct().ids(now_ms))
+    held = replica.held(leaver, now_ms)
+    on_disk = replica.direct.messages(replica.direct.stems)  # also those that a wrong clock hides
+    arrived = [m.id for m in on_disk if m.names and is_addressed_to(m, held)]
     oldest = first_at(replica.retention.horizon_ms(now_ms))
-    return replica.device.state().residents.without(
-        leaver.key, (m.id for m in arrived if m.names), oldest
-    )
+    return replica.device.state().residents.without(leaver.key, arrived, oldest)
 
 
 def forget(replica: Replica, engine: str) -> None:
