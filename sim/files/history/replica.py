@@ -93,13 +93,16 @@ class Replica:
         return found
 
     def receipt(self, message_id: str, key: str, now_ms: int | None = None) -> ReceiptFile | None:
-        """One reader's receipt. With a clock reading, it must not be too far ahead of that."""
+        """One reader's receipt. With a clock reading, only one that must count on that clock."""
         name = self._decoder.receipt_names.get(key, f"{key}.json")
         data = self.receipts.get(message_id, {}).get(name)
         receipt = self._decoder.receipt(data) if data else None
         if receipt is None or receipt.key != key or receipt.valid < SAFE_YES:
             return None
-        return None if now_ms is not None and receipt.is_ahead_of(now_ms) else receipt
+        if now_ms is None:
+            return receipt
+        counts = self._decoder.is_named_for(key, name) > EITHER and not receipt.is_ahead_of(now_ms)
+        return receipt if counts else None
 
     def has_ignore_pattern(self) -> bool:
         return b"*" in self.files.get(spec.IGNORE_FILE, b"").split()
