@@ -235,7 +235,7 @@ class NameHistory:
             if span.name == self.name:
                 self._open.append(may)
                 self._maybe_unclosed.append(len(self._closed) - 1)
-            elif closes.high_ms > closes.low_ms:
+            if closes.high_ms > closes.low_ms:
                 self._close(iter([may._replace(until_ms=closes.high_ms)]))
 
     def _close(self, spans: Iterator[NameSpan]) -> None:
