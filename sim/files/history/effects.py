@@ -108,8 +108,9 @@ def _join(context: CallContext[requests.Join]) -> None:
 @_on(BEFORE, requests.Leave)
 def _leave(context: CallContext[requests.Leave]) -> None:
     who = context.call.who
-    if who in context.device.present:
-        _depart(context, who)
+    device = context.device
+    if who in device.present or (who in device.cut_short and who in device.readers):
+        _depart(context, who)  # A leave that a crash cut short may take effect only now.
     context.run.listeners.discard(who)
     context.run.owed[who] = dict.fromkeys(context.run.owed[who], SAFE_NO)
     _note_crash(context, who)
