@@ -46,7 +46,7 @@ def _without(replica: Replica, leaver: Participant) -> Residents:
     """The residents less one, with a list of the mail that it had, which is not undelivered."""
     now_ms = replica.clock()
     replica.refresh_messages()
-    held = replica.held(leaver, now_ms)
+    held = (*replica.held(leaver, now_ms), *replica.reader(leaver.key).to_publish(leaver, now_ms))
     on_disk = replica.direct.messages(replica.direct.stems)  # also those that a wrong clock hides
     arrived = [m.id for m in on_disk if m.names and is_addressed_to(m, held)]
     oldest = first_at(replica.retention.horizon_ms(now_ms))
