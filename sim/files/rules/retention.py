@@ -150,7 +150,11 @@ def _must_be_gone(facts: Facts, call: CallContext[Any], id: str) -> Expect:
     origin = facts.origins.get(id)
     is_own = origin is not None and origin.engine == call.device.name
     is_own &= id not in call.device.replica.was_missing or id in call.removed
-    return SAFE_YES if facts.is_alone or (len(machines) == 1 and is_own) else EITHER
+    # An engine whose presence file is half-written could be on another machine.
+    knows_all = not call.roster_lags and all(
+        facts.view(call.device, each) != "lagging" for each in facts.devices.values()
+    )
+    return SAFE_YES if facts.is_alone or (len(machines) == 1 and is_own and knows_all) else EITHER
 
 
 @checks.rule(
