@@ -31,7 +31,7 @@ def private(facts: Facts, change: FileChange) -> Verdict:
         return call.finding(f"{quoted(path)} is synced, but the specification has no such file.")
     is_read = type(call.request) in (requests.Read, requests.ReadChat)
     for id in sorted(ids_in(call.shown())) if is_read else getattr(call.request, "ids", ()):
-        before = call.device.replica.files.get(path, b"")
+        before = call.device.replica.files.get(path, b"") + call.device.published.get(path, b"")
         if id.encode() in (change.data or b"") and id.encode() not in before:
             text = f"{call.who}'s mark on {call.name(id)} went into {quoted(path)}, which syncs."
             return call.finding(text, id)
