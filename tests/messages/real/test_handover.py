@@ -88,6 +88,8 @@ def test_a_cancelled_call_spends_nothing_and_overlapping_calls_share_nothing(ada
 
     client.call(5, "wait", timeout=600)
     client.cancel(5)
+    client.call(50, "me")
+    client.answer(50)  # The server has now read the cancellation, so the mail cannot end the wait.
     sent = ada.ask("send", "scout", "hello")["id"]
     client.call(6, "me")
     client.call(7, "me")
