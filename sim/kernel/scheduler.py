@@ -5,13 +5,13 @@
    runnable at any moment. So Trio's own scheduler never has a choice to make, and a run follows
    from its seed alone.
 3. The task that awaits pops the next event itself. If that is its own it carries on at once.
-   Otherwise it wakes, starts or cancels the task whose turn it is, and parks.
+   Otherwise it wakes or starts the task whose turn it is, and waits.
 4. The task that opens the kernel is the script. Its turn comes last in its millisecond, so it
    finds the world at rest.
 """
 
 from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from heapq import heappop, heappush
 from random import Random
 from typing import Any
@@ -21,8 +21,10 @@ from trio.lowlevel import Abort, Task, current_task, reschedule, wait_task_resch
 
 from sim.kernel.trace import START_MS, Event
 
-_FIRST, _LAST = -1.0, 2.0  # Other ties are drawn from between 0 and 1, or 1 and 2.
-_CANCEL = object()  # the event that stands for an actor's cancellation
+# Within a millisecond, events go in the order of a number. `send` draws it from between 0 and 1,
+# and `send_last` from between 1 and 2.
+_FIRST, _LAST = -1.0, 2.0
+_STOP = object()  # an actor's last event
 
 Job = Callable[..., object]
 
@@ -31,14 +33,17 @@ class Runaway(Exception):
     """The run keeps itself busy, and would not end."""
 
 
+class _Stopped(BaseException):
+    """Unwinds a stopped actor's task. A cancel scope for each would double the cost of a task."""
+
+
 class Actor:
     """A task with a mailbox. It starts with its first event."""
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.stopped = False
-        self.task: Task | None = None
-        self.scope: trio.CancelScope | None = None
+        self.task: Task | None = None  # None: it has not started
 
     async def run(self, kernel: "Kernel") -> None:
         """Unless overridden, run each job that `Kernel.after` schedules."""
@@ -57,10 +62,11 @@ class Kernel:
         self._nursery = nursery
         self._heap: list[tuple[int, float, Actor | None, Any, bool]] = []
         self._tie = self.stream("ties").random
-        self._awaited = 0
+        self._awaited = 0  # events in the heap that `settle` waits for
         self._settling = False
         self._script = Actor("script")
         self._script.task = current_task()
+        self._running: dict[Actor, None] = {}  # a set, in the order in which they started
         self._event: Any = None  # for the actor whose turn it is
         self._starting = False  # whether that actor has yet to receive its first event
 
@@ -91,63 +97,76 @@ class Kernel:
             self._starting = False
         elif not self._pass_turn(actor):
             await wait_task_rescheduled(_abort)
+        if actor.stopped:
+            raise _Stopped
         return self._event
 
     def stop(self, actor: Actor) -> None:
-        """Cancel an actor's task before anything else happens. Its events are dropped."""
+        """End an actor's task before anything else happens. Its events are dropped."""
         actor.stopped = True
-        if actor.scope is not None:
-            heappush(self._heap, (self.now_ms, _FIRST - self._tie(), actor, _CANCEL, False))
+        if actor in self._running:
+            heappush(self._heap, (self.now_ms, _FIRST - self._tie(), actor, _STOP, False))
 
     async def sleep(self, duration_ms: int) -> None:
         """For the script: let time pass. With 0, finish what is due now."""
-        self._resume_script(self.now_ms + duration_ms)
+        self.wake_script(duration_ms)
         if not self._pass_turn(self._script):
             await wait_task_rescheduled(_abort)
+
+    async def sleep_until_woken(self) -> None:
+        """For the script: let time pass until something calls `wake_script`, once."""
+        if not self._pass_turn(self._script):
+            await wait_task_rescheduled(_abort)
+
+    def wake_script(self, delay_ms: int = 0) -> None:
+        self.script_resumes_ms = at_ms = self.now_ms + delay_ms
+        heappush(self._heap, (at_ms, _LAST, self._script, None, False))
 
     async def settle(self) -> None:
         """For the script: run until no awaited event is left."""
         while self._awaited:
             self._settling = True
-            if not self._pass_turn(self._script):
-                await wait_task_rescheduled(_abort)
+            await self.sleep_until_woken()
 
-    def _resume_script(self, at_ms: int) -> None:
-        self.script_resumes_ms = at_ms
-        heappush(self._heap, (at_ms, _LAST, self._script, None, False))
+    async def close(self) -> None:
+        """For the script: drop every event, and end every actor."""
+        self._heap.clear()
+        self.events_left = len(self._running) + 1
+        for actor in self._running:
+            self.stop(actor)
+        await self.sleep(0)
 
     def _pass_turn(self, me: Actor | None) -> bool:
-        """Run events up to some task's turn. True if it is `me`'s; otherwise `me` must park."""
-        heap = self._heap
+        """Run events up to some task's turn. True if it is `me`'s; otherwise `me` must wait."""
         while True:
-            if self._settling and not self._awaited:
+            if not self._awaited and self._settling:
                 self._settling = False
-                self._resume_script(self.now_ms)
+                self.wake_script()
             self.events_left -= 1
             if self.events_left < 0:
                 raise Runaway("Events keep causing events.")
-            self.now_ms, _, actor, event, awaited = heappop(heap)
+            self.now_ms, _, actor, event, awaited = heappop(self._heap)
             self._awaited -= awaited
             if actor is None:
-                event[0](*event[1])
-            elif not actor.stopped:
+                job, args = event
+                job(*args)
+            elif not actor.stopped or (event is _STOP and actor in self._running):
                 self._event = event
                 if actor is me:
                     return True
                 if actor.task is None:
                     self._starting = True
-                    self._nursery.start_soon(self._serve, actor, name=actor.name)
+                    self._nursery.start_soon(self._run_actor, actor, name=actor.name)
                 else:
                     reschedule(actor.task)
                 return False
-            elif event is _CANCEL and actor.scope is not None:
-                actor.scope.cancel()
-                return False
 
-    async def _serve(self, actor: Actor) -> None:
+    async def _run_actor(self, actor: Actor) -> None:
         actor.task = current_task()
-        with trio.CancelScope() as actor.scope:
+        self._running[actor] = None
+        with suppress(_Stopped):
             await actor.run(self)
+        del self._running[actor]
         self._pass_turn(None)
 
 
@@ -155,9 +174,11 @@ class Kernel:
 async def open_kernel(seed: int, trace: list[Event]) -> AsyncIterator[Kernel]:
     """A kernel whose script is the calling task. Leaving the block ends every actor."""
     async with trio.open_nursery() as nursery:
-        yield Kernel(seed, nursery, trace)
-        nursery.cancel_scope.cancel()
+        kernel = Kernel(seed, nursery, trace)
+        yield kernel
+        await kernel.close()
 
 
 def _abort(_raise_cancel: object) -> Abort:
+    """If one task fails, Trio may cancel the others wherever they wait."""
     return Abort.SUCCEEDED

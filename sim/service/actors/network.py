@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable
 from random import Random
 
 import attrs
-from trio.lowlevel import current_task
 
 from sim.kernel.scheduler import Actor, Job, Kernel
 from sim.scenario.model import Link
@@ -39,8 +38,6 @@ class Network:
         self.held_packets: list[HeldPacket] = []
         self.timers_fired = 0
         self._stream: Random | None = None  # Seeding one is slow, and a faultless link needs none.
-        self._script = Actor("script")
-        self._script.task = current_task()
         self._script_waits_for: Callable[[], bool] | None = None
 
     def set_link(self, link: Link, routes: Iterable[tuple[str, str]] | None) -> None:
@@ -76,15 +73,14 @@ class Network:
 
     async def until(self, condition: Callable[[], bool]) -> None:
         """For the script: wait for the end of the millisecond in which a node makes this true."""
-        if not condition():
-            self._script_waits_for = condition
-            await self.kernel.receive(self._script)
-        await self.kernel.sleep(0)
+        self._script_waits_for = condition
+        self.wake_script_if_ready()
+        await self.kernel.sleep_until_woken()
 
     def wake_script_if_ready(self) -> None:
         if self._script_waits_for and self._script_waits_for():
             self._script_waits_for = None
-            self.kernel.send(self._script, None, awaited=False)
+            self.kernel.wake_script()
 
     def send(
         self,

@@ -51,7 +51,7 @@ async def test_settling_does_not_wait_for_a_job_that_is_not_awaited():
 
 
 @pytest.mark.parametrize("by_itself", [False, True])
-async def test_a_stopped_actor_is_cancelled_and_its_jobs_are_dropped(by_itself):
+async def test_a_stopped_actor_ends_and_its_jobs_are_dropped(by_itself):
     done = []
     async with open_kernel(0, []) as kernel:
         actor = Actor("east")
@@ -59,8 +59,28 @@ async def test_a_stopped_actor_is_cancelled_and_its_jobs_are_dropped(by_itself):
         kernel.after(1, actor if by_itself else None, kernel.stop, actor)
         kernel.after(2, actor, done.append, "after")
         await kernel.settle()
-        assert actor.scope.cancelled_caught
+        assert not trio.lowlevel.current_task().child_nurseries[-1].child_tasks
     assert done == ["before"]
+
+
+async def test_leaving_the_kernel_unwinds_each_actor_once_and_drops_what_is_due():
+    done = []
+
+    class Tidy(Actor):
+        async def run(self, kernel):
+            try:
+                await super().run(kernel)
+            finally:
+                done.append(self.name)
+
+    async with open_kernel(0, []) as kernel:
+        east, west = Tidy("east"), Tidy("west")
+        for actor in (east, west):
+            kernel.after(0, actor, list)
+        await kernel.settle()
+        kernel.stop(east)
+        kernel.after(0, None, done.append, "due")
+    assert sorted(done) == ["east", "west"]
 
 
 async def test_a_run_that_keeps_itself_busy_is_cut_off():

@@ -47,14 +47,14 @@ async def test_each_party_runs_in_a_task_of_its_own():
         assert [task.name for task in tasks] == ["ada@phone", "service", "transport"]
 
 
-async def test_a_crash_cancels_the_task_and_only_what_was_committed_survives():
+async def test_a_crash_ends_the_task_and_only_what_was_committed_survives():
     async with world_after(SEND, "settle") as world:
-        actor = world.server.actor
+        task = world.server.actor.task
         world.server.db.execute("DELETE FROM messages")
         world.server.crash()
         world.server.start()
         await world.kernel.sleep(0)
-        assert actor.scope.cancelled_caught
+        assert task not in trio.lowlevel.current_task().child_nurseries[-1].child_tasks
         assert len(world.server.serve("", GetHistory("bo", "c", None, 9))) == 1
 
 
