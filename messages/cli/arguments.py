@@ -3,25 +3,11 @@
 import os
 from argparse import SUPPRESS, Action, ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
-from typing import NoReturn
 
 from messages.cli import commands, inputs, show
-from messages.version import version
+from messages.cli.terminal import Parser, duration_ms
 
 _SINCE = "only after TIME: an age such as 2h, an ISO date, or a Unix time"
-
-
-class _Parser(ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise inputs.BadInput(f"{message}. See `{self.prog} --help`.")
-
-
-class _Version(Action):
-    """As argparse's own, but it looks the version up only when asked."""
-
-    def __call__(self, parser: ArgumentParser, *_: object, **__: object) -> NoReturn:
-        show.emit_lines([f"messages {version()}"])
-        parser.exit()
 
 
 def parse(argv: Sequence[str]) -> Namespace:
@@ -36,9 +22,9 @@ def parse(argv: Sequence[str]) -> Namespace:
     return _grammar().parse_args(argv, defaults)
 
 
-def _shared() -> _Parser:
+def _shared() -> Parser:
     """Options that may come before the command or after it."""
-    parser = _Parser(add_help=False, argument_default=SUPPRESS)
+    parser = Parser(add_help=False, argument_default=SUPPRESS)
     add = parser.add_argument_group("for every command").add_argument
     add("--as", dest="agent", metavar="AGENT", help="act as this agent [MESSAGES_AS]")
     add("--account", metavar="NAME", help="the account of the person, or of the agent with --as")
@@ -61,22 +47,19 @@ def _add_paging(add: Callable[..., Action]) -> None:
 
 def _grammar() -> ArgumentParser:
     shared = [_shared()]
-    parser = _Parser(
+    parser = Parser(
         "messages",
         description="Direct messages and a chat between people and agents, in a synced folder.",
         epilog="Exit status: 0 done, 1 refused, 2 bad input, 3 a fault in this program.",
         parents=shared,
-        allow_abbrev=False,
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_version()
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
     def command(
         name: str, run: Callable[[Namespace], object], render: show.Render
     ) -> Callable[..., Action]:
-        sub = subparsers.add_parser(
-            name, help=run.__doc__, description=run.__doc__, parents=shared, allow_abbrev=False
-        )
+        sub = subparsers.add_parser(name, help=run.__doc__, description=run.__doc__, parents=shared)
         sub.set_defaults(run=run, show=render)
         return sub.add_argument
 
@@ -118,7 +101,7 @@ def _grammar() -> ArgumentParser:
     command("why", commands.why, show.explanation)("id", metavar="ID")
 
     add = command("wait", commands.wait, show.awaited)
-    add("--timeout", metavar="SPAN", type=inputs.duration_ms, help="give up after, such as 30s")
+    add("--timeout", metavar="SPAN", type=duration_ms, help="give up after, such as 30s")
     add("--chat", action="store_true", help="an unread chat post ends the wait too")
 
     add = command("watch", commands.watch, show.nothing)

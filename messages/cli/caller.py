@@ -5,7 +5,7 @@ from contextlib import suppress
 from os.path import exists, expanduser, isdir
 
 from messages.cli import show
-from messages.cli.inputs import BadInput
+from messages.cli.terminal import BadInput
 from messages.errors import Refused
 from messages.handle import Handle
 from messages.keys import check_key
@@ -69,7 +69,7 @@ def open_as_caller(
 
 def tell_of_undelivered(me: Handle) -> None:
     with suppress(OSError):  # It is told another time.
-        me.spend([each for each in me.peek_undelivered() if show.remark(str(each))])
+        me.spend([each for each in me.peek_undelivered() if show.note(str(each))])
 
 
 def caller_on(engine: FolderEngine, options: Namespace, *, reading: bool = False) -> Handle:

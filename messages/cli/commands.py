@@ -18,7 +18,7 @@ from messages.cli.caller import (
     place_of,
     tell_of_undelivered,
 )
-from messages.cli.inputs import BadInput
+from messages.cli.terminal import BadInput, json_line, print_lines, print_to_stderr
 from messages.device import SHOW_OTHER_AGENTS
 from messages.errors import Refused
 from messages.handle import Handle
@@ -50,20 +50,20 @@ def init(options: Namespace) -> View:
     finally:
         engine.publish()  # Unlike other commands, this one fails if it cannot publish.
     if from_login:
-        show.remark(
+        show.note(
             f"signed in as {quoted(engine.local_person().name)}, a person on this device only."
             " To be one person on several, give each the same --person NAME."
         )
-    _remark_on_shared_name(engine, me)
+    _note_shared_name(engine, me)
     if options.agent is not None:
         view["mcp"] = _mcp_entry(engine, options.agent)
     folders = {"world": str(engine.disk.world), "state": str(engine.disk.state)}
     return folders | {"engine": engine.name} | view
 
 
-def _remark_on_shared_name(engine: FolderEngine, me: Handle) -> None:
+def _note_shared_name(engine: FolderEngine, me: Handle) -> None:
     if warning := calls.shared_name_warning(engine, me):
-        show.remark(warning)
+        show.note(warning)
 
 
 def _mcp_entry(engine: FolderEngine, agent: str) -> View:
@@ -89,7 +89,7 @@ def send(options: Namespace) -> View:
     to = inputs.recipients(options.to, engine.participants().names)
     sent = calls.send(engine, me, to, body, options.reply_to)
     if not options.json and to != EVERYONE:
-        _remark_on_recipients(sent)
+        _note_recipients(sent)
     return sent
 
 
@@ -99,13 +99,13 @@ def resend(options: Namespace) -> View:
     sent = calls.resend(engine, me, options.id)
     tell_of_undelivered(me)
     if not options.json:
-        _remark_on_recipients(sent)
+        _note_recipients(sent)
     return sent
 
 
-def _remark_on_recipients(sent: View) -> None:
+def _note_recipients(sent: View) -> None:
     for recipient in sent["recipients"]:
-        show.remark(f"{quoted(recipient['name'])}: {show.status(recipient)}.")
+        show.note(f"{quoted(recipient['name'])}: {show.status(recipient)}.")
 
 
 def post(options: Namespace) -> View:
@@ -183,7 +183,7 @@ def wait(options: Namespace) -> View:
     wait_for_mail(engine, me, timeout_s, chat=options.chat)
     outcome = views.wait_outcome(me, chat=options.chat)
     if outcome["timedOut"] and not options.json:
-        show.remark("no unread mail before the time-out.")
+        show.note("no unread mail before the time-out.")
     return calls.list_messages(engine, me, unread=True) | outcome
 
 
@@ -200,12 +200,12 @@ def watch(options: Namespace) -> None:
             hosting = engine.hosting(options.agent, leaving=False, receipt_on_spend=True)
             me = session.enter_context(hosting)
         waiting = views.unread_mail(me.unread_summary())
-        print(f"Watching as {quoted(me.me().name)}.", file=sys.stderr, flush=True)
+        print_to_stderr(f"Watching as {quoted(me.me().name)}.")
         if waiting:
-            show.remark(show.unread_mail(waiting["unreadMail"]))
+            show.note(show.unread_mail(waiting["unreadMail"]))
         notices = (notice for _ in follow(engine) for notice in me.peek_notices())
         for notice in islice(notices, options.count):
-            show.emit_lines([show.as_line(views.notice(notice)) if options.json else str(notice)])
+            print_lines([json_line(views.notice(notice)) if options.json else str(notice)])
             me.spend([notice])
 
 
@@ -234,7 +234,7 @@ def rename(options: Namespace) -> View:
         raise Refused("name-taken", f"An agent of this device is {quoted(options.name)}.")
     else:
         engine.rename_person(options.name)
-    _remark_on_shared_name(engine, me)
+    _note_shared_name(engine, me)
     return views.participant(me.me())
 
 

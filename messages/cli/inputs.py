@@ -3,8 +3,9 @@
 import re
 import sys
 from argparse import ArgumentTypeError
-from collections.abc import Callable, Container
+from collections.abc import Container
 
+from messages.cli.terminal import BadInput, read_stdin
 from messages.errors import Refused
 from messages.message import MESSAGE_MAX_BYTES
 from messages.participant import normal
@@ -13,22 +14,10 @@ from messages.real.engine import wall_clock_ms
 from messages.text import quoted
 
 
-class BadInput(Exception):
-    """The command line cannot be acted on."""
-
-
 def moment_ms(text: str) -> int:
-    return _parsed(lambda: times.moment_ms(text, wall_clock_ms()))
-
-
-def duration_ms(text: str) -> int:
-    return _parsed(lambda: times.duration_ms(text))
-
-
-def _parsed(parse: Callable[[], int]) -> int:
     try:
-        return parse()
-    except ValueError as error:  # argparse would put its own words in place of these.
+        return times.moment_ms(text, wall_clock_ms())
+    except ValueError as error:  # argparse would replace its message with a vaguer one.
         raise ArgumentTypeError(str(error)) from None
 
 
@@ -50,7 +39,6 @@ def body(text: str | None) -> str:
         return text
     if sys.stdin is None or (text is None and sys.stdin.isatty()):
         raise BadInput("Give a BODY, or pipe one in.")
-    data = sys.stdin.buffer.read(MESSAGE_MAX_BYTES + 1)
-    if len(data) > MESSAGE_MAX_BYTES:
+    if (piped := read_stdin(MESSAGE_MAX_BYTES)) is None:
         raise Refused("too-large", f"The body is over the limit of {MESSAGE_MAX_BYTES:,} bytes.")
-    return data.decode("utf-8-sig", errors="surrogateescape")
+    return piped

@@ -1,34 +1,31 @@
 """Running one command line, and turning its end into an exit status."""
 
-import io
-import os
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
 
 from messages.cli import show
 from messages.cli.arguments import parse
 from messages.cli.commands import Handover
-from messages.cli.inputs import BadInput
+from messages.cli.terminal import (
+    BAD_INPUT,
+    DONE,
+    FAULT,
+    INTERRUPTED,
+    REFUSED,
+    BadInput,
+    OutputFailed,
+)
 from messages.errors import Refused
 from messages.real import views
 from messages.real.views import View
 
-DONE, REFUSED, BAD_INPUT, FAULT = 0, 1, 2, 3
-_INTERRUPTED = 130
-
 
 def run(argv: Sequence[str]) -> int:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return _run(argv)
     except KeyboardInterrupt:
-        return _INTERRUPTED
-    except show.OutputFailed as failure:
-        with suppress(AttributeError, OSError):  # Python would try the same write again at exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(failure.__cause__, BrokenPipeError):
+        return INTERRUPTED
+    except OutputFailed as failure:
+        if failure.pipe_closed:
             return DONE
         return _fail(views.problem("disk", str(failure)), REFUSED, as_json=False)
 
@@ -45,7 +42,7 @@ def _run(argv: Sequence[str]) -> int:
             answer.spend()
         elif answer is not None:
             _emit(answer, options.show, as_json=as_json)
-    except show.OutputFailed:
+    except OutputFailed:
         raise
     except BrokenPipeError:  # An MCP client has gone.
         return DONE
@@ -64,14 +61,14 @@ def _run(argv: Sequence[str]) -> int:
 def _emit(view: View, render: show.Render, *, as_json: bool) -> None:
     try:
         show.emit(view, render, as_json=as_json)
-    except show.OutputFailed:
+    except OutputFailed:
         if render is show.new_id:  # Otherwise the user would send it again.
-            show.remark(f"it was sent, as {view['id']}.")
+            show.note(f"it was sent, as {view['id']}.")
         raise
 
 
 def _fail(view: View, status: int, *, as_json: bool) -> int:
-    show.remark("{message} ({code})".format_map(view["error"]))
+    show.note("{message} ({code})".format_map(view["error"]))
     if as_json:
         show.emit(view, show.nothing, as_json=True)
     return status

@@ -1,11 +1,10 @@
-"""Answers as lines of text. Each passes through `emit`, so none can steer a terminal."""
+"""Answers as lines of text."""
 
 import json
-import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 
+from messages.cli.terminal import escaped, json_line, print_lines, print_to_stderr
 from messages.device import SHOW_OTHER_AGENTS
 from messages.ids import stamp_of
 from messages.participant import EVERYONE, NAME_MAX_CHARS
@@ -15,42 +14,16 @@ from messages.text import printable, quoted
 
 Render = Callable[[View], Iterable[str]]
 
-
 _AGE_UNITS_S = {"day": 86_400, "hour": 3600, "minute": 60}
 
 
-class OutputFailed(Exception):
-    """Stdout did not take the answer."""
-
-
 def emit(view: View, render: Render, *, as_json: bool) -> None:
-    emit_lines([as_line(view)] if as_json else render(view))
+    print_lines([json_line(view)] if as_json else render(view))
 
 
-def emit_lines(lines: Iterable[str]) -> None:
-    if sys.stdout is None:
-        raise OutputFailed("The answer could not be printed: stdout is closed.")
-    try:
-        # Line by line: Python does not report a pipe that closes partway through one large write.
-        for line in lines:
-            sys.stdout.write(_safe(line))
-            sys.stdout.write("\n")
-        sys.stdout.flush()
-    except OSError as error:
-        raise OutputFailed(f"The answer could not be printed: {error.strerror}.") from error
-
-
-def remark(text: str) -> bool:
-    """Returns whether stderr took it."""
-    if sys.stderr is not None:
-        with suppress(OSError):
-            print(_safe(f"messages: {text}"), file=sys.stderr, flush=True)
-            return True
-    return False
-
-
-def as_line(view: View) -> str:
-    return json.dumps(view)  # Unlike orjson it keeps to ASCII, so C1 controls are escaped too.
+def note(text: str) -> bool:
+    """Tell the user something on stderr. Returns whether that worked."""
+    return print_to_stderr(f"messages: {text}")
 
 
 def nothing(_: View) -> Iterable[str]:
@@ -240,10 +213,6 @@ def _time(stamp_ms: int | None) -> str:
 
 
 def _table(rows: Sequence[Sequence[str]]) -> list[str]:
-    cells = [[_safe(cell) for cell in row] for row in rows]
+    cells = [[escaped(cell) for cell in row] for row in rows]
     widths = [min(max(map(len, column)), NAME_MAX_CHARS) for column in zip(*cells, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in cells]
-
-
-def _safe(line: str) -> str:
-    return printable(line, sys.maxsize - 1)

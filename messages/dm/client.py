@@ -1,17 +1,18 @@
 """Requests to a server. With no redirects and no proxies, the token goes nowhere else."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from http.client import HTTPConnection, HTTPException, HTTPSConnection
-from typing import Any, NoReturn
+from typing import Any
 from urllib.parse import quote, urlencode, urlsplit
 
 import orjson
 
-from messages.dm.wire import Json
-from messages.service import Busy, Message, Offline, Refused, Send
+from messages.dm.routes import VERSION_HEADER, Json
+from messages.service import Busy, Message, Offline, Refused, Send, limits
 
 TIMEOUT_S = 8  # below the outbox's deadline for an attempt
-# Without dm's own error object, these come from a proxy or from whatever else is at the URL.
+# From a proxy or another site, these statuses mean that the request never got to the server.
 _NOT_REACHED = {*range(400), 401, 403, 404, 405, 501, 502}
 
 
@@ -19,16 +20,10 @@ class NoAnswer(Busy):
     """The request left, and the connection broke or timed out."""
 
 
-class _Answer(dict[str, Any]):
-    def __missing__(self, field: str) -> NoReturn:
-        raise Offline(f"the answer has no {field!r}, so DM_URL is not a dm server")
-
-
 class Client:
     """A call raises `Refused`, `Offline` if the server is away, or `Busy` if a repeat may work."""
 
     def __init__(self, url: str, token: str) -> None:
-        """Raises `ValueError` for a URL that is not http or https."""
         parts = urlsplit(url)
         if parts.scheme not in ("http", "https") or not parts.hostname:
             raise ValueError("it must begin with http:// or https://")
@@ -44,21 +39,30 @@ class Client:
             data = None if body is None else orjson.dumps(body)
         except (UnicodeError, orjson.JSONEncodeError):
             raise Refused(422, "validation_error", "an argument is not valid UTF-8") from None
-        status, text = self.exchange(method, f"{target}?{given}" if given else target, data)
-        try:
+        status, is_ours, text = self.exchange(method, f"{target}?{given}", data)
+        if is_ours:
             answer: Json = orjson.loads(text)
-            if status == 200 and isinstance(answer, dict):
-                return _Answer(answer)
+            if status == 200:
+                return answer
             code, detail = answer["error"]["code"], answer["error"]["message"]
-        except (ValueError, LookupError, TypeError):
+        else:
             code, detail = "bad_answer", f"HTTP {status} from DM_URL, but not from a dm server"
             if status in _NOT_REACHED:
-                raise Offline(detail) from None
+                raise Offline(detail)
         if detail == "no such conversation" and ":" not in "".join(path):
             detail += "; a direct one is written c:NAME"
         if 400 <= status < 500 and status not in (408, 429):
             raise Refused(status, code, detail)
         raise Busy(detail)
+
+    def paged(self, path: str, **query: Any) -> Iterator[Json]:
+        """The items of every page of `feed` or of `conversations`."""
+        field, key = ("events", "id") if path == "feed" else (path, "conversation")
+        while True:
+            yield from (page := self.call("GET", path, limit=limits.PAGE_MAX, **query)[field])
+            if len(page) < limits.PAGE_MAX:
+                return
+            query["after"] = page[-1][key]
 
     def send(self, request: Send) -> Message:
         """The transport for an `Outbox`."""
@@ -66,7 +70,8 @@ class Client:
         answer = self.call("POST", "conversations", request.conversation, "messages", body=body)
         return Message.from_json(answer)
 
-    def exchange(self, method: str, target: str, data: bytes | None) -> tuple[int, bytes]:
+    def exchange(self, method: str, target: str, data: bytes | None) -> tuple[int, bool, bytes]:
+        """The status, whether a dm server answered, and the body."""
         # A new connection for each call: a failure to connect then proves that nothing was sent.
         try:
             connection = self._connect(self._host, self._port, timeout=TIMEOUT_S)
@@ -77,6 +82,6 @@ class Client:
             with closing(connection):
                 connection.request(method, self._prefix + target, data, self._headers)
                 response = connection.getresponse()
-                return response.status, response.read()
+                return response.status, VERSION_HEADER in response.headers, response.read()
         except (OSError, HTTPException) as error:
             raise NoAnswer(f"no answer from {self._host}:{self._port}: {error}") from None

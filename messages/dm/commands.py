@@ -1,28 +1,55 @@
-"""The commands that an account uses. Each prints its answer, or raises."""
+"""The commands. Each prints its answer or raises, and a send also returns its exit status."""
 
+import signal
 import sys
 import time
 from argparse import Namespace
 from functools import partial
 from typing import NoReturn
 
-import attrs
-
+from messages.cli.terminal import DONE, REFUSED, BadInput, read_stdin
 from messages.dm import show
 from messages.dm.client import TIMEOUT_S
 from messages.dm.device import Device
-from messages.dm.wire import Json, error_to_json, message_to_json
-from messages.service import Busy, Entry, Offline, Refused, State, limits
+from messages.dm.routes import Json, error_to_json, to_json
+from messages.service import Busy, Entry, Offline, Refused, Service, State, limits
 from messages.service.errors import not_found, too_large
 
-_PAGE = limits.PAGE_MAX
 _WATCH_WAIT_MS = 2_000  # short, so that `--watch` also sends what other commands left Waiting
-_PAUSE_S = 0.25
-_WAIT_S = 90
 
 
-class NotSent(Exception):
-    """The message is Failed, or is Waiting after `--wait` or a bad token. It has been printed."""
+def serve(service: Service, options: Namespace) -> None:
+    try:
+        from messages.dm import server
+    except ModuleNotFoundError:
+        raise BadInput('serve needs the server extra: pip install "driftpost[server]"') from None
+    try:
+        listener = server.listen(options.host, options.port)
+    except (OSError, OverflowError, TypeError) as error:
+        raise BadInput(f"cannot listen on {options.host}:{options.port}: {error}") from None
+    # Exit by closing the database, which moves the write-ahead log into its file.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit())
+    host, port = listener.getsockname()[:2]
+    if not (host.startswith("127.") or host == "::1"):
+        show.note("tokens and messages cross the network in the clear unless TLS is in front")
+    url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+    show.emit(options, {"url": url}, [f"Listening on {url}"])
+    server.Server(service).run([listener])
+
+
+def add_account(service: Service, options: Namespace) -> None:
+    token = service.sign_up(options.account, custodian=options.custodian)
+    show.emit(options, {"token": token}, [token])
+
+
+def issue_token(service: Service, options: Namespace) -> None:
+    token = service.issue_token(options.account)
+    show.emit(options, {"token": token}, [token])
+
+
+def revoke(service: Service, options: Namespace) -> None:
+    count = service.revoke_tokens(options.account)
+    show.emit(options, {"revoked": count}, [f"Tokens revoked: {count}"])
 
 
 class Commands:
@@ -31,14 +58,16 @@ class Commands:
         self._call, self._emit = device.client.call, partial(show.emit, options)
         self._path = "conversations", getattr(options, "conversation", "")
 
-    def send(self) -> None:
-        body = _read_stdin() if self.options.body == "-" else self.options.body
+    def send(self) -> int:
+        body = read_stdin(limits.BODY_MAX_BYTES) if self.options.body == "-" else self.options.body
+        if body is None:
+            raise too_large(f"the body is over the limit of {limits.BODY_MAX_BYTES} bytes")
         entry = self.device.outbox.queue(self.options.conversation, body, key=self.options.key)
-        self._send_and_show(entry.request.key)
+        return self._send_and_show(entry.request.key)
 
-    def retry(self) -> None:
+    def retry(self) -> int:
         self.device.outbox.retry(self.options.key)
-        self._send_and_show(self.options.key)
+        return self._send_and_show(self.options.key)
 
     def discard(self) -> None:
         self.device.outbox.discard(self.options.key)
@@ -58,11 +87,8 @@ class Commands:
         self._emit(message, [show.message(message)])
 
     def conversations(self) -> None:
-        get = partial(self._call, "GET", "conversations", limit=_PAGE, viewing=self.options.viewing)
-        found = list(page := get()["conversations"])
-        while len(page) == _PAGE:
-            found += (page := get(after=page[-1]["conversation"])["conversations"])
-        found.sort(key=lambda each: each["conversation"])
+        pages = self.device.client.paged("conversations", viewing=self.options.viewing)
+        found = sorted(pages, key=lambda each: each["conversation"])
         self._emit({"conversations": found}, map(show.summary, found))
 
     def receipts(self) -> None:
@@ -83,8 +109,7 @@ class Commands:
     def inbox(self) -> None:
         if self.options.watch:
             self._watch()
-        self.device.rewind_if_restored()
-        events = list(self.device.events(after=self.device.cursor))
+        events = self.device.new_events()
         self._emit({"events": events}, map(show.event, events))
         self._acknowledge(events)
 
@@ -99,59 +124,51 @@ class Commands:
         answer = self._call(self.options.method, *self._path, "members", *account)
         self._emit(answer, answer.get("members", []))
 
-    def _send_and_show(self, key: str) -> None:
+    def _send_and_show(self, key: str) -> int:
         """Send a Waiting message. Without `--wait`, JSON shows its first state unless it fails."""
-        first, timeout_s = self._state(key), self.options.timeout
-        wait = self.options.wait or timeout_s is not None
-        end_s = time.monotonic() + (_WAIT_S * wait if timeout_s is None else timeout_s)
+        wait_ms = self.options.wait if self.options.timeout is None else self.options.timeout
+        first, start_s = self._state(key), time.monotonic()
         if not self.options.json:
             self._emit(first, [show.message(first)])
         while True:
-            reason = self.device.flush(lock_wait_s=TIMEOUT_S)
-            state = (latest := self._state(key))["message_state"]
-            if state != State.WAITING or isinstance(reason, Refused) or time.monotonic() >= end_s:
+            reason = self.device.flush()
+            if (latest := self._state(key))["message_state"] != State.WAITING:
+                is_failed = latest["message_state"] == State.FAILED
+                shown = first if wait_ms is None and not is_failed else latest
+                self._emit(shown, [show.message(latest)])
+                return REFUSED if is_failed else DONE
+            error = error_to_json(reason) if isinstance(reason, Refused) else {}  # a bad token
+            is_locked = isinstance(reason, BlockingIOError)
+            limit_s = TIMEOUT_S * is_locked if wait_ms is None else wait_ms / 1000
+            if error or time.monotonic() - start_s >= limit_s:
                 break
-            time.sleep(_PAUSE_S)
-        if state != State.WAITING:
-            self._emit(latest if wait or state == State.FAILED else first, [show.message(latest)])
-        elif isinstance(reason, Refused):
-            self._emit(latest | error_to_json(reason.status, reason.code, reason.detail), [])
-            show.note(f"{reason.detail}. The message stays Waiting until that is put right")
-            raise NotSent
-        else:
-            self._emit(latest, [])
-            cause = f"{reason}. " if reason else ""
-            show.note(f"{cause}The next dm command, or a running `dm inbox --watch`, will send it")
-        if state == State.FAILED or (state == State.WAITING and wait):
-            raise NotSent
+            time.sleep(0.02 if is_locked else 0.25)
+        self._emit(latest | error, [])
+        show.note(f"Waiting: {reason or 'its retry is not due'}. The next dm command tries again")
+        return DONE if wait_ms is None and not error else REFUSED
 
     def _state(self, key: str) -> Json:
         if entry := self.device.outbox.entry(key):
             return _entry_to_json(entry)
         if message := self.device.outbox.answer(key):
-            return message_to_json(message) | {"key": key}
+            return to_json(message) | {"key": key}
         raise not_found("message in the outbox")  # Another process has discarded it.
 
     def _watch(self) -> NoReturn:
-        shown: set[tuple[int, int]] = set()  # A page is fetched again if its receipts got lost.
-        reachable = True
+        reachable, events = True, list[Json]()
         while True:
             try:
-                self.device.rewind_if_restored()
-                query: Json = {"after": self.device.cursor, "wait_ms": _WATCH_WAIT_MS * reachable}
-                events = self._call("GET", "feed", limit=_PAGE, **query)["events"]
-                for event in events:
-                    if (event["id"], event["at_ms"]) not in shown:
+                if not events:  # Or else they have been printed, and their receipts got lost.
+                    for event in (events := self.device.new_events(_WATCH_WAIT_MS * reachable)):
                         self._emit(event, [show.event(event)])
-                shown = {(event["id"], event["at_ms"]) for event in events}
                 self._acknowledge(events)
-                reachable = True
+                reachable, events = True, []
                 self.device.flush()
             except (Offline, Busy) as error:
                 if reachable:
                     show.note(f"{error}. Trying again")
                 reachable = False
-                time.sleep(4 * _PAUSE_S)
+                time.sleep(1)
 
     def _acknowledge(self, events: list[Json]) -> None:
         """Send receipts for printed events, then move the cursor past them."""
@@ -168,12 +185,5 @@ class Commands:
 
 def _entry_to_json(entry: Entry) -> Json:
     fields = {name: getattr(entry.request, name) for name in ("conversation", "key", "body")}
-    error = error_to_json(*attrs.astuple(entry.failure)) if entry.failure else {}
+    error = error_to_json(entry.failure) if entry.failure else {}
     return {"message_state": entry.state, **fields, "attempts": entry.attempts, **error}
-
-
-def _read_stdin() -> str:
-    data = sys.stdin.buffer.read(limits.BODY_MAX_BYTES + 1) if sys.stdin else b""
-    if len(data) > limits.BODY_MAX_BYTES:
-        raise too_large(f"the body is over the limit of {limits.BODY_MAX_BYTES} bytes")
-    return data.decode("utf-8-sig", errors="surrogateescape")

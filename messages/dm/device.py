@@ -2,14 +2,12 @@
 
 import fcntl
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from random import SystemRandom
 
 from messages.dm import show
 from messages.dm.client import Client, NoAnswer
-from messages.dm.wire import Json
+from messages.dm.routes import Json
 from messages.service import Attempt, Busy, Offline, Outbox, Outcome, Refused, State, limits
 from messages.service.errors import StoreError
 from messages.service.schema import Format
@@ -25,19 +23,14 @@ def clock() -> int:
 
 
 class Device:
-    def __init__(self, client: Client, state: Path, profile: str) -> None:
-        self.client, self._folder = client, state / profile
-        self._folder.mkdir(parents=True, exist_ok=True)
-        try:
-            self._db = connect(self._folder / "device.db")
-            prepare(self._db, _FORMAT)
-            with reading(self._db) as db:
-                row = db.execute("SELECT id, cursor, cursor_at_ms FROM device").fetchone()
-            self._outbox_db = connect(self._folder / "outbox.db")
-            self.outbox = Outbox(self._outbox_db, profile, clock=clock, random=SystemRandom())
-        except StoreError as error:
-            raise StoreError(f"{self._folder}: {error}") from None
-        self.id, self.cursor, self._cursor_at_ms = row
+    def __init__(self, client: Client, folder: Path) -> None:
+        self.client, self._folder = client, folder
+        folder.mkdir(parents=True, exist_ok=True)
+        self._db, self._outbox_db = connect(folder / "device.db"), connect(folder / "outbox.db")
+        self.outbox = Outbox(self._outbox_db, folder.name, clock=clock, random=SystemRandom())
+        prepare(self._db, _FORMAT)
+        with reading(self._db) as db:
+            [(self.id, self._cursor, self._cursor_at_ms)] = db.execute("SELECT * FROM device")
         # The failures after which the server may be back. A pause that follows one of this
         # process's own time-outs is kept, or a slow server would get five attempts at once.
         self._outage_codes = {"offline", "timeout"}
@@ -46,27 +39,26 @@ class Device:
         self._db.close()
         self._outbox_db.close()
 
-    def events(self, after: int) -> Iterator[Json]:
-        while page := self.client.call("GET", "feed", after=after, limit=limits.PAGE_MAX)["events"]:
-            yield from page
-            after = page[-1]["id"]
+    def new_events(self, wait_ms: int = 0) -> list[Json]:
+        """The events past the cursor. With none, it waits that long for the first."""
+        if self._cursor:
+            self._rewind_if_restored()
+        return list(self.client.paged("feed", after=self._cursor, wait_ms=wait_ms))
 
     def save_cursor(self, event: Json) -> None:
         """Move the cursor to this event, unless another command has taken it further."""
         query = "UPDATE device SET cursor = ?, cursor_at_ms = ? WHERE cursor <= ?"
         with writing(self._db) as db:
-            db.execute(query, (event["id"], event["at_ms"], max(event["id"], self.cursor)))
-        self.cursor, self._cursor_at_ms = event["id"], event["at_ms"]
+            db.execute(query, (event["id"], event["at_ms"], max(event["id"], self._cursor)))
+        self._cursor, self._cursor_at_ms = event["id"], event["at_ms"]
 
-    def rewind_if_restored(self) -> None:
+    def _rewind_if_restored(self) -> None:
         """A server that was restored from a backup gives new events ids that were shown before."""
-        if not self.cursor:
-            return
-        page = self.client.call("GET", "feed", after=self.cursor - 1, limit=1)["events"]
+        page = self.client.call("GET", "feed", after=self._cursor - 1, limit=1)["events"]
         if not page or page[0]["at_ms"] != self._cursor_at_ms:
             last_shown = {"id": 0, "at_ms": 0}
-            for event in self.events(after=0):
-                if event["id"] >= self.cursor or event["at_ms"] > self._cursor_at_ms:
+            for event in self.client.paged("feed"):
+                if event["id"] >= self._cursor or event["at_ms"] > self._cursor_at_ms:
                     break
                 last_shown = event
             self.save_cursor(last_shown)
@@ -82,35 +74,34 @@ class Device:
             if answer["updated"] < limits.BULK_MAX:
                 return answer | {"updated": updated}
 
-    def flush(self, lock_wait_s: float = 0) -> Exception | None:
+    def flush(self) -> Exception | None:
         """Send what is due until a message has to stay Waiting, and return the reason for that."""
         if self.outbox.next_attempt_ms() is None:
             return None
         try:
-            with _locked(self._folder / "sending.lock", lock_wait_s):
+            with open(self._folder / "sending.lock", "w") as lock:
+                # No waiting, since the holder may have been suspended with Ctrl-Z.
+                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 # Only the lock's holder makes attempts, so one in flight is a killed process's.
                 self.outbox.disconnect()
-                reason = self._reconnect()
-                while due := self.outbox.start_attempts(limit=1):
-                    if reason := self._attempt(*due):
-                        break
-                return reason
-        except (Busy, StoreError, OSError) as error:
+                while due := self.outbox.start_attempts(limit=1) or self._due_after_outage():
+                    self._attempt(*due)
+        except BlockingIOError:
+            return BlockingIOError("another dm command is sending")
+        except (Offline, Busy, Refused, StoreError, OSError) as error:
             return error
+        return None
 
-    def _reconnect(self) -> Exception | None:
+    def _due_after_outage(self) -> tuple[Attempt, ...]:
         """End the pauses if the server was away and is back. Those for a busy server are kept."""
         waiting = (each for each in self.outbox.entries() if each.state is State.WAITING)
         if any(each.failure and each.failure.code in self._outage_codes for each in waiting):
-            try:
-                self.client.call("GET", "me")["account"]
-            except (Offline, Busy, Refused) as error:
-                return error
+            self.client.call("GET", "me")  # It raises if the server is still away.
             self.outbox.reconnect()
-        return None
+        return self.outbox.start_attempts(limit=1)
 
-    def _attempt(self, attempt: Attempt) -> Exception | None:
-        """Make the attempt, and return its error if the message is still Waiting."""
+    def _attempt(self, attempt: Attempt) -> None:
+        """Raises the attempt's error if the message is still Waiting."""
         request = attempt.request
         try:
             self.outbox.finish_attempt(attempt, self.client.send(request))
@@ -121,22 +112,5 @@ class Device:
             self._outage_codes = {"offline"}
             self.outbox.finish_attempt(attempt, outcome)
             if (entry := self.outbox.entry(request.key)) and entry.state is State.WAITING:
-                return error
+                raise
             show.note(f"a message to {request.conversation} Failed ({error}). See `dm outbox`")
-        return None
-
-
-@contextmanager
-def _locked(path: Path, wait_s: float) -> Iterator[None]:
-    """The wait is limited, since the holder may have been suspended with Ctrl-Z."""
-    end_s = time.monotonic() + wait_s
-    with open(path, "w") as file:
-        while True:
-            try:
-                fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                break
-            except BlockingIOError:
-                if time.monotonic() >= end_s:
-                    raise Busy("another dm command is sending") from None
-                time.sleep(0.02)
-        yield

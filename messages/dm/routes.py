@@ -1,14 +1,28 @@
-"""The routes. Each only translates to a call on `Service`, which holds the rules."""
+"""The routes and their JSON. Each only translates to a call on `Service`, which holds the rules."""
 
 import re
 import secrets
 from collections.abc import Callable, Mapping
+from typing import Any, TypeAlias
 
 import attrs
 
-from messages.dm.wire import Json, message_to_json
-from messages.service import Message, Send, Service
+from messages.service import Event, Failure, Message, Refused, Send, Service, Summary
 from messages.service.errors import invalid
+
+Json: TypeAlias = dict[str, Any]
+Handler: TypeAlias = Callable[["Call"], Json]
+
+VERSION_HEADER = "dm-version"  # on every answer, to tell it from a proxy's or another site's
+
+
+def to_json(value: Message | Summary | Event) -> Json:
+    state = {"message_state": value.status} if isinstance(value, Message) else {}
+    return attrs.asdict(value, recurse=False) | state
+
+
+def error_to_json(error: Refused | Failure) -> Json:
+    return {"error": {"status": error.status, "code": error.code, "message": error.detail}}
 
 
 @attrs.define
@@ -17,46 +31,46 @@ class Call:
 
     service: Service
     account: str
-    path: Mapping[str, str]
     query: Mapping[str, str]
     body: Json
     viewing: str | None
+    conversation: str = ""  # This and the next two come from the path, if it has them.
+    code: str = ""
+    member: str = ""
 
     def summaries(self) -> Json:
         after, limit = self.query.get("after", ""), self.number("limit", 100)
         after = after and self.service.resolve(self.viewing or self.account, after)
         page = self.service.summaries(self.account, after=after, limit=limit, viewing=self.viewing)
-        return {"conversations": [self._with_address(each) for each in page]}
+        return {"conversations": [self._json(each) for each in page]}
 
     def summary(self) -> Json:
-        return self._with_address(self.service.summary(*self._target(), viewing=self.viewing))
+        return self._json(self.service.summary(*self._target(), viewing=self.viewing))
 
     def send(self) -> Json:
         key, body = self.body.get("key", secrets.token_hex(16)), self.body.get("body", "")
         request = Send(*self._target(create=True), key, body, self.body.get("folds", ()))
-        return self._message_json(self.service.send(request))
+        return self._json(self.service.send(request))
 
     def history(self) -> Json:
         where, before, limit = self._target(), self.query.get("before"), self.number("limit", 100)
         page = self.service.history(*where, before=before, limit=limit, viewing=self.viewing)
-        return {"messages": [self._message_json(each) for each in page]}
+        return {"messages": [self._json(each) for each in page]}
 
     def message(self) -> Json:
-        code = self.path["code"]
-        return self._message_json(self.service.message(*self._target(), code, viewing=self.viewing))
+        return self._json(self.service.message(*self._target(), self.code, viewing=self.viewing))
 
     def delete(self) -> Json:
-        return self._message_json(self.service.delete(*self._target(), self.path["code"]))
+        return self._json(self.service.delete(*self._target(), self.code))
 
     def receipts(self) -> Json:
-        found = self.service.receipts(*self._target(), self.path["code"], viewing=self.viewing)
+        found = self.service.receipts(*self._target(), self.code, viewing=self.viewing)
         return {"receipts": [attrs.asdict(each) for each in found]}
 
     def mark_one(self) -> Json:
         kind, device = self.body.get("kind", ""), self.body.get("device_id")
-        where = *self._receipt_target(), self.path["code"]
-        message = self.service.receipt(*where, kind, device=device, viewing=self.viewing)
-        return self._message_json(message)
+        where = *self._receipt_target(), self.code
+        return self._json(self.service.receipt(*where, kind, device=device, viewing=self.viewing))
 
     def mark_up_to(self) -> Json:
         return dict(self.service.bulk(*self._receipt_target(), self.body, viewing=self.viewing))
@@ -69,18 +83,17 @@ class Call:
         return {"members": self.service.members(*self._target(), viewing=self.viewing)}
 
     def add_member(self) -> Json:
-        self.service.add_member(self._target()[1], self.path["account"], by=self.account)
-        return {"added": self.path["account"]}
+        self.service.add_member(self._target()[1], self.member, by=self.account)
+        return {"added": self.member}
 
     def remove_member(self) -> Json:
-        self.service.remove_member(self._target()[1], self.path["account"], by=self.account)
-        return {"removed": self.path["account"]}
+        self.service.remove_member(self._target()[1], self.member, by=self.account)
+        return {"removed": self.member}
 
     def feed(self) -> Json:
         after, limit = self.number("after", 0), self.number("limit", 100)
-        events = self.service.feed(self.account, after=after, limit=limit)
-        page = [self._with_address(each) for each in events]
-        return {"events": page, "cursor": page[-1]["id"] if page else after}
+        page = self.service.feed(self.account, after=after, limit=limit)
+        return {"events": list(map(self._json, page)), "cursor": page[-1].id if page else after}
 
     def number(self, name: str, default: int) -> int:
         if not re.fullmatch("[0-9]{1,18}", text := self.query.get(name, str(default))):
@@ -89,24 +102,20 @@ class Call:
 
     def _target(self, *, create: bool = False) -> tuple[str, str]:
         """The caller, and the stored name of the conversation in the path."""
-        reader, address = self.viewing or self.account, self.path["conversation"]
-        return self.account, self.service.resolve(reader, address, create=create)
+        reader = self.viewing or self.account
+        return self.account, self.service.resolve(reader, self.conversation, create=create)
 
     def _receipt_target(self) -> tuple[str, str]:
         """Like `_target`. A custodian that names its ward's conversation is viewing that ward."""
-        self.viewing = self.viewing or self.service.ward_in(self.account, self.path["conversation"])
+        self.viewing = self.viewing or self.service.ward_in(self.account, self.conversation)
         return self._target()
 
-    def _message_json(self, message: Message) -> Json:
-        return message_to_json(message) | {"conversation": self.path["conversation"]}
+    def _json(self, value: Message | Summary | Event) -> Json:
+        """The value, with its conversation as the reader calls it."""
+        reader = self.viewing or self.account
+        address = self.conversation or self.service.address_of(reader, value.conversation)
+        return to_json(value) | {"conversation": address}
 
-    def _with_address(self, value: attrs.AttrsInstance) -> Json:
-        """A summary or an event, with its conversation as the reader calls it."""
-        body, reader = attrs.asdict(value, recurse=False), self.viewing or self.account
-        return body | {"conversation": self.service.address_of(reader, body["conversation"])}
-
-
-Handler = Callable[[Call], Json]
 
 _CONVERSATION = "/conversations/{conversation}"
 ROUTES: dict[str, dict[str, Handler]] = {
@@ -115,7 +124,7 @@ ROUTES: dict[str, dict[str, Handler]] = {
     _CONVERSATION + "/messages/{code}/receipts": {"GET": Call.receipts, "POST": Call.mark_one},
     _CONVERSATION + "/receipts": {"POST": Call.mark_up_to},
     _CONVERSATION + "/members": {"GET": Call.members},
-    _CONVERSATION + "/members/{account}": {"PUT": Call.add_member, "DELETE": Call.remove_member},
+    _CONVERSATION + "/members/{member}": {"PUT": Call.add_member, "DELETE": Call.remove_member},
     _CONVERSATION: {"GET": Call.summary},
     "/conversations": {"GET": Call.summaries},
     "/groups": {"POST": Call.create_group},

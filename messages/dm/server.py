@@ -9,7 +9,6 @@ import asyncio
 import logging
 import socket
 from collections import defaultdict
-from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import partial
 from urllib.parse import unquote
@@ -18,11 +17,10 @@ import orjson
 import uvicorn
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import Route, Router
+from starlette.routing import compile_path
 from starlette.types import Receive, Scope, Send
 
-from messages.dm.routes import ROUTES, Call, Handler
-from messages.dm.wire import Json, error_to_json
+from messages.dm.routes import ROUTES, VERSION_HEADER, Call, Handler, Json, error_to_json
 from messages.service import Busy, Refused, Service, StoreError, checks
 from messages.service.errors import invalid, not_found, read_only_view, too_large
 
@@ -30,7 +28,8 @@ REQUEST_MAX_BYTES = 512 * 1024  # JSON can take six bytes for each byte of a mes
 REQUEST_TIMEOUT_S = 10
 WAIT_MAX_MS = 60_000
 CONNECTIONS_MAX = 1_000
-_METHODS = ["GET", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
+_ROUTES = {compile_path(path)[0]: handlers for path, handlers in ROUTES.items()}
+_HEADERS = {"Cache-Control": "no-store", VERSION_HEADER: "1"}
 _EXTRA_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 
@@ -39,48 +38,40 @@ class App:
 
     def __init__(self, service: Service) -> None:
         self._service = service
-        self._long_polls: defaultdict[str, set[asyncio.Event]] = defaultdict(set)  # by account
-        self._writes: dict[asyncio.Future[Json], Callable[[], Json]] = {}  # for the next commit
+        self._wakeups = defaultdict[str, asyncio.Event](asyncio.Event)  # for long polls, by account
+        self._writes: list[partial[Json]] = []  # for the next commit
         self._closing = False
-        table = {**ROUTES, "/{unknown:path}": {}}
-        self._router = Router(
-            [Route(path, partial(self._respond, table[path]), methods=_METHODS) for path in table]
-        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Route on the path as it was sent, so that a name may contain an escaped slash.
-        await self._router({**scope, "path": scope["raw_path"].decode("latin-1")}, receive, send)
+        path = scope["raw_path"].decode("latin-1")
+        match = next((found for pattern in _ROUTES if (found := pattern.match(path))), None)
+        handlers, names = (_ROUTES[match.re], match.groupdict()) if match else ({}, {})
+        try:
+            body = await self._answer(Request(scope, receive), handlers, names)
+        except Refused as error:
+            body = error_to_json(error)
+        except Busy:
+            body = error_to_json(Refused(503, "busy", "the service is busy"))
+        except StoreError as error:
+            logging.getLogger("uvicorn.error").error("%s", error)
+            body = error_to_json(Refused(500, "store_error", "the server cannot use its database"))
+        status = body["error"]["status"] if "error" in body else 200
+        extra = {"Allow": ", ".join(handlers)} if status == 405 else _EXTRA_HEADERS.get(status, {})
+        response = Response(orjson.dumps(body), status, _HEADERS | extra, "application/json")
+        await response(scope, receive, send)
 
     def complete_handoffs(self) -> None:
         """Complete the handoffs, and wake the long polls of the accounts that they were for."""
         for account in self._service.complete_handoffs():
-            for event in self._long_polls.get(account, ()):
-                event.set()
+            self._wakeups.pop(account, asyncio.Event()).set()
 
     def end_long_polls(self) -> None:
         self._closing = True
-        for event in set().union(*self._long_polls.values()):
+        for event in self._wakeups.values():
             event.set()
 
-    async def _respond(self, handlers: Mapping[str, Handler], request: Request) -> Response:
-        try:
-            status, body = 200, await self._answer(handlers, request)
-        except Refused as error:
-            status, body = error.status, error_to_json(error.status, error.code, error.detail)
-        except Busy:
-            status, body = 503, error_to_json(503, "busy", "the service is busy")
-        except StoreError as error:
-            logging.getLogger("uvicorn.error").error("%s", error)
-            status, body = (
-                500,
-                error_to_json(500, "store_error", "the server cannot use its database"),
-            )
-        headers = {"Cache-Control": "no-store", **_EXTRA_HEADERS.get(status, {})}
-        if status == 405:
-            headers["Allow"] = ", ".join(handlers)
-        return Response(orjson.dumps(body), status, headers, "application/json")
-
-    async def _answer(self, handlers: Mapping[str, Handler], request: Request) -> Json:
+    async def _answer(self, request: Request, handlers: dict[str, Handler], names: Json) -> Json:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
         token = token.strip() if scheme.lower() == "bearer" else ""
         account = self._service.authenticate(token)
@@ -91,50 +82,38 @@ class App:
         query = request.query_params
         if "viewing" in query and (request.method != "GET" or handler is Call.feed):
             raise read_only_view()
-        path = {name: unquote(value) for name, value in request.path_params.items()}
+        path = {name: unquote(value) for name, value in names.items()}
         body = await _read_json(request) if request.method == "POST" else {}
-        call = Call(self._service, account, path, query, body, query.get("viewing"))
+        call = Call(self._service, account, query, body, query.get("viewing"), **path)
         if handler is Call.feed:
             return await self._long_poll(call, token)
         if request.method == "GET":
             with self._service.transaction(write=False):
                 return handler(call)
-        if not self._writes:
-            asyncio.get_running_loop().call_soon(self._commit_writes)
-        self._writes[answer := asyncio.Future[Json]()] = partial(handler, call)
-        return await answer
+        if (index := len(self._writes)) == 0:
+            self._commit = asyncio.create_task(self._commit_writes())
+        self._writes.append(partial(handler, call))
+        return (await asyncio.shield(self._commit))[index]
 
-    def _commit_writes(self) -> None:
-        writes, self._writes, answers = self._writes, {}, {}
-        try:
-            with self._service.transaction():
-                for future, write in writes.items():
-                    try:
-                        with self._service.transaction():
-                            answers[future] = partial(future.set_result, write())
-                    except Refused as error:
-                        answers[future] = partial(future.set_exception, error)
-                self.complete_handoffs()  # The long polls run only after the commit.
-        except Exception as error:
-            answers = {future: partial(future.set_exception, error) for future in writes}
-        for future, answer in answers.items():
-            if not future.cancelled():
-                answer()
+    async def _commit_writes(self) -> list[Json]:
+        writes, self._writes, answers = self._writes, [], []
+        with self._service.transaction():
+            for write in writes:
+                try:
+                    with self._service.transaction():  # A refusal takes back only its own write.
+                        answers.append(write())
+                except Refused as error:
+                    answers.append(error_to_json(error))
+            self.complete_handoffs()  # The long polls run only after the commit.
+        return answers
 
     async def _long_poll(self, call: Call, token: str) -> Json:
         wait_ms = checks.integer(call.number("wait_ms", 0), "wait_ms", 0, WAIT_MAX_MS)
-        page, wakeup = call.feed(), asyncio.Event()
-        self._long_polls[call.account].add(wakeup)
-        try:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(wait_ms / 1000):
-                    while not (page["events"] or self._closing):
-                        await wakeup.wait()
-                        wakeup.clear()
-                        self._service.authenticate(token)  # It may have been revoked meanwhile.
-                        page = call.feed()
-        finally:
-            self._long_polls[call.account].remove(wakeup)
+        with suppress(TimeoutError):
+            async with asyncio.timeout(wait_ms / 1000):
+                while not ((page := call.feed())["events"] or self._closing):
+                    await self._wakeups[call.account].wait()
+                    self._service.authenticate(token)  # It may have been revoked meanwhile.
         return page
 
 
@@ -143,12 +122,10 @@ async def _read_json(request: Request) -> Json:
     try:
         async with asyncio.timeout(REQUEST_TIMEOUT_S):
             chunks = request.stream()
-            while max(declared, len(data)) <= REQUEST_MAX_BYTES:
-                if not (chunk := await anext(chunks)):
-                    break
+            while max(declared, len(data)) <= REQUEST_MAX_BYTES and (chunk := await anext(chunks)):
                 data += chunk
-            else:
-                raise too_large(f"a request may be {REQUEST_MAX_BYTES} bytes at most")
+        if max(declared, len(data)) > REQUEST_MAX_BYTES:
+            raise too_large(f"a request may be {REQUEST_MAX_BYTES} bytes at most")
         body = orjson.loads(data.removeprefix(b"\xef\xbb\xbf"))
     except (TimeoutError, ClientDisconnect):
         raise Refused(408, "timeout", f"the request took over {REQUEST_TIMEOUT_S} s") from None

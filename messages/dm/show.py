@@ -1,35 +1,28 @@
-"""Answers as lines of text. All pass through `printable`, so none can steer a terminal."""
+"""Answers as lines of text."""
 
-import json
-import sys
 from argparse import Namespace
 from collections.abc import Iterable
 
-from messages.dm.wire import Json
+from messages.cli.terminal import json_line, print_lines, print_to_stderr
+from messages.dm.routes import Json
 from messages.service import limits
 from messages.text import printable
 
 _SYMBOLS = {"waiting": "◷", "sent": "✓", "delivered": "✓✓", "read": "✓✓", "failed": "!"}
-_LINE_MAX = 8 * limits.BODY_MAX_BYTES  # characters: enough never to cut a message
+_TICKS = {state: f"{symbol} {state.capitalize()}" for state, symbol in _SYMBOLS.items()}
 
 
 def emit(options: Namespace, answer: Json, lines: Iterable[str]) -> None:
-    # Unlike orjson, json keeps to ASCII, so C1 control characters are escaped too.
-    shown = [json.dumps(answer)] if options.json else [printable(x, _LINE_MAX) for x in lines]
-    print("".join(f"{line}\n" for line in shown), end="", flush=True)
+    print_lines([json_line(answer)] if options.json else lines)
 
 
 def note(text: str) -> None:
-    print(f"dm: {printable(text, 1000)}", file=sys.stderr)
-
-
-def ticks(state: str) -> str:
-    return f"{_SYMBOLS[state]} {state.capitalize()}"
+    print_to_stderr(f"dm: {printable(text, 1000)}")
 
 
 def message(body: Json) -> str:
     """A stored message or, without an id, an entry of the outbox."""
-    state = ticks(body["message_state"])
+    state = _TICKS[body["message_state"]]
     if "id" in body:
         return f"{body['conversation']} {body['id']}  {state}  {body['sender']}: {_text(body)}"
     reason = f"  ({body['error']['message']})" if "error" in body else ""
@@ -39,13 +32,13 @@ def message(body: Json) -> str:
 def event(body: Json) -> str:
     start = f"{body['type']} {body['conversation']} {body['message_id']}"
     if body["type"] == "message_status":
-        return f"{start}  {ticks(body['status'])}"
+        return f"{start}  {_TICKS[body['status']]}"
     return f"{start}  {body['sender']}: {_text(body)}"
 
 
 def summary(body: Json) -> str:
     status = body["last_message_status"]
-    return f"{body['conversation']}  {unread(body)}" + (f"  {ticks(status)}" if status else "")
+    return f"{body['conversation']}  {unread(body)}" + (f"  {_TICKS[status]}" if status else "")
 
 
 def unread(body: Json) -> str:

@@ -3,6 +3,7 @@
 import asyncio
 
 from messages.dm.client import Client
+from messages.dm.routes import VERSION_HEADER
 
 
 async def request(app, method, target, headers, chunks=(b"",)):
@@ -37,5 +38,5 @@ class InProcessClient(Client):
 
     def exchange(self, method, target, data):
         answer = request(self._app, method, target, self._headers, [data or b""])
-        status, _, body = self._loop.run_until_complete(answer)
-        return status, body
+        status, headers, body = self._loop.run_until_complete(answer)
+        return status, VERSION_HEADER.encode() in headers, body

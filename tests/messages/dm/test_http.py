@@ -111,7 +111,7 @@ def test_conversations_come_in_pages(site):
     assert (len(first), sorted(names)) == (2, ["c:bo", "c:bot", "c:cy"])
 
 
-@pytest.mark.parametrize(("method", "path"), [*EVERY_ROUTE, ("GET", "/nowhere"), ("PUT", "/me")])
+@pytest.mark.parametrize(("method", "path"), [*EVERY_ROUTE, ("GET", "/nowhere"), ("TRACE", "/me")])
 def test_every_request_needs_a_live_token(site, method, path):
     site.service.revoke_tokens("ada")
     for header in ("", "Bearer", f"Basic {site.tokens['bo']}", f"Bearer {site.tokens['ada']}"):
@@ -137,7 +137,7 @@ def test_an_outsider_cannot_tell_a_conversation_from_none(site, method, path):
     site.send("ada", group)
     site.send("ada", "c:bo")
     names = (group, site.service.resolve("ada", "c:bo"), "g:none@ada")
-    targets = (path.format(conversation=each, code="000", account="cy") for each in names)
+    targets = (path.format(conversation=each, code="000", member="cy") for each in names)
     one, two, absent = (site.raw("cy", method, each) for each in targets)
     assert one == two == absent
     assert absent[0] == 404

@@ -7,7 +7,7 @@ from unittest.mock import patch
 
 import pytest
 
-from messages.cli.show import OutputFailed
+from messages.cli.terminal import OutputFailed
 from tests.messages.real.devices import PATIENCE_S, Device, eventually
 
 
@@ -117,7 +117,7 @@ def test_a_server_pauses_while_its_world_is_gone(ada, bo):
 
 
 def test_a_send_whose_id_cannot_be_printed_says_that_it_was_sent(ada):
-    with patch("messages.cli.show.emit_lines", side_effect=OutputFailed("Full.")):
+    with patch("messages.cli.show.print_lines", side_effect=OutputFailed("Full.")):
         outcome = ada.run("send", "*", "hi")
     (sent,) = ada.ids("list", "--sent")
     assert (outcome.status, f"was sent, as {sent}" in outcome.err) == (1, True)
