@@ -79,7 +79,7 @@ def _run_on_device(options: Namespace) -> Any:
     except ValueError as error:
         raise BadInput(f"DM_URL is not usable: {error}") from None
     state = os.environ.get("DM_STATE") or platformdirs.user_state_path("driftpost") / "dm"
-    options.db = Path(state).expanduser() / tokens.profile_of(token)  # Errors name this path.
+    options.db = Path(os.path.expanduser(state), tokens.profile_of(token))  # for errors to name
     with closing(Device(client, options.db)) as device:
         if "wait" not in options:  # A command that sends stores its own message first.
             device.flush()

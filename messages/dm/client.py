@@ -8,11 +8,11 @@ from urllib.parse import quote, urlencode, urlsplit
 
 import orjson
 
-from messages.dm.routes import VERSION_HEADER, Json
+from messages.dm.routes import ROUTE_HEADER, Json
 from messages.service import Busy, Message, Offline, Refused, Send, limits
 
 TIMEOUT_S = 8  # below the outbox's deadline for an attempt
-# From a proxy or another site, these statuses mean that the request never got to the server.
+# In an answer that is not a route's, these statuses mean that the server was not reached.
 _NOT_REACHED = {*range(400), 401, 403, 404, 405, 501, 502}
 
 
@@ -71,7 +71,7 @@ class Client:
         return Message.from_json(answer)
 
     def exchange(self, method: str, target: str, data: bytes | None) -> tuple[int, bool, bytes]:
-        """The status, whether a dm server answered, and the body."""
+        """The status, whether one of dm's routes answered, and the body."""
         # A new connection for each call: a failure to connect then proves that nothing was sent.
         try:
             connection = self._connect(self._host, self._port, timeout=TIMEOUT_S)
@@ -82,6 +82,6 @@ class Client:
             with closing(connection):
                 connection.request(method, self._prefix + target, data, self._headers)
                 response = connection.getresponse()
-                return response.status, VERSION_HEADER in response.headers, response.read()
+                return response.status, ROUTE_HEADER in response.headers, response.read()
         except (OSError, HTTPException) as error:
             raise NoAnswer(f"no answer from {self._host}:{self._port}: {error}") from None

@@ -22,7 +22,7 @@ def serve(service: Service, options: Namespace) -> None:
     try:
         from messages.dm import server
     except ModuleNotFoundError:
-        raise BadInput('serve needs the server extra: pip install "driftpost[server]"') from None
+        raise BadInput("serve needs an extra: pip install '.[server]' in a clone") from None
     try:
         listener = server.listen(options.host, options.port)
     except (OSError, OverflowError, TypeError) as error:

@@ -13,7 +13,7 @@ from messages.service.errors import invalid
 Json: TypeAlias = dict[str, Any]
 Handler: TypeAlias = Callable[["Call"], Json]
 
-VERSION_HEADER = "dm-version"  # on every answer, to tell it from a proxy's or another site's
+ROUTE_HEADER = "dm-route"  # tells a route's answer from a proxy's, or from one to a wrong URL
 
 
 def to_json(value: Message | Summary | Event) -> Json:

@@ -7,6 +7,7 @@ transaction completes the handoffs that they cause.
 
 import asyncio
 import logging
+import re
 import socket
 from collections import defaultdict
 from contextlib import suppress
@@ -17,10 +18,9 @@ import orjson
 import uvicorn
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import compile_path
 from starlette.types import Receive, Scope, Send
 
-from messages.dm.routes import ROUTES, VERSION_HEADER, Call, Handler, Json, error_to_json
+from messages.dm.routes import ROUTE_HEADER, ROUTES, Call, Handler, Json, error_to_json
 from messages.service import Busy, Refused, Service, StoreError, checks
 from messages.service.errors import invalid, not_found, read_only_view, too_large
 
@@ -28,8 +28,7 @@ REQUEST_MAX_BYTES = 512 * 1024  # JSON can take six bytes for each byte of a mes
 REQUEST_TIMEOUT_S = 10
 WAIT_MAX_MS = 60_000
 CONNECTIONS_MAX = 1_000
-_ROUTES = {compile_path(path)[0]: handlers for path, handlers in ROUTES.items()}
-_HEADERS = {"Cache-Control": "no-store", VERSION_HEADER: "1"}
+_ROUTES = {re.compile(re.sub("{(.*?)}", r"(?P<\1>[^/]*)", path)): ROUTES[path] for path in ROUTES}
 _EXTRA_HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 
@@ -45,7 +44,7 @@ class App:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         # Route on the path as it was sent, so that a name may contain an escaped slash.
         path = scope["raw_path"].decode("latin-1")
-        match = next((found for pattern in _ROUTES if (found := pattern.match(path))), None)
+        match = next((found for pattern in _ROUTES if (found := pattern.fullmatch(path))), None)
         handlers, names = (_ROUTES[match.re], match.groupdict()) if match else ({}, {})
         try:
             body = await self._answer(Request(scope, receive), handlers, names)
@@ -58,7 +57,8 @@ class App:
             body = error_to_json(Refused(500, "store_error", "the server cannot use its database"))
         status = body["error"]["status"] if "error" in body else 200
         extra = {"Allow": ", ".join(handlers)} if status == 405 else _EXTRA_HEADERS.get(status, {})
-        response = Response(orjson.dumps(body), status, _HEADERS | extra, "application/json")
+        headers = {"Cache-Control": "no-store"} | ({ROUTE_HEADER: "1"} if match else {}) | extra
+        response = Response(orjson.dumps(body), status, headers, "application/json")
         await response(scope, receive, send)
 
     def complete_handoffs(self) -> None:

@@ -3,7 +3,7 @@
 import asyncio
 
 from messages.dm.client import Client
-from messages.dm.routes import VERSION_HEADER
+from messages.dm.routes import ROUTE_HEADER
 
 
 async def request(app, method, target, headers, chunks=(b"",)):
@@ -39,4 +39,4 @@ class InProcessClient(Client):
     def exchange(self, method, target, data):
         answer = request(self._app, method, target, self._headers, [data or b""])
         status, headers, body = self._loop.run_until_complete(answer)
-        return status, VERSION_HEADER.encode() in headers, body
+        return status, ROUTE_HEADER.encode() in headers, body

@@ -68,6 +68,7 @@ def test_odd_cases_of_everyday_commands(site):
     assert site.run("ada", "inbox --mark-delivered").out.endswith(": hi\n")
     assert "c:NAME" in site.run("ada", "messages send bo hi", status=1).out
     assert "g:TITLE@OWNER" in site.run("ada", "groups create", longest, "bo", status=1).err
+    assert site.json("ada", "groups members", "", status=1)["error"]["status"] == 422
     site.run("ada", "groups create empty bo")
     assert site.run("bo", "receipts read g:empty@ada").out == "Marked 0 read; 0 unread\n"
 
@@ -123,7 +124,7 @@ def test_without_the_server_extra_it_is_a_client_and_says_what_serve_needs(site)
     assert dm("messages", "send", "c:bo", "hi").returncode == 0
     refused = dm("serve", "--db", site.db)
     assert (refused.returncode, refused.stderr.count("\n")) == (2, 1)
-    assert "driftpost[server]" in refused.stderr
+    assert ".[server]" in refused.stderr
 
 
 def test_the_manuals_five_commands_run(tmp_path):
@@ -156,3 +157,9 @@ def test_the_largest_body_can_be_piped_in_after_a_byte_order_mark(site, monkeypa
         site.run("ada", "messages send c:bo -", status=status)
     [entry] = site.json("ada", "outbox")["outbox"]
     assert entry["body"] == "x" * limits.BODY_MAX_BYTES
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_state_folders_name(site, monkeypatch):
+    monkeypatch.chdir(site.folder)
+    site.run("ada", "outbox", DM_STATE="~no-such-user")
+    assert (site.folder / "~no-such-user").is_dir()

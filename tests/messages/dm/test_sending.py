@@ -125,6 +125,13 @@ def test_an_answer_from_something_other_than_the_server_uses_no_attempt(site, st
     assert (answer["message_state"], answer["attempts"]) == ("waiting", 0)
 
 
+def test_a_wrong_path_in_the_url_leaves_a_message_waiting(site):
+    site.serve()
+    answer = site.json("ada", "messages send c:bo hi", DM_URL=f"http://127.0.0.1:{site.port}/api")
+    assert (answer["message_state"], answer["attempts"]) == ("waiting", 0)
+    assert site.json("ada", "outbox") == {"outbox": []}
+
+
 def test_commands_in_quick_succession_keep_the_pauses_for_a_busy_server(site, monkeypatch):
     monkeypatch.setattr(limits, "BACKOFF_FIRST_MS", 15_000)
     site.serve()
