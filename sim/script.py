@@ -1,5 +1,6 @@
 """Playing a scenario's steps on its protocol's actors, which leaves a trace."""
 
+import gc
 import itertools
 import traceback
 from collections.abc import Callable, Iterable
@@ -18,6 +19,9 @@ from sim.text import printable
 # the whole past to catch up on.
 _EVENTS_PER_STEP = 50_000
 _EVENTS_PER_PAST_EVENT = 200
+
+_FULL_COLLECTION_EVERY = 1000  # runs
+_runs_played = itertools.count(1)
 
 Script = Callable[[World], Iterable[Step | None]]
 """Gives each step once the one before it has been played, and None for the ending."""
@@ -39,6 +43,8 @@ async def play(scenario: Scenario, target: Target = DRIFTPOST, ending: bool = Tr
 
 async def play_script(scenario: Scenario, target: Target, script: Script) -> list[Event]:
     """Play `script` in place of the scenario's own steps."""
+    # The last run's garbage is cheapest to collect now, while it is young and still in the cache.
+    gc.collect(1 if next(_runs_played) % _FULL_COLLECTION_EVERY else 2)
     trace: list[Event] = []
     try:
         await _play(protocol_for(scenario.protocol, target), scenario, trace, script)

@@ -1,6 +1,5 @@
 """The unit of work that goes to a worker: a few branches, each followed depth first."""
 
-import gc
 import time
 from collections import Counter
 from typing import NamedTuple
@@ -68,13 +67,13 @@ class Tally:
 
 async def follow(plan: Plan, branch: Branch) -> tuple[SearchRun, list[Event]]:
     """The caller plants any mutants."""
-    walk = SearchRun(plan, branch)
-    return walk, await play_script(plan.scenario, plan.target, walk)
+    run = SearchRun(plan, branch)
+    return run, await play_script(plan.scenario, plan.target, run)
 
 
-def judged(plan: Plan, walk: SearchRun, trace: list[Event]) -> Outcome:
-    scenario = attrs.evolve(plan.scenario, steps=tuple(walk.played))
-    differs = walk.divergence and Difference(len(trace) - 1, "where it led", *walk.divergence)
+def judged(plan: Plan, run: SearchRun, trace: list[Event]) -> Outcome:
+    scenario = attrs.evolve(plan.scenario, steps=tuple(run.played))
+    differs = run.divergence and Difference(len(trace) - 1, "where it led", *run.divergence)
     outcome = judge(scenario, trace, differs, rules=plan.target.rules)
     counted = (each for each in outcome.violations if plan.expect or each.check != EXPECT)
     return attrs.evolve(outcome, violations=tuple(counted))
@@ -87,27 +86,30 @@ def run_batch(plan: Plan, jobs: list[Job]) -> Tally:
         while tally.left and tally.runs < RUNS_MAX and not tally.must_stop(plan):
             if time.time() > plan.deadline:
                 tally.is_cut_off = True
-                return
-            branch, share = tally.left.pop()
-            walk, trace = await follow(plan, branch)
-            branches = walk.branches()
-            share /= len(branches) + 1
-            tally.runs += 1
-            tally.share_done += share
-            tally.left += [Job(each, share) for each in branches]
-            tally.tied.update(walk.tied if plan.reduce else ())
-            tally.is_cut_off = walk.is_cut_off
-            if not plan.faults:
-                tally.note_replies(trace)
-            if walk.needs_judging:
-                outcome = judged(plan, walk, trace)
-                tally.schedules += walk.is_schedule or not outcome.ok
-                tally.counts.update(outcome.counts)
-                for hazard in outcome.hazards:
-                    tally.hazards.setdefault(hazard.check, outcome.scenario)
-                tally.failure = None if outcome.ok else outcome
-            gc.collect(1)
+            else:
+                await _run_job(plan, tally.left.pop(), tally)
 
     with planted(*plan.target.mutants):
         run_in_trio(run_all)
     return tally
+
+
+async def _run_job(plan: Plan, job: Job, tally: Tally) -> None:
+    """A function of its own, so that the run's world is garbage when the next run starts."""
+    run, trace = await follow(plan, job.branch)
+    branches = run.branches()
+    share = job.share / (len(branches) + 1)
+    tally.runs += 1
+    tally.share_done += share
+    tally.left += [Job(each, share) for each in branches]
+    tally.tied.update(run.tied if plan.reduce else ())
+    tally.is_cut_off = run.is_cut_off
+    if not plan.faults:
+        tally.note_replies(trace)
+    if run.needs_judging:
+        outcome = judged(plan, run, trace)
+        tally.schedules += run.is_schedule or not outcome.ok
+        tally.counts.update(outcome.counts)
+        for hazard in outcome.hazards:
+            tally.hazards.setdefault(hazard.check, outcome.scenario)
+        tally.failure = None if outcome.ok else outcome

@@ -1,6 +1,5 @@
 """The units of work that go to a worker. Each is a pure function of its arguments."""
 
-import gc
 import hashlib
 import threading
 from collections import Counter
@@ -23,7 +22,6 @@ from sim.script import play
 from sim.target import DRIFTPOST, BadTarget, Target
 
 RERUN_EVERY = 50
-_COLLECT_ALL_EVERY = 1000
 
 # A mutant changes the library for the whole process, and a Dask worker may have several threads.
 _one_at_a_time = threading.Lock()
@@ -120,8 +118,6 @@ def run_batch(plan: Plan, run_numbers: range, keep_going: bool = True) -> Tally:
             tally.count(seed, await plan.outcome(seed, twice=number % RERUN_EVERY == 0))
             if tally.broken and not keep_going:
                 break
-            # A run's garbage is cheapest to collect now, while it is young and still in the cache.
-            gc.collect(2 if number % _COLLECT_ALL_EVERY == _COLLECT_ALL_EVERY - 1 else 1)
         return tally
 
     with plan.planted():

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import pty
@@ -12,6 +13,7 @@ from sim.cli import main
 from sim.explore import walk
 from sim.explore.search import explore, plan_for
 from sim.files.port.driftpost import Driftpost
+from sim.kernel.scheduler import Kernel
 from sim.report.wording import verdict
 from sim.runner import mutant_named, planted, run
 from sim.scenario.load import loads
@@ -194,3 +196,13 @@ def test_the_bar_on_a_terminal_promises_no_time_left(tmp_path):
     os.close(ours)
     assert b"now with 1 of 1 fault" in shown
     assert b"%" not in shown
+
+
+def test_a_search_does_not_keep_the_worlds_of_its_runs():
+    def worlds():
+        return sum(type(each) is Kernel for each in gc.get_objects())
+
+    gc.collect()
+    before, result = worlds(), explore(plan_for(scenario("announce-once")), 0)
+    assert result.runs > 3
+    assert worlds() - before <= 1
