@@ -116,8 +116,11 @@ def _by_topic(checks: Iterable[Check]) -> dict[Topic, list[Check]]:
 
 
 @functools.cache
-def _topics_of(protocol: str, rules: RuleSet) -> dict[Topic, list[Check]]:
-    return _by_topic(c for c in protocol_named(protocol).checks if c.rules in ("spec", rules))
+def _topics_of(
+    protocol: str, rules: RuleSet, only: tuple[str, ...] | None
+) -> dict[Topic, list[Check]]:
+    checks = (check for check in protocol_named(protocol).checks if check.rules in ("spec", rules))
+    return _by_topic(check for check in checks if only is None or check.id in only)
 
 
 def compare_runs(
@@ -133,15 +136,17 @@ def judge(
     *,
     rules: RuleSet = "safe",
     measure: bool = False,
+    only: tuple[str, ...] | None = None,
 ) -> Outcome:
     """Judge a run. If it was made twice, `second_run` says how the two compare.
 
-    With `measure`, the outcome says what became of each message.
+    With `measure`, the outcome says what became of each message. `only` saves time: of the
+    protocol's own checks, those with other ids may be left out.
     """
     scenario = sample_ranges(scenario)
     if trace and type(trace[0]) is Skipped:
         return Outcome(scenario, (), (), Counter(), 0, trace[0].reason)
-    checker = _Checker(scenario, rules)
+    checker = _Checker(scenario, rules, only)
     differs = second_run if isinstance(second_run, Difference) else None
     if second_run == "same":
         checker.run_common_checks(_RERUN, None)
@@ -152,6 +157,8 @@ def judge(
                 checker.run_common_checks(_RERUN, differs)
     except Exception:
         # Once a rule is broken, the implementation can be in a state that the history cannot model.
+        if only is not None:
+            return judge(scenario, trace, second_run, rules=rules, measure=measure)
         if not checker.violations.keys() - {EXPECT}:
             raise
     for hazard in scenario.shows:
@@ -164,7 +171,7 @@ def judge(
 
 
 class _Checker:
-    def __init__(self, scenario: Scenario, rules: RuleSet) -> None:
+    def __init__(self, scenario: Scenario, rules: RuleSet, only: tuple[str, ...] | None) -> None:
         self.violations: dict[str, Incident] = {}
         self.hazards: dict[str, Incident] = {}
         self.counts: Counter[str] = Counter()
@@ -172,7 +179,7 @@ class _Checker:
         self._affected: defaultdict[str, set[str]] = defaultdict(set)  # hazards, by message id
         self._scenario = scenario
         self._rules = rules
-        self._topics = _topics_of(scenario.protocol, rules)
+        self._topics = _topics_of(scenario.protocol, rules, only)
         self._history = protocol_named(scenario.protocol).history(scenario, self.run_checks)
         self._stepped = Stepped(START_MS, 0, None)
         self._event: Event = self._stepped

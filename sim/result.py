@@ -122,7 +122,7 @@ class MutantResult:
     mistake: str
     runs: int  # until it was caught or given up on
     counterexample: Counterexample | None  # None: it was not caught
-    counts: Counter[str] = attrs.field(factory=Counter, repr=False)  # over those runs
+    counts: Counter[str] = attrs.field(factory=Counter, repr=False)  # of the run that caught it
     stale: bool = False  # it no longer applies, or it merely raises
     reason: str = ""  # why it is stale, or what else it broke
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from sim.fuzz.batch import FirstRun, Plan
-from sim.judge import DETERMINISTIC, compare_runs, judge
+from sim.judge import DETERMINISTIC, checks_of, compare_runs, judge
 from sim.result import Counterexample, Incident, Outcome
 from sim.scenario.load import loads
 from sim.scenario.model import Scenario, expanded, run_length
@@ -35,12 +35,18 @@ def counterexample(
         return Counterexample(check, seed, runs, outcome)
 
 
-def _judged(scenario: Scenario, check: str, target: Target, ending: bool = True) -> Outcome:
+def _judged(
+    scenario: Scenario,
+    check: str,
+    target: Target,
+    ending: bool = True,
+    only: tuple[str, ...] | None = None,
+) -> Outcome:
     trace = trace_of(scenario, target, ending=ending)
     second = None
     if check == DETERMINISTIC:
         second = compare_runs(scenario, trace, trace_of(scenario, target, ending=ending))
-    return judge(scenario, trace, second, rules=target.rules)
+    return judge(scenario, trace, second, rules=target.rules, only=only)
 
 
 def _as_first_seen(outcome: Outcome, check: str, titled: Scenario) -> Outcome:
@@ -70,8 +76,11 @@ def shrunk(outcome: Outcome, check: str, target: Target) -> Scenario:
     assert incident is not None
     came_first = _comes_first(outcome, incident)
 
+    rules = [each.id for each in checks_of(scenario.protocol) if each.kind == "rule"]
+    only = (check, *rules) if came_first else (check,)
+
     def shows(candidate: Scenario) -> bool:
-        again = _judged(candidate, check, target, ending=not in_a_step)
+        again = _judged(candidate, check, target, ending=not in_a_step, only=only)
         found = again.incident(check)
         return found is not None and (not came_first or _comes_first(again, found))
 

@@ -131,7 +131,7 @@ def _of_mutants(result: MutantsResult, protocol: str, cases: list[Case]) -> Cove
     seeds = dict.fromkeys(each.counterexample.seed for each in hunts if each.counterexample)
     scenarios = [Plan(protocol, seed).scenario(seed) for seed in seeds]
     basis = f"the {counted(len(seeds), 'generated scenario')} that caught a mutant"
-    basis += f", among the {counted(sum(each.runs for each in hunts), 'run')} counted below"
+    basis += ", whose runs are the ones counted below"
     counts = sum((each.counts for each in hunts), Counter[str]())
     checks = [
         CheckCount(check, counts[check.id], False, _shrunk_for(check, cases))

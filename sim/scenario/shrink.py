@@ -1,110 +1,125 @@
-"""Cutting a scenario down while it still breaks the same rule, or meets the same hazard.
+"""Shrinking a scenario while it still breaks the same rule, or meets the same hazard.
 
 Nothing here knows a protocol. Steps are dropped, and values are made simpler by their types; the
 protocol says which steps that leaves invalid, and those are dropped as well.
 
-Each try costs a run, and a run costs in proportion to its steps and its engines. So the large cuts
-come first, and a cut that has failed is tried again only once the scenario has lost a step.
+Each candidate costs a run, and a run costs in proportion to its steps and its engines. So the
+largest cuts come first, and a candidate that was rejected is never run again.
 """
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import attrs
 
 from sim.scenario.load import validate
 from sim.scenario.model import BadScenario, Scenario, Settle, Step, Wait, expanded
 from sim.scenario.protocol import protocol_named
-from sim.scenario.simpler import Change, simpler_steps, simpler_values
-from sim.scenario.structure import fields_of
+from sim.scenario.simpler import LABEL_KEY, Change, simpler_steps, simpler_values
+from sim.scenario.structure import field_values, replaced
 from sim.scenario.values import Duration
 
-TRIES_MAX = 3000
-_SHORT_STEPS = 8
-_NAMING = ("agent", "caller", "name")  # the fields that bring a name in
-_PLAIN = re.compile("[A-Za-z0-9]{1,12}")
+CANDIDATES_MAX = 3000
 
-StillFails = Callable[[Scenario], object]
-"""Whether a scenario still breaks the rule, or meets the hazard."""
+_SHORT_STEPS = 8  # A scenario of this length is not worth the costliest cuts.
+_PAIRS_STEPS_MAX = 24
+_NAME_KEYS = ("agent", "caller", "name")  # the fields that introduce a name
+_PLAIN_NAME = re.compile("[A-Za-z0-9]{1,12}")
+
+T = TypeVar("T")
 
 
 def shrink(
     scenario: Scenario,
-    still_fails: StillFails,
+    still_fails: Callable[[Scenario], bool],
     in_last_step: bool = False,
     about: str | None = None,
 ) -> Scenario:
     """A short scenario that still fails.
 
-    If that happens `in_last_step`, no run is spent on a cut that makes the last step impossible.
+    If it fails `in_last_step`, no run is spent on a cut that makes the last step impossible.
     `about` is the label of the message concerned, whose steps are likely to be the ones needed.
     """
-    search = _Search(scenario, still_fails, in_last_step)
-    if not search.keep_related(about):
-        search.drop_first_halves()
-    search.drop_kinds()
-    search.drop_blocks(8)
-    search.simplify_settings(coarsely=True)
-    search.drop_blocks(3)
-    search.drop_steps(1)
+    shrinker = _Shrinker(scenario, still_fails, in_last_step)
+    if not (shrinker.keep_only_steps_about(about) or shrinker.drop_other_traffic(about)):
+        shrinker.drop_first_halves()
+    shrinker.simplify_settings(coarsely=True)
+    shrinker.drop_each_verb()
+    shrinker.drop_blocks(8)
+    shrinker.drop_blocks(3)
+    shrinker.drop_steps(1)
     while True:
-        before = search.best
-        search.simplify_settings()
-        search.simplify_steps()
-        length = len(search.best.steps)
-        if search.best is not before or length > _SHORT_STEPS // 2:
-            search.drop_steps(1)
-        is_shorter = len(search.best.steps) < length
-        if not (is_shorter or search.drop_pair() or search.drop_step_under_other_settings()):
+        before = shrinker.best
+        shrinker.simplify_settings()
+        shrinker.simplify_steps()
+        length = len(shrinker.best.steps)
+        if shrinker.best is not before or length > _SHORT_STEPS // 2:
+            shrinker.drop_steps(1)
+        is_shorter = len(shrinker.best.steps) < length
+        if not (is_shorter or shrinker.drop_pair() or shrinker.drop_step_under_other_settings()):
             break
-    search.use_plain_names()
-    search.use_seed_zero()
-    return search.best
+    shrinker.use_plain_names()
+    shrinker.use_seed_zero()
+    return shrinker.best
 
 
-class _Search:
-    def __init__(self, scenario: Scenario, still_fails: StillFails, in_last_step: bool) -> None:
+class _Shrinker:
+    """Each method tries some cuts, and keeps those after which the scenario still fails."""
+
+    def __init__(
+        self, scenario: Scenario, still_fails: Callable[[Scenario], bool], in_last_step: bool
+    ) -> None:
         self.best = scenario
         self._still_fails = still_fails
         self._in_last_step = in_last_step
-        self._tries_left = TRIES_MAX
-        self._failed: set[str] = set()
+        self._candidates_left = CANDIDATES_MAX
+        self._rejected: set[str] = set()
 
-    def keep_related(self, about: str | None) -> bool:
-        """Try only the last step and those about the message; then add all that share a name.
-
-        Each try also keeps the steps that introduce its names, and those in which time passes.
-        """
+    def keep_only_steps_about(self, label: str | None) -> bool:
+        """Keep the message's steps and the last, those that introduce their names, and waits."""
         steps = self.best.steps
-        names = [_names_in(step.verb) for step in steps]
-        chosen = {at for at in range(len(steps)) if about in names[at] or at == len(steps) - 1}
-        for _ in range(2):
-            for at in reversed(range(len(steps))):
-                if at in chosen:
-                    chosen |= {next(n for n, on in enumerate(names) if x in on) for x in names[at]}
-            kept = [
-                step
-                for at, step in enumerate(steps)
-                if at in chosen or (isinstance(step.verb, Wait | Settle) and at > min(chosen))
-            ]
-            if len(kept) < len(steps) and self._splice(0, len(steps), kept):
-                return True
-            used = {name for at in chosen for name in names[at]}
-            chosen |= {at for at in range(len(steps)) if names[at] & used}
-        return False
+        names = [_names_in(step) for step in steps]
+        first_use = {name: at for at in reversed(range(len(steps))) for name in names[at]}
+        needed = {at for at in range(len(steps)) if label in names[at] or at == len(steps) - 1}
+        for at in reversed(range(len(steps))):
+            if at in needed:
+                needed |= {first_use[name] for name in names[at]}
+        start = min(needed, default=0)
+        return self._keep(
+            step
+            for at, step in enumerate(steps)
+            if at in needed or (at > start and isinstance(step.verb, Wait | Settle))
+        )
+
+    def drop_other_traffic(self, label: str | None) -> bool:
+        """Drop the other messages and the queries together; failing that, either kind alone."""
+        before, last = self.best.steps[:-1], self.best.steps[-1:]
+        needed = {label, *(name for step in last for name in _names_in(step))}
+
+        def is_other_message(step: Step) -> bool:
+            return _label_of(step) not in {None, *needed}
+
+        def is_query(step: Step) -> bool:
+            is_unrelated = _label_of(step) is None and label not in _names_in(step)
+            return step.verb.expects is not None and is_unrelated
+
+        return any(
+            self._keep([*(step for step in before if not any(test(step) for test in tests)), *last])
+            for tests in ((is_other_message, is_query), (is_other_message,), (is_query,))
+        )
 
     def drop_first_halves(self) -> None:
-        while (half := len(self.best.steps) // 2) and self._splice(0, half, ()):
+        while self._keep(self.best.steps[len(self.best.steps) // 2 :]):
             pass
 
-    def drop_kinds(self) -> None:
+    def drop_each_verb(self) -> None:
         """Drop all steps of one verb at a time. The last step is likely to matter, so it stays."""
-        for kind, count in Counter(type(step.verb) for step in self.best.steps[:-1]).most_common():
+        for verb, _ in Counter(type(step.verb) for step in self.best.steps[:-1]).most_common():
             before = self.best.steps[:-1]
-            others = [step for step in before if type(step.verb) is not kind]
-            if count > 1 and len(others) < len(before):
+            others = [step for step in before if type(step.verb) is not verb]
+            if len(before) - len(others) > 1:
                 self._splice(0, len(before), others)
 
     def drop_blocks(self, size: int) -> None:
@@ -112,7 +127,8 @@ class _Search:
             self.drop_steps(size)
 
     def drop_steps(self, size: int) -> None:
-        end = len(self.best.steps) - (self._in_last_step and size > 1)
+        """Drop `size` steps at a time, from the end to the start."""
+        end = len(self.best.steps) - (1 if self._in_last_step and size > 1 else 0)
         while end > 0:
             start = max(0, end - size)
             self._splice(start, end, ())
@@ -121,14 +137,15 @@ class _Search:
     def drop_pair(self) -> bool:
         """Two steps of one verb may undo each other, as renames do, or add up, as waits do."""
         steps = self.best.steps
-        for last in range(len(steps) if len(steps) <= 24 else 0):
+        for last in range(len(steps) if len(steps) <= _PAIRS_STEPS_MAX else 0):
             for first in range(last):
-                one, other = steps[first].verb, steps[last].verb
-                between, rests = steps[first + 1 : last], [steps[:0]] * (type(one) is type(other))
-                if isinstance(one, Wait) and isinstance(other, Wait):
-                    rests.append((Step(Wait(Duration(one.time + other.time))),))
-                if any(self._splice(first, last + 1, between + rest) for rest in rests):
+                one, other, between = steps[first].verb, steps[last].verb, steps[first + 1 : last]
+                if type(one) is type(other) and self._splice(first, last + 1, between):
                     return True
+                if isinstance(one, Wait) and isinstance(other, Wait):
+                    merged = Step(Wait(Duration(one.time + other.time)))
+                    if self._splice(first, last + 1, (*between, merged)):
+                        return True
         return False
 
     def drop_step_under_other_settings(self) -> bool:
@@ -150,14 +167,13 @@ class _Search:
 
     def use_plain_names(self) -> None:
         """Replace unusual names with plain ones, unless the failure needs them."""
-        odd: dict[str, str] = {}  # each with the field in which it first appears
+        unusual: dict[str, str] = {}  # each with the field in which it first appears
         for step in self.best.steps:
-            verb: Any = step.verb
-            for field in fields_of(verb.__class__):
-                value = getattr(verb, field.attribute)
-                if type(value) is str and field.key in _NAMING and not _PLAIN.fullmatch(value):
-                    odd.setdefault(value, field.key)
-        for number, (name, key) in enumerate(odd.items(), 1):
+            for field, value in field_values(step.verb):
+                is_name = field.key in _NAME_KEYS
+                if is_name and isinstance(value, str) and not _PLAIN_NAME.fullmatch(value):
+                    unusual.setdefault(value, field.key)
+        for number, (name, key) in enumerate(unusual.items(), 1):
             steps = [_renamed(step, name, f"{key}{number}") for step in self.best.steps]
             self._splice(0, len(steps), steps)
 
@@ -183,27 +199,33 @@ class _Search:
             if not any(self._splice(at, at + 1, simpler) for _, simpler in options):
                 at, tried = at + 1, set()
 
+    def _keep(self, steps: Iterable[Step]) -> bool:
+        """Try these steps alone, if they are fewer."""
+        kept = tuple(steps)
+        return len(kept) < len(self.best.steps) and self._try(attrs.evolve(self.best, steps=kept))
+
     def _splice(self, start: int, end: int, new: Sequence[Step]) -> bool:
         steps = self.best.steps
         return self._try(attrs.evolve(self.best, steps=(*steps[:start], *new, *steps[end:])))
 
     def _try(self, candidate: Scenario) -> bool:
-        if self._tries_left <= 0:
+        if self._candidates_left <= 0:
             return False
-        self._tries_left -= 1
+        self._candidates_left -= 1
         valid = without_impossible_steps(candidate)
-        if valid is None or (key := repr(valid)) in self._failed:
+        if valid is None or (key := repr(valid)) in self._rejected:
             return False
         if self._in_last_step and valid.steps[-1:] != candidate.steps[-1:]:
             return False
         if not self._still_fails(valid):
-            self._failed.add(key)
+            self._rejected.add(key)
             return False
         self.best = valid
         return True
 
 
 def without_impossible_steps(scenario: Scenario) -> Scenario | None:
+    """None if dropping those steps does not make the scenario valid."""
     scope = protocol_named(scenario.protocol).scope(scenario.setup)
     kept = []
     for step in scenario.steps:
@@ -221,19 +243,23 @@ def without_impossible_steps(scenario: Scenario) -> Scenario | None:
     return valid
 
 
-def _untried(
-    options: Iterator[tuple[Change, Any]], tried: set[Change]
-) -> Iterator[tuple[Change, Any]]:
+def _untried(options: Iterable[tuple[Change, T]], tried: set[Change]) -> Iterator[tuple[Change, T]]:
     for change, value in options:
         if change not in tried:
             tried.add(change)
             yield change, value
 
 
-def _names_in(verb: Any) -> set[str]:
-    values = (getattr(verb, field.attribute) for field in fields_of(verb.__class__))
+def _names_in(step: Step) -> set[str]:
+    """Every text in its fields: labels, handles, engines and so on."""
+    values = (value for _, value in field_values(step.verb))
     flat = (each for value in values for each in (value if type(value) is tuple else [value]))
     return {each for each in flat if type(each) is str}
+
+
+def _label_of(step: Step) -> object:
+    """The label that the step gives to a new message, or None."""
+    return next((value for field, value in field_values(step.verb) if field.key == LABEL_KEY), None)
 
 
 def _renamed(step: Step, old: str, new: str) -> Step:
@@ -242,6 +268,5 @@ def _renamed(step: Step, old: str, new: str) -> Step:
             return tuple(map(swapped, value))
         return new if value == old else value
 
-    verb: Any = step.verb
-    values = {f.attribute: swapped(getattr(verb, f.attribute)) for f in fields_of(verb.__class__)}
-    return attrs.evolve(step, verb=attrs.evolve(verb, **values))
+    values = {field.attribute: swapped(value) for field, value in field_values(step.verb)}
+    return attrs.evolve(step, verb=replaced(step.verb, values))

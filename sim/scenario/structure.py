@@ -4,8 +4,8 @@ import functools
 import re
 import types
 import typing
-from collections.abc import Collection, Iterable, Mapping
-from typing import Any, Literal
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import Any, Literal, TypeVar
 
 import attrs
 
@@ -17,6 +17,8 @@ from sim.text import quoted
 _BOOLEANS = {"true": True, "false": False, "yes": True, "no": False, "on": True, "off": False}
 _STEP_KEYS = ("expect", "expect_order", "refused")
 _NULLS = ("", "~", "null", "none")
+
+T = TypeVar("T")
 
 
 @attrs.frozen
@@ -34,6 +36,16 @@ def fields_of(cls: type) -> tuple[Field, ...]:
         Field(f.name, f.metadata.get("key", f.name.removesuffix("_")), f.type, f.default)
         for f in ordered
     )
+
+
+def field_values(record: object) -> Iterator[tuple[Field, Any]]:
+    cls: type = type(record)
+    return ((field, getattr(record, field.attribute)) for field in fields_of(cls))
+
+
+def replaced(record: T, values: Mapping[str, object]) -> T:
+    """`attrs.evolve`, for a record whose class is known only at run time."""
+    return attrs.evolve(record, **values)  # type: ignore[misc]
 
 
 def is_record(cls: type) -> bool:

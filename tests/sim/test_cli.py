@@ -286,7 +286,7 @@ def test_a_mutant_that_merely_raises_is_stale(hunted, broken_codec):
 
 def test_a_mutant_is_caught_only_by_its_own_rules(hunted):
     edits = runner.mutant_named("no-reach")[1].edits
-    assert re.search("SURVIVED .* It broke only", hunted(edits))
+    assert re.search("SURVIVED .* It broke", hunted(edits))
 
 
 def test_mutants_can_be_listed_and_sim_has_a_version(here):

@@ -138,7 +138,7 @@ def test_a_mutants_report_speaks_of_the_generated_runs_and_names_each_catch(muta
     assert coverage.assumed.settings["Engines"] == str(
         len(Plan("files", 0).scenario(0).setup.engines)
     )
-    assert "among the 2,003 runs" in coverage.assumed.basis
+    assert "the 1 generated scenario that caught a mutant" in coverage.assumed.basis
     assert "| `no-reach` | `rename.reach` |" in summary(view)
 
 
