@@ -198,11 +198,12 @@ def test_the_bar_on_a_terminal_promises_no_time_left(tmp_path):
     assert b"%" not in shown
 
 
-def test_a_search_does_not_keep_the_worlds_of_its_runs():
+def test_a_search_does_not_keep_the_worlds_of_its_runs(request):
     def worlds():
         return sum(type(each) is Kernel for each in gc.get_objects())
 
-    gc.collect()
+    request.addfinalizer(gc.enable)
+    gc.disable()  # A collection in the middle of a run would keep that world for longer.
     before, result = worlds(), explore(plan_for(scenario("announce-once")), 0)
     assert result.runs > 3
     assert worlds() - before <= 1
