@@ -1,4 +1,4 @@
-"""One scenario, from its value to its outcome. Scripted and shrunk runs both come here."""
+"""Running and judging one scenario, and planting the mutants that it is run with."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -27,7 +27,8 @@ def run_seeds(
 ) -> ScenarioResult:
     """With `keep` the result holds its trace, so that a report need not play a long run again."""
     counts: Counter[str] = Counter()
-    shown: tuple[Outcome, list[Event]] | None = None
+    shown: tuple[Outcome, list[Event]] | None = None  # the first failure, or else the first run
+    order_of = protocol_named(scenario.protocol).order_of
     failed, broken, orders = 0, set[str](), set[int]()
     for seed in seeds:
         seeded = attrs.evolve(scenario, seed=seed)
@@ -35,7 +36,7 @@ def run_seeds(
         outcome = judge(seeded, trace, rules=target.rules)
         counts.update(outcome.counts)
         failed += not outcome.ok
-        orders.add(hash(protocol_named(scenario.protocol).order_of(trace)) if seeds[1:] else 0)
+        orders.add(hash(order_of(trace)) if len(seeds) > 1 else 0)
         broken.update(violation.check for violation in outcome.violations)
         if shown is None or (shown[0].ok and not outcome.ok):
             shown = outcome, trace

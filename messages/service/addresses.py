@@ -1,11 +1,11 @@
 """How accounts name the conversations that they start themselves.
 
 1. `c:NAME` is the caller's direct conversation with that account. It is stored under a name
-   that is worked out from the pair.
-2. `g:TITLE@OWNER` is a group. With the owner in its name, no two accounts compete for a name,
-   so a conflict reveals nothing about other people's groups.
-3. Any other conversation goes by its stored name. So does a direct one, for a member of another
-   conversation that is stored as `c:NAME`.
+   that is worked out from the two accounts.
+2. `g:TITLE@OWNER` is a group. The name includes the owner, so two accounts never want the same
+   name, and a conflict reveals nothing about other people's groups.
+3. Any other conversation goes by its stored name. If that name is itself `c:NAME`, it wins for
+   its members, who must then call their direct conversation with NAME by its stored name.
 """
 
 import hashlib
@@ -33,7 +33,7 @@ def resolve(db: Connection, account: str, address: str, *, create: bool = False)
 
 def address_of(db: Connection, account: str, conversation: str) -> str:
     if conversation.startswith(_STORED_DIRECT):
-        for other in members.of(db, conversation):
+        for other in members.in_conversation(db, conversation):
             if conversation == _direct_name(account, other):
                 is_taken = members.is_member(db, _DIRECT + other, account)
                 return conversation if is_taken else _DIRECT + other

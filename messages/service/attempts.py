@@ -1,6 +1,6 @@
 """Attempts to send an outbox entry.
 
-1. An attempt is counted and given a deadline before it leaves, so a crash is a time-out.
+1. An attempt is counted and given a deadline before it leaves, so after a crash it times out.
 2. A Message from the service removes the entry, even if it answers an earlier attempt.
 3. An error counts only if it answers the attempt in flight, and only once.
 4. Offline does not use up the attempt, a refusal makes the entry Failed, and any other error
@@ -25,21 +25,21 @@ def next_due_ms(db: Connection, now_ms: int) -> int | None:
     ).fetchone()
     if first_ms is None:
         return None
-    return int(min(first_ms, now_ms) if last_ms > _horizon_ms(now_ms) else first_ms)
+    return int(min(first_ms, now_ms) if last_ms > _latest_due_ms(now_ms) else first_ms)
 
 
 def start_due(
     db: Connection, account: str, limit: int, now_ms: int, random: Random
 ) -> tuple[Attempt, ...]:
-    latest_ms, any_in_flight = db.execute(
+    last_ms, any_in_flight = db.execute(
         "SELECT (SELECT max(due_ms) FROM entries WHERE is_head),"
         " EXISTS (SELECT 1 FROM entries INDEXED BY in_flight WHERE in_flight)"
     ).fetchone()
-    if latest_ms is None:
+    if last_ms is None:
         return ()
-    if latest_ms > (horizon_ms := _horizon_ms(now_ms)):
+    if last_ms > (limit_ms := _latest_due_ms(now_ms)):
         query = "UPDATE entries SET due_ms = ? WHERE is_head AND due_ms > ?"
-        db.execute(query, (now_ms, horizon_ms))
+        db.execute(query, (now_ms, limit_ms))
     if any_in_flight:
         query = "SELECT * FROM entries INDEXED BY in_flight WHERE in_flight AND due_ms <= ?"
         for row in db.execute(query, (now_ms,)).fetchall():
@@ -64,8 +64,9 @@ def finish(db: Connection, attempt: Attempt, outcome: Outcome, now_ms: int, rand
         _record_error(db, row, outcome, now_ms, random)
 
 
-def restart(db: Connection, row: Row, now_ms: int) -> None:
-    entries.mark_head(db, row["conversation"], False)  # The retried entry may be older.
+def retry(db: Connection, row: Row, now_ms: int) -> None:
+    # The retried entry may be older than the head, and then takes its place.
+    entries.mark_head(db, row["conversation"], False)
     db.execute(
         "UPDATE entries SET failed = 0, attempts = 0, failure = NULL, due_ms = ? WHERE id = ?",
         (now_ms, row["id"]),
@@ -80,7 +81,7 @@ def _start(db: Connection, account: str, row: Row, now_ms: int) -> Attempt:
         "UPDATE entries SET in_flight = 1, attempts = ?, serial = ?, due_ms = ? WHERE id = ?",
         (number, serial, deadline_ms, row["id"]),
     )
-    return Attempt(entries.request(account, row), number, deadline_ms, row["id"], serial)
+    return Attempt(entries.request_from(account, row), number, deadline_ms, row["id"], serial)
 
 
 def _record_error(db: Connection, row: Row, error: Exception, now_ms: int, random: Random) -> None:
@@ -98,8 +99,8 @@ def _record_error(db: Connection, row: Row, error: Exception, now_ms: int, rando
     entries.mark_head(db, row["conversation"], True)
 
 
-def _horizon_ms(now_ms: int) -> int:
-    """An entry that is due later than this was scheduled before the clock was set back."""
+def _latest_due_ms(now_ms: int) -> int:
+    """An entry due later than this must have been scheduled before the clock was set back."""
     return now_ms + 2 * limits.ATTEMPT_TIMEOUT_MS
 
 
@@ -109,14 +110,14 @@ def _backoff_ms(used: int, random: Random) -> int:
 
 
 def _failure_json(error: Exception) -> bytes:
-    """The fields of a `Failure`."""
+    """The fields of a `Failure`, as a JSON list."""
     if isinstance(error, Refused):
-        return orjson.dumps((error.status, _text(error.code), _text(error.detail)))
+        return orjson.dumps((error.status, _valid_text(error.code), _valid_text(error.detail)))
     known = {Offline: "offline", Busy: "busy", TimeoutError: "timeout"}
     code = next((code for kind, code in known.items() if isinstance(error, kind)), "error")
-    return orjson.dumps((None, code, _text(error)))
+    return orjson.dumps((None, code, _valid_text(error)))
 
 
-def _text(value: object) -> str:
+def _valid_text(value: object) -> str:
     # A transport's error may quote bytes that are not UTF-8.
     return str(value).encode(errors="backslashreplace").decode()

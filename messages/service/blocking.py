@@ -13,7 +13,7 @@ from messages.service.values import Handoff, Message, Outcome, Send, State
 SendTransport: TypeAlias = Callable[[Send], Message]
 HandoffTransport: TypeAlias = Callable[[Handoff], bool]
 
-# Anything else is a bug in the transport and propagates. What it was carrying then times out.
+# Any other exception is a bug in the transport, and is passed on. That attempt then times out.
 _TRANSPORT_ERRORS = (Refused, Busy, Offline, OSError)
 # Another process may finish the send at any moment, so no sleep is longer than this.
 _POLL_MS = 250
@@ -41,7 +41,7 @@ def wait_until_sent(
 
     Raises `SendFailed` if it fails, and `TimeoutError` if it is still Waiting after `timeout_ms`.
     """
-    end_ms = None if timeout_ms is None else outbox.clock() + _timeout(timeout_ms)
+    end_ms = None if timeout_ms is None else outbox.clock() + _checked_timeout(timeout_ms)
     while (message := _answer_if_sent(outbox, key)) is None:
         if end_ms is not None and outbox.clock() >= end_ms:
             raise TimeoutError(f"the message under key {key!r} is still Waiting")
@@ -61,28 +61,31 @@ def send_and_wait(
     sleep: Callable[[float], object] = time.sleep,
 ) -> Message:
     """Queue a message, then `wait_until_sent`."""
-    timeout_ms = None if timeout_ms is None else _timeout(timeout_ms)
+    timeout_ms = None if timeout_ms is None else _checked_timeout(timeout_ms)
     key = outbox.queue(conversation, body, key=key).request.key
     return wait_until_sent(outbox, key, transport, timeout_ms=timeout_ms, sleep=sleep)
 
 
 def pump_handoffs(service: Service, transport: HandoffTransport) -> int:
     """Offer the transport each handoff that is due, and say how many it accepted."""
-    accepted = offered = 0
-    declined_at: dict[tuple[str, int], int] = {}  # the value of `offered` at the last decline
+    accepted = 0
+    declined: set[tuple[str, int]] = set()  # by account and event id
+    declined_since_new: set[tuple[str, int]] = set()  # since the latest new handoff
     while due := service.start_handoffs(limit=1):
         (handoff,) = due
         was_accepted = _offer(handoff, transport)
         service.finish_handoff(handoff, accepted=was_accepted)
         key = handoff.account, handoff.event.id
         accepted += was_accepted
-        offered += key not in declined_at
+        if key not in declined:
+            declined_since_new.clear()
         if not was_accepted:
             # With a slow transport, declined handoffs keep coming due. Stop when the same one
             # is declined twice with no new handoff in between.
-            if declined_at.get(key) == offered:
+            if key in declined_since_new:
                 break
-            declined_at[key] = offered
+            declined.add(key)
+            declined_since_new.add(key)
     return accepted
 
 
@@ -121,9 +124,9 @@ def _pause_ms(outbox: Outbox, end_ms: int | None) -> int:
     due_ms = outbox.next_attempt_ms()
     if due_ms is None:
         return 0
-    waits_ms = (_POLL_MS, due_ms - now_ms, _POLL_MS if end_ms is None else end_ms - now_ms)
-    return max(0, min(waits_ms))
+    wake_ms = due_ms if end_ms is None else min(due_ms, end_ms)
+    return max(0, min(wake_ms - now_ms, _POLL_MS))
 
 
-def _timeout(timeout_ms: int) -> int:
+def _checked_timeout(timeout_ms: int) -> int:
     return checks.integer(timeout_ms, "timeout_ms", 1)

@@ -1,4 +1,4 @@
-"""Checks of input that need no stored state, so their refusals reveal none."""
+"""Checks of input. They read nothing stored, so their refusals reveal nothing stored."""
 
 from collections.abc import Mapping
 
@@ -14,10 +14,10 @@ def name(value: object, what: str) -> str:
 
 
 def address(value: object) -> str:
-    """A conversation's name, or `c:` before an account's, which may itself be at the limit."""
-    is_direct = isinstance(value, str) and value.startswith("c:") and value != "c:"
-    name(str(value)[2:] if is_direct else value, "conversation")
-    return str(value)
+    """A conversation's name, or `c:NAME`. The `c:` does not count towards the length limit."""
+    if isinstance(value, str) and value.startswith("c:") and value != "c:":
+        return "c:" + name(value[2:], "conversation")
+    return name(value, "conversation")
 
 
 def names(values: object, what: str, count_max: int) -> tuple[str, ...]:
@@ -45,7 +45,7 @@ def body(value: object) -> str:
     try:
         size_bytes = len(value.encode())
     except UnicodeEncodeError:
-        raise invalid("body holds a lone surrogate") from None
+        raise invalid("body is not valid Unicode: it holds a lone surrogate") from None
     if size_bytes > limits.BODY_MAX_BYTES:
         raise too_large(f"body is {size_bytes} bytes; the limit is {limits.BODY_MAX_BYTES}")
     return value

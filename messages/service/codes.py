@@ -3,7 +3,7 @@
 import re
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
-# Twelve digits are as many as always fit one of SQLite's integers.
+# Any code of up to twelve digits fits one of SQLite's integers.
 _CODE = re.compile(r"[0-9a-z]{3}|[1-9a-z][0-9a-z]{3,11}")
 
 

@@ -11,8 +11,8 @@ from messages.service.store import scalar
 from messages.service.values import Entry, Failure, Message, Send, State
 
 
-def claim(db: Connection, account: str) -> None:
-    """Bind the outbox to its first account, so that no message goes out under another name."""
+def bind_to_account(db: Connection, account: str) -> None:
+    """Only its first account may open an outbox, so no message goes out under another name."""
     owner = scalar(db, "SELECT account FROM owner")
     if owner is None:
         db.execute("INSERT INTO owner VALUES (?)", (account,))
@@ -35,7 +35,7 @@ def remove(db: Connection, row: Row) -> None:
 
 
 def mark_head(db: Connection, conversation: str, is_head: bool) -> None:
-    """Set or clear the flag on the entry in flight, or else on the oldest that is Waiting."""
+    """Set or clear the flag on the head: the entry in flight, or else the oldest Waiting one."""
     db.execute(
         "UPDATE entries SET is_head = ? WHERE is_head != ? AND id = (SELECT id FROM entries"
         " WHERE NOT failed AND conversation = ? ORDER BY in_flight DESC, id LIMIT 1)",
@@ -65,12 +65,12 @@ def answer(db: Connection, key: str) -> Message | None:
     return None if stored is None else Message.from_json(orjson.loads(stored))
 
 
-def request(account: str, row: Row) -> Send:
+def request_from(account: str, row: Row) -> Send:
     folds = tuple(orjson.loads(row["folds"]))
     return Send(account, row["conversation"], row["key"], row["body"], folds)
 
 
-def entry(account: str, row: Row) -> Entry:
+def entry_from(account: str, row: Row) -> Entry:
     state = State.FAILED if row["failed"] else State.WAITING
     failure = row["failure"] and Failure(*orjson.loads(row["failure"]))
-    return Entry(request(account, row), state, row["attempts"], failure)
+    return Entry(request_from(account, row), state, row["attempts"], failure)

@@ -28,7 +28,7 @@ class Offline(Exception):
 
 
 class StoreError(Exception):
-    """The database is foreign, newer, damaged or unwritable."""
+    """The database is another program's, from a newer release, damaged or unwritable."""
 
 
 class SendFailed(Exception):

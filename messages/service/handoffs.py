@@ -3,7 +3,7 @@
 from collections import deque
 from sqlite3 import Connection, Row
 
-from messages.service import feed, limits, ticks
+from messages.service import feed, limits, statuses
 from messages.service.store import scalar
 from messages.service.values import Event, EventType, Handoff, State
 
@@ -36,7 +36,7 @@ class Rotation:
         self._extra_turns_left = 0
 
     def next_due(self, db: Connection, wanted: int, now_ms: int) -> list[Row]:
-        """The oldest due handoffs of the account whose turn it is: its share of those wanted."""
+        """The oldest due handoffs of the next account, up to its equal share of `wanted`."""
         query = _HANDOFFS + " WHERE account = ? AND due_ms <= ? ORDER BY due_ms, id LIMIT ?"
         while self._accounts or self._begin_round(db, now_ms):
             share = max(1, wanted // len(self._accounts))
@@ -57,12 +57,12 @@ class Rotation:
 
 def next_due_ms(db: Connection, now_ms: int) -> int | None:
     due_ms: int | None = db.execute("SELECT min(due_ms) FROM handoffs").fetchone()[0]
-    return now_ms if due_ms is not None and due_ms > _horizon_ms(now_ms) else due_ms
+    return now_ms if due_ms is not None and due_ms > _latest_due_ms(now_ms) else due_ms
 
 
 def start(db: Connection, rotation: Rotation, limit: int, now_ms: int) -> tuple[Handoff, ...]:
-    if (scalar(db, "SELECT max(due_ms) FROM handoffs") or 0) > (horizon_ms := _horizon_ms(now_ms)):
-        db.execute("UPDATE handoffs SET due_ms = ? WHERE due_ms > ?", (now_ms, horizon_ms))
+    if (scalar(db, "SELECT max(due_ms) FROM handoffs") or 0) > (limit_ms := _latest_due_ms(now_ms)):
+        db.execute("UPDATE handoffs SET due_ms = ? WHERE due_ms > ?", (now_ms, limit_ms))
     query = _HANDOFFS + " WHERE due_ms <= ? ORDER BY due_ms, account, id LIMIT ?"
     due = db.execute(query, (now_ms, limit + 1)).fetchall()
     if len(due) <= limit:
@@ -83,7 +83,7 @@ def accept(db: Connection, account: str, event: Event, now_ms: int) -> None:
             " WHERE conversation = ? AND seq = ? AND account = ?",
             (now_ms, conversation, seq, account),
         )
-        ticks.advance(db, conversation, seq, seq, State.DELIVERED, now_ms)
+        statuses.advance(db, conversation, seq, seq, State.DELIVERED, now_ms)
 
 
 def accept_all(db: Connection, now_ms: int) -> set[str]:
@@ -106,10 +106,10 @@ def decline(db: Connection, handoff: Handoff, now_ms: int) -> None:
 
 
 def _start_all(db: Connection, rows: list[Row], now_ms: int) -> list[Handoff]:
-    """Schedule the next try before this one leaves, so that a crash or silence loses nothing."""
+    """Schedule the next try before this one leaves, so a crash or a lost answer loses nothing."""
     db.executemany(
         "UPDATE handoffs SET attempts = attempts + 1, due_ms = ? WHERE account = ? AND id = ?",
-        [(now_ms + limits.HANDOFF_TIMEOUT_MS, row[0], row[2]) for row in rows],
+        [(now_ms + limits.HANDOFF_TIMEOUT_MS, row["account"], row["id"]) for row in rows],
     )
     return [Handoff(account, feed.event_from(*event), tries + 1) for account, tries, *event in rows]
 
@@ -119,6 +119,6 @@ def _backoff_ms(number: int) -> int:
     return min(limits.BACKOFF_FIRST_MS << doublings, limits.HANDOFF_BACKOFF_MAX_MS)
 
 
-def _horizon_ms(now_ms: int) -> int:
-    """A handoff that is due later than this was scheduled before the clock was set back."""
+def _latest_due_ms(now_ms: int) -> int:
+    """A handoff due later than this must have been scheduled before the clock was set back."""
     return now_ms + 2 * limits.HANDOFF_BACKOFF_MAX_MS

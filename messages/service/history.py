@@ -14,8 +14,7 @@ _MESSAGES = """
 """
 
 
-def locate(db: Connection, conversation: str, code: str) -> int:
-    """The position of the message with that code."""
+def position_of(db: Connection, conversation: str, code: str) -> int:
     seq = codes.decode(checks.name(code, "a message's code"))
     if seq is None or seq >= length(db, conversation):
         raise not_found("message")
@@ -28,16 +27,17 @@ def length(db: Connection, conversation: str) -> int:
     return 0 if newest is None else int(newest) + 1
 
 
-def at(db: Connection, conversation: str, seq: int) -> Message:
+def message_at(db: Connection, conversation: str, seq: int) -> Message:
     query = _MESSAGES + " WHERE conversation = ? AND seq = ?"
-    return _message(db.execute(query, (conversation, seq)).fetchone())
+    return _message_from(db.execute(query, (conversation, seq)).fetchone())
 
 
 def page(db: Connection, conversation: str, end: int, size: int) -> tuple[Message, ...]:
+    """Up to `size` messages from just before the position `end`, oldest first."""
     query = _MESSAGES + " WHERE conversation = ? AND seq >= ? AND seq < ? ORDER BY seq"
-    return tuple(map(_message, db.execute(query, (conversation, end - size, end))))
+    return tuple(map(_message_from, db.execute(query, (conversation, end - size, end))))
 
 
-def _message(row: Row) -> Message:
+def _message_from(row: Row) -> Message:
     conversation, seq, sender, body, folds, *rest = row
     return Message(conversation, codes.encode(seq), sender, body, tuple(folds.split()), *rest)

@@ -20,14 +20,14 @@ def create(db: Connection, conversation: str, accounts: tuple[str, ...], group: 
         db.execute("INSERT INTO conversations VALUES (?, ?)", (conversation, group))
         for account in accounts:
             _insert(db, conversation, account)
-    elif was_group != group or set(of(db, conversation)) != set(accounts):
-        raise conflict("the conversation exists with other members or of the other kind")
+    elif was_group != group or set(in_conversation(db, conversation)) != set(accounts):
+        raise conflict("a conversation of that name exists, but its members or its kind differ")
 
 
 def add(db: Connection, conversation: str, account: str) -> None:
     _require_group(db, conversation)
     _insert(db, conversation, account)
-    if len(of(db, conversation)) > limits.MEMBERS_MAX:
+    if len(in_conversation(db, conversation)) > limits.MEMBERS_MAX:
         raise invalid(f"a group has at most {limits.MEMBERS_MAX} members")
 
 
@@ -39,16 +39,16 @@ def remove(db: Connection, conversation: str, account: str) -> None:
     )
 
 
-def of(db: Connection, conversation: str) -> list[str]:
+def in_conversation(db: Connection, conversation: str) -> list[str]:
     query = "SELECT account FROM members WHERE conversation = ? ORDER BY account"
     return [account for (account,) in db.execute(query, (conversation,))]
 
 
 def others(db: Connection, conversation: str, account: str) -> list[str]:
-    return [member for member in of(db, conversation) if member != account]
+    return [member for member in in_conversation(db, conversation) if member != account]
 
 
-def conversations(db: Connection, account: str, after: str, limit: int | None) -> list[str]:
+def conversations_of(db: Connection, account: str, after: str, limit: int | None) -> list[str]:
     rows = db.execute(
         "SELECT conversation FROM members WHERE account = ? AND conversation > ?"
         " ORDER BY conversation LIMIT ?",
@@ -71,7 +71,7 @@ def wards(db: Connection, custodian: str) -> list[str]:
     return [name for (name,) in db.execute(query, (custodian,))]
 
 
-def viewed(db: Connection, account: str, viewing: str | None) -> str:
+def viewed_account(db: Connection, account: str, viewing: str | None) -> str:
     """The account whose conversations the caller asks for: its own, or its ward's."""
     checks.name(account, "account")
     if viewing is None:
@@ -82,8 +82,8 @@ def viewed(db: Connection, account: str, viewing: str | None) -> str:
 
 
 def require_reader(db: Connection, account: str, conversation: str, viewing: str | None) -> str:
-    """The `viewed` account, if it is a member. A non-member is told that nothing is there."""
-    reader = viewed(db, account, viewing)
+    """The viewed account, if it is a member. To others the conversation seems not to exist."""
+    reader = viewed_account(db, account, viewing)
     if not is_member(db, checks.name(conversation, "conversation"), reader):
         raise not_found("conversation")
     return reader
@@ -92,6 +92,7 @@ def require_reader(db: Connection, account: str, conversation: str, viewing: str
 def require_writer(
     db: Connection, account: str, conversation: str, viewing: str | None = None
 ) -> str:
+    """The caller, if it is a member and acts for itself."""
     writer = require_reader(db, account, conversation, viewing)
     if viewing is not None:
         raise read_only_view()
@@ -114,6 +115,7 @@ def _custodian(db: Connection, account: str) -> str | None:
 
 
 def _is_group(db: Connection, conversation: str) -> bool | None:
+    """None if there is no such conversation."""
     checks.name(conversation, "conversation")
     flag = scalar(db, "SELECT is_group FROM conversations WHERE name = ?", conversation)
     return None if flag is None else bool(flag)

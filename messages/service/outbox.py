@@ -15,17 +15,17 @@ class Outbox:
     """Holds the Waiting and Failed messages of one account on one device.
 
     All state is in `db`, so a new `Outbox` on the same database is a restart. `random` makes
-    keys, so it must not repeat what it gave another run or another device of the account.
+    the keys, so no two runs or devices of an account may seed it alike.
     """
 
     def __init__(self, db: Connection, account: str, *, clock: Clock, random: Random) -> None:
         self.account = checks.name(account, "account")
         self.clock = clock
-        self._db = db
+        self._querying, self._writing = querying(db), writing(db)
         self._random = random
         prepare(db, OUTBOX)
-        with writing(db):
-            entries.claim(db, account)
+        with self._writing:
+            entries.bind_to_account(db, account)
 
     def queue(
         self, conversation: str, body: str, *, key: str | None = None, folds: Sequence[str] = ()
@@ -33,67 +33,67 @@ class Outbox:
         """Store a message as Waiting. Queueing it again under the same key adds nothing."""
         key = self._fresh_key() if key is None else key
         request = checks.send(Send(self.account, conversation, key, body, checks.folds(folds)))
-        with writing(self._db) as db:
+        with self._writing as db:
             if (row := entries.by_key(db, key)) is None:
                 entries.insert(db, request, self.clock())
                 return Entry(request, State.WAITING, attempts=0, failure=None)
-            if entries.request(self.account, row) != request:
+            if entries.request_from(self.account, row) != request:
                 raise conflict("the key is queued with other content")
-            return entries.entry(self.account, row)
+            return entries.entry_from(self.account, row)
 
     def retry(self, key: str) -> None:
         """Make a Failed message Waiting again, with all its attempts and under the same key."""
-        with writing(self._db) as db:
-            attempts.restart(db, _require_failed(db, key), self.clock())
+        with self._writing as db:
+            attempts.retry(db, _require_failed(db, key), self.clock())
 
     def discard(self, key: str) -> None:
-        """Drop a Failed message. The service may have it all the same, if answers were lost."""
-        with writing(self._db) as db:
+        """Drop a Failed message. If only the answers were lost, the service still has it."""
+        with self._writing as db:
             entries.remove(db, _require_failed(db, key))
 
     def entry(self, key: str) -> Entry | None:
         """The message under `key` while it is Waiting or Failed."""
-        with querying(self._db) as db:
+        with self._querying as db:
             row = entries.by_key(db, key)
-            return None if row is None else entries.entry(self.account, row)
+            return None if row is None else entries.entry_from(self.account, row)
 
     def entries(self) -> tuple[Entry, ...]:
         """Every Waiting and Failed message, oldest first."""
-        with querying(self._db) as db:
+        with self._querying as db:
             rows = db.execute("SELECT * FROM entries ORDER BY id")
-            return tuple([entries.entry(self.account, row) for row in rows])
+            return tuple([entries.entry_from(self.account, row) for row in rows])
 
     def answer(self, key: str) -> Message | None:
         """What the service answered when it took the message under `key`."""
-        with querying(self._db) as db:
+        with self._querying as db:
             return entries.answer(db, key)
 
     def next_attempt_ms(self) -> int | None:
         """When to call `start_attempts` next, maybe in the past. None: nothing is Waiting."""
-        with querying(self._db) as db:
+        with self._querying as db:
             return attempts.next_due_ms(db, self.clock())
 
     def start_attempts(self, *, limit: int = 100) -> tuple[Attempt, ...]:
         """Time out overdue attempts, then take what is due: one per conversation at most."""
         checks.page_size(limit)
-        with writing(self._db) as db:
+        with self._writing as db:
             return attempts.start_due(db, self.account, limit, self.clock(), self._random)
 
     def finish_attempt(self, attempt: Attempt, outcome: Outcome) -> None:
         """Record the service's Message, or what went wrong. Late and repeated outcomes are safe."""
         if not isinstance(attempt, Attempt) or not isinstance(outcome, (Message, Exception)):
             raise invalid("expected an Attempt from start_attempts, and a Message or an exception")
-        with writing(self._db) as db:
+        with self._writing as db:
             attempts.finish(db, attempt, outcome, self.clock(), self._random)
 
     def disconnect(self) -> None:
         """The network is gone: cancel the attempts in flight, without counting them."""
-        with writing(self._db) as db:
+        with self._writing as db:
             attempts.cancel_in_flight(db, self.clock(), self._random)
 
     def reconnect(self) -> None:
-        """The network is back: whatever is waiting out a delay is due now."""
-        with writing(self._db) as db:
+        """The network is back: end every pause between attempts."""
+        with self._writing as db:
             db.execute(
                 "UPDATE entries SET due_ms = min(due_ms, ?) WHERE NOT failed AND NOT in_flight",
                 (self.clock(),),

@@ -1,10 +1,10 @@
-"""Single receipts, and bulk receipts, which are made of single ones."""
+"""Recording receipts, for one message or in bulk, and showing them."""
 
 from sqlite3 import Connection
 
 import attrs
 
-from messages.service import history, limits, ticks
+from messages.service import history, limits, statuses
 from messages.service.errors import invalid
 from messages.service.values import Receipt, State
 
@@ -21,11 +21,11 @@ class ReceiptRequest:
 
 
 def mark_one(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
-    message = history.at(db, receipt.conversation, seq)
+    message = history.message_at(db, receipt.conversation, seq)
     if message.sender == receipt.account:
         raise invalid("a receipt cannot be for your own message")
     _mark(db, receipt, seq, seq)
-    if receipt.kind is State.READ and message.body is not None:
+    if receipt.kind is State.READ and not message.deleted:
         _move_bookmark(db, receipt, seq)
 
 
@@ -39,7 +39,7 @@ def mark_up_to(db: Connection, receipt: ReceiptRequest, up_to: int) -> int:
     return len(seqs)
 
 
-def seen_by(db: Connection, account: str, conversation: str, seq: int) -> tuple[Receipt, ...]:
+def visible_to(db: Connection, account: str, conversation: str, seq: int) -> tuple[Receipt, ...]:
     """The sender sees every recipient's receipt, and anyone else only its own."""
     rows = db.execute(
         "SELECT account, device, r.delivered_at_ms, r.read_at_ms"
@@ -51,27 +51,29 @@ def seen_by(db: Connection, account: str, conversation: str, seq: int) -> tuple[
 
 
 def _mark(db: Connection, receipt: ReceiptRequest, first: int, last: int) -> None:
-    """Mark a range of messages. No row matches a repeat, a tombstone or a late joiner's history."""
-    read_at_ms = receipt.at_ms if receipt.kind is State.READ else None
+    """Mark a range of messages, except those that are marked, deleted or not for the account."""
+    # SQLite rewrites every index on a column that is set, so only a read receipt sets `read_at_ms`.
+    also_read = ", read_at_ms = :at_ms" if receipt.kind is State.READ else ""
     changed = db.execute(
-        "UPDATE recipients SET delivered_at_ms = coalesce(delivered_at_ms, ?), read_at_ms = ?,"
-        " device = coalesce(device, ?) WHERE conversation = ? AND account = ?"
-        f" AND seq BETWEEN ? AND ? AND {_lacks(receipt.kind)}",
-        (
-            receipt.at_ms,
-            read_at_ms,
-            receipt.device,
-            receipt.conversation,
-            receipt.account,
-            first,
-            last,
-        ),
+        "UPDATE recipients SET device = coalesce(device, :device),"
+        f" delivered_at_ms = coalesce(delivered_at_ms, :at_ms){also_read}"
+        " WHERE conversation = :conversation AND account = :account"
+        f" AND seq BETWEEN :first AND :last AND {_is_unmarked_sql(receipt.kind)}",
+        {
+            "at_ms": receipt.at_ms,
+            "device": receipt.device,
+            "conversation": receipt.conversation,
+            "account": receipt.account,
+            "first": first,
+            "last": last,
+        },
     ).rowcount
     if changed:
-        ticks.advance(db, receipt.conversation, first, last, receipt.kind, receipt.at_ms)
+        statuses.advance(db, receipt.conversation, first, last, receipt.kind, receipt.at_ms)
 
 
 def _move_bookmark(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
+    """A bookmark is the account's last read message. It only moves forward."""
     db.execute(
         "INSERT INTO bookmarks VALUES (?, ?, ?) ON CONFLICT (conversation, account)"
         " DO UPDATE SET seq = excluded.seq WHERE excluded.seq > seq",
@@ -80,7 +82,7 @@ def _move_bookmark(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
 
 
 def _newest_readable(db: Connection, receipt: ReceiptRequest, up_to: int) -> int | None:
-    """The newest message from others that is no tombstone, whoever its recipients are."""
+    """The newest undeleted message from others, even one sent before the account joined."""
     # One lookup for each sender, so a long run of the account's own messages is never scanned.
     live = "messages INDEXED BY live WHERE conversation = :conversation AND body NOT NULL"
     seq: int | None = db.execute(
@@ -99,7 +101,7 @@ def _unmarked(db: Connection, receipt: ReceiptRequest, up_to: int) -> list[int]:
     # mark would be as cheap, but would miss the messages that an earlier, capped call left.
     rows = db.execute(
         f"SELECT seq FROM recipients INDEXED BY unmarked_{receipt.kind}"
-        f" WHERE conversation = ? AND account = ? AND seq <= ? AND {_lacks(receipt.kind)}"
+        f" WHERE conversation = ? AND account = ? AND seq <= ? AND {_is_unmarked_sql(receipt.kind)}"
         " ORDER BY seq DESC LIMIT ?",
         (receipt.conversation, receipt.account, up_to, limits.BULK_MAX),
     )
@@ -117,6 +119,6 @@ def _ranges(descending: list[int]) -> list[list[int]]:
     return ranges
 
 
-def _lacks(kind: State) -> str:
+def _is_unmarked_sql(kind: State) -> str:
     """The SQL condition for a row that a receipt of this kind would change."""
     return f"{kind}_at_ms IS NULL AND NOT deleted"

@@ -10,9 +10,9 @@ class Format:
     migrations: tuple[str, ...]  # the first makes version 1 of a blank database, and so on
 
 
-# A message gets one `recipients` row per recipient when it is sent. Each question that a summary
-# or a bulk receipt asks has a partial index holding only the rows that answer it, so no call
-# steps over read messages, own messages, tombstones or the time before an account joined.
+# A message gets one `recipients` row per recipient when it is sent. Each query of a summary or a
+# bulk receipt has a partial index with only the rows that it needs. So no call scans read
+# messages, the caller's own, tombstones, or those from before the account joined.
 # A bookmark is the newest message that an account has read, which may be from before it joined.
 _SERVICE_1 = """
     CREATE TABLE accounts (name TEXT PRIMARY KEY, custodian TEXT) WITHOUT ROWID;

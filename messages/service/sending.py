@@ -12,19 +12,19 @@ from messages.service.values import EventType, Message, Send
 
 def send(db: Connection, request: Send, now_ms: int) -> Message:
     # Look the key up first: a sender who has left since must still learn that it was Sent.
-    if (first := _first_under_key(db, request)) is not None:
-        return first
+    if (stored := _stored_under_key(db, request)) is not None:
+        return stored
     members.require_writer(db, request.account, request.conversation)
     seq = history.length(db, request.conversation)
     for code in request.folds:
         _fold(db, request.conversation, code, codes.encode(seq))
     _insert(db, request, seq, now_ms)
     _add_recipients(db, request, seq, now_ms)
-    return history.at(db, request.conversation, seq)
+    return history.message_at(db, request.conversation, seq)
 
 
 def delete(db: Connection, account: str, conversation: str, seq: int, now_ms: int) -> None:
-    message = history.at(db, conversation, seq)
+    message = history.message_at(db, conversation, seq)
     if message.sender != account:
         raise forbidden("only its sender can delete a message")
     if message.deleted:
@@ -36,28 +36,28 @@ def delete(db: Connection, account: str, conversation: str, seq: int, now_ms: in
         feed.publish(db, member, EventType.MESSAGE_DELETED, conversation, seq, now_ms)
 
 
-def _first_under_key(db: Connection, request: Send) -> Message | None:
+def _stored_under_key(db: Connection, request: Send) -> Message | None:
     query = "SELECT seq, digest FROM messages WHERE sender = ? AND key = ?"
     row = db.execute(query, (request.account, request.key)).fetchone()
     if row is None:
         return None
     if row["digest"] != _digest(request):
         raise conflict("the key was used for other content")
-    return history.at(db, request.conversation, row["seq"])
+    return history.message_at(db, request.conversation, row["seq"])
 
 
 def _digest(request: Send) -> bytes:
-    """What identifies the content of a send after a deletion has erased its body."""
+    """A hash of the content, so that a repeat is recognised even after the body is deleted."""
     content = orjson.dumps((request.conversation, request.body, request.folds))
     return hashlib.sha256(content).digest()
 
 
 def _insert(db: Connection, request: Send, seq: int, now_ms: int) -> None:
-    identity = (request.conversation, seq, request.account, request.key, _digest(request))
+    first_columns = (request.conversation, seq, request.account, request.key, _digest(request))
     db.execute(
         "INSERT INTO messages (conversation, seq, sender, key, digest, sent_at_ms, folds, body)"
         " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-        (*identity, now_ms, " ".join(request.folds), request.body),
+        (*first_columns, now_ms, " ".join(request.folds), request.body),
     )
 
 
@@ -72,8 +72,8 @@ def _add_recipients(db: Connection, request: Send, seq: int, now_ms: int) -> Non
 
 
 def _fold(db: Connection, conversation: str, code: str, bundle_code: str) -> None:
-    where = (conversation, history.locate(db, conversation, code))
-    message = history.at(db, *where)
+    where = (conversation, history.position_of(db, conversation, code))
+    message = history.message_at(db, *where)
     if message.deleted or message.folded_into is not None:
         raise conflict(f"message {code} is deleted or already in a bundle")
     db.execute(

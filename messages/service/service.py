@@ -37,25 +37,25 @@ class Service:
 
     All state is in `db`, so a new `Service` on the same database is a restart. `account` is
     the caller, whom the embedding program has authenticated. With `viewing`, a custodian sees
-    what that ward sees. Every call that writes is safe to repeat, except `issue_token` and
-    `start_handoffs`.
+    what that account, its ward, sees. Every call that writes is safe to repeat, except
+    `sign_up`, `issue_token` and `start_handoffs`.
     """
 
     def __init__(self, db: Connection, *, clock: Clock) -> None:
         prepare(db, SERVICE)
-        self._db = db
+        self._querying, self._reading, self._writing = querying(db), reading(db), writing(db)
         self._clock = clock
         self._rotation = handoffs.Rotation()
 
     def transaction(self, *, write: bool = True) -> AbstractContextManager[Connection]:
         """Make the calls in a block one transaction, with one flush to disk."""
-        return writing(self._db) if write else reading(self._db)
+        return self._writing if write else self._reading
 
     # Administration: the embedding program decides who may ask for these.
 
     def add_account(self, account: str, *, custodian: str | None = None) -> None:
         """Register an account. Its custodian, if any, must be registered already."""
-        with writing(self._db) as db:
+        with self._writing as db:
             members.add_account(db, checks.name(account, "account"), custodian)
 
     def create_conversation(
@@ -63,19 +63,19 @@ class Service:
     ) -> None:
         """Start a conversation. Only a group's members can change afterwards."""
         accounts = checks.names(accounts, "accounts", limits.MEMBERS_MAX)
-        with writing(self._db) as db:
+        with self._writing as db:
             members.create(db, conversation, accounts, bool(group))
 
     def add_member(self, conversation: str, account: str, *, by: str | None = None) -> None:
         """Add an account to a group. `by` is an account that asks for it, and must be a member."""
-        with writing(self._db) as db:
+        with self._writing as db:
             if by is not None:
                 members.require_writer(db, by, conversation)
             members.add(db, conversation, account)
 
     def remove_member(self, conversation: str, account: str, *, by: str | None = None) -> None:
         """Take an account out of a group. `by` must be that account, or the group's owner."""
-        with writing(self._db) as db:
+        with self._writing as db:
             if by is not None:
                 members.require_writer(db, by, conversation)
                 if by not in (account, addresses.owner_of(conversation)):
@@ -83,8 +83,8 @@ class Service:
             members.remove(db, conversation, account)
 
     def sign_up(self, account: str, *, custodian: str | None = None) -> str:
-        """Register an account, or take one that has never had a token, and issue its first."""
-        with writing(self._db) as db:
+        """Register an account and issue its first token. It may exist, if it never had one."""
+        with self._writing as db:
             if tokens.stored_profile(db, checks.name(account, "account")):
                 raise conflict(f"the account {account!r} exists already")
             if custodian is not None or not members.has_account(db, account):
@@ -93,13 +93,13 @@ class Service:
 
     def issue_token(self, account: str) -> str:
         """One more bearer token for the account. It cannot be looked up later."""
-        with writing(self._db) as db:
+        with self._writing as db:
             members.require_account(db, account)
             return tokens.issue(db, account)
 
     def revoke_tokens(self, account: str) -> int:
         """Revoke all of the account's tokens, and return their number."""
-        with writing(self._db) as db:
+        with self._writing as db:
             members.require_account(db, account)
             return tokens.revoke(db, account)
 
@@ -107,7 +107,7 @@ class Service:
 
     def authenticate(self, token: str) -> str:
         """The account that a token belongs to."""
-        with querying(self._db) as db:
+        with self._querying as db:
             return tokens.account_of(db, token)
 
     def resolve(self, account: str, address: str, *, create: bool = False) -> str:
@@ -117,13 +117,14 @@ class Service:
 
     def address_of(self, account: str, conversation: str) -> str:
         """The reverse of `resolve`."""
-        with reading(self._db) as db:
-            return addresses.address_of(db, account, conversation)
+        with self._reading as db:
+            checks.name(conversation, "conversation")
+            return addresses.address_of(db, checks.name(account, "account"), conversation)
 
     def ward_in(self, account: str, address: str) -> str | None:
         """The ward through which a custodian sees a conversation that it is not in itself."""
-        with reading(self._db) as db:
-            for each in (account, *members.wards(db, account)):
+        with self._reading as db:
+            for each in (account, *members.wards(db, checks.name(account, "account"))):
                 if members.is_member(db, addresses.resolve(db, each, address), each):
                     return None if each == account else each
             return None
@@ -140,16 +141,16 @@ class Service:
     def send(self, request: Send) -> Message:
         """Store a message or a bundle, or return the one already stored under the key."""
         request = checks.send(request)
-        with writing(self._db) as db:
+        with self._writing as db:
             return sending.send(db, request, self._clock())
 
     def delete(self, account: str, conversation: str, code: str) -> Message:
         """Turn one of the caller's messages into a tombstone."""
-        with writing(self._db) as db:
+        with self._writing as db:
             members.require_writer(db, account, conversation)
-            seq = history.locate(db, conversation, code)
+            seq = history.position_of(db, conversation, code)
             sending.delete(db, account, conversation, seq, self._clock())
-            return history.at(db, conversation, seq)
+            return history.message_at(db, conversation, seq)
 
     def receipt(
         self,
@@ -162,14 +163,14 @@ class Service:
         viewing: str | None = None,
     ) -> Message:
         """Say that a message was `"delivered"` to a device, which must be named, or `"read"`."""
-        with writing(self._db) as db:
+        with self._writing as db:
             writer = members.require_writer(db, account, conversation, viewing)
             kind = checks.kind(kind)
             device = checks.device(device, kind)
             receipt = receipts.ReceiptRequest(writer, conversation, kind, device, self._clock())
-            seq = history.locate(db, conversation, code)
+            seq = history.position_of(db, conversation, code)
             receipts.mark_one(db, receipt, seq)
-            return history.at(db, conversation, seq)
+            return history.message_at(db, conversation, seq)
 
     def bulk(
         self,
@@ -180,12 +181,14 @@ class Service:
         viewing: str | None = None,
     ) -> BulkAnswer:
         """Answer a body such as `{"type": "receipts.read", "data": {"up_to": "01f"}}`."""
-        with writing(self._db) as db:
+        with self._writing as db:
             writer = members.require_writer(db, account, conversation, viewing)
             kind, up_to, device = checks.bulk(request)
             receipt = receipts.ReceiptRequest(writer, conversation, kind, device, self._clock())
             return BulkAnswer(
-                updated=receipts.mark_up_to(db, receipt, history.locate(db, conversation, up_to)),
+                updated=receipts.mark_up_to(
+                    db, receipt, history.position_of(db, conversation, up_to)
+                ),
                 unread_count=summaries.unread_count(db, writer, conversation),
                 last_read_message_id=summaries.last_read(db, writer, conversation),
             )
@@ -195,9 +198,9 @@ class Service:
     def message(
         self, account: str, conversation: str, code: str, *, viewing: str | None = None
     ) -> Message:
-        with reading(self._db) as db:
+        with self._reading as db:
             members.require_reader(db, account, conversation, viewing)
-            return history.at(db, conversation, history.locate(db, conversation, code))
+            return history.message_at(db, conversation, history.position_of(db, conversation, code))
 
     def history(
         self,
@@ -209,25 +212,25 @@ class Service:
         viewing: str | None = None,
     ) -> tuple[Message, ...]:
         """The last `limit` messages, or the last ones below the code `before`, oldest first."""
-        with reading(self._db) as db:
+        with self._reading as db:
             members.require_reader(db, account, conversation, viewing)
             if before is None:
                 end = history.length(db, conversation)
             else:
-                end = history.locate(db, conversation, before)
+                end = history.position_of(db, conversation, before)
             return history.page(db, conversation, end, checks.page_size(limit))
 
     def receipts(
         self, account: str, conversation: str, code: str, *, viewing: str | None = None
     ) -> tuple[Receipt, ...]:
         """Every recipient's receipt for the sender; for anyone else, only the caller's own."""
-        with reading(self._db) as db:
+        with self._reading as db:
             reader = members.require_reader(db, account, conversation, viewing)
-            seq = history.locate(db, conversation, code)
-            return receipts.seen_by(db, reader, conversation, seq)
+            seq = history.position_of(db, conversation, code)
+            return receipts.visible_to(db, reader, conversation, seq)
 
     def summary(self, account: str, conversation: str, *, viewing: str | None = None) -> Summary:
-        with reading(self._db) as db:
+        with self._reading as db:
             reader = members.require_reader(db, account, conversation, viewing)
             return summaries.summary(db, reader, conversation)
 
@@ -235,22 +238,22 @@ class Service:
         self, account: str, *, after: str = "", limit: int | None = None, viewing: str | None = None
     ) -> tuple[Summary, ...]:
         """A summary of each of the account's conversations, by name: all of them, or a page."""
-        with reading(self._db) as db:
-            reader = members.viewed(db, account, viewing)
+        with self._reading as db:
+            reader = members.viewed_account(db, account, viewing)
             members.require_account(db, reader)
             size = None if limit is None else checks.page_size(limit)
             after = after and checks.name(after, "after")
-            conversations = members.conversations(db, reader, after, size)
+            conversations = members.conversations_of(db, reader, after, size)
             return tuple(summaries.summary(db, reader, each) for each in conversations)
 
     def members(self, account: str, conversation: str, *, viewing: str | None = None) -> list[str]:
-        with reading(self._db) as db:
+        with self._reading as db:
             members.require_reader(db, account, conversation, viewing)
-            return members.of(db, conversation)
+            return members.in_conversation(db, conversation)
 
     def feed(self, account: str, *, after: int = 0, limit: int = 100) -> tuple[Event, ...]:
         """The events that follow the one with id `after`. Reading consumes nothing."""
-        with reading(self._db) as db:
+        with self._querying as db:  # No account is ever removed, so the check cannot go stale.
             members.require_account(db, account)
             after = checks.integer(after, "after", 0)
             return feed.read(db, account, after, checks.page_size(limit))
@@ -258,20 +261,20 @@ class Service:
     # Handoffs
 
     def next_handoff_ms(self) -> int | None:
-        """When `start_handoffs` will next have something, maybe in the past. None: none is owed."""
-        with querying(self._db) as db:
+        """When `start_handoffs` will next have something, maybe in the past. None: none is left."""
+        with self._querying as db:
             return handoffs.next_due_ms(db, self._clock())
 
     def start_handoffs(self, *, limit: int = 100) -> tuple[Handoff, ...]:
         """Take handoffs that are due. One that is never finished comes due again."""
-        with writing(self._db) as db:
+        with self._writing as db:
             return handoffs.start(db, self._rotation, checks.page_size(limit), self._clock())
 
     def finish_handoff(self, handoff: Handoff, *, accepted: bool) -> None:
         """Record the transport's answer. Late and repeated answers are safe."""
         if not isinstance(handoff, Handoff):
             raise invalid("expected a Handoff from start_handoffs")
-        with writing(self._db) as db:
+        with self._writing as db:
             if accepted:
                 handoffs.accept(db, handoff.account, handoff.event, self._clock())
                 self._rotation.add_turn(handoff.account)
@@ -279,6 +282,6 @@ class Service:
                 handoffs.decline(db, handoff, self._clock())
 
     def complete_handoffs(self) -> set[str]:
-        """For a host whose accounts read their feeds: accept all, and return their accounts."""
-        with writing(self._db) as db:
+        """Accept all handoffs and return their accounts, for a host that has no transport."""
+        with self._writing as db:
             return handoffs.accept_all(db, self._clock())

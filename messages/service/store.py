@@ -24,7 +24,7 @@ def connect(path: str | os.PathLike[str] = ":memory:") -> sqlite3.Connection:
 
 
 def prepare(db: sqlite3.Connection, wanted: Format) -> None:
-    """Bring a blank or older database to the latest version. Refuse any other, untouched."""
+    """Bring a blank or older database to the latest version. Refuse any other, unchanged."""
     if not isinstance(db, sqlite3.Connection):
         raise StoreError("expected a connection, such as connect(path) returns")
     if sqlite3.sqlite_version_info < SQLITE_VERSION_MIN:
@@ -44,46 +44,52 @@ def prepare(db: sqlite3.Connection, wanted: Format) -> None:
 
 
 class Transaction:
-    """Commits at the end of a block, or rolls back on an exception. They can be nested."""
+    """Commits at the end of a `with` block, or rolls back on an exception.
 
-    __slots__ = ("_begin", "_db", "_end")
+    It can be entered any number of times, also inside itself or another.
+    """
+
+    __slots__ = ("_begin", "_db", "_ends")
 
     def __init__(self, db: sqlite3.Connection, begin: str | None) -> None:
         self._db = db
         self._begin = begin
+        self._ends: list[str | None] = []  # for each open block, the statement that ends it
 
     def __enter__(self) -> sqlite3.Connection:
-        db, self._end = self._db, None
+        db, end = self._db, None
         try:
             if self._begin and not db.in_transaction:
                 db.execute(self._begin)
-                self._end = "COMMIT"
+                end = "COMMIT"
             elif self._begin is _WRITE:
                 db.execute("SAVEPOINT nested")
-                self._end = "RELEASE nested"
+                end = "RELEASE nested"
         except sqlite3.Error as error:
             raise _translate(error) from error
+        self._ends.append(end)
         return db
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        end = self._ends.pop()
         if error is None:
             try:
-                if self._end:
-                    self._db.execute(self._end)
+                if end:
+                    self._db.execute(end)
                 return
             except sqlite3.Error as failure:
                 error = failure
         with suppress(sqlite3.Error):  # After some errors SQLite has rolled back by itself.
-            self._roll_back()
+            self._roll_back(end)
         if isinstance(error, sqlite3.Error):
             raise _translate(error) from error
 
-    def _roll_back(self) -> None:
-        if self._end == "COMMIT":
+    def _roll_back(self, end: str | None) -> None:
+        if end == "COMMIT":
             self._db.rollback()
-        elif self._end:
+        elif end:
             self._db.execute("ROLLBACK TO nested")
-            self._db.execute(self._end)
+            self._db.execute(end)
 
 
 def querying(db: sqlite3.Connection) -> Transaction:

@@ -1,4 +1,4 @@
-"""Summaries, drawn from the same receipts as the ticks so that the two cannot disagree."""
+"""Summaries. They come from the same receipts as the statuses, so the two always agree."""
 
 from sqlite3 import Connection
 
@@ -32,9 +32,9 @@ def last_read(db: Connection, account: str, conversation: str) -> str | None:
 
 
 def _last_status(db: Connection, account: str, conversation: str) -> State | None:
-    stamps = db.execute(
+    times_ms = db.execute(
         "SELECT delivered_at_ms, read_at_ms FROM messages INDEXED BY by_sender"
         " WHERE conversation = ? AND sender = ? ORDER BY seq DESC LIMIT 1",
         (conversation, account),
     ).fetchone()
-    return None if stamps is None else State.of_stamps(*stamps)
+    return None if times_ms is None else State.of_times(*times_ms)

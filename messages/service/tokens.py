@@ -29,7 +29,7 @@ def revoke(db: Connection, account: str) -> int:
 
 def account_of(db: Connection, token: str) -> str:
     query = "SELECT account FROM tokens WHERE hash = ? AND NOT revoked"
-    account: str | None = scalar(db, query, _hash(token))
+    account: str | None = scalar(db, query, _hash(token)) if isinstance(token, str) else None
     if account is None:
         raise unauthorized()
     return account

@@ -19,7 +19,7 @@ class State(StrEnum):
     FAILED = "failed"
 
     @classmethod
-    def of_stamps(cls, delivered_at_ms: int | None, read_at_ms: int | None) -> "State":
+    def of_times(cls, delivered_at_ms: int | None, read_at_ms: int | None) -> "State":
         if read_at_ms is not None:
             return cls.READ
         return cls.SENT if delivered_at_ms is None else cls.DELIVERED
@@ -58,7 +58,7 @@ class Message:
 
     @property
     def status(self) -> State:
-        return State.of_stamps(self.delivered_at_ms, self.read_at_ms)
+        return State.of_times(self.delivered_at_ms, self.read_at_ms)
 
     @property
     def deleted(self) -> bool:
@@ -101,7 +101,7 @@ class EventType(StrEnum):
 
 @attrs.frozen
 class Event:
-    """An item of one account's feed. Ids count from 1 and double as the cursor."""
+    """An item of one account's feed. Ids count from 1, and the last one read is the cursor."""
 
     id: int
     type: EventType
@@ -152,7 +152,7 @@ class Attempt:
     number: int
     deadline_ms: int
     entry_id: int
-    serial: int  # unlike `number`, never reset: it tells a late outcome from a current one
+    serial: int  # counts the entry's attempts, but unlike `number` is never reset
 
 
 Outcome: TypeAlias = Message | Exception

@@ -12,6 +12,8 @@ class TrueTime(Protocol):
 
 
 class Clock:
+    """It starts `skew_ms` ahead of true time, and gains `drift_ppm` parts in a million."""
+
     def __init__(self, time: TrueTime, skew_ms: int = 0, drift_ppm: int = 0) -> None:
         self._time = time
         self._origin_ms = START_MS + skew_ms
@@ -21,6 +23,7 @@ class Clock:
         return self._origin_ms + (self._time.now_ms - START_MS) * self._rate // _MILLION
 
     def elapsed_over(self, true_ms: int) -> int:
+        """How far this clock advances while that much true time passes."""
         return true_ms * self._rate // _MILLION
 
     def jump(self, by_ms: int) -> None:

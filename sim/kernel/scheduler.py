@@ -66,7 +66,8 @@ class Kernel:
         self._settling = False
         self._script = Actor("script")
         self._script.task = current_task()
-        self._running: dict[Actor, None] = {}  # a set, in the order in which they started
+        self._running: set[Actor] = set()
+        self._closed = False
         self._event: Any = None  # for the actor whose turn it is
         self._starting = False  # whether that actor has yet to receive its first event
 
@@ -128,13 +129,14 @@ class Kernel:
             self._settling = True
             await self.sleep_until_woken()
 
-    async def close(self) -> None:
-        """For the script: drop every event, and end every actor."""
+    def close(self) -> None:
+        """For the script: drop every event, and end every actor. They end in no set order."""
+        self._closed = True
         self._heap.clear()
-        self.events_left = len(self._running) + 1
         for actor in self._running:
-            self.stop(actor)
-        await self.sleep(0)
+            assert actor.task is not None
+            actor.stopped = True
+            reschedule(actor.task)
 
     def _pass_turn(self, me: Actor | None) -> bool:
         """Run events up to some task's turn. True if it is `me`'s; otherwise `me` must wait."""
@@ -163,11 +165,12 @@ class Kernel:
 
     async def _run_actor(self, actor: Actor) -> None:
         actor.task = current_task()
-        self._running[actor] = None
+        self._running.add(actor)
         with suppress(_Stopped):
             await actor.run(self)
-        del self._running[actor]
-        self._pass_turn(None)
+        self._running.remove(actor)
+        if not self._closed:
+            self._pass_turn(None)
 
 
 @asynccontextmanager
@@ -176,7 +179,7 @@ async def open_kernel(seed: int, trace: list[Event]) -> AsyncIterator[Kernel]:
     async with trio.open_nursery() as nursery:
         kernel = Kernel(seed, nursery, trace)
         yield kernel
-        await kernel.close()
+        kernel.close()
 
 
 def _abort(_raise_cancel: object) -> Abort:

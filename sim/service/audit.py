@@ -1,21 +1,21 @@
-"""A last look at everything, so that the rules also judge what no step asked about."""
+"""The fetches that end every run, so that the rules also judge what no step asked about."""
 
-from sim.service.actors.server import PAGE, Server
+from sim.service.actors.server import Server
 from sim.service.events import AUDIT
-from sim.service.requests import GetFeed, GetHistory, GetReceipts, GetSummary, Refusal
+from sim.service.requests import PAGE_MAX, GetFeed, GetHistory, GetReceipts, GetSummary, Refusal
 from sim.service.setup import NAME_MAX_CHARS, Setup
 
 # Of a long conversation only the two ends are fetched. The feeds show every change in between.
-_END_MESSAGES = 36
-_CODE_AFTER_FIRST_END = "010"
-_FIRST_PAGE = 3  # short, so that most runs fetch a second page
+_MESSAGES_AT_EACH_END = 36
+_CODE_AFTER_OLDEST = "010"  # 36 in base 36
+_FIRST_PAGE_SIZE = 3  # short, so that most runs fetch a second page
 _NO_SUCH_CONVERSATION = "?" * NAME_MAX_CHARS
 
 
 def audit(server: Server, setup: Setup) -> None:
     for account in setup.accounts:
         _audit_feed(server, account)
-    for conversation in dict.fromkeys(each for each, _ in server.origins):
+    for conversation in dict.fromkeys(each for each, _ in server.requests_by_code):
         members = [
             account
             for account in setup.accounts
@@ -27,19 +27,21 @@ def audit(server: Server, setup: Setup) -> None:
 
 
 def _audit_feed(server: Server, account: str) -> None:
-    after, limit = 0, _FIRST_PAGE
+    after, limit = 0, _FIRST_PAGE_SIZE
     while True:
         page = server.serve(AUDIT, GetFeed(account, "", after, limit))
         if isinstance(page, Refusal) or len(page) != limit:
             return
-        after, limit = after + limit, PAGE
+        after, limit = after + limit, PAGE_MAX
 
 
 def _audit_messages(server: Server, conversation: str, member: str) -> None:
-    newest = server.serve(AUDIT, GetHistory(member, conversation, None, _END_MESSAGES))
+    newest = server.serve(AUDIT, GetHistory(member, conversation, None, _MESSAGES_AT_EACH_END))
     if isinstance(newest, Refusal):
         return
-    if len(newest) == _END_MESSAGES:
-        server.serve(AUDIT, GetHistory(member, conversation, _CODE_AFTER_FIRST_END, _END_MESSAGES))
+    if len(newest) == _MESSAGES_AT_EACH_END:
+        server.serve(
+            AUDIT, GetHistory(member, conversation, _CODE_AFTER_OLDEST, _MESSAGES_AT_EACH_END)
+        )
     for message in newest:
         server.serve(AUDIT, GetReceipts(message.sender, conversation, message.id))

@@ -1,9 +1,6 @@
 """The faults that really fired, and the rare situations that a run reached."""
 
-from collections.abc import Callable
-from typing import Any
-
-from sim.checks import Catalogue, Topic
+from sim.checks import Catalogue
 from sim.service.events import (
     SERVICE,
     AnswerPacket,
@@ -15,6 +12,7 @@ from sim.service.events import (
     PacketEnded,
     PacketStatus,
     RequestPacket,
+    Trouble,
     TroubleChanged,
 )
 from sim.service.history.conversations import BULK_CAP, UNREAD_CAP
@@ -37,36 +35,35 @@ checks = Catalogue()
 fault, situation = checks.fault, checks.situation
 
 
-def _always(_history: History, _subject: object) -> bool:
+_REQUEST, _ANSWER, _HANDOFF = (
+    (RequestPacket,),
+    (AnswerPacket,),
+    (HandoffPacket, HandoffAnswerPacket),
+)
+_LOST, _REPEATED, _CUT = PacketStatus.LOST, PacketStatus.REPEATED, PacketStatus.UNREACHABLE
+
+
+def always(_history: History, _subject: object) -> bool:
     return True
 
 
-def _carrying(*kinds: type) -> Callable[[History, PacketEnded], bool]:
-    return lambda _, ended: type(ended.packet) in kinds
+def _packet_fault(id: str, sentence: str, status: PacketStatus, kinds: tuple[type, ...]) -> None:
+    @fault(id, sentence, on=status)
+    def fired(_: History, ended: PacketEnded) -> bool:
+        return type(ended.packet) in kinds
 
 
-_REQUEST, _ANSWER = _carrying(RequestPacket), _carrying(AnswerPacket)
-_HANDOFF = _carrying(HandoffPacket, HandoffAnswerPacket)
-_SIMPLE_FAULTS: list[tuple[str, str, Topic, Callable[[History, Any], bool]]] = [
-    ("request.lost", "A request was lost.", PacketStatus.LOST, _REQUEST),
-    ("request.repeated", "A request arrived twice.", PacketStatus.REPEATED, _REQUEST),
-    ("request.cut", "A request found the service down.", PacketStatus.UNREACHABLE, _REQUEST),
-    ("answer.lost", "An answer was lost.", PacketStatus.LOST, _ANSWER),
-    ("answer.repeated", "An answer arrived twice.", PacketStatus.REPEATED, _ANSWER),
-    (
-        "answer.cut",
-        "An answer found its device offline or down.",
-        PacketStatus.UNREACHABLE,
-        _ANSWER,
-    ),
-    ("handoff.lost", "A handoff or its answer was lost.", PacketStatus.LOST, _HANDOFF),
-    ("handoff.repeated", "A handoff or its answer arrived twice.", PacketStatus.REPEATED, _HANDOFF),
-    ("link.slow", "Something took over a second to arrive.", PacketTrouble.SLOW, _always),
-    ("service.busy", "The service turned a request away as busy.", PacketTrouble.BUSY, _always),
-    ("call.given-up", "A call could not reach the service.", CallAbandoned, _always),
-]
-for _id, _sentence, _topic, _test in _SIMPLE_FAULTS:
-    fault(_id, _sentence, on=_topic)(_test)
+_packet_fault("request.lost", "A request was lost.", _LOST, _REQUEST)
+_packet_fault("request.repeated", "A request arrived twice.", _REPEATED, _REQUEST)
+_packet_fault("request.cut", "A request found the service down.", _CUT, _REQUEST)
+_packet_fault("answer.lost", "An answer was lost.", _LOST, _ANSWER)
+_packet_fault("answer.repeated", "An answer arrived twice.", _REPEATED, _ANSWER)
+_packet_fault("answer.cut", "An answer found its device offline or down.", _CUT, _ANSWER)
+_packet_fault("handoff.lost", "A handoff or its answer was lost.", _LOST, _HANDOFF)
+_packet_fault("handoff.repeated", "A handoff or its answer arrived twice.", _REPEATED, _HANDOFF)
+fault("link.slow", "A packet took over a second to arrive.", on=PacketTrouble.SLOW)(always)
+fault("service.busy", "The service turned a request away as busy.", on=PacketTrouble.BUSY)(always)
+fault("call.given-up", "A call could not reach the service.", on=CallAbandoned)(always)
 
 
 @fault("handoff.declined", "The transport declined a handoff.", on=HandoffsFinished)
@@ -76,17 +73,20 @@ def declined(_: History, finished: HandoffsFinished) -> bool:
 
 @fault("service.crash", "The service crashed with a handoff unfinished.", on=TroubleChanged)
 def service_crash(history: History, event: TroubleChanged) -> bool:
-    crashed = (event.place, event.trouble, event.began) == (SERVICE, "down", True)
+    crashed = (event.place, event.trouble, event.began) == (SERVICE, Trouble.DOWN, True)
     return crashed and not all(e.accepted for feed in history.service.feeds.values() for e in feed)
 
 
 @fault("device.crash", "A device crashed with an attempt in flight.", on=TroubleChanged)
 def device_crash(history: History, event: TroubleChanged) -> bool:
-    outbox = history.outboxes.get(event.place) if event.trouble == "down" and event.began else None
-    return outbox is not None and any(entry.in_flight for entry in outbox.heads())
+    crashed, outbox = (
+        event.trouble is Trouble.DOWN and event.began,
+        history.outboxes.get(event.place),
+    )
+    return crashed and outbox is not None and any(entry.in_flight for entry in outbox.heads())
 
 
-@fault("device.offline", "An attempt found its device offline.", on=OutboxSnapshot)
+@fault("device.offline", "An attempt found its device offline.", on=FinishAttempt)
 def offline(_: History, snapshot: OutboxSnapshot) -> bool:
     return type(call := snapshot.seen.call) is FinishAttempt and call.outcome == OFFLINE
 
@@ -98,14 +98,14 @@ for _id, _sentence, _change in [
     ("send.refused", "A refusal made a message Failed.", Change.REFUSED),
     ("send.retried", "A Failed message was retried.", Change.RETRIED),
     ("send.discarded", "A Failed message was discarded.", Change.DISCARDED),
-    ("send.stale-outcome", "An error came for an attempt that was over.", Change.LATE_ERROR),
+    ("send.stale-outcome", "An error came for an attempt that had ended.", Change.LATE_ERROR),
 ]:
-    situation(_id, _sentence, on=_change)(_always)
+    situation(_id, _sentence, on=_change)(always)
 
 
 @situation(
     "send.retried-though-stored",
-    "A message was retried that the service already had.",
+    "A Failed message was retried, although the service already had it.",
     on=Change.RETRIED,
 )
 def retried_though_stored(history: History, change: EntryChange) -> bool:
@@ -159,7 +159,11 @@ def group_read(_: History, change: StateChange) -> bool:
     return len(change.message.recipients) > 1 and change.message.status == "read"
 
 
-@situation("state.mixed", "Some recipients had a handoff and the rest a receipt.", on=MarkOne)
+@situation(
+    "state.mixed",
+    "A message stayed Sent, although each recipient had a handoff or a receipt.",
+    on=MarkOne,
+)
 def mixed(history: History, exchange: MarkExchange) -> bool:
     message = history.service.message_of(exchange.request)
     recipients = message.recipients.values()
@@ -241,4 +245,4 @@ def _unread(history: History, exchange: SummaryExchange) -> int:
 
 for _reason in Reason:
     _id = f"refused.{_reason.name.lower().replace('_', '-')}"
-    situation(_id, f"A call was refused because {_reason.text}.", on=_reason)(_always)
+    situation(_id, f"A call was refused because {_reason.text}.", on=_reason)(always)

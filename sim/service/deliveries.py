@@ -22,7 +22,7 @@ def deliveries(history: History, trace: Sequence[Event]) -> Iterator[Delivery]:
     conversations = history.service.conversations.values()
     stored = {each.request: each for one in conversations for each in one.messages}
 
-    def first(times_ms: Iterable[int | None], since_ms: int) -> int | None:
+    def first_delay_ms(times_ms: Iterable[int | None], since_ms: int) -> int | None:
         return min((at - since_ms for at in times_ms if at and at <= ending_ms), default=None)
 
     for request, since_ms in queued_ms.items():
@@ -32,6 +32,6 @@ def deliveries(history: History, trace: Sequence[Event]) -> Iterator[Delivery]:
         yield Delivery(
             history.name(request),
             undelivered=message is None or message.status == "sent",
-            notice_ms=first((each.handed_ms for each in recipients), since_ms),
-            receipt_ms=first(receipts_ms, since_ms),
+            notice_ms=first_delay_ms((each.handed_ms for each in recipients), since_ms),
+            receipt_ms=first_delay_ms(receipts_ms, since_ms),
         )

@@ -20,7 +20,7 @@ from sim.kernel.trace import Event
 from sim.scenario.model import Scenario
 from sim.scenario.values import time_text
 from sim.service import events
-from sim.service.events import SERVICE, TRANSPORT, PacketEnded, TroubleChanged
+from sim.service.events import SERVICE, TRANSPORT, PacketEnded, Trouble, TroubleChanged
 from sim.service.history.conversations import Recipient
 from sim.service.history.follow import History
 from sim.service.requests import BUSY, SendMessage
@@ -33,7 +33,10 @@ _STATUSES = {
     events.PacketStatus.ARRIVED: TransferStatus.ARRIVED,
     events.PacketStatus.REPEATED: TransferStatus.REPEATED,
 }
-_BANDS: dict[str, Literal["down", "cut", "hindered"]] = {"down": "down", "offline": "cut"}
+_BANDS: dict[Trouble, Literal["down", "cut", "hindered"]] = {
+    Trouble.DOWN: "down",
+    Trouble.OFFLINE: "cut",
+}
 _HEADINGS = ("Recipient", "Handoff accepted", "Delivered receipt", "Read receipt", "Has reached")
 _ASSUMPTIONS = (
     "Devices and the service share one true clock.",
@@ -90,7 +93,7 @@ def _is_turned_away(packet: events.AnswerPacket | events.HandoffAnswerPacket) ->
 
 
 def _bands(trace: Sequence[Event]) -> Iterator[Band]:
-    begun: dict[tuple[str, str, str], tuple[TroubleChanged, Moment]] = {}
+    begun: dict[tuple[str, Trouble, str], tuple[TroubleChanged, Moment]] = {}
     for index, event in enumerate(trace):
         if isinstance(event, TroubleChanged):
             moment, key = Moment(event.at_ms, index), (event.place, event.trouble, event.account)
@@ -103,21 +106,21 @@ def _bands(trace: Sequence[Event]) -> Iterator[Band]:
 
 def _band(event: TroubleChanged, since: Moment, until: Moment | None) -> Band:
     kind = _BANDS.get(event.trouble, "hindered")
-    word = event.trouble + " handoffs" * bool(event.account)
+    word = f"{event.trouble} handoffs" if event.account else str(event.trouble)
     return Band(kind, (event.place,), since, until, trouble_text(event), word)
 
 
 def _messages(history: History) -> Iterator[Message]:
     conversations = history.service.conversations.values()
     messages = {message.request: message for each in conversations for message in each.messages}
-    held = {
+    queued = {
         entry.request: entry
         for outbox in history.outboxes.values()
         for entry in outbox.entries.values()
     }
     for request, name in history.names.items():
         message = messages.get(request)
-        entry = held.get(request) if type(request) is SendMessage else None
+        entry = queued.get(request) if type(request) is SendMessage else None
         state = entry.state if entry else message.status if message else None
         summary = f"from {quoted(request.account)} in {quoted(request.conversation)}: "
         summary += state.capitalize() if state else "never stored"

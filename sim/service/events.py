@@ -1,6 +1,6 @@
 """What a run of the service protocol leaves in its trace."""
 
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import TYPE_CHECKING, Literal
 
 import attrs
@@ -14,12 +14,17 @@ if TYPE_CHECKING:
 SERVICE, TRANSPORT = "service", "transport"
 SCRIPT, AUDIT = "", "@audit"  # callers that are not devices
 
-Trouble = Literal["offline", "down", "busy", "declining"]
+
+class Trouble(StrEnum):
+    OFFLINE = "offline"  # a device
+    DOWN = "down"  # a device or the service
+    BUSY = "busy"  # the service
+    DECLINING = "declining"  # the transport
 
 
 @attrs.define
 class MessageNamed(Event):
-    """A step has made a message."""
+    """A step has made a message, and may have given it a label."""
 
     label: str | None
     request: AnyRequest
@@ -50,6 +55,7 @@ class HandoffPacket:
 
     account: str
     handoffs: tuple["Handoff", ...]
+    has_first_try: bool  # Settling waits for first tries, but for retries only if they can succeed.
 
 
 @attrs.define
@@ -133,13 +139,15 @@ class RetryOrDiscard:
     key: str
 
 
-OutboxCall = (
-    Queue
-    | StartAttempts
-    | FinishAttempt
-    | RetryOrDiscard
-    | Literal["list", "disconnect", "reconnect"]
-)
+class PlainCall(Enum):
+    """The calls to an outbox that take no arguments."""
+
+    LIST = auto()
+    DISCONNECT = auto()
+    RECONNECT = auto()
+
+
+OutboxCall = Queue | StartAttempts | FinishAttempt | RetryOrDiscard | PlainCall
 
 
 @attrs.define

@@ -40,7 +40,7 @@ class Narrator:
         yield from (trouble_text(each) for each in self._troubles.values() if each.began)
         for device, outbox in history.outboxes.items():
             yield f"outbox of {printable(device)}:" + " empty" * (not outbox.entries)
-            yield from _few([self._entry_text(entry) for entry in outbox.entries.values()])
+            yield from _newest_lines([self._entry_text(entry) for entry in outbox.entries.values()])
         for name, conversation in history.service.conversations.items():
             unread = (
                 f"{each} ({min(conversation.unread(each), UNREAD_CAP)} unread)"
@@ -48,7 +48,7 @@ class Narrator:
             )
             yield f"{quoted(name)}: {joined(unread) or 'no members'}"
             headlines = [f"{each.code} {self._headline(each)}" for each in conversation.messages]
-            yield from _few(headlines)
+            yield from _newest_lines(headlines)
 
     def why(self, message: str) -> Iterator[str]:
         request = [each for each, name in self._history.names.items() if name == message][-1]
@@ -75,13 +75,15 @@ class Narrator:
         yield f"{self._headline(message)}. {status_reason(message)}"
         for account, recipient in message.recipients.items():
             left = ", has left but still counts" * (account not in conversation.members)
-            yield f"  {printable(account)}: {_stamps(recipient)}{left}"
+            yield f"  {printable(account)}: {_times_text(recipient)}{left}"
         for account in sorted(conversation.members - {message.sender, *message.recipients}):
             yield f"  {printable(account)}: joined later, so does not count"
 
     def _entry_text(self, entry: EntryModel) -> str:
         name = self._history.name(entry.request)
-        return f"{name}: {entry.state.capitalize()}, {entry.attempts} of {ATTEMPTS_MAX} tries"
+        return (
+            f"{name}: {entry.state.capitalize()}, {entry.attempts} of {ATTEMPTS_MAX} attempts used"
+        )
 
     def _headline(self, message: MessageModel) -> str:
         name, bundle = self._history.name(message), message.folded_into
@@ -97,16 +99,17 @@ def _sentence(line: StoryLine) -> str:
     return f"{line.kind.value}: {line.text}" if line.kind and line.kind in STATES else line.text
 
 
-def _stamps(recipient: Recipient) -> str:
-    stamps = {
+def _times_text(recipient: Recipient) -> str:
+    times_ms = {
         "handoff accepted": recipient.handed_ms,
         "delivered receipt": recipient.delivered_ms,
         "read receipt": recipient.read_ms,
     }
-    return ", ".join(f"{what} at {time_text(ms)}" for what, ms in stamps.items() if ms) or "nothing"
+    reached = (f"{what} at {time_text(ms)}" for what, ms in times_ms.items() if ms)
+    return ", ".join(reached) or "nothing"
 
 
-def _few(lines: Sequence[str]) -> Iterator[str]:
+def _newest_lines(lines: Sequence[str]) -> Iterator[str]:
     if len(lines) > _SHOWN_MAX:
         yield f"  ({len(lines) - _SHOWN_MAX:,} older ones)"
     yield from (f"  {line}" for line in lines[-_SHOWN_MAX:])

@@ -1,6 +1,6 @@
 """What can be asked of the service, as plain values. Each request names its answer's type."""
 
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Generic, Literal, TypeAlias, TypeVar
 
 import attrs
 
@@ -21,10 +21,11 @@ class Request(Generic[A_co]):
 
     @property
     def reader(self) -> str:
+        """The account whose conversations are asked for."""
         return self.viewing or self.account
 
 
-AnyRequest: TypeAlias = Request[Any]
+AnyRequest: TypeAlias = Request[object]
 
 
 @attrs.frozen
@@ -38,7 +39,7 @@ class SendMessage(Request["Message"]):
 class ImportBacklog(Request["Message"]):
     """Write many Delivered messages straight into the database. The answer is the newest."""
 
-    key: str  # tells one backlog from another
+    key: str  # makes two backlogs of one size unequal
     count: int
 
 
@@ -98,6 +99,7 @@ class GetFeed(Request[tuple["Event", ...]]):
 
 FETCHES = (GetMessage, GetReceipts, GetHistory, GetSummary, GetFeed)
 IMPORTED_BODY = "imported"
+PAGE_MAX = 1000
 
 
 @attrs.frozen

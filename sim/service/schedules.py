@@ -23,14 +23,14 @@ from sim.service.events import (
 )
 from sim.service.verbs import conditions, writing
 from sim.service.verbs.base import CallVerb
-from sim.service.verbs.schedule import CrashAndStart, Duplicate, Land, OnOnePacket, request_in
+from sim.service.verbs.schedule import CrashAndStart, Duplicate, Land, PacketVerb, request_in
 from sim.service.world import World
 
 
 def bounds() -> tuple[str, ...]:
     return (
-        "A fault is a repeated packet, one that is still on its way when a timer fires, or a crash "
-        "of a device or of the service with a restart at once.",
+        "A fault is a repeated packet, a packet that is still on its way when a timer fires, or a "
+        "crash and immediate restart of a device or the service.",
         "Packets arrive one at a time between steps, in any order. A `settle` lands them all. A "
         "call that the script waits for is one step, so only `wait: false` lets calls overtake.",
         "Not varied: the seed, and the last fetches of the ending. No crash falls inside a "
@@ -75,11 +75,13 @@ class ServiceChooser:
         return Step(named if nth == 1 else attrs.evolve(named, nth=nth))
 
     def next_step(self, step: Step) -> NextStep | None:
-        """Time passes from one timer to the next. Each packet that then turns late is a fault."""
+        """Time passes from one timer to the next. Each packet still waiting then is a fault."""
         verb, self._place = step.verb, None
         if not isinstance(verb, Wait | Settle):
             return NextStep(step)
-        waiting = [each for each in self._network.on_its_way() if not each.receiver.stopped]
+        waiting = [
+            each for each in self._network.waiting_packets.values() if not each.receiver.stopped
+        ]
         turning_late, due_in_ms = sum(not each.is_late for each in waiting), self._due_in_ms()
         if isinstance(verb, Wait):
             if due_in_ms is None or due_in_ms > verb.time:
@@ -96,7 +98,9 @@ class ServiceChooser:
         due_ms = [
             node.timer_ms for node in (world.server, *world.devices.values()) if node.timer_ms
         ]
-        due_ms += [ms for device in world.devices.values() for ms in device.call_deadlines_ms]
+        due_ms += [
+            ms for device in world.devices.values() for ms in device.call_deadlines_ms.values()
+        ]
         return Duration(min(due_ms) - world.kernel.now_ms) if due_ms else None
 
     def healing_steps(self) -> list[Step]:
@@ -115,7 +119,7 @@ class ServiceChooser:
     def effect(self, step: Step) -> Effect:
         verb, scope = step.verb, self._world.scope
         places: list[str] | None = None
-        if isinstance(verb, OnOnePacket | CrashAndStart):
+        if isinstance(verb, PacketVerb | CrashAndStart):
             places = None if self._place is None else [self._place]
         elif isinstance(verb, writing.Send):
             places = scope.link_ends(verb.by)
@@ -133,16 +137,16 @@ class ServiceChooser:
         return ()
 
 
-def _move(verb: type[OnOnePacket], held: HeldPacket) -> Move:
-    key, is_fault = (verb, held.number), verb.again
+def _move(verb: type[PacketVerb], held: HeldPacket) -> Move:
+    key, is_fault = (verb, held.number), verb.is_repeat
     if held.target != TRANSPORT:
         return Move(key, held.target, is_fault)
-    # The transport remembers nothing and has no clock, so each packet has it to itself.
+    # The transport remembers nothing and has no clock, so its packets do not affect each other.
     return Move(key, f"{TRANSPORT}/{held.number}", is_fault, unnoticed="its answer")
 
 
 def _copy_can_matter(held: HeldPacket) -> bool:
-    """Copies of other calls, and of their answers, never reach the library."""
+    """Only copies of sends, their answers, single receipts and handoffs reach the library."""
     request = request_in(held)
     if type(request) is requests.MarkOne:
         return type(held.packet) is not AnswerPacket

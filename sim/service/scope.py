@@ -16,32 +16,32 @@ class ScriptScope:
         self.setup = setup
         self.devices = {account: setup.devices(account) for account in setup.accounts}
         self.down: set[str] = set()
-        self.labels: dict[str, str] = {}  # label -> the device that made the message
+        self.labels: dict[str, str] = {}  # by label: the device that made the message
         self.expects = False  # whether the step being applied has an `expect`
         self._sent_chars = 0
         self._imported = 0
 
     def apply(self, step: Step) -> None:
         if isinstance(step.expect, tuple):
-            self.check_labels(step.expect)
+            self.require_labels(step.expect)
         elif isinstance(step.expect, dict):
-            self.check_labels([step.expect.get("last_read_message_id")])
+            self.require_labels([step.expect.get("last_read_message_id")])
         self.expects = step.expect is not None
         step.verb.check(self)
 
-    def account(self, name: str) -> str:
+    def require_account(self, name: str) -> str:
         if name not in self.devices:
             raise unknown("account", name, self.devices)
         return name
 
-    def conversation(self, name: str) -> str:
+    def require_conversation(self, name: str) -> str:
         if name not in self.setup.conversations:
             raise unknown("conversation", name, self.setup.conversations)
         return name
 
     def devices_named(self, name: str) -> tuple[str, ...]:
         """One device, or all of an account's."""
-        devices = self.devices[self.account(account_of(name))]
+        devices = self.devices[self.require_account(account_of(name))]
         if name in self.devices:
             return devices
         if name not in devices:
@@ -55,6 +55,7 @@ class ScriptScope:
         return origin if origin in devices else devices[0]
 
     def node(self, name: str) -> str:
+        """The service, or one device."""
         if name != SERVICE and account_of(name) not in self.devices:
             raise unknown("device", name, [SERVICE, *self.devices])
         return name if name == SERVICE else self.device(name)
@@ -67,17 +68,17 @@ class ScriptScope:
             raise unknown("device", name, [SERVICE, TRANSPORT, *self.devices])
         return list(self.devices_named(name))
 
-    def running(self, node: str) -> str:
+    def require_running(self, node: str) -> str:
         if node in self.down:
             raise BadScenario(f"{quoted(node)} is not running. Did you mean to start it first?")
         return node
 
-    def check_accounts(self, names: Iterable[str | None]) -> None:
+    def require_accounts(self, names: Iterable[str | None]) -> None:
         for name in names:
             if name is not None:
-                self.account(name)
+                self.require_account(name)
 
-    def check_labels(self, labels: Iterable[str | None]) -> None:
+    def require_labels(self, labels: Iterable[str | None]) -> None:
         for label in labels:
             if label is not None and label not in self.labels:
                 raise unknown("label", label, self.labels)

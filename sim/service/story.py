@@ -9,10 +9,9 @@ from sim.drawing import Kind
 from sim.kernel.trace import Event
 from sim.scenario.model import Scenario
 from sim.service import events, requests
-from sim.service.events import AUDIT, SERVICE, PacketEnded, PacketStatus, request_of
+from sim.service.events import AUDIT, SERVICE, PacketEnded, PacketStatus, Trouble, request_of
 from sim.service.history.follow import History
 from sim.service.history.outbox import Change, EntryChange
-from sim.service.history.refusals import Reason
 from sim.service.history.service import StateChange
 from sim.service.history.subjects import AnyExchange, Exchange, OutboxSnapshot, StartedAttempt
 from sim.service.requests import AnyRequest, Refusal
@@ -23,14 +22,14 @@ if TYPE_CHECKING:
     from messages.service import BulkAnswer, Message, Summary
 
 _TROUBLES = {  # by the trouble, and whether it begins
-    ("offline", True): (Kind.FAULT, "goes offline"),
-    ("offline", False): (Kind.HEAL, "is back online"),
-    ("down", True): (Kind.CRASH, "crashes"),
-    ("down", False): (Kind.START, "starts again from its database"),
-    ("busy", True): (Kind.FAULT, "becomes busy"),
-    ("busy", False): (Kind.HEAL, "takes requests again"),
-    ("declining", True): (Kind.FAULT, "begins to decline handoffs for {}"),
-    ("declining", False): (Kind.HEAL, "accepts handoffs for {} again"),
+    (Trouble.OFFLINE, True): (Kind.FAULT, "goes offline"),
+    (Trouble.OFFLINE, False): (Kind.HEAL, "is back online"),
+    (Trouble.DOWN, True): (Kind.CRASH, "crashes"),
+    (Trouble.DOWN, False): (Kind.START, "starts again from its database"),
+    (Trouble.BUSY, True): (Kind.FAULT, "becomes busy"),
+    (Trouble.BUSY, False): (Kind.HEAL, "takes requests again"),
+    (Trouble.DECLINING, True): (Kind.FAULT, "begins to decline handoffs for {}"),
+    (Trouble.DECLINING, False): (Kind.HEAL, "accepts handoffs for {} again"),
 }
 _CHANGES = {
     Change.QUEUED: (Kind.WAITING, "{} is queued"),
@@ -75,8 +74,8 @@ class Story:
         return self._lines
 
     def _on_topic(self, topic: Topic, subject: object) -> None:
-        if isinstance(topic, Reason):  # The subject has been shown under its class already.
-            return
+        if topic is not type(subject) and not isinstance(topic, Change):
+            return  # Most subjects are emitted under several topics, and are told only once.
         history = self.history
         match subject:
             case events.TroubleChanged(place=place):
@@ -93,14 +92,14 @@ class Story:
                 self._add(outbox.device, None, f"{name} is due for attempt {attempt.number}", name)
             case OutboxSnapshot(seen=event):
                 self._outbox_called(event)
-            case StateChange(message=message) if message.has_name:
+            case StateChange(message=message) if message.has_label:
                 name = history.name(message)
                 text = f"{name} is stored as {message.code} in {quoted(message.conversation)}"
                 if subject.before != "waiting":
                     reason = status_reason(message)
                     text = f"{name}, as {reason[0].lower()}{reason[1:]}"
                 self._add(SERVICE, Kind(message.status.capitalize()), text, name)
-            case Exchange() if topic is Exchange and subject.caller != AUDIT:
+            case Exchange() if subject.caller != AUDIT:
                 self._served(subject)
 
     def _outbox_called(self, event: events.OutboxCalled) -> None:
@@ -124,13 +123,13 @@ class Story:
             kind, text = Kind.CALL, "changes nothing"
         elif isinstance(request, requests.MarkUpTo):
             updated = cast("BulkAnswer", exchange.answer)["updated"]
-            kind, text = _symbol(request), f"marks {updated:,}"
+            kind, text = _mark_kind(request), f"marks {updated:,}"
         elif isinstance(request, requests.SendMessage):
             return
         else:
-            kind, text = _symbol(request), "is recorded"
+            kind, text = _mark_kind(request), "is recorded"
         text = f"{request_text(history, request)} {text}"
-        marked = frozenset(history.name(each) for each in exchange.effect.marked if each.has_name)
+        marked = frozenset(history.name(each) for each in exchange.effect.marked if each.has_label)
         line = StoryLine(history.now_ms, SERVICE, kind, text, self._about(request), marked=marked)
         self._lines.append(line)
 
@@ -182,7 +181,7 @@ class Story:
         self._lines.append(StoryLine(self.history.now_ms, place, kind, text, message, routine))
 
 
-def _symbol(request: AnyRequest) -> Kind:
+def _mark_kind(request: AnyRequest) -> Kind:
     if isinstance(request, requests.MarkOne | requests.MarkUpTo) and request.kind == "read":
         return Kind.OPENED
     return Kind.REMOVED if isinstance(request, requests.DeleteMessage) else Kind.CALL

@@ -23,7 +23,7 @@ def when(at_ms: int | None) -> str:
 
 
 def differences(expected: Mapping[str, str], seen: Mapping[str, str]) -> tuple[str, str]:
-    """Two descriptions of one thing, each cut down to the fields in which they differ."""
+    """The expected and the seen fields as two texts, with only the fields that differ."""
     fields = [each for each in {**expected, **seen} if expected.get(each) != seen.get(each)]
     one, other = (
         "; ".join(f"{field}: {side.get(field, 'absent')}" for field in fields)
@@ -100,8 +100,8 @@ def status_reason(message: MessageModel) -> str:
         return (
             f"No handoff is accepted for {no_handoff}, and no receipt has come from {no_receipt}."
         )
-    done = "recipient has sent a receipt" if no_handoff else "handoff is accepted"
-    return f"Every {done}, but no read receipt has come from {no_read}."
+    done = "Every recipient has sent a receipt" if no_handoff else "Every handoff is accepted"
+    return f"{done}, but no read receipt has come from {no_read}."
 
 
 def trouble_text(event: TroubleChanged) -> str:

@@ -7,7 +7,8 @@ from typing import TypeVar
 from sim.kernel.scheduler import Kernel
 from sim.scenario.model import NO_REPLY, Link, Reply, Scenario, Settle, Step
 from sim.service.actors.device import Device
-from sim.service.actors.network import Network, Node
+from sim.service.actors.network import Network
+from sim.service.actors.node import Node
 from sim.service.actors.server import Server, Transport
 from sim.service.audit import audit
 from sim.service.events import SERVICE, TRANSPORT, MessageNamed
@@ -29,7 +30,7 @@ class World:
             for names in self.scope.devices.values()
             for name in names
         }
-        self.requests: dict[str, AnyRequest] = {}  # that made each label's latest message
+        self.requests: dict[str, AnyRequest] = {}  # by label: what made its latest message
         self.cursors = dict.fromkeys(self.scope.devices, 0)  # by account, for the `feed` step
         self._labels: dict[AnyRequest, str] = {}
         self._nodes: tuple[Server | Device, ...] = (self.server, *self.devices.values())
@@ -52,11 +53,12 @@ class World:
     async def settle(self) -> Reply:
         """Wait for what is on the link, and for every retry that can succeed."""
         await self.kernel.settle()
-        while not self.is_at_rest():
-            if waiting := self.network.on_its_way():
-                self.network.land(waiting[0])
+        waiting = self.network.waiting_packets
+        while waiting or self.retry_can_succeed():
+            if waiting:
+                self.network.land(next(iter(waiting.values())))
             else:
-                await self.network.until(lambda: self.is_at_rest() or self._waits_for_a_step())
+                await self.network.until(lambda: bool(waiting) or not self.retry_can_succeed())
             await self.kernel.settle()
         if self.network.is_manual:
             await self.kernel.sleep(self.network.delay_max_ms)
@@ -82,7 +84,7 @@ class World:
     def wake_server(self) -> None:
         """Have the server try its handoffs again, since they may now be able to succeed."""
         if self.server.timer_ms is not None:
-            self.server.soon(self.server.on_timer)
+            self.server.schedule(self.server.on_timer)
 
     def node(self, name: str) -> Node:
         name = self.scope.node(name)
@@ -91,10 +93,10 @@ class World:
     def device(self, by: str, label: str | None = None) -> Device:
         return self.devices[self.scope.device(by, label)]
 
-    async def run(self, node: Node, job: Callable[..., T], *args: object) -> T:
+    async def run_on(self, node: Node, job: Callable[..., T], *args: object) -> T:
         """Have the node's own task do something now."""
         results: list[T] = []
-        node.soon(lambda: results.append(job(*args)))
+        node.schedule(lambda: results.append(job(*args)))
         await self.kernel.sleep(0)
         return results[0]
 
@@ -104,7 +106,7 @@ class World:
         """Without `wait`, the answer is None unless it comes at once."""
         call = device.start_call(request, is_awaited=wait)
         await self.network.until(lambda: call.answer is not None or not wait)
-        if wait and self.network.is_manual:  # There the round trip has taken no time yet.
+        if wait and self.network.is_manual:  # On such a link the round trip took no time.
             await self.kernel.sleep(2 * self.network.delay_max_ms)
         return call.answer
 
@@ -113,37 +115,31 @@ class World:
 
     def name_message(self, label: str | None, request: AnyRequest) -> None:
         self.kernel.trace.append(MessageNamed(self.kernel.now_ms, label, request))
-        self.label(label, request)
+        self.assign_label(label, request)
 
-    def label(self, label: str | None, request: AnyRequest) -> None:
+    def assign_label(self, label: str | None, request: AnyRequest) -> None:
         if label is not None:
             self.requests[label] = request
             self._labels.setdefault(request, label)
 
     def code_of(self, label: str, conversation: str) -> str:
-        """The message's code there. If it has none yet, a code that no message will have."""
+        """The message's code there. If it has none there, a code that no message will have."""
         request = self.requests[label]
         code = self.server.codes.get(request) if request.conversation == conversation else None
         return code or f"zzzzz{list(self.requests).index(label)}"
 
     def label_of(self, conversation: str, code: str) -> str:
         """A message without a label shows as its conversation and code."""
-        request = self.server.origins.get((conversation, code))
+        request = self.server.requests_by_code.get((conversation, code))
         return (request and self._labels.get(request)) or f"{conversation}/{code}"
 
     def retry_can_succeed(self) -> bool:
         return any(node.retry_can_succeed for node in self._nodes)
 
-    def is_at_rest(self) -> bool:
-        return not (self.retry_can_succeed() or self._waits_for_a_step())
-
-    def _waits_for_a_step(self) -> bool:
-        return self.network.is_manual and bool(self.network.on_its_way())
-
 
 def _close(nodes: Iterable[Node]) -> None:
     for node in nodes:
         if isinstance(node, Server | Device) and node.db:
-            node.db.give_back()
+            node.db.release()
         # A node and the kernel refer to each other, which would keep the trace until a collection.
         vars(node).clear()

@@ -1,4 +1,4 @@
-"""Backlogs, written straight into the service's tables. No other part of `sim` knows those.
+"""Backlogs, written straight into the service's tables, which no other part of `sim` knows.
 
 Sending and handing off enough messages to reach a cap would take a hundred times as long as an
 ordinary run.
@@ -6,43 +6,52 @@ ordinary run.
 
 import functools
 
+import attrs
+
 from messages.service import schema
 from sim.service.actors.database import Database
 from sim.service.requests import IMPORTED_BODY, ImportBacklog
 
-# Generated runs begin with a backlog near a cap. Most of such a one is copied, page by page, from
-# a database that has it already.
+# Some generated runs begin with a backlog near a cap. To save time, most of its messages are copied
+# from a cached database that holds this many.
 _COPIED_SIZES = (4990, 990)
+
+
+@attrs.frozen
+class _Template:
+    """What all the messages of a backlog have in common."""
+
+    conversation: str
+    sender: str
+    recipients: tuple[str, ...]
+    sent_ms: int
 
 
 def import_backlog(db: Database, request: ImportBacklog, now_ms: int) -> None:
     """Append Delivered messages that have no feed events."""
     query = "SELECT account FROM members WHERE conversation = ? AND account != ?"
     others = tuple(each for (each,) in db.execute(query, (request.conversation, request.account)))
-    shape = request.conversation, request.account, others, now_ms
+    template = _Template(request.conversation, request.account, others, now_ms)
     copied = next((size for size in _COPIED_SIZES if size <= request.count), 0)
     if copied and not db.execute("SELECT 1 FROM messages LIMIT 1").fetchone():
         kept = [(table, row) for table in db.tables for row in db.execute(f"SELECT * FROM {table}")]
-        _prebuilt(*shape, copied).backup(db)
+        _cached_backlog(template, copied).backup(db)
         for table, row in kept:
             db.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * len(row))})", row)
     else:
         copied = 0
-    _append(db, *shape, request.count - copied)
+    _append(db, template, request.count - copied)
 
 
 @functools.lru_cache(maxsize=16)
-def _prebuilt(
-    conversation: str, sender: str, others: tuple[str, ...], now_ms: int, count: int
-) -> Database:
+def _cached_backlog(template: _Template, count: int) -> Database:
     db = Database(schema.SERVICE)
-    _append(db, conversation, sender, others, now_ms, count)
+    _append(db, template, count)
     return db
 
 
-def _append(
-    db: Database, conversation: str, sender: str, others: tuple[str, ...], now_ms: int, count: int
-) -> None:
+def _append(db: Database, template: _Template, count: int) -> None:
+    conversation, sender, now_ms = template.conversation, template.sender, template.sent_ms
     query = "SELECT coalesce(max(seq) + 1, 0) FROM messages WHERE conversation = ?"
     (first,) = db.execute(query, (conversation,)).fetchone()
     seqs = "WITH RECURSIVE seqs (seq) AS (SELECT ? UNION ALL SELECT seq + 1 FROM seqs LIMIT ?)"
@@ -55,5 +64,5 @@ def _append(
         db.executemany(
             "INSERT INTO recipients (conversation, seq, account, handed_at_ms)"
             f" {seqs} SELECT ?, seq, ?, ? FROM seqs",
-            [(first, count, conversation, account, now_ms) for account in others],
+            [(first, count, conversation, account, now_ms) for account in template.recipients],
         )

@@ -8,11 +8,12 @@ from messages.service.store import prepare
 
 
 class Database(sqlite3.Connection):
-    """Reused between runs, since making tables and compiling SQL takes longer than most runs."""
+    """Runs reuse these, since making tables and compiling SQL takes longer than most runs."""
 
     def __init__(self, format: Format) -> None:
         super().__init__(":memory:", check_same_thread=False, cached_statements=256)
         self.execute("PRAGMA page_size = 1024")  # Each write copies whole pages, and rows are few.
+        self.execute("PRAGMA secure_delete = OFF")  # Some builds of SQLite wipe each freed page.
         prepare(self, format)
         self._format = format
         query = "SELECT name FROM sqlite_master WHERE type = 'table'"
@@ -20,14 +21,15 @@ class Database(sqlite3.Connection):
         self._changes_seen = 0
 
     @classmethod
-    def take(cls, format: Format) -> "Database":
+    def acquire(cls, format: Format) -> "Database":
         """An empty database, for one run."""
         try:
             return _spare[format.name].pop()
         except IndexError:
             return cls(format)
 
-    def give_back(self) -> None:
+    def release(self) -> None:
+        """Empty it, and keep it for a later run."""
         self.rollback()
         with self:
             for table in self.tables:

@@ -1,9 +1,9 @@
 """A device: it drives its outbox, and repeats each call until it is answered."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from random import Random
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 import attrs
 
@@ -19,8 +19,9 @@ from messages.service import (
     schema,
 )
 from sim.service.actors.database import Database
-from sim.service.actors.network import Network, Node
-from sim.service.actors.server import PAGE, Server, refusal_of
+from sim.service.actors.network import Network
+from sim.service.actors.node import Node
+from sim.service.actors.server import Server, refusal_of
 from sim.service.events import (
     AnswerPacket,
     CallAbandoned,
@@ -28,15 +29,18 @@ from sim.service.events import (
     MessageNamed,
     OutboxCall,
     OutboxCalled,
+    PlainCall,
     Queue,
     RequestPacket,
     RetryOrDiscard,
     StartAttempts,
+    Trouble,
     request_of,
 )
 from sim.service.requests import (
     BUSY,
     OFFLINE,
+    PAGE_MAX,
     UNREACHABLE,
     AnyRequest,
     Refusal,
@@ -45,7 +49,7 @@ from sim.service.requests import (
 )
 from sim.service.setup import account_of
 
-NO_KEY = "never queued"
+NO_KEY = "never queued"  # stands for the key of a message that is not in the outbox
 _TIMEOUT_MARGIN_MS = 200  # beyond the link's longest round trip
 _ALWAYS_LISTED_MAX = 32  # entries
 
@@ -57,7 +61,6 @@ class Call(Generic[A]):
     request: Request[A]
     is_awaited: bool  # by the script
     answer: A | Refusal | None = None  # None: there is none yet
-    deadline_ms: int = 0  # when it is made again
 
 
 class Device(Node):
@@ -65,11 +68,9 @@ class Device(Node):
         super().__init__(network, name)
         self.account = account_of(name)
         self.db: Database | None = None  # None until the outbox is first needed
-        self._unanswered: set[Call[Any]] = set()
+        self.call_deadlines_ms: dict[object, int] = {}  # when each unanswered call is made again
         self._server = server
-        self._open_outbox: Outbox | None = None
-        self._random: Random | None = None
-        self._last_deadline_ms = 0
+        self._latest_attempt_deadline_ms = 0
         self._listings_to_skip = 0
         self.is_listed = True  # whether the trace shows the outbox as it is now
 
@@ -79,25 +80,21 @@ class Device(Node):
         return self.online and server.running and self.network.connects(self.name, server.name)
 
     @property
-    def call_deadlines_ms(self) -> list[int]:
-        return [call.deadline_ms for call in self._unanswered]
-
-    @property
     def retry_can_succeed(self) -> bool:
-        pending = self.timer_ms is not None or bool(self._unanswered)
+        pending = self.timer_ms is not None or bool(self.call_deadlines_ms)
         return pending and self._reaches_server and not self._server.busy
 
     def set_online(self, online: bool) -> None:
         if online != self.online:
             self.online = online
-            self.report("offline", not online)
+            self.record_trouble(Trouble.OFFLINE, began=not online)
             if self.db:
-                self.soon(self._reconnect if online else self._disconnect)
+                self.schedule(self._reconnect if online else self._disconnect)
 
     def crash(self) -> None:
         super().crash()
-        self._unanswered.clear()
-        self._open_outbox = None
+        self.call_deadlines_ms.clear()
+        vars(self).pop("_outbox", None)  # The next run opens it again.
 
     def on_restart(self) -> None:
         if self.db:
@@ -109,9 +106,10 @@ class Device(Node):
     def list_outbox(self) -> None:
         """Put the whole outbox in the trace."""
         self._listings_to_skip = 0
-        self._record("list")
+        self._record(PlainCall.LIST)
 
     def entry(self, request: AnyRequest) -> Entry | None:
+        """The outbox's entry for this very request, not for another under the same key."""
         if not self.db or type(request) is not SendMessage:
             return None
         entry = self._outbox.entry(request.key)
@@ -141,48 +139,50 @@ class Device(Node):
         return refusal
 
     def on_timer(self) -> None:
-        attempts = self._outbox.start_attempts(limit=PAGE)
+        attempts = self._outbox.start_attempts(limit=PAGE_MAX)
         for attempt in attempts if self.online else ():
-            self._last_deadline_ms = max(self._last_deadline_ms, attempt.deadline_ms)
+            self._latest_attempt_deadline_ms = max(
+                self._latest_attempt_deadline_ms, attempt.deadline_ms
+            )
         self._record(StartAttempts(attempts))
         for attempt in attempts:
             if self.online:
                 request = request_of(attempt.request)
                 respond = partial(self._server.respond, self.name, request)
-                self._exchange(request, respond, partial(self._finish, attempt))
+                self._exchange(request, respond, partial(self._finish_attempt, attempt))
             else:
-                self._finish(attempt, OFFLINE)
+                self._finish_attempt(attempt, OFFLINE)
 
     def start_call(self, request: Request[A], *, is_awaited: bool) -> Call[A]:
         """Put the request on the link. The device's task takes the answer, or tries again."""
         call = Call(request, is_awaited)
-        self._unanswered.add(call)
-        self._try(call)
+        self.call_deadlines_ms[call] = self.kernel.now_ms
+        self._send_call(call)
         return call
 
-    def _try(self, call: Call[A]) -> None:
-        if call not in self._unanswered:
+    def _send_call(self, call: Call[A]) -> None:
+        if call not in self.call_deadlines_ms:
             return
         if not self._reaches_server:
             refusal = UNREACHABLE if self.online else OFFLINE
             event = CallAbandoned(self.kernel.now_ms, self.name, call.request, refusal)
             self.kernel.trace.append(event)
-            self._answer(call, refusal)
+            self._take_answer(call, refusal)
             return
         respond = partial(self._server.respond_once, self.name, call.request, call)
-        self._exchange(call.request, respond, partial(self._answer, call), call)
+        self._exchange(call.request, respond, partial(self._take_answer, call), call)
         timeout_ms = 2 * self.network.delay_max_ms + _TIMEOUT_MARGIN_MS
-        call.deadline_ms = self.kernel.now_ms + timeout_ms
+        self.call_deadlines_ms[call] = self.kernel.now_ms + timeout_ms
         self.kernel.after(timeout_ms, None, self._time_out, call, awaited=False)
 
     def _time_out(self, call: Call[A]) -> None:
-        if call in self._unanswered:
+        if call in self.call_deadlines_ms:
             self.network.note_timer()
-            self.soon(self._try, call)
+            self.schedule(partial(self._send_call, call))
 
-    def _answer(self, call: Call[A], answer: A | Refusal) -> None:
-        if call in self._unanswered:
-            self._unanswered.remove(call)
+    def _take_answer(self, call: Call[A], answer: A | Refusal) -> None:
+        if call in self.call_deadlines_ms:
+            del self.call_deadlines_ms[call]
             call.answer = answer
 
     def _exchange(
@@ -199,35 +199,36 @@ class Device(Node):
             answer = respond()
             packet = AnswerPacket(request, answer)
             on_arrival = partial(on_answer, answer)
-            network.send(server, self, packet, on_arrival, actor=actor, prompt=call is not None)
+            network.send(server, self, packet, on_arrival, receiver=actor, can_be_held=call is None)
 
         is_awaited = call is not None and call.is_awaited
-        network.send(self, server, RequestPacket(request), reply, prompt=is_awaited)
+        network.send(self, server, RequestPacket(request), reply, can_be_held=not is_awaited)
 
-    def _finish(self, attempt: Attempt, answer: Message | Refusal) -> None:
+    def _finish_attempt(self, attempt: Attempt, answer: Message | Refusal) -> None:
         self._outbox.finish_attempt(attempt, _outcome(answer))
         self._record(FinishAttempt(attempt, answer))
 
     def _disconnect(self) -> None:
         self._outbox.disconnect()
-        self._record("disconnect")
+        self._record(PlainCall.DISCONNECT)
 
     def _reconnect(self) -> None:
         self._outbox.reconnect()
-        self._record("reconnect")
+        self._record(PlainCall.RECONNECT)
 
     def _record(self, call: OutboxCall, refusal: Refusal | None = None) -> None:
         now_ms, due_ms = self.kernel.now_ms, self._outbox.next_attempt_ms()
         due_now = due_ms is not None and due_ms <= now_ms
         # If something is due, another call follows in this millisecond, and is listed instead.
-        entries = None if due_now and call != "list" else self._listing()
+        entries = None if due_now and call is not PlainCall.LIST else self._listing()
         self.is_listed = entries is not None
         self.kernel.trace.append(OutboxCalled(now_ms, self.name, call, refusal, entries, due_ms))
-        slow_down = not (self.online or due_now) and now_ms >= self._last_deadline_ms
+        # Offline, and with no attempt left to time out, the timer only makes probes that fail.
+        slow_down = not (self.online or due_now) and now_ms >= self._latest_attempt_deadline_ms
         self.set_timer(due_ms, slow_down=slow_down)
 
     def _listing(self) -> tuple[Entry, ...] | None:
-        """An outbox of many entries is listed once in that many calls, to keep the cost linear."""
+        """A large outbox of N entries is listed once in N calls, to keep the cost linear."""
         if self._listings_to_skip:
             self._listings_to_skip -= 1
             return None
@@ -235,15 +236,14 @@ class Device(Node):
         self._listings_to_skip = len(entries) if len(entries) > _ALWAYS_LISTED_MAX else 0
         return entries
 
-    @property
+    @cached_property
     def _outbox(self) -> Outbox:
-        if self._open_outbox is None:
-            self.db = self.db or Database.take(schema.OUTBOX)
-            self._random = self._random or self.kernel.stream(f"outbox/{self.name}")
-            self._open_outbox = Outbox(
-                self.db, self.account, clock=lambda: self.kernel.now_ms, random=self._random
-            )
-        return self._open_outbox
+        self.db = self.db or Database.acquire(schema.OUTBOX)
+        return Outbox(self.db, self.account, clock=self.clock, random=self._random)
+
+    @cached_property
+    def _random(self) -> Random:
+        return self.kernel.stream(f"outbox/{self.name}")
 
 
 def _outcome(answer: Message | Refusal) -> Outcome:

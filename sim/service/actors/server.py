@@ -8,7 +8,8 @@ from messages.service import Handoff, Message, Refused, Send, Service, schema
 from sim.service import requests
 from sim.service.actors.backlog import import_backlog
 from sim.service.actors.database import Database
-from sim.service.actors.network import Network, Node
+from sim.service.actors.network import Network
+from sim.service.actors.node import Node
 from sim.service.events import (
     SERVICE,
     TRANSPORT,
@@ -17,11 +18,12 @@ from sim.service.events import (
     HandoffsFinished,
     HandoffsStarted,
     RequestServed,
+    Trouble,
 )
-from sim.service.requests import BUSY, AnyRequest, Refusal, Request
+from sim.service.requests import BUSY, PAGE_MAX, AnyRequest, Refusal, Request
 from sim.service.setup import Setup
 
-PAGE = 1000
+_MAKES_A_MESSAGE = (requests.SendMessage, requests.ImportBacklog)
 
 A = TypeVar("A")
 
@@ -33,13 +35,13 @@ class Transport(Node):
 
     def set_accepting(self, account: str, accepting: bool) -> None:
         if accepting == (account in self.declining):
-            self.declining ^= {account}
-            self.report("declining", not accepting, account)
+            (self.declining.remove if accepting else self.declining.add)(account)
+            self.record_trouble(Trouble.DECLINING, began=not accepting, account=account)
 
-    def on_handoffs(self, server: "Server", offered: HandoffPacket, awaited: bool) -> None:
+    def on_handoffs(self, server: "Server", offered: HandoffPacket) -> None:
         packet = HandoffAnswerPacket(offered, offered.account not in self.declining)
         on_arrival = partial(server.on_handoff_answer, packet)
-        self.network.send(self, server, packet, on_arrival, awaited=awaited)
+        self.network.send(self, server, packet, on_arrival, awaited=offered.has_first_try)
 
 
 class Server(Node):
@@ -47,13 +49,14 @@ class Server(Node):
         super().__init__(network, SERVICE)
         self.busy = False
         self.codes: dict[AnyRequest, str] = {}  # of the message that each request stored
-        self.origins: dict[tuple[str, str], AnyRequest] = {}  # the reverse: by conversation, code
-        self.db = Database.take(schema.SERVICE)
+        self.requests_by_code: dict[tuple[str, str], AnyRequest] = {}  # by conversation and code
+        self.db = Database.acquire(schema.SERVICE)
         self._transport = transport
-        self._service = Service(self.db, clock=self._now_ms)
+        self._service = Service(self.db, clock=self.clock)
         self._answers: dict[object, object] = {}  # by call
         self._unaccepted: defaultdict[str, set[int]] = defaultdict(set)  # event ids, by account
-        for name in sorted(setup.accounts, key=lambda each: len(setup.custodians(each))):
+        custodians_first = sorted(setup.accounts, key=lambda each: len(setup.custodians(each)))
+        for name in custodians_first:
             self._service.add_account(name, custodian=setup.accounts[name].custodian)
         for name in setup.conversations:
             self._service.create_conversation(name, setup.members(name), group=setup.is_group(name))
@@ -65,11 +68,11 @@ class Server(Node):
     def set_busy(self, busy: bool) -> None:
         if busy != self.busy:
             self.busy = busy
-            self.report("busy", busy)
+            self.record_trouble(Trouble.BUSY, began=busy)
 
     def on_restart(self) -> None:
         self.db.rollback()
-        self._service = Service(self.db, clock=self._now_ms)
+        self._service = Service(self.db, clock=self.clock)
         self._answers.clear()
         self.on_timer()
 
@@ -88,16 +91,17 @@ class Server(Node):
         return cast("A | Refusal", self._answers[call])
 
     def serve(self, caller: str, request: Request[A]) -> A | Refusal:
-        self.db.has_changed()
+        """Put a request to the library, even if the service is busy."""
+        self.db.has_changed()  # Forget what earlier handoffs wrote.
         try:
             answer = self._call_library(request)
         except Refused as error:
             answer = refusal_of(error)
         wrote = self.db.has_changed()
         self.kernel.trace.append(RequestServed(self.kernel.now_ms, caller, request, answer, wrote))
-        if type(answer) is Message and type(request) in _MAKE_MESSAGES:
+        if type(answer) is Message and type(request) in _MAKES_A_MESSAGE:
             self.codes[request] = answer.id
-            self.origins[request.conversation, answer.id] = request
+            self.requests_by_code[request.conversation, answer.id] = request
         if wrote:
             self.on_timer()
         return cast("A | Refusal", answer)
@@ -117,32 +121,33 @@ class Server(Node):
         """Offer the transport what is due, and set the timer for the rest."""
         due: dict[str, list[Handoff]] = {}
         while due_ms and due_ms <= self.kernel.now_ms:
-            handoffs = self._service.start_handoffs(limit=PAGE)
+            handoffs = self._service.start_handoffs(limit=PAGE_MAX)
             due_ms = self._service.next_handoff_ms()
             for handoff in handoffs:
                 due.setdefault(handoff.account, []).append(handoff)
             if not handoffs:
                 break
         for account, started in due.items():
-            self._offer(HandoffPacket(account, tuple(started)))
+            self._offer(account, started)
         self.set_timer(due_ms, slow_down=due_ms is not None and not self._can_hand_off())
 
-    def _offer(self, packet: HandoffPacket) -> None:
+    def _offer(self, account: str, handoffs: list[Handoff]) -> None:
+        has_first_try = False
+        for handoff in handoffs:
+            has_first_try |= handoff.number == 1
+            self._unaccepted[account].add(handoff.event.id)
+        packet = HandoffPacket(account, tuple(handoffs), has_first_try)
         self.kernel.trace.append(HandoffsStarted(self.kernel.now_ms, packet))
-        self._unaccepted[packet.account].update([each.event.id for each in packet.handoffs])
-        # Settling waits for first tries. It waits for retries only while they can succeed.
-        awaited = 1 in [each.number for each in packet.handoffs]
-        on_arrival = partial(self._transport.on_handoffs, self, packet, awaited)
-        self.network.send(self, self._transport, packet, on_arrival, awaited=awaited, prompt=True)
+        on_arrival = partial(self._transport.on_handoffs, self, packet)
+        self.network.send(
+            self, self._transport, packet, on_arrival, awaited=has_first_try, can_be_held=False
+        )
 
     def _can_hand_off(self) -> bool:
         for account, event_ids in self._unaccepted.items():
             if event_ids and account not in self._transport.declining:
                 return self.network.connects(SERVICE, TRANSPORT)
         return False
-
-    def _now_ms(self) -> int:
-        return self.kernel.now_ms
 
     def _call_library(self, request: AnyRequest) -> object:
         service, viewing = self._service, request.viewing
@@ -176,9 +181,6 @@ class Server(Node):
                 import_backlog(self.db, request, self.kernel.now_ms)
                 return service.history(*where, limit=1)[0]
         raise TypeError(request)
-
-
-_MAKE_MESSAGES = (requests.SendMessage, requests.ImportBacklog)
 
 
 def refusal_of(error: Refused) -> Refusal:

@@ -16,7 +16,7 @@ TOPICS: dict[str, tuple[Move, ...]] = {
 
 
 def begin_with(builder: ScenarioBuilder, steps: Iterable[Step]) -> None:
-    """Begin with these steps, and start whatever they leave down, as the moves expect."""
+    """Begin with these steps, then start whatever they crash, since the moves need it running."""
     builder.steps.extend(steps)
     for step in expanded(builder.steps):
         builder.scope.apply(step)

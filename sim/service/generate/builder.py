@@ -1,4 +1,4 @@
-"""The scenario that is being generated, and what can be told about it without running it."""
+"""The scenario that is being generated, and what is known about it without running it."""
 
 from collections.abc import Callable
 
@@ -13,7 +13,7 @@ from sim.service.setup import Account, Group, Setup, account_of
 
 @attrs.frozen
 class LabelledMessage:
-    """A labelled message, as its step meant it."""
+    """A message that a step sends. The run may yet refuse it."""
 
     label: str
     by: str
@@ -47,14 +47,14 @@ class ScenarioBuilder:
         return self.dice.pick(self.scope.devices[account])
 
     def member(self, conversation: str, but: str = "") -> str:
-        """A device of a member other than `but`'s; now and then, of anyone at all."""
-        fitting = [each for each in self.members[conversation] if each != account_of(but)]
-        if not fitting or self.dice.one_in(12):
+        """Mostly a device of a member other than `but`'s account; sometimes any device."""
+        others = [each for each in self.members[conversation] if each != account_of(but)]
+        if not others or self.dice.one_in(12):
             return self.device(self.account())
-        return self.device(self.dice.pick(fitting))
+        return self.device(self.dice.pick(others))
 
     def viewer(self, by: str) -> tuple[str, str | None]:
-        """`by` and `for`: mostly the caller itself, sometimes its custodian or another account."""
+        """A step's `by` and `for`. Sometimes a custodian or a stranger acts for the account."""
         custodian = self.setup.accounts[account_of(by)].custodian
         if self.dice.one_in(3 if custodian else 30):
             return self.device(custodian or self.account()), account_of(by)

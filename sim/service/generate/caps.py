@@ -1,4 +1,4 @@
-"""Runs at the edge of a cap. Each costs as much as many others, so they are few and short."""
+"""Runs near the unread cap or the bulk cap. They are slow, so they are few and short."""
 
 from sim.service.generate import traffic
 from sim.service.generate.builder import ScenarioBuilder

@@ -1,4 +1,4 @@
-"""Faults, with sends that are timed to meet them."""
+"""Moves that cause faults, with sends that are timed to meet them."""
 
 from sim.scenario.dice import Dice
 from sim.scenario.model import Link
@@ -31,11 +31,11 @@ def declined(builder: ScenarioBuilder) -> None:
     """Receipts for a message whose handoff to one member is declined."""
     conversation = builder.conversation()
     by = builder.member(conversation)
-    held = builder.member(conversation, but=by)
-    builder.add(conditions.Handoff(account_of(held), accept=False))
+    recipient = builder.member(conversation, but=by)
+    builder.add(conditions.Handoff(account_of(recipient), accept=False))
     label = traffic.queue(builder, by, conversation)
     traffic.settle(builder)
-    builder.add(reading.Receipt(held, label, traffic.kind(builder)))
+    builder.add(reading.Receipt(recipient, label, traffic.receipt_kind(builder)))
 
 
 def _send(builder: ScenarioBuilder) -> str:
@@ -45,7 +45,7 @@ def _send(builder: ScenarioBuilder) -> str:
     return by
 
 
-def _meanwhile(builder: ScenarioBuilder) -> None:
+def _one_ordinary_move(builder: ScenarioBuilder) -> None:
     builder.dice.pick((traffic.wait, traffic.fetch, traffic.receipt, traffic.send))(builder)
 
 
@@ -53,26 +53,29 @@ def offline(builder: ScenarioBuilder) -> None:
     by = _send(builder) if builder.dice.one_in(2) else builder.message().by
     builder.add(conditions.Offline(by))
     traffic.queue(builder, by, builder.message().conversation)
-    _meanwhile(builder)
+    _one_ordinary_move(builder)
     builder.add(conditions.Online(by))
 
 
 def outage(builder: ScenarioBuilder) -> None:
     """For about as long as five attempts take, nothing gets through, or only the first request."""
     dice = builder.dice
-    dead = dice.one_in(2)
-    sent_first = dead and dice.one_in(2)
+    is_link_dead = dice.one_in(2)
+    sent_first = is_link_dead and dice.one_in(2)
     if sent_first:
         _send(builder)
-    if not dead and dice.one_in(3):
+    if not is_link_dead and dice.one_in(3):
         builder.add(Link(duplicate=Chance(0.5)))
-    builder.add(Link(loss=Chance(1)) if dead else conditions.Service("busy"))
+    builder.add(Link(loss=Chance(1)) if is_link_dead else conditions.Service("busy"))
     if not sent_first:
         _send(builder)
-    builder.wait(*((2 * MINUTE, 2 * MINUTE, 12 * SECOND) if dead else (20 * SECOND, 8 * SECOND)))
+    if is_link_dead:
+        builder.wait(2 * MINUTE, 2 * MINUTE, 12 * SECOND)
+    else:
+        builder.wait(20 * SECOND, 8 * SECOND)
     if dice.one_in(3):
-        _meanwhile(builder)
-    builder.add(link_settings(dice) if dead else conditions.Service("up"))
+        _one_ordinary_move(builder)
+    builder.add(link_settings(dice) if is_link_dead else conditions.Service("up"))
     if dice.one_in(4):
         dice.pick((traffic.change_members, traffic.send))(builder)
     if not dice.one_in(4):
@@ -100,7 +103,7 @@ def crash(builder: ScenarioBuilder) -> None:
     who = SERVICE if dice.one_in(2) else by
     builder.add(conditions.Crash(who))
     if dice.one_in(2):
-        (_meanwhile if who == SERVICE else traffic.wait)(builder)
+        (_one_ordinary_move if who == SERVICE else traffic.wait)(builder)
     builder.add(conditions.Start(who))
 
 

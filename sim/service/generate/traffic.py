@@ -1,4 +1,4 @@
-"""What people do."""
+"""Moves for ordinary use: sends, receipts, fetches and changes of members."""
 
 from sim.scenario.model import Settle
 from sim.scenario.values import DAY, MINUTE, SECOND, Repeated, Text
@@ -11,7 +11,7 @@ from sim.service.verbs import conditions, reading, writing
 _BODIES: tuple[Text, ...] = ("hi", "", *(Repeated("x", 65536 + n) for n in (0, 1)), "h\u00e9")
 
 
-def kind(builder: ScenarioBuilder) -> ReceiptKind:
+def receipt_kind(builder: ScenarioBuilder) -> ReceiptKind:
     return "delivered" if builder.dice.one_in(3) else "read"
 
 
@@ -42,20 +42,22 @@ def wait(builder: ScenarioBuilder) -> None:
 def receipt(builder: ScenarioBuilder) -> None:
     message = builder.message()
     by, for_ = builder.viewer(builder.member(message.conversation, but=message.by))
-    builder.add(reading.Receipt(by, message.label, kind(builder), for_=for_))
+    builder.add(reading.Receipt(by, message.label, receipt_kind(builder), for_=for_))
 
 
 def receipts_at_once(builder: ScenarioBuilder) -> None:
     message = builder.message()
     for account in builder.members[message.conversation]:
         for by in builder.scope.devices[account] if account != account_of(message.by) else ():
-            builder.add(reading.Receipt(by, message.label, kind(builder), wait=False))
+            builder.add(reading.Receipt(by, message.label, receipt_kind(builder), wait=False))
 
 
 def bulk(builder: ScenarioBuilder) -> None:
     message, wait = builder.message(), not builder.dice.one_in(4)
     by, for_ = builder.viewer(builder.member(message.conversation, but=message.by))
-    verb = reading.Bulk(by, message.conversation, message.label, kind(builder), wait, for_=for_)
+    verb = reading.Bulk(
+        by, message.conversation, message.label, receipt_kind(builder), wait, for_=for_
+    )
     builder.add(verb)
 
 
@@ -63,14 +65,14 @@ def fetch(builder: ScenarioBuilder) -> None:
     dice, message = builder.dice, builder.message()
     by, for_ = builder.viewer(builder.member(message.conversation))
     before, limit = message.label if dice.one_in(2) else None, dice.pick((100, 1, 2, 1000, 1001))
-    looks = (
+    fetches = (
         reading.State(by, message.label, for_=for_),
         reading.Summary(by, message.conversation, for_=for_),
         reading.Receipts(by, message.label, for_=for_),
         reading.History(by, message.conversation, before, limit, for_=for_),
         reading.Feed(by, dice.pick((1, 2, 1000))),
     )
-    builder.add(dice.pick(looks))
+    builder.add(dice.pick(fetches))
 
 
 def retry_or_discard(builder: ScenarioBuilder) -> None:
@@ -87,8 +89,8 @@ def delete(builder: ScenarioBuilder) -> None:
 
 def bundle(builder: ScenarioBuilder) -> None:
     conversation = builder.message().conversation
-    there = [each for each in builder.messages if each.conversation == conversation]
-    ids = [builder.dice.pick(there).label for _ in range(builder.dice.between(1, 3))]
+    candidates = [each for each in builder.messages if each.conversation == conversation]
+    ids = [builder.dice.pick(candidates).label for _ in range(builder.dice.between(1, 3))]
     by = builder.member(conversation)
     label = builder.label(by, conversation)
     builder.add(writing.Bundle(by, conversation, tuple(dict.fromkeys(ids)), label))

@@ -34,7 +34,7 @@ class MessageModel:
     sent_ms: int
     delivered_ms: int | None = None
     read_ms: int | None = None
-    has_name: bool = True  # In a backlog, only the newest message goes by the step's label.
+    has_label: bool = True  # In a backlog, only the newest message goes by the step's label.
     folds: tuple[str, ...] = ()
     folded_into: str | None = None
 
@@ -72,8 +72,8 @@ class ConversationModel:
     def last_read(self, account: str) -> str | None:
         return code_at(self.newest_read[account]) if account in self.newest_read else None
 
-    def read(self, account: str, messages: list[MessageModel]) -> bool:
-        """Move the account's last read message, which a late joiner can too. Say if it moved."""
+    def move_last_read(self, account: str, messages: list[MessageModel]) -> bool:
+        """Move it to the newest of these, even one from before joining. Say if it moved."""
         for message in reversed(messages):
             if message.position <= self.newest_read.get(account, -1):
                 break

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
     from messages.service import Message, State
 
 _SLOW_MS = 1000
-_RETURN_A_MESSAGE = {
+_RETURNS_A_MESSAGE = {
     requests.SendMessage,
     requests.DeleteMessage,
     requests.MarkOne,
@@ -44,7 +44,7 @@ class History:
         self.names: dict[AnyRequest, str] = {}  # of the message that each request makes
         self.first_outsider_refusal: Refusal | None = None
         self._emit = emit
-        self._last_status: dict[MessageModel, State] = {}  # that each was returned with
+        self._last_status: dict[MessageModel, State] = {}  # as each was last returned
 
     def follow(self, event: Event) -> None:
         self.now_ms = event.at_ms
@@ -62,7 +62,7 @@ class History:
             for handoff in event.packet.offered.handoffs:
                 if model := self.service.event(handoff.account, handoff.event.id):
                     self.service.accept_handoff(handoff.account, model, self.now_ms)
-            self._show_state_changes()
+            self._emit_state_changes()
         elif type(event) is events.MessageNamed:
             name = event.label or f"message-{len(self.names) + 1}"
             self.names.setdefault(event.request, printable(name))
@@ -76,7 +76,7 @@ class History:
     def name(self, what: MessageModel | AnyRequest) -> str:
         if isinstance(what, Request):
             return self.names.get(what, "a message that no step made")
-        if what.has_name:
+        if what.has_label:
             return self.name(what.request)
         return printable(f"{what.conversation}/{what.code}")
 
@@ -104,11 +104,11 @@ class History:
         expected: str | None = None,
         seen: str | None = None,
     ) -> Finding:
-        sides = [each and printable(each, 1000) for each in (expected, seen)]
-        return Finding(text, place, self.step_name(about), *sides)
+        expected, seen = (each and printable(each, 1000) for each in (expected, seen))
+        return Finding(text, place, self.step_name(about), expected, seen)
 
     def _packet_ended(self, event: events.PacketEnded) -> None:
-        """A third of all events are these, so the checks are shown only what went wrong."""
+        """These are a third of all events, so checks run only on those that went wrong."""
         if event.status is not PacketStatus.ARRIVED:
             self._emit(event.status, event)
         if event.at_ms - event.sent_ms > _SLOW_MS:
@@ -128,27 +128,27 @@ class History:
         if reason or refusal:
             self._emit(ExchangeKind.REFUSAL, exchange)
         if effect.changed:
-            self._show_state_changes()
+            self._emit_state_changes()
         if reason:
             self._emit(reason, exchange)
             if reason is Reason.OUTSIDER:
                 self.first_outsider_refusal = self.first_outsider_refusal or refusal
         elif not refusal:
             self._emit(type(request), exchange)
-            if type(request) in _RETURN_A_MESSAGE:
-                self._show_returned(cast("Message", answer))
+            if type(request) in _RETURNS_A_MESSAGE:
+                self._emit_returned(cast("Message", answer))
             elif type(request) is requests.GetHistory:
                 for message in cast("tuple[Message, ...]", answer):
-                    self._show_returned(message)
+                    self._emit_returned(message)
 
-    def _show_returned(self, seen: "Message") -> None:
+    def _emit_returned(self, seen: "Message") -> None:
         if model := self.find(seen.conversation, seen.id):
             status, earlier = seen.status, self._last_status.get(model)
             self._last_status[model] = status
             returned = ReturnedMessage(seen, model, status, model.status, earlier)
             self._emit(ReturnedMessage, returned)
 
-    def _show_state_changes(self) -> None:
+    def _emit_state_changes(self) -> None:
         for change in self.service.changes:
             self._emit(StateChange, change)
         self.service.changes.clear()
@@ -165,9 +165,9 @@ class History:
             outbox.finish(call, self.now_ms)
         elif type(call) is events.StartAttempts:
             outbox.time_out(self.now_ms)
-        elif call == "disconnect":
+        elif call is events.PlainCall.DISCONNECT:
             outbox.disconnect(self.now_ms)
-        elif call == "reconnect":
+        elif call is events.PlainCall.RECONNECT:
             outbox.reconnect(self.now_ms)
         for change in outbox.changes:
             self._emit(change.change, change)
@@ -178,5 +178,6 @@ class History:
             outbox.start(attempt)
         snapshot = OutboxSnapshot(outbox, event, reason)
         self._emit(OutboxSnapshot, snapshot)
+        self._emit(type(call), snapshot)
         if reason:
             self._emit(reason, snapshot)

@@ -20,7 +20,7 @@ _PAUSES_MS = (1000, 2000, 4000, 8000)
 @attrs.define(eq=False)
 class EntryModel:
     request: SendMessage
-    earliest_ms: int  # Its next attempt, or its time-out, is due between these two.
+    earliest_ms: int  # Its next attempt or time-out is due between this and `latest_ms`.
     latest_ms: int
     attempts: int = 0
     in_flight: "Attempt | None" = None
@@ -32,7 +32,7 @@ class EntryModel:
 
 
 class Change(Enum):
-    """What can happen to an entry. Each is also the topic that shows it."""
+    """What can happen to an entry. Each is also a topic for checks."""
 
     QUEUED = auto()
     RETRIED = auto()
@@ -42,7 +42,7 @@ class Change(Enum):
     REFUSED = auto()
     OUT_OF_ATTEMPTS = auto()
     SENT = auto()
-    LATE_ERROR = auto()  # for an attempt that was over
+    LATE_ERROR = auto()  # an error for an attempt that had already ended
 
 
 @attrs.define
@@ -56,10 +56,10 @@ class OutboxModel:
     def __init__(self, device: str) -> None:
         self.device = device
         self.entries: dict[str, EntryModel] = {}  # by key, oldest first
-        self.changes: list[EntryChange] = []  # until they have been shown to the checks
+        self.changes: list[EntryChange] = []  # until they have been emitted
         self._queues: dict[str, dict[str, EntryModel]] = {}  # the entries, by conversation
         self._in_flight: dict[str, EntryModel] = {}  # by conversation
-        self._tried: dict[int, EntryModel] = {}  # by the id that its attempts carry
+        self._by_entry_id: dict[int, EntryModel] = {}  # those that have had an attempt
 
     def head(self, conversation: str) -> EntryModel | None:
         """The entry whose turn it is: the one in flight, or else the oldest that is Waiting."""
@@ -105,12 +105,14 @@ class OutboxModel:
 
     def start(self, attempt: "Attempt") -> None:
         if entry := self.entries.get(attempt.request.key):
-            self._in_flight[entry.request.conversation] = self._tried[attempt.entry_id] = entry
+            self._in_flight[entry.request.conversation] = self._by_entry_id[attempt.entry_id] = (
+                entry
+            )
             entry.in_flight, entry.attempts = attempt, entry.attempts + 1
             entry.earliest_ms = entry.latest_ms = attempt.deadline_ms
 
     def finish(self, call: FinishAttempt, now_ms: int) -> None:
-        entry, outcome = self._tried.get(call.attempt.entry_id), call.outcome
+        entry, outcome = self._by_entry_id.get(call.attempt.entry_id), call.outcome
         if entry is None or self.entries.get(entry.request.key) is not entry:
             return
         if not isinstance(outcome, Refusal):

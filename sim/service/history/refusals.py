@@ -6,17 +6,16 @@ from enum import Enum
 from sim.service import requests
 from sim.service.history.conversations import ConversationModel
 from sim.service.history.service import ServiceModel
-from sim.service.requests import AnyRequest, Refusal, SendMessage
+from sim.service.requests import PAGE_MAX, AnyRequest, Refusal, SendMessage
 
 BODY_MAX_BYTES = 64 * 1024
 FOLDS_MAX = 100
-PAGE_MAX = 1000
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Reason(Enum):
-    """A status, a code and the reason in words. Each is also the topic that shows it."""
+    """A status, a code and the reason in words. Each is also a topic for checks."""
 
     OUTSIDER = 404, "not_found", "the account is not a member"
     NO_CUSTODY = 404, "not_found", "the viewed account is not in the caller's custody"
@@ -35,8 +34,10 @@ class Reason(Enum):
         self.status, self.code, self.text = status, code, text
 
 
-def agree(reason: Reason | None, refusal: Refusal | None) -> bool:
-    return (reason and (reason.status, reason.code)) == (refusal and (refusal.status, refusal.code))
+def refusal_matches(reason: Reason | None, refusal: Refusal | None) -> bool:
+    if reason is None or refusal is None:
+        return reason is None and refusal is None
+    return (reason.status, reason.code) == (refusal.status, refusal.code)
 
 
 def reason_in_content(request: SendMessage) -> Reason | None:
@@ -44,7 +45,7 @@ def reason_in_content(request: SendMessage) -> Reason | None:
         return Reason.MALFORMED
     if len(request.body.encode()) > BODY_MAX_BYTES:
         return Reason.TOO_LARGE
-    if len(request.folds) > min(FOLDS_MAX, len(set(request.folds))):
+    if len(request.folds) > FOLDS_MAX or len(set(request.folds)) < len(request.folds):
         return Reason.MALFORMED
     return None
 
@@ -57,8 +58,8 @@ def reason_to_refuse(service: ServiceModel, request: AnyRequest) -> Reason | Non
     if type(request) is SendMessage:
         if reason := reason_in_content(request):
             return reason
-        if first := service.by_key.get((request.account, request.key)):
-            return None if first.request == request else Reason.KEY_TAKEN
+        if stored := service.by_key.get((request.account, request.key)):
+            return None if stored.request == request else Reason.KEY_TAKEN
     if request.viewing and service.custodians[request.viewing] != request.account:
         return Reason.NO_CUSTODY
     conversation = service.conversations.get(request.conversation)

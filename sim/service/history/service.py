@@ -68,10 +68,10 @@ class ServiceModel:
         }
         self.feeds: dict[str, list[EventModel]] = {name: [] for name in setup.accounts}
         self.by_key: dict[tuple[str, str], MessageModel] = {}
-        self.changes: list[StateChange] = []  # until they have been shown to the checks
+        self.changes: list[StateChange] = []  # until they have been emitted
 
     def apply(self, request: AnyRequest, now_ms: int) -> Effect:
-        """For a request that there is no reason to refuse."""
+        """Carry out a request that should not be refused."""
         if type(request) is SendMessage:
             return self._send(request, now_ms)
         if type(request) is MarkOne or type(request) is MarkUpTo:
@@ -125,7 +125,7 @@ class ServiceModel:
             MessageModel(request, position, IMPORTED_BODY, recipients, now_ms, now_ms, None, False)
             for position in range(len(messages), len(messages) + request.count)
         ]
-        messages[-1].has_name = True
+        messages[-1].has_label = True
         self.changes.append(StateChange(messages[-1], "waiting"))
         return Effect(request.count)
 
@@ -142,18 +142,16 @@ class ServiceModel:
         named = conversation.messages[0 if type(request) is MarkUpTo else last : last + 1]
         newest_first = unmarked(named, request.account, request.kind)[::-1]
         marked = tuple(newest_first[:BULK_CAP])
-        before: Recipients | None = None
+        before: Recipients | None = None  # A backlog shares one, so its successor is made once.
         for message in marked:
             if message.recipients is not before:
                 before = message.recipients
-                after = {
-                    **before,
-                    request.account: _marked(before[request.account], request, now_ms),
-                }
+                recipient = _with_receipt(before[request.account], request, now_ms)
+                after = {**before, request.account: recipient}
                 status = status_of(after)
             message.recipients = after
             self._advance(message, status, now_ms)
-        moved = request.kind == "read" and conversation.read(request.account, named)
+        moved = request.kind == "read" and conversation.move_last_read(request.account, named)
         return Effect(len(marked), len(newest_first) - len(marked), moved, marked)
 
     def _advance(self, message: MessageModel, status: Status, now_ms: int) -> None:
@@ -167,7 +165,7 @@ class ServiceModel:
         return sorted(self.conversations[request.conversation].members - {request.account})
 
 
-def _marked(before: Recipient, request: MarkOne | MarkUpTo, now_ms: int) -> Recipient:
+def _with_receipt(before: Recipient, request: MarkOne | MarkUpTo, now_ms: int) -> Recipient:
     read_ms = now_ms if request.kind == "read" else None
     device = before.device or request.device or "bulk"
     return Recipient(before.handed_ms, before.delivered_ms or now_ms, read_ms, device)

@@ -1,4 +1,4 @@
-"""The subjects that the history gives to the checks. Each class is also its own topic."""
+"""What the history gives the checks to judge. Each is emitted with its class as the topic."""
 
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar
@@ -33,8 +33,8 @@ A_co = TypeVar("A_co", covariant=True)
 class Exchange(Generic[R_co, A_co]):
     """A request and its answer.
 
-    It is also shown under its reason for refusal, if the model has one. If neither the model nor
-    the library refuses it, it is also shown under its request's class.
+    It is also emitted under its reason for refusal, if the model has one. If neither the model nor
+    the library refuses it, it is also emitted under its request's class.
     """
 
     caller: str
@@ -82,7 +82,7 @@ class StartedHandoff:
 
 @attrs.define
 class StartedAttempt:
-    """An attempt, shown before the model counts it."""
+    """An attempt, emitted before the model counts it."""
 
     outbox: OutboxModel
     attempt: "Attempt"
@@ -91,7 +91,7 @@ class StartedAttempt:
 
 @attrs.define
 class OutboxSnapshot:
-    """An outbox after a call. It is also shown under its reason for refusal, if it has one."""
+    """An outbox after a call. It is also emitted under the call's class and reason for refusal."""
 
     model: OutboxModel
     seen: OutboxCalled
@@ -99,7 +99,7 @@ class OutboxSnapshot:
 
 
 class PacketTrouble(Enum):
-    """Topics for a `PacketEnded`, besides its status."""
+    """Topics for a `PacketEnded`. Its status is one too, unless that is ARRIVED."""
 
     SLOW = auto()  # It took over a second.
     BUSY = auto()  # It says that the service is busy.

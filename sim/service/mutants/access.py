@@ -15,7 +15,7 @@ MUTANTS = (
         (
             "messages.service.members:require_reader",
             "not_found('conversation')",
-            "not_found('member' if of(db, conversation) else 'conversation')",
+            "not_found('member' if in_conversation(db, conversation) else 'conversation')",
         ),
         caught_by="outsider.learns-nothing",
     ),
@@ -33,13 +33,13 @@ MUTANTS = (
     ),
     mutant(
         "fetch-marks-delivered",
-        "Fetching a message acknowledges it.",
+        "Fetching a message records a delivered receipt for it.",
         (
             "messages.service.service:Service.message",
-            "return history.at(",
+            "return history.message_at(",
             "receipts._mark(db, receipts.ReceiptRequest(account, conversation,"
             " checks.kind('delivered'), None, self._clock()),"
-            " *[int(code, 36)] * 2); return history.at(",
+            " *[int(code, 36)] * 2); return history.message_at(",
         ),
         caught_by="fetch.marks-nothing",
     ),

@@ -8,7 +8,7 @@ MUTANTS = (
     mutant(
         "retry-under-fresh-key",
         "A retry makes a new key, so a stored message is stored again.",
-        ("messages.service.attempts:restart", "SET failed = 0,", "SET key = key || 1, failed = 0,"),
+        ("messages.service.attempts:retry", "SET failed = 0,", "SET key = key || 1, failed = 0,"),
         caught_by="outbox.same-key outbox.kept",
     ),
     mutant(
@@ -21,7 +21,7 @@ MUTANTS = (
         "restart-drops-in-flight",
         "After a restart, a message whose attempt was in flight is dropped as if it had been sent.",
         (
-            "messages.service.entries:claim",
+            "messages.service.entries:bind_to_account",
             "owner = scalar(",
             "db.execute('DELETE FROM entries WHERE in_flight'); owner = scalar(",
         ),

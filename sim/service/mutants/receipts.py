@@ -3,7 +3,7 @@
 from sim.mutant import mutant
 
 _MARK = "messages.service.receipts:_mark"
-_ADVANCE = "messages.service.ticks:advance"
+_ADVANCE = "messages.service.statuses:advance"
 _UNMARKED = "messages.service.receipts:_unmarked"
 _UNREAD = "messages.service.summaries:unread_count"
 
@@ -11,8 +11,9 @@ MUTANTS = (
     mutant(
         "last-receipt-wins",
         "A delivered receipt that comes late undoes a read one.",
-        (_MARK, "{_lacks(receipt.kind)}", "NOT deleted"),
-        (_ADVANCE, " AND {stamp} IS NULL", ""),
+        (_MARK, "{_is_unmarked_sql(receipt.kind)}", "NOT deleted"),
+        (_MARK, "else ''", "else ', read_at_ms = NULL'"),
+        (_ADVANCE, " AND {column} IS NULL", ""),
         (
             _ADVANCE,
             "delivered_at_ms, (SELECT",
@@ -25,8 +26,8 @@ MUTANTS = (
         "A read receipt does not record delivery.",
         (
             _MARK,
-            "(receipt.at_ms, read_at_ms,",
-            "(None if read_at_ms else receipt.at_ms, read_at_ms,",
+            "', read_at_ms = :at_ms'",
+            "', read_at_ms = :at_ms, delivered_at_ms = delivered_at_ms'",
         ),
         caught_by="receipt.recorded",
     ),
@@ -52,7 +53,7 @@ MUTANTS = (
     ),
     mutant(
         "up-to-excludes",
-        "A bulk receipt stops short of the message that it names.",
+        "A bulk receipt leaves out the message that it names.",
         (_UNMARKED, "seq <= ?", "seq < ?"),
         caught_by="bulk.singles",
     ),
@@ -76,7 +77,7 @@ MUTANTS = (
     ),
     mutant(
         "status-of-first-message",
-        "A summary shows the ticks of the account's first message.",
+        "A summary shows the state of the account's first message.",
         ("messages.service.summaries:_last_status", "seq DESC", "seq"),
         caught_by="summary.last-status",
     ),

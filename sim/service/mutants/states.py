@@ -2,13 +2,13 @@
 
 from sim.mutant import mutant
 
-_ADVANCE = "messages.service.ticks:advance"
+_ADVANCE = "messages.service.statuses:advance"
 _DELETE = "messages.service.sending:delete"
 
 MUTANTS = (
     mutant(
         "key-forgotten",
-        "The service does not find a key again, and stores each repeat.",
+        "The service forgets keys, and so stores each repeat of a send.",
         (
             "messages.service.sending:_insert",
             "request.key,",
@@ -46,7 +46,7 @@ MUTANTS = (
     ),
     mutant(
         "handoffs-and-receipts-mix",
-        "Some handoffs and the others' receipts make a message Delivered.",
+        "Handoffs for some recipients and receipts from the rest make a message Delivered.",
         (
             _ADVANCE,
             "count(r.handed_at_ms), ",
@@ -57,22 +57,14 @@ MUTANTS = (
     mutant(
         "delivered-restamped",
         "Reading a message moves the time of its delivery.",
-        ("messages.service.ticks:_stamp", "coalesce(delivered_at_ms, ?)", "?"),
+        ("messages.service.statuses:_set_status", "coalesce(delivered_at_ms, ?)", "?"),
         caught_by="state.stamps",
     ),
     mutant(
         "event-for-every-receipt",
-        "The sender gets an event for each receipt, changed state or not.",
-        (
-            _ADVANCE,
-            " and delivered_at_ms is None",
-            "",
-        ),
-        (
-            _ADVANCE,
-            " AND {stamp} IS NULL",
-            "",
-        ),
+        "The sender gets an event for each receipt, even if the state is unchanged.",
+        (_ADVANCE, " and delivered_at_ms is None", ""),
+        (_ADVANCE, " AND {column} IS NULL", ""),
         caught_by="feed.status",
     ),
     mutant(

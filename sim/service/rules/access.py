@@ -2,7 +2,7 @@
 
 from sim.checks import Catalogue, Finding, Verdict
 from sim.service.history.follow import History
-from sim.service.history.refusals import Reason, agree
+from sim.service.history.refusals import Reason, refusal_matches
 from sim.service.history.subjects import AnyExchange, ExchangeKind
 from sim.service.requests import FETCHES, Refusal
 from sim.service.wording import request_text, subject_of
@@ -10,7 +10,7 @@ from sim.service.wording import request_text, subject_of
 checks = Catalogue()
 
 
-def refusal_sides(reason: Reason | None, refusal: Refusal | None) -> tuple[str, str]:
+def expected_and_seen_refusal(reason: Reason | None, refusal: Refusal | None) -> tuple[str, str]:
     return (
         f"{reason.status} {reason.code}, as {reason.text}" if reason else "no refusal",
         f"{refusal.status} {refusal.code}" if refusal else "no refusal",
@@ -19,16 +19,16 @@ def refusal_sides(reason: Reason | None, refusal: Refusal | None) -> tuple[str, 
 
 def _wrong_refusal(history: History, exchange: AnyExchange) -> Finding | None:
     reason, refusal = exchange.reason, exchange.refusal
-    if agree(reason, refusal):
+    if refusal_matches(reason, refusal):
         return None
     how = "was not refused" if not refusal else "got the wrong refusal" if reason else "was refused"
-    expected, seen = refusal_sides(reason, refusal)
+    expected, seen = expected_and_seen_refusal(reason, refusal)
     text = f"{request_text(history, exchange.request)} {how}."
     about = subject_of(history, exchange.request)
     return history.finding(text, about, expected=expected, seen=seen)
 
 
-def wrote_nothing(history: History, exchange: AnyExchange, although: str) -> Verdict:
+def check_no_write(history: History, exchange: AnyExchange, although: str) -> Verdict:
     if not exchange.wrote:
         return True
     text = f"{request_text(history, exchange.request)} changed the database, although {although}."
@@ -37,12 +37,12 @@ def wrote_nothing(history: History, exchange: AnyExchange, although: str) -> Ver
 
 @checks.rule(
     "custodian.read-only",
-    "Only an account's custodian can view on its behalf, and viewing changes nothing.",
+    "Only an account's custodian can view its conversations, and viewing changes nothing.",
     on=ExchangeKind.VIEW,
 )
 def custodian(history: History, exchange: AnyExchange) -> Verdict:
     finding = _wrong_refusal(history, exchange)
-    return finding or wrote_nothing(history, exchange, "a view is read only")
+    return finding or check_no_write(history, exchange, "a view is read only")
 
 
 @checks.rule(
@@ -57,7 +57,7 @@ def outsider(history: History, exchange: AnyExchange) -> Verdict:
     if first is None or refusal is None:
         return None
     return refusal == first or history.finding(
-        "Two refusals of non-members are worded differently, which shows what exists.",
+        "Two refusals of non-members differ in wording, which reveals what conversations exist.",
         expected=first.detail,
         seen=refusal.detail,
     )
@@ -65,7 +65,7 @@ def outsider(history: History, exchange: AnyExchange) -> Verdict:
 
 @checks.rule(
     "refusal.grounds",
-    "The service refuses what it should, with the right status and code, and nothing else.",
+    "The service refuses exactly the requests that it should, with the right status and code.",
     on=ExchangeKind.REFUSAL,
 )
 def grounds(history: History, exchange: AnyExchange) -> Verdict:
@@ -76,7 +76,7 @@ def grounds(history: History, exchange: AnyExchange) -> Verdict:
     "refusal.changes-nothing", "A refused request changes nothing.", on=ExchangeKind.REFUSAL
 )
 def changes_nothing(history: History, exchange: AnyExchange) -> Verdict:
-    return wrote_nothing(history, exchange, "it was refused") if exchange.refusal else None
+    return check_no_write(history, exchange, "it was refused") if exchange.refusal else None
 
 
 @checks.rule(
@@ -85,4 +85,4 @@ def changes_nothing(history: History, exchange: AnyExchange) -> Verdict:
     on=[*FETCHES],
 )
 def fetch(history: History, exchange: AnyExchange) -> Verdict:
-    return wrote_nothing(history, exchange, "it is only a fetch")
+    return check_no_write(history, exchange, "it is only a fetch")

@@ -59,19 +59,19 @@ def _wrong_event(
     seen = "no event"
     if event:
         seen = _event_text(event, history.name_at(event.conversation, event.message_id))
-    fault = "lacks an event"
+    problem = "lacks an event"
     if event:
-        fault = "has the wrong event" if model else "has an extra event"
+        problem = "has the wrong event" if model else "has an extra event"
     if model and event and (found is model.message or expected == seen):
         message, body = model.message, _body(model)
-        fault = f"has the wrong content in {expected}"
-        due_body, seen_body = body_text(body, event.body), body_text(event.body, body)
+        problem = f"has the wrong content in {expected}"
+        expected_body, seen_body = body_text(body, event.body), body_text(event.body, body)
         expected, seen = differences(
-            _fields(model, message.conversation, message.code, message.sender, due_body),
+            _fields(model, message.conversation, message.code, message.sender, expected_body),
             _fields(event, event.conversation, event.message_id, event.sender, seen_body),
         )
     about = model.message if model else found
-    return history.finding(f"{where} {fault}.", about, expected=expected, seen=seen)
+    return history.finding(f"{where} {problem}.", about, expected=expected, seen=seen)
 
 
 def _compare(history: History, exchange: FeedExchange, *, statuses: bool) -> Verdict:
@@ -97,7 +97,7 @@ def status(history: History, exchange: FeedExchange) -> Verdict:
 
 @checks.rule(
     "feed.messages",
-    "When a message is sent or deleted, every other member gets one event for that.",
+    "When a message is sent or deleted, every other member gets one event about it.",
     on=GetFeed,
 )
 def messages(history: History, exchange: FeedExchange) -> Verdict:
@@ -142,6 +142,6 @@ def completes(history: History, _: RunEnd) -> Verdict:
         for model in feed:
             if not model.accepted:
                 event = _event_text(model, history.name(model.message))
-                text = f"The transport never took {printable(account)}'s handoff of {event}."
+                text = f"{printable(account)}'s handoff of {event} was never accepted."
                 return history.finding(text, model.message)
     return any(history.service.feeds.values())

@@ -5,10 +5,10 @@ from sim.scenario.values import time_text
 from sim.service.events import Queue, RetryOrDiscard, StartAttempts, request_of
 from sim.service.history.follow import History
 from sim.service.history.outbox import NEVER_MS
-from sim.service.history.refusals import agree
+from sim.service.history.refusals import refusal_matches
 from sim.service.history.subjects import OutboxSnapshot, RunEnd, StartedAttempt
 from sim.service.requests import SendMessage
-from sim.service.rules.access import refusal_sides
+from sim.service.rules.access import expected_and_seen_refusal
 from sim.service.wording import body_text, differences, joined
 from sim.text import quoted
 
@@ -27,7 +27,7 @@ def _fields(request: SendMessage, other: SendMessage) -> dict[str, str]:
 
 @checks.rule(
     "outbox.same-key",
-    "Every attempt, after a retry too, carries the key and the content that were queued.",
+    "Every attempt carries the key and the content that were queued, even after a retry.",
     on=StartedAttempt,
 )
 def same_key(history: History, started: StartedAttempt) -> Verdict:
@@ -55,7 +55,9 @@ def order(history: History, started: StartedAttempt) -> Verdict:
         return True
     reason = "it was Failed"
     if head:
-        reason = f"{history.name(head.request)} was {'in flight' if head.in_flight else 'next'}"
+        reason = (
+            f"{history.name(head.request)} was {'in flight' if head.in_flight else 'ahead of it'}"
+        )
     text = f"{history.name(entry.request)} was tried while {reason}."
     return history.finding(text, entry.request, place=started.outbox.device)
 
@@ -72,11 +74,12 @@ def kept(history: History, snapshot: OutboxSnapshot) -> Verdict:
     expected = [entry.request for entry in snapshot.model.entries.values()]
     if seen == expected:
         return True
-    odd = next((each for each in expected + seen if (each in seen) != (each in expected)), None)
+    wrong = next((each for each in expected + seen if (each in seen) != (each in expected)), None)
     text = "The outbox lists its messages in the wrong order."
-    if odd:
-        text = f"The outbox {'should not hold' if odd in seen else 'has lost'} {history.name(odd)}."
-    return history.finding(text, odd, place=snapshot.model.device)
+    if wrong:
+        problem = "should not hold" if wrong in seen else "has lost"
+        text = f"The outbox {problem} {history.name(wrong)}."
+    return history.finding(text, wrong, place=snapshot.model.device)
 
 
 @checks.rule(
@@ -100,7 +103,7 @@ def attempts(history: History, snapshot: OutboxSnapshot) -> Verdict:
 
 @checks.rule(
     "outbox.back-off",
-    "Attempts are 1, 2, 4 and 8 s apart, plus up to 20%. Reconnecting ends the pause.",
+    "The pauses between attempts are 1, 2, 4 and 8 s, plus up to 20%. Reconnecting ends a pause.",
     on=[OutboxSnapshot, StartedAttempt],
 )
 def back_off(history: History, subject: OutboxSnapshot | StartedAttempt) -> Verdict:
@@ -137,7 +140,7 @@ def _next_attempt_in_time(history: History, snapshot: OutboxSnapshot) -> Verdict
         return True
     until = "or later" if latest_ms == NEVER_MS else f"to {time_text(latest_ms)}"
     return history.finding(
-        f"The outbox plans the next attempt or time-out of {history.name(first.request)} wrongly.",
+        f"{history.name(first.request)}'s next attempt or time-out is set for the wrong time.",
         first.request,
         place=snapshot.model.device,
         expected=time_text(earliest_ms) + f" {until}" * (latest_ms != earliest_ms),
@@ -149,26 +152,25 @@ def _next_attempt_in_time(history: History, snapshot: OutboxSnapshot) -> Verdict
     "outbox.refusals",
     "The outbox refuses a bad body, a key that is queued with other content, and a retry or"
     " discard of a message that is not Failed.",
-    on=OutboxSnapshot,
+    on=[Queue, RetryOrDiscard],
 )
 def refusals(history: History, snapshot: OutboxSnapshot) -> Verdict:
     call = snapshot.seen.call
-    if not isinstance(call, (Queue, RetryOrDiscard)):
-        return None
-    if agree(snapshot.reason, snapshot.seen.refusal):
+    if refusal_matches(snapshot.reason, snapshot.seen.refusal):
         return True
-    expected, seen = refusal_sides(snapshot.reason, snapshot.seen.refusal)
+    expected, seen = expected_and_seen_refusal(snapshot.reason, snapshot.seen.refusal)
     about: SendMessage | None
     if isinstance(call, Queue):
         what, about = "send", call.request
     else:
+        assert isinstance(call, RetryOrDiscard)
         what, entry = call.choice, snapshot.model.entries.get(call.key)
         about = entry.request if entry else None
     text = f"The outbox gave the wrong answer to a {what}."
     return history.finding(text, about, place=snapshot.model.device, expected=expected, seen=seen)
 
 
-@checks.rule("outbox.drains", "Once every fault has healed, nothing stays Waiting.", on=RunEnd)
+@checks.rule("outbox.drains", "Once all faults are healed, no message stays Waiting.", on=RunEnd)
 def drains(history: History, _: RunEnd) -> Verdict:
     for outbox in history.outboxes.values():
         for entry in outbox.heads():

@@ -1,4 +1,4 @@
-"""Receipts, single and in bulk, and the summaries that are drawn from them."""
+"""Receipts, single and in bulk, and the summaries that are made from them."""
 
 from sim.checks import Catalogue, Verdict
 from sim.service.history.conversations import UNREAD_CAP, ConversationModel
@@ -10,7 +10,7 @@ from sim.service.history.subjects import (
     SummaryExchange,
 )
 from sim.service.requests import GetReceipts, GetSummary, MarkOne, MarkUpTo
-from sim.service.rules.access import wrote_nothing
+from sim.service.rules.access import check_no_write
 from sim.service.wording import differences, request_text, subject_of, when
 from sim.text import printable, quoted
 
@@ -19,20 +19,20 @@ checks = Catalogue()
 
 @checks.rule(
     "receipt.repeat",
-    "A receipt changes nothing if the account has already sent it, or a read receipt, from any"
-    " of its devices.",
+    "A receipt changes nothing if any device of the account has already sent the same receipt or"
+    " a read receipt.",
     on=[MarkOne, MarkUpTo],
 )
 def repeat(history: History, exchange: AnyExchange) -> Verdict:
     if exchange.effect.changed or exchange.effect.moved_last_read:
         return None
-    return wrote_nothing(history, exchange, "it had nothing new to mark")
+    return check_no_write(history, exchange, "it had nothing new to mark")
 
 
 @checks.rule(
     "receipt.recorded",
     "The service keeps each recipient's first receipt of each kind, and read implies delivered."
-    " The sender sees them all, and a recipient only its own.",
+    " The sender sees every receipt, and a recipient only its own.",
     on=GetReceipts,
 )
 def recorded(history: History, exchange: ReceiptsExchange) -> Verdict:
@@ -62,7 +62,7 @@ def _receipt_fields(rows: list[tuple[str, str | None, int | None, int | None]]) 
 
 @checks.rule(
     "bulk.singles",
-    "A bulk receipt marks the same messages as single receipts would, up to the newest 5,000.",
+    "A bulk receipt marks the messages that single receipts would, but only the newest 5,000.",
     on=MarkUpTo,
 )
 def singles(history: History, exchange: BulkExchange) -> Verdict:

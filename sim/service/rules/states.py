@@ -8,7 +8,7 @@ from sim.service.history.conversations import MessageModel
 from sim.service.history.follow import History
 from sim.service.history.subjects import HistoryExchange, ReturnedMessage, SendExchange
 from sim.service.requests import GetHistory, SendMessage
-from sim.service.rules.access import wrote_nothing
+from sim.service.rules.access import check_no_write
 from sim.service.wording import body_text, differences, joined, request_text, status_reason, when
 from sim.text import quoted
 
@@ -22,7 +22,7 @@ _RANKS = {"sent": 0, "delivered": 1, "read": 2}
 
 @checks.rule(
     "store.once",
-    "However often an account sends under one key, one message is stored, with the next free code.",
+    "All of an account's sends under one key store one message, which gets the next free code.",
     on=SendMessage,
 )
 def once(history: History, exchange: SendExchange) -> Verdict:
@@ -35,13 +35,13 @@ def once(history: History, exchange: SendExchange) -> Verdict:
             expected=f"code {model.code} in {quoted(model.conversation)}",
             seen=f"code {seen.id} in {quoted(seen.conversation)}",
         )
-    return bool(exchange.effect.changed) or wrote_nothing(history, exchange, "it is a repeat")
+    return bool(exchange.effect.changed) or check_no_write(history, exchange, "it is a repeat")
 
 
 @checks.rule(
     "store.faithful",
-    "A message is returned with its sender, its body unless deleted, and what it folds or is"
-    " folded into.",
+    "A message is returned with the right sender, body and bundle fields. A deleted message has no"
+    " body.",
     on=ReturnedMessage,
 )
 def faithful(history: History, returned: ReturnedMessage) -> Verdict:
@@ -66,7 +66,7 @@ def _content(message: "Message | MessageModel", other_body: str | None) -> dict[
 
 @checks.rule(
     "store.history",
-    "Every member, a late joiner too, can page through every message, oldest first.",
+    "Every member, even one that joined late, can page through every message, oldest first.",
     on=GetHistory,
 )
 def paging(history: History, exchange: HistoryExchange) -> Verdict:
@@ -83,7 +83,7 @@ def paging(history: History, exchange: HistoryExchange) -> Verdict:
                 else "the end of the page"
                 for code in codes
             )
-            text = f"{request_text(history, request)} gave the wrong item {number:,}."
+            text = f"{request_text(history, request)} has the wrong message in place {number:,}."
             about = history.find(request.conversation, codes[0] or codes[1])
             return history.finding(text, about, expected=one, seen=other)
     return True

@@ -1,19 +1,28 @@
 """What the verbs have in common."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import attrs
 
 from sim.scenario.model import Reply, Verb
 from sim.service.requests import Refusal
 from sim.service.scope import ScriptScope
+from sim.service.setup import account_of
 
 if TYPE_CHECKING:
     from sim.service.world import World
 
 Labels = tuple[str, ...]
 T = TypeVar("T")
+
+
+class MessageAddress(NamedTuple):
+    """The first fields of a request about one message."""
+
+    account: str  # the caller's
+    conversation: str
+    code: str
 
 
 class ServiceVerb(Verb):
@@ -33,7 +42,7 @@ class CallVerb(ServiceVerb):
     by: str
 
     def check(self, scope: ScriptScope) -> None:
-        scope.running(scope.device(self.by))
+        scope.require_running(scope.device(self.by))
 
 
 @attrs.frozen
@@ -42,7 +51,7 @@ class InConversation(CallVerb):
 
     def check(self, scope: ScriptScope) -> None:
         super().check(scope)
-        scope.conversation(self.in_)
+        scope.require_conversation(self.in_)
 
 
 @attrs.frozen
@@ -50,17 +59,17 @@ class AboutMessage(CallVerb):
     id: str
 
     def check(self, scope: ScriptScope) -> None:
-        scope.check_labels([self.id])
-        scope.running(scope.device(self.by, self.id))
+        scope.require_labels([self.id])
+        scope.require_running(scope.device(self.by, self.id))
 
-    def address(self, world: "World") -> tuple[str, str, str]:
-        """The caller's account, and the message's conversation and code."""
+    def address(self, world: "World") -> MessageAddress:
         conversation = world.requests[self.id].conversation
-        return world.device(self.by).account, conversation, world.code_of(self.id, conversation)
+        code = world.code_of(self.id, conversation)
+        return MessageAddress(account_of(self.by), conversation, code)
 
 
-def reply(answer: T | Refusal | None, shown: Callable[[T], object] = lambda _: None) -> Reply:
-    """A refusal as `refused` names it, or an answer as `expect` writes it, which `shown` gives."""
+def reply(answer: T | Refusal | None, as_expect: Callable[[T], object] = lambda _: None) -> Reply:
+    """A step's reply. `as_expect` puts an answer into the form that the step's `expect` has."""
     if isinstance(answer, Refusal):
         return Reply(None, answer.code, f"{answer.code}: {answer.detail}")
-    return Reply(None if answer is None else shown(answer))
+    return Reply(None if answer is None else as_expect(answer))

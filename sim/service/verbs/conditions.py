@@ -24,15 +24,15 @@ class Membership(ServiceVerb):
     account: str
 
     def check(self, scope: ScriptScope) -> None:
-        if not scope.setup.is_group(scope.conversation(self.in_)):
+        if not scope.setup.is_group(scope.require_conversation(self.in_)):
             cause = f"the members of {quoted(self.in_)} are fixed."
             raise BadScenario(f"{cause} Did you mean to write it as {{group: [...]}}?")
-        scope.account(self.account)
-        scope.running(SERVICE)
+        scope.require_account(self.account)
+        scope.require_running(SERVICE)
 
     async def play(self, world: "World") -> Reply:
         request = SetMembership(self.account, self.in_, self.is_member)
-        return reply(await world.run(world.server, world.server.serve, SCRIPT, request))
+        return reply(await world.run_on(world.server, world.server.serve, SCRIPT, request))
 
 
 @attrs.frozen
@@ -99,7 +99,7 @@ class Service(ServiceVerb):
 
 @attrs.frozen
 class Handoff(ServiceVerb):
-    """Whether the transport accepts handoffs for an account."""
+    """Have the transport accept, or decline, the handoffs for an account."""
 
     word = "handoff"
 
@@ -107,7 +107,7 @@ class Handoff(ServiceVerb):
     accept: bool
 
     def check(self, scope: ScriptScope) -> None:
-        scope.account(self.to)
+        scope.require_account(self.to)
 
     async def play(self, world: "World") -> Reply:
         world.transport.set_accepting(self.to, self.accept)
@@ -125,7 +125,7 @@ class Crash(ServiceVerb):
     who: str
 
     def check(self, scope: ScriptScope) -> None:
-        scope.down.add(scope.running(scope.node(self.who)))
+        scope.down.add(scope.require_running(scope.node(self.who)))
 
     async def play(self, world: "World") -> Reply:
         world.node(self.who).crash()

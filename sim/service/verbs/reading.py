@@ -6,17 +6,10 @@ import attrs
 
 from sim.scenario.model import BadScenario, Reply
 from sim.service import requests
-from sim.service.actors.server import PAGE
-from sim.service.requests import ReceiptKind, Status
+from sim.service.requests import PAGE_MAX, ReceiptKind, Status
 from sim.service.scope import ScriptScope
 from sim.service.setup import device_id_of
-from sim.service.verbs.base import (
-    AboutMessage,
-    CallVerb,
-    InConversation,
-    Labels,
-    reply,
-)
+from sim.service.verbs.base import AboutMessage, CallVerb, InConversation, Labels, reply
 
 if TYPE_CHECKING:
     from messages import service
@@ -41,7 +34,7 @@ class ViewOfMessage(AboutMessage):
 
     def check(self, scope: ScriptScope) -> None:
         super().check(scope)
-        scope.check_accounts([self.for_])
+        scope.require_accounts([self.for_])
 
 
 @attrs.frozen
@@ -50,7 +43,7 @@ class ViewOfConversation(InConversation):
 
     def check(self, scope: ScriptScope) -> None:
         super().check(scope)
-        scope.check_accounts([self.for_])
+        scope.require_accounts([self.for_])
 
     def label(self, world: "World", code: str | None) -> str | None:
         return code and world.label_of(self.in_, code)
@@ -58,7 +51,7 @@ class ViewOfConversation(InConversation):
 
 @attrs.frozen
 class State(ViewOfMessage):
-    """A message's state: from the outbox while it is there, and else from the service."""
+    """A message's state: from the outbox while it is there, and otherwise from the service."""
 
     word = "state"
     expects = Literal["waiting", "sent", "delivered", "read", "failed"]
@@ -103,7 +96,7 @@ class Receipts(ViewOfMessage):
 
 @attrs.frozen
 class Bulk(ViewOfConversation):
-    """Send a delivered or read receipt for every message up to one."""
+    """Send a delivered or read receipt for every message up to the one named."""
 
     word = "bulk"
     expects = BulkAnswer
@@ -114,15 +107,17 @@ class Bulk(ViewOfConversation):
 
     def check(self, scope: ScriptScope) -> None:
         super().check(scope)
-        scope.check_labels([self.up_to])
+        scope.require_labels([self.up_to])
         if scope.expects and not self.wait:
-            raise BadScenario("a bulk that does not wait gives no answer to expect")
+            raise BadScenario(
+                "a bulk step with wait: false gets no answer, so it cannot have an expect"
+            )
 
     async def play(self, world: "World") -> Reply:
         device, code = world.device(self.by), world.code_of(self.up_to, self.in_)
-        named = device_id_of(self.by) if "@" in self.by else None
+        device_id = device_id_of(self.by) if "@" in self.by else None
         request = requests.MarkUpTo(
-            device.account, self.in_, code, self.kind, named, viewing=self.for_
+            device.account, self.in_, code, self.kind, device_id, viewing=self.for_
         )
         answer = await world.call(device, request, wait=self.wait)
         return reply(
@@ -156,7 +151,7 @@ class Summary(ViewOfConversation):
 
 @attrs.frozen
 class History(ViewOfConversation):
-    """Fetch the newest messages, or those before one, without reading them."""
+    """Fetch the newest messages, or those before the one named, without marking them."""
 
     word = "history"
     expects = Labels
@@ -166,7 +161,7 @@ class History(ViewOfConversation):
 
     def check(self, scope: ScriptScope) -> None:
         super().check(scope)
-        scope.check_labels([self.before])
+        scope.require_labels([self.before])
 
     async def play(self, world: "World") -> Reply:
         device = world.device(self.by)
@@ -180,12 +175,12 @@ class History(ViewOfConversation):
 
 @attrs.frozen
 class Feed(CallVerb):
-    """Read the account's feed on from where its last `feed` step stopped."""
+    """Read the account's feed, starting where its last `feed` step stopped."""
 
     word = "feed"
     expects = Labels
 
-    limit: int = PAGE  # of one request
+    limit: int = PAGE_MAX  # of one request
 
     async def play(self, world: "World") -> Reply:
         device = world.device(self.by)

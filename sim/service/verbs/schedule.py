@@ -7,6 +7,7 @@ import attrs
 from sim.scenario.model import NO_REPLY, Reply
 from sim.service.actors.network import HeldPacket
 from sim.service.events import AnswerPacket, RequestPacket
+from sim.service.requests import AnyRequest
 from sim.service.scope import ScriptScope
 from sim.service.verbs.base import ServiceVerb
 
@@ -15,17 +16,17 @@ if TYPE_CHECKING:
 
 
 @attrs.frozen(kw_only=True)
-class OnOnePacket(ServiceVerb):
-    """Each field that is given narrows the choice, and `nth` counts from the oldest that is left.
+class PacketVerb(ServiceVerb):
+    """A step on one held packet: the `nth` oldest of those that match every field given.
 
-    It answers whether there was such a packet. Only a manual link has any.
+    It answers whether there was such a packet. Only a manual link holds any.
     """
 
     expects = bool
     moves_one_transfer = True
-    again: ClassVar[bool]
+    is_repeat: ClassVar[bool]
 
-    id: str | None = None  # the message that it sends, or whose sending it answers
+    id: str | None = None  # the message that it sends, or whose send it answers
     from_: str | None = None
     to: str
     nth: int = 1
@@ -35,7 +36,7 @@ class OnOnePacket(ServiceVerb):
             raise ValueError("packets are counted from 1")
 
     def check(self, scope: ScriptScope) -> None:
-        scope.check_labels([self.id])
+        scope.require_labels([self.id])
         for end in (self.from_, self.to):
             if end is not None:
                 scope.link_ends(end)
@@ -51,7 +52,7 @@ class OnOnePacket(ServiceVerb):
         return [
             held
             for held in world.network.held_packets
-            if held.has_arrived == self.again
+            if held.has_arrived == self.is_repeat
             and not held.receiver.stopped
             and held.target in world.scope.link_ends(self.to)
             and (self.from_ is None or held.source in world.scope.link_ends(self.from_))
@@ -59,25 +60,25 @@ class OnOnePacket(ServiceVerb):
         ]
 
 
-def request_in(held: HeldPacket) -> object:
+def request_in(held: HeldPacket) -> AnyRequest | None:
     packet = held.packet
     return packet.request if isinstance(packet, RequestPacket | AnswerPacket) else None
 
 
 @attrs.frozen
-class Land(OnOnePacket):
+class Land(PacketVerb):
     """One packet that is on its way arrives now."""
 
     word = "land"
-    again = False
+    is_repeat = False
 
 
 @attrs.frozen
-class Duplicate(OnOnePacket):
+class Duplicate(PacketVerb):
     """One packet that has arrived arrives again."""
 
     word = "duplicate"
-    again = True
+    is_repeat = True
 
 
 @attrs.frozen
@@ -90,7 +91,7 @@ class CrashAndStart(ServiceVerb):
     who: str
 
     def check(self, scope: ScriptScope) -> None:
-        scope.running(scope.node(self.who))
+        scope.require_running(scope.node(self.who))
 
     async def play(self, world: "World") -> Reply:
         node = world.node(self.who)

@@ -36,8 +36,10 @@ class Send(InConversation):
 
     async def play(self, world: "World") -> Reply:
         device, body = world.device(self.by), spelt_out(self.body)
-        request, refusal = await world.run(device, device.queue, self.in_, body, self.key, self.as_)
-        world.label(self.as_, request)
+        request, refusal = await world.run_on(
+            device, device.queue, self.in_, body, self.key, self.as_
+        )
+        world.assign_label(self.as_, request)
         return reply(refusal)
 
 
@@ -49,7 +51,7 @@ class OutboxDecision(AboutMessage):
         device = world.device(self.by, self.id)
         entry = device.entry(world.requests[self.id])
         call = RetryOrDiscard(self.choice, entry.request.key if entry else NO_KEY)
-        return reply(await world.run(device, device.retry_or_discard, call))
+        return reply(await world.run_on(device, device.retry_or_discard, call))
 
 
 @attrs.frozen
@@ -88,7 +90,7 @@ class Bundle(InConversation):
 
     def check(self, scope: ScriptScope) -> None:
         super().check(scope)
-        scope.check_labels(self.ids)
+        scope.require_labels(self.ids)
         scope.add_message(self.as_, scope.device(self.by))
 
     async def play(self, world: "World") -> Reply:
@@ -115,17 +117,17 @@ class Backlog(ServiceVerb):
 
     def __attrs_post_init__(self) -> None:
         if self.count < 1:
-            raise ValueError("count is 1 or more")
+            raise ValueError("count must be 1 or more")
 
     def check(self, scope: ScriptScope) -> None:
-        scope.running(SERVICE)
-        scope.conversation(self.in_)
+        scope.require_running(SERVICE)
+        scope.require_conversation(self.in_)
         scope.add_message(self.as_, scope.device(self.by), imported=self.count)
 
     async def play(self, world: "World") -> Reply:
         request = ImportBacklog(account_of(self.by), self.in_, world.fresh_key(), self.count)
         world.name_message(self.as_, request)
-        return reply(await world.run(world.server, world.server.serve, SCRIPT, request))
+        return reply(await world.run_on(world.server, world.server.serve, SCRIPT, request))
 
 
 VERBS = (Send, Retry, Discard, Delete, Bundle, Backlog)

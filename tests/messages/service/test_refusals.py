@@ -39,6 +39,8 @@ INVALID = {
     "empty page": lambda s: s.history("bo", "pair", limit=0),
     "long page": lambda s: s.feed("bo", limit=1_001),
     "huge cursor": lambda s: s.feed("bo", after=2**63),
+    "ward of no name": lambda s: s.ward_in("\ud800", "pair"),
+    "address of no name": lambda s: s.address_of("bo", None),
     "no handoff": lambda s: s.finish_handoff(None, accepted=True),
 }
 
@@ -101,6 +103,12 @@ def test_an_unknown_code_is_not_found(world, code):
 def test_bad_input_is_a_validation_error(world, service, call):
     with refused(world.db, 422, "validation_error"):
         call(service)
+
+
+@pytest.mark.parametrize("token", [None, b"dm_", "\ud800"])
+def test_anything_but_a_token_is_unauthorized(world, service, token):
+    with refused(world.db, 401, "unauthorized"):
+        service.authenticate(token)
 
 
 def test_a_body_is_measured_in_bytes(world, service):

@@ -43,7 +43,7 @@ def served(trace, kind):
 async def test_each_party_runs_in_a_task_of_its_own():
     async with world_after(SEND, "settle") as world:
         nodes = (world.devices["ada@phone"], world.server, world.transport)
-        tasks = [await world.run(node, trio.lowlevel.current_task) for node in nodes]
+        tasks = [await world.run_on(node, trio.lowlevel.current_task) for node in nodes]
         assert [task.name for task in tasks] == ["ada@phone", "service", "transport"]
 
 
@@ -132,7 +132,7 @@ async def test_a_run_that_is_cut_short_hands_on_its_databases_empty():
         databases = world.server.db, world.devices["ada@phone"].db
     del world
     for db, format in zip(databases, (schema.SERVICE, schema.OUTBOX), strict=True):
-        assert Database.take(format) is db
+        assert Database.acquire(format) is db
         assert not [line for line in db.iterdump() if line.startswith("INSERT")]
 
 

@@ -97,7 +97,7 @@ def test_why_names_who_holds_up_the_ticks(sim, scenarios_folder):
 def test_the_state_shows_troubles_and_outboxes(sim, scenarios_folder):
     told = sim("replay", scenarios_folder / "service/five-states.yaml", "--until", 8).stdout
     assert "service is busy" in told
-    assert "m1: Failed, 5 of 5 tries" in told
+    assert "m1: Failed, 5 of 5 attempts used" in told
 
 
 def test_the_drawing_shows_the_five_states_in_their_order(scenarios_folder):
