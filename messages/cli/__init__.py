@@ -1,6 +1,6 @@
 """The `messages` command.
 
-It is built on argparse, and imports the rest late, because agents and scripts start it often.
+Agents and scripts run it often, so it must start fast: it uses argparse, and imports late.
 """
 
 import os

@@ -1,17 +1,18 @@
-"""The command line's grammar."""
+"""The commands' arguments and help."""
 
 import os
-from argparse import SUPPRESS, Action, ArgumentParser, Namespace
+from argparse import SUPPRESS, Action, ArgumentParser
 from collections.abc import Callable, Sequence
 
 from messages.cli import commands, inputs, show
+from messages.cli.options import Command, Options
 from messages.cli.terminal import Parser, duration_ms
 
-_SINCE = "only after TIME: an age such as 2h, an ISO date, or a Unix time"
+_AddArgument = Callable[..., Action]
 
 
-def parse(argv: Sequence[str]) -> Namespace:
-    defaults = Namespace(
+def parse(argv: Sequence[str]) -> Options:
+    defaults = Options(
         world=os.environ.get("MESSAGES_WORLD") or None,
         state=os.environ.get("MESSAGES_STATE") or None,
         person=os.environ.get("MESSAGES_PERSON") or None,
@@ -19,10 +20,10 @@ def parse(argv: Sequence[str]) -> Namespace:
         account=None,
         json=False,
     )
-    return _grammar().parse_args(argv, defaults)
+    return _parser().parse_args(argv, defaults)
 
 
-def _shared() -> Parser:
+def _common_options() -> Parser:
     """Options that may come before the command or after it."""
     parser = Parser(add_help=False, argument_default=SUPPRESS)
     add = parser.add_argument_group("for every command").add_argument
@@ -35,41 +36,45 @@ def _shared() -> Parser:
     return parser
 
 
-def _add_body(add: Callable[..., Action]) -> None:
+def _add_body(add: _AddArgument) -> None:
     # With `nargs="?"`, argparse would take the body as left out if an option came before it.
-    add("body", metavar="[BODY]", help="left out or -, it comes from stdin").required = False
+    body = add("body", metavar="[BODY]", help="the text; read from stdin if left out or -")
+    body.required = False
 
 
-def _add_paging(add: Callable[..., Action]) -> None:
+def _add_since(add: _AddArgument, which: str) -> None:
+    about = f"{which} after TIME: an age such as 2h, an ISO date, or a Unix time"
+    add("--since", dest="since_ms", metavar="TIME", type=inputs.moment_ms, help=about)
+
+
+def _add_paging(add: _AddArgument) -> None:
     add("--limit", metavar="N", type=inputs.count, help="at most N, and say how many are left")
-    add("--after", metavar="ID", help="go on after this one")
+    add("--after", metavar="ID", help="start after the message with this id")
 
 
-def _grammar() -> ArgumentParser:
-    shared = [_shared()]
+def _parser() -> ArgumentParser:
+    common = [_common_options()]
     parser = Parser(
         "messages",
         description="Direct messages and a chat between people and agents, in a synced folder.",
         epilog="Exit status: 0 done, 1 refused, 2 bad input, 3 a fault in this program.",
-        parents=shared,
+        parents=common,
     )
     parser.add_version()
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
 
-    def command(
-        name: str, run: Callable[[Namespace], object], render: show.Render
-    ) -> Callable[..., Action]:
-        sub = subparsers.add_parser(name, help=run.__doc__, description=run.__doc__, parents=shared)
-        sub.set_defaults(run=run, show=render)
+    def command(name: str, run: Command, render: show.Render) -> _AddArgument:
+        sub = subparsers.add_parser(name, help=run.__doc__, description=run.__doc__, parents=common)
+        sub.set_defaults(run=run, render=render)
         return sub.add_argument
 
-    add = command("init", commands.init, show.device)
-    add("--new", action="store_true", help="make a world here, though this device had one here")
+    add = command("init", commands.init, show.new_device)
+    add("--new", action="store_true", help="make a new world even if this device's has gone")
 
     command("who", commands.who, show.roster)
 
     add = command("send", commands.send, show.new_id)
-    add("to", metavar="TO", help="a name, names parted by commas, or * for everyone")
+    add("recipients", metavar="TO", help="a name, names separated by commas, or * for everyone")
     _add_body(add)
     add("--reply-to", metavar="ID", help="the message that this one answers")
 
@@ -82,7 +87,7 @@ def _grammar() -> ArgumentParser:
     add("--unread", action="store_true", help="only unread messages")
     add("--from", dest="sender", metavar="NAME", help="only from this name")
     add("--to", metavar="NAME", help="only those that name this recipient")
-    add("--since", metavar="TIME", type=inputs.moment_ms, help=_SINCE)
+    _add_since(add, "only those")
     add("--with-body", action="store_true", help="show the bodies; marks nothing read")
     _add_paging(add)
 
@@ -94,14 +99,20 @@ def _grammar() -> ArgumentParser:
     add("--all", action="store_true", help="every unread message")
 
     add = command("chat", commands.chat, show.chat)
-    add("--since", metavar="TIME", type=inputs.moment_ms, help=f"read or not, but {_SINCE}")
+    _add_since(add, "all posts, read or not,")
     _add_paging(add)
 
     command("receipts", commands.receipts, show.receipts)("id", metavar="ID")
     command("why", commands.why, show.explanation)("id", metavar="ID")
 
-    add = command("wait", commands.wait, show.awaited)
-    add("--timeout", metavar="SPAN", type=duration_ms, help="give up after, such as 30s")
+    add = command("wait", commands.wait, show.wait_result)
+    add(
+        "--timeout",
+        dest="timeout_ms",
+        metavar="SPAN",
+        type=duration_ms,
+        help="the limit, as in 30s",
+    )
     add("--chat", action="store_true", help="an unread chat post ends the wait too")
 
     add = command("watch", commands.watch, show.nothing)
@@ -113,5 +124,6 @@ def _grammar() -> ArgumentParser:
     command("forget", commands.forget, show.nothing)("engine", metavar="ENGINE")
 
     add = command("settings", commands.settings, show.settings)
-    add("--other-agents", choices=["on", "off"], help="show other accounts' agents in the chat")
+    about = "show other accounts' agents in the chat"
+    add("--other-agents", choices=["on", "off"], type=str.lower, help=about)
     return parser

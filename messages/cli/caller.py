@@ -1,22 +1,22 @@
 """The device and the participant that a command line names. Nothing here adds or changes either."""
 
-from argparse import Namespace
 from contextlib import suppress
 from os.path import exists, expanduser, isdir
 
 from messages.cli import show
+from messages.cli.options import Options
 from messages.cli.terminal import BadInput
 from messages.errors import Refused
 from messages.handle import Handle
 from messages.keys import check_key
 from messages.participant import Participant, check_name, normal
 from messages.real import FolderEngine
-from messages.real.opening import Place
+from messages.real.opening import DeviceFinder
 from messages.text import did_you_mean, quoted
 
 
-def place_of(options: Namespace) -> Place:
-    """Checks the options that every command takes."""
+def finder_for(options: Options) -> DeviceFinder:
+    """It also checks the options that every command takes."""
     for folder in map(expanduser, filter(None, (options.world, options.state))):
         if exists(folder) and not isdir(folder):
             raise BadInput(f"{quoted(folder)} is not a folder.")
@@ -28,15 +28,15 @@ def place_of(options: Namespace) -> Place:
             check_key(options.account)
     except Refused as refusal:
         raise BadInput(refusal.reason) from None
-    return Place(options.world or ".", options.state or None)
+    return DeviceFinder(options.world or ".", options.state or None)
 
 
-def open_device(options: Namespace, *, read_only: bool = False) -> FolderEngine:
-    place = place_of(options)
-    place.search_upwards()
-    if not place.world.exists() and place.is_new_device():
-        raise BadInput(f"There is no folder {quoted(str(place.world))}. `messages init` makes it.")
-    engine = place.reopen(read_only=read_only)
+def open_device(options: Options, *, read_only: bool = False) -> FolderEngine:
+    finder = finder_for(options)
+    finder.search_upwards()
+    if not finder.world.exists() and finder.is_new_device():
+        raise BadInput(f"There is no folder {quoted(str(finder.world))}. `messages init` makes it.")
+    engine = finder.reopen(read_only=read_only)
     person = engine.local_person()
     if options.person is not None:
         names = {person.name, *(period.name for period in engine.held_names(person.key))}
@@ -53,30 +53,31 @@ def open_device(options: Namespace, *, read_only: bool = False) -> FolderEngine:
 
 
 def open_as_caller(
-    options: Namespace, *, reading: bool = False, telling: bool = True
+    options: Options, *, allow_former: bool = False, report: bool = True
 ) -> tuple[FolderEngine, Handle]:
-    """With `reading`, the caller may be an agent that has left.
+    """With `allow_former`, the caller may be an agent that has left.
 
-    With `telling`, it is told of its undelivered mail. A script that waits for it must not be.
+    With `report`, newly undelivered mail is reported on stderr. Each message is reported only
+    once, so commands that wait for such news turn this off.
     """
     engine = open_device(options)
-    me = caller_on(engine, options, reading=reading)
-    engine.clear_up()
-    if telling:
-        tell_of_undelivered(me)
+    me = find_caller(engine, options, allow_former=allow_former)
+    engine.clean_up_and_publish()
+    if report:
+        report_undelivered(me)
     return engine, me
 
 
-def tell_of_undelivered(me: Handle) -> None:
-    with suppress(OSError):  # It is told another time.
+def report_undelivered(me: Handle) -> None:
+    with suppress(OSError):  # A later command reports it.
         me.spend([each for each in me.peek_undelivered() if show.note(str(each))])
 
 
-def caller_on(engine: FolderEngine, options: Namespace, *, reading: bool = False) -> Handle:
+def find_caller(engine: FolderEngine, options: Options, *, allow_former: bool = False) -> Handle:
     if options.agent is None:
         me = engine.caller()
     else:
-        me = engine.existing_agent(options.agent, or_former=reading)
+        me = engine.existing_agent(options.agent, or_former=allow_former)
     _check_account(me.me(), options.account)
     return me
 

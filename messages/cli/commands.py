@@ -3,47 +3,38 @@
 import os
 import signal
 import sys
-from argparse import Namespace
-from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from importlib.util import find_spec
 from itertools import islice
-from typing import NamedTuple
 
 from messages.cli import inputs, show
 from messages.cli.caller import (
-    caller_on,
+    find_caller,
+    finder_for,
     open_as_caller,
     open_device,
-    place_of,
-    tell_of_undelivered,
+    report_undelivered,
 )
+from messages.cli.options import Options
 from messages.cli.terminal import BadInput, json_line, print_lines, print_to_stderr
 from messages.device import SHOW_OTHER_AGENTS
-from messages.errors import Refused
 from messages.handle import Handle
 from messages.participant import EVERYONE, normal
 from messages.real import FolderEngine, calls, follow, views, wait_for_mail
-from messages.real.engine import wall_clock_ms
+from messages.real.calls import MarkingAnswer
+from messages.real.engine import taken_by_agent, wall_clock_ms
 from messages.real.views import View
 from messages.text import loosely, quoted
 
 
-class Handover(NamedTuple):
-    """An answer, and what to record once it has been printed."""
-
-    view: View
-    spend: Callable[[], object]
-
-
-def init(options: Namespace) -> View:
+def init(options: Options) -> View:
     """Make or join a world, sign in, and with --as add an agent."""
-    place = place_of(options)
+    finder = finder_for(options)
     if options.world is None and not options.new:
-        place.search_upwards()
+        finder.search_upwards()
     persons_account = options.account if options.agent is None else None
-    from_login = options.person is None and persons_account is None and place.is_new_device()
-    engine = place.join(options.person, persons_account, wall_clock_ms, new=options.new)
+    from_login = options.person is None and persons_account is None and finder.is_new_device()
+    engine = finder.join(options.person, persons_account, wall_clock_ms, new=options.new)
     try:
         me = engine.agent(options.agent, options.account) if options.agent else engine.caller()
         view: View = {"me": views.participant(me.me())}
@@ -52,7 +43,7 @@ def init(options: Namespace) -> View:
     if from_login:
         show.note(
             f"signed in as {quoted(engine.local_person().name)}, a person on this device only."
-            " To be one person on several, give each the same --person NAME."
+            " To be one person on several devices, run `init` on each with the same --person NAME."
         )
     _note_shared_name(engine, me)
     if options.agent is not None:
@@ -67,37 +58,37 @@ def _note_shared_name(engine: FolderEngine, me: Handle) -> None:
 
 
 def _mcp_entry(engine: FolderEngine, agent: str) -> View:
-    """It names everything, since a client sets its own environment and working directory."""
+    """All paths are explicit, since a client sets its own environment and working directory."""
     script = os.path.join(os.path.dirname(sys.executable), "messages")
     command = [script] if os.path.exists(script) else [sys.executable, "-m", "messages.cli"]
-    name = engine.first_name_of(agent)
+    name = engine.original_name_of(agent)
     args = [*command[1:], "mcp", *([f"--as={name}"] if name.startswith("-") else ["--as", name])]
     args += ["--world", str(engine.disk.world), "--state", str(engine.disk.state)]
     return {"mcpServers": {"messages": {"command": command[0], "args": args}}}
 
 
-def who(options: Namespace) -> View:
+def who(options: Options) -> View:
     """Show who is on the world, who is listening, and on which engine."""
-    engine, me = open_as_caller(options, reading=True)
+    engine, me = open_as_caller(options, allow_former=True)
     return views.roster(engine) | {"me": views.participant(me.me())}
 
 
-def send(options: Namespace) -> View:
+def send(options: Options) -> View:
     """Send a direct message."""
     body = inputs.body(options.body)
     engine, me = open_as_caller(options)
-    to = inputs.recipients(options.to, engine.participants().names)
+    to = inputs.recipients(options.recipients, engine.participants().names)
     sent = calls.send(engine, me, to, body, options.reply_to)
     if not options.json and to != EVERYONE:
         _note_recipients(sent)
     return sent
 
 
-def resend(options: Namespace) -> View:
+def resend(options: Options) -> View:
     """Send an undelivered message again, to its recipient's present name."""
-    engine, me = open_as_caller(options, telling=False)
+    engine, me = open_as_caller(options, report=False)
     sent = calls.resend(engine, me, options.id)
-    tell_of_undelivered(me)
+    report_undelivered(me)
     if not options.json:
         _note_recipients(sent)
     return sent
@@ -108,15 +99,15 @@ def _note_recipients(sent: View) -> None:
         show.note(f"{quoted(recipient['name'])}: {show.status(recipient)}.")
 
 
-def post(options: Namespace) -> View:
+def post(options: Options) -> View:
     """Post in the world chat."""
     body = inputs.body(options.body)
     return calls.post(open_as_caller(options)[1], body)
 
 
-def list_messages(options: Namespace) -> View:
+def list_messages(options: Options) -> View:
     """List your direct messages, oldest first."""
-    engine, me = open_as_caller(options, reading=True)
+    engine, me = open_as_caller(options, allow_former=True)
     return calls.list_messages(
         engine,
         me,
@@ -124,62 +115,55 @@ def list_messages(options: Namespace) -> View:
         unread=options.unread,
         sender=options.sender,
         to=options.to,
-        since_ms=options.since,
+        since_ms=options.since_ms,
         with_body=options.with_body,
-        after=options.after and me.full_id(options.after),
+        after=options.after,
         limit=options.limit,
     )
 
 
-def read(options: Namespace) -> Handover:
+def read(options: Options) -> MarkingAnswer:
     """Show a direct message and mark it read."""
-    _, me = open_as_caller(options, reading=True)
-    opened = me.peek(me.full_id(options.id))
-    return Handover(views.opened(opened), lambda: me.spend([opened.message]))
+    _, me = open_as_caller(options, allow_former=True)
+    return calls.read(me, options.id)
 
 
-def mark_read(options: Namespace) -> View:
+def mark_read(options: Options) -> View:
     """Mark direct messages read without showing them."""
-    _, me = open_as_caller(options, reading=True)
     if bool(options.ids) == options.all:
         raise BadInput("Give either ids or --all.")
+    _, me = open_as_caller(options, allow_former=True)
     ids = [m.id for m in me.list(unread=True)] if options.all else map(me.full_id, options.ids)
-    me.mark_read(full := dict.fromkeys(ids))
-    return {"marked": len(full)}
+    return calls.mark_read(me, ids)
 
 
-def unread(options: Namespace) -> View:
+def unread(options: Options) -> View:
     """Mark a direct message unread."""
-    _, me = open_as_caller(options, reading=True)
-    me.unread(full := me.full_id(options.id))
-    return {"id": full}
+    _, me = open_as_caller(options, allow_former=True)
+    return calls.unread(me, options.id)
 
 
-def chat(options: Namespace) -> Handover:
+def chat(options: Options) -> MarkingAnswer:
     """Show the unread chat posts and mark them read."""
-    _, me = open_as_caller(options, reading=True)
-    after = options.after and me.full_id(options.after, chat=True)
-    posts = me.peek_chat(options.since, after=after).posts
-    shown = posts[: options.limit]
-    view = views.chat(shown)
-    return Handover(view | views.page(view["messages"], len(posts)), lambda: me.spend(shown))
+    _, me = open_as_caller(options, allow_former=True)
+    return calls.read_chat(me, options.since_ms, options.after, options.limit)
 
 
-def receipts(options: Namespace) -> View:
+def receipts(options: Options) -> View:
     """Show who was told of a direct message, and who has read it."""
-    return calls.receipts(*open_as_caller(options, reading=True), options.id)
+    return calls.receipts(*open_as_caller(options, allow_former=True), options.id)
 
 
-def why(options: Namespace) -> View:
+def why(options: Options) -> View:
     """Explain what has become of a message, for each participant. Changes nothing."""
     return views.explanation(open_device(options, read_only=True).why(options.id))
 
 
-def wait(options: Namespace) -> View:
+def wait(options: Options) -> View:
     """Wait until you have an unread direct message, and list the unread ones."""
-    engine, me = open_as_caller(options, telling=False)
+    engine, me = open_as_caller(options, report=False)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    timeout_s = None if options.timeout is None else options.timeout / 1000
+    timeout_s = None if options.timeout_ms is None else options.timeout_ms / 1000
     wait_for_mail(engine, me, timeout_s, chat=options.chat)
     outcome = views.wait_outcome(me, chat=options.chat)
     if outcome["timedOut"] and not options.json:
@@ -187,9 +171,9 @@ def wait(options: Namespace) -> View:
     return calls.list_messages(engine, me, unread=True) | outcome
 
 
-def watch(options: Namespace) -> None:
+def watch(options: Options) -> None:
     """Print a notice as each message or post lands."""
-    engine, me = open_as_caller(options, telling=False)
+    engine, me = open_as_caller(options, report=False)
     engine.begin_announcing()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as session:
@@ -209,56 +193,56 @@ def watch(options: Namespace) -> None:
             me.spend([notice])
 
 
-def mcp(options: Namespace) -> None:
+def mcp(options: Options) -> None:
     """Serve an agent's tools over MCP on stdio."""
-    agent = _agent(options, "mcp")
+    agent = _require_agent(options, "mcp")
     if find_spec("mcp") is None:
         raise BadInput("This command needs an extra: pip install '.[mcp]' in a clone")
     engine = open_device(options)
     if engine.is_known_agent(agent):
-        caller_on(engine, options, reading=True)
+        find_caller(engine, options, allow_former=True)
     elif any(loosely(each.name) == loosely(agent) for each in engine.local_participants()):
-        engine.existing_agent(agent)  # It refuses, with the spelling that was meant.
+        engine.existing_agent(agent)  # This refuses the near miss, and suggests the real name.
     from messages.real.mcp_server import serve
 
     engine.begin_announcing()
     serve(engine, agent, options.account)
 
 
-def rename(options: Namespace) -> View:
+def rename(options: Options) -> View:
     """Go by another name, and keep your mail."""
     engine, me = open_as_caller(options)
     if options.agent is not None:
         engine.rename_agent(options.agent, options.name)
     elif normal(options.name) in [p.name for p in engine.local_participants() if p.kind == "agent"]:
-        raise Refused("name-taken", f"An agent of this device is {quoted(options.name)}.")
+        raise taken_by_agent(options.name)
     else:
         engine.rename_person(options.name)
     _note_shared_name(engine, me)
     return views.participant(me.me())
 
 
-def leave(options: Namespace) -> View:
+def leave(options: Options) -> View:
     """Take an agent of this device off the roster."""
-    agent = _agent(options, "leave")
+    agent = _require_agent(options, "leave")
     return {"left": open_as_caller(options)[0].dismiss(agent).name}
 
 
-def forget(options: Namespace) -> View:
+def forget(options: Options) -> View:
     """Take an engine that is gone for good off the roster."""
     open_as_caller(options)[0].forget(options.engine)
     return {"forgotten": options.engine}
 
 
-def settings(options: Namespace) -> View:
+def settings(options: Options) -> View:
     """Show or change this device's chat setting."""
-    engine, _ = open_as_caller(options, reading=True)
+    engine, _ = open_as_caller(options, allow_former=True)
     if options.other_agents is not None:
         engine.set_setting(SHOW_OTHER_AGENTS, options.other_agents == "on")
     return engine.settings()
 
 
-def _agent(options: Namespace, command: str) -> str:
+def _require_agent(options: Options, command: str) -> str:
     if options.agent is None:
         raise BadInput(f"Name the agent: messages {command} --as AGENT")
-    return str(options.agent)
+    return options.agent

@@ -23,13 +23,13 @@ def moment_ms(text: str) -> int:
 
 def count(text: str) -> int:
     if not re.fullmatch("[1-9][0-9]{0,17}", text):
-        raise ArgumentTypeError(f"{quoted(text)} is no count: use a whole number from 1")
+        raise ArgumentTypeError(f"{quoted(text)} is not a count: use a whole number from 1")
     return int(text)
 
 
-def recipients(text: str, held: Container[str]) -> str | list[str]:
-    """Commas part names, unless somebody goes by the whole text."""
-    if "," not in text or normal(text) in held:
+def recipients(text: str, names: Container[str]) -> str | list[str]:
+    """Split at commas, unless the whole text is one participant's name."""
+    if "," not in text or normal(text) in names:
         return text
     return [name.strip() for name in text.split(",") if name.strip()]
 

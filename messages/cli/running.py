@@ -1,10 +1,9 @@
-"""Running one command line, and turning its end into an exit status."""
+"""Running one command line, and turning its result or error into an exit status."""
 
 from collections.abc import Sequence
 
 from messages.cli import show
 from messages.cli.arguments import parse
-from messages.cli.commands import Handover
 from messages.cli.terminal import (
     BAD_INPUT,
     DONE,
@@ -16,6 +15,7 @@ from messages.cli.terminal import (
 )
 from messages.errors import Refused
 from messages.real import views
+from messages.real.calls import MarkingAnswer
 from messages.real.views import View
 
 
@@ -27,7 +27,7 @@ def run(argv: Sequence[str]) -> int:
     except OutputFailed as failure:
         if failure.pipe_closed:
             return DONE
-        return _fail(views.problem("disk", str(failure)), REFUSED, as_json=False)
+        return _fail(views.error("disk", str(failure)), REFUSED, as_json=False)
 
 
 def _run(argv: Sequence[str]) -> int:
@@ -36,25 +36,25 @@ def _run(argv: Sequence[str]) -> int:
         options = parse(argv)
         as_json = options.json
         answer = options.run(options)
-        if isinstance(answer, Handover):
-            show.emit(answer.view, options.show, as_json=as_json)
-            as_json = False  # The one object is out.
-            answer.spend()
+        if isinstance(answer, MarkingAnswer):
+            show.emit(answer.view, options.render, as_json=as_json)
+            as_json = False  # Stdout has its one JSON object, so an error must not add another.
+            answer.reader.spend(answer.messages)
         elif answer is not None:
-            _emit(answer, options.show, as_json=as_json)
+            _emit(answer, options.render, as_json=as_json)
     except OutputFailed:
         raise
     except BrokenPipeError:  # An MCP client has gone.
         return DONE
     except BadInput as error:
-        return _fail(views.problem("bad-input", str(error)), BAD_INPUT, as_json=as_json)
+        return _fail(views.error("bad-input", str(error)), BAD_INPUT, as_json=as_json)
     except (Refused, OSError) as error:
-        return _fail(views.failure(error), REFUSED, as_json=as_json)
+        return _fail(views.error_from(error), REFUSED, as_json=as_json)
     except Exception as error:
         import traceback
 
         traceback.print_exc()
-        return _fail(views.problem("fault", f"A bug: {error!r}"), FAULT, as_json=as_json)
+        return _fail(views.error("fault", f"A bug: {error!r}"), FAULT, as_json=as_json)
     return DONE
 
 

@@ -38,7 +38,7 @@ def participant(view: View) -> Iterator[str]:
     yield "{name} ({kind}, account {account})".format_map(view)
 
 
-def device(view: View) -> Iterator[str]:
+def new_device(view: View) -> Iterator[str]:
     rows = [(label, view[label]) for label in ("world", "state", "engine")]
     yield from _table([*rows, ("you", *participant(view["me"]))])
     if "mcp" in view:
@@ -58,7 +58,7 @@ def status(who: View) -> str:
     age_s = time.time() - who["lastHeard"] / 1000
     for unit, unit_s in _AGE_UNITS_S.items():
         if (count := int(age_s // unit_s)) > 0:
-            return f"last heard {_counted(count, unit)} ago"
+            return f"last heard {_plural(count, unit)} ago"
     return "last heard just now"
 
 
@@ -66,12 +66,12 @@ def unread_mail(view: View) -> str:
     senders = [f"{count} from {quoted(name)}" for name, count in view["from"].items()]
     senders += [f"{view['fromOthers']} from others"] if "fromOthers" in view else []
     whose = f" ({', '.join(senders)})" if senders else ""
-    messages, posts = _counted(view["messages"], "message"), _counted(view["posts"], "chat post")
+    messages, posts = _plural(view["messages"], "message"), _plural(view["posts"], "chat post")
     return f"unread: {messages}{whose} and {posts}."
 
 
 def marked(view: View) -> Iterator[str]:
-    yield f"Marked {_counted(view['marked'], 'message')} read."
+    yield f"Marked {_plural(view['marked'], 'message')} read."
 
 
 def roster(view: View) -> Iterator[str]:
@@ -79,13 +79,13 @@ def roster(view: View) -> Iterator[str]:
         mine, shared = who["key"] == view["me"]["key"], who["name"] in view["ambiguous"]
         return ", ".join(["you"] * mine + ["shares its name"] * shared)
 
-    def seen(engine: View) -> str:
+    def last_heard(engine: View) -> str:
         return "this device" if engine["here"] else _time(engine.get("clock")) or "unreadable"
 
     people = [
         (p["name"], p["kind"], p["account"], status(p), remarks(p)) for p in view["participants"]
     ]
-    engines = [(e["engine"], seen(e), ", ".join(e["names"])) for e in view["engines"]]
+    engines = [(e["engine"], last_heard(e), ", ".join(e["names"])) for e in view["engines"]]
     yield from _table([("NAME", "KIND", "ACCOUNT", "STATUS", ""), *people])
     yield ""
     yield from _table([("ENGINE", "LAST HEARD", "NAMES"), *engines])
@@ -110,14 +110,14 @@ def headers(view: View) -> Iterator[str]:
     yield from _remaining(view)
 
 
-def awaited(view: View) -> Iterator[str]:
+def wait_result(view: View) -> Iterator[str]:
     """Nothing at the time-out, so that a script can test for output."""
     if view["messages"]:
         yield from headers(view)
     if view.get("unreadPosts"):
-        yield f"{_counted(view['unreadPosts'], 'unread chat post')}."
+        yield f"{_plural(view['unreadPosts'], 'unread chat post')}."
     if "undelivered" in view:
-        yield f"{_counted(view['undelivered'], 'message')} not delivered. See `list --sent`."
+        yield f"{_plural(view['undelivered'], 'message')} not delivered. See `list --sent`."
 
 
 def opened(view: View) -> Iterator[str]:
@@ -170,7 +170,7 @@ def _remaining(view: View) -> Iterator[str]:
         yield f"{view['remaining']} more: --after {view['after']}"
 
 
-def _counted(count: int, noun: str) -> str:
+def _plural(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"
 
 
@@ -199,7 +199,7 @@ def _name(name: str) -> str:
 
 
 def _body(message: View) -> list[str]:
-    """Set off by a bar, so that no line of it can pass for one of ours."""
+    """Each line starts with a bar, so a body cannot imitate the command's own output."""
     return [f"  | {line.expandtabs(4)}" for line in message["body"].splitlines()]
 
 

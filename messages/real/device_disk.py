@@ -1,7 +1,8 @@
-"""A `RealDisk` that works only while its world is there and its state folder is its own.
+"""A `RealDisk` that refuses to work if its world is gone, or its state folder is gone or copied.
 
-A clone of a whole disk looks just like the original. So each presence file that the device writes
-is numbered, and a number that this state folder has not reached shows that a copy is in use.
+A clone of a whole disk looks just like the original. So the device gives each presence file that
+it writes a serial number. If the world shows a higher number than this state folder last wrote, a
+copy of the state folder is in use.
 """
 
 import errno
@@ -39,7 +40,7 @@ def state_copied(state: Path) -> StateUnusable:
 
 
 class DeviceDisk(RealDisk):
-    _CREATES_TOP = False
+    _MAY_CREATE_AGENTS = False  # It would be created in the mount point of an unmounted drive.
 
     def __init__(self, world: Path, state: StateFolder) -> None:
         assert state.engine is not None
@@ -50,7 +51,7 @@ class DeviceDisk(RealDisk):
         self._serial = codec.LocalFile(self, _SERIAL_FILE, _serial_from, None)
         self._copy_in_use = False
         self._engine_file = f"{self.state}/{ENGINE_FILE.removeprefix('local/')}"
-        self._checked: Signature | None = None  # the engine file, when it last named this device
+        self._engine_file_signature: Signature | None = None  # when it last named this device
 
     def check_state(self) -> None:
         if self._copy_in_use:
@@ -58,8 +59,8 @@ class DeviceDisk(RealDisk):
         with suppress(FileNotFoundError, NotADirectoryError):
             found = signature_of(os.lstat(self._engine_file))
             name = self.engine.encode()
-            if found == self._checked or self.read(ENGINE_FILE, None).strip() == name:
-                self._checked = found
+            if found == self._engine_file_signature or self.read(ENGINE_FILE, None).strip() == name:
+                self._engine_file_signature = found
                 return
         raise StateUnusable(
             "state-gone",
@@ -72,7 +73,8 @@ class DeviceDisk(RealDisk):
             raise world_gone(self.world)
 
     def is_copy_in_use(self) -> bool:
-        # Another process saves the number before it publishes, so read them the other way round.
+        # A writer saves its number and then publishes it. Reading in the opposite order means that
+        # a write in progress is not taken for a copy's.
         published, written = self._published_serial(), self._serial.load()
         return written is not None and published > written
 
@@ -91,7 +93,7 @@ class DeviceDisk(RealDisk):
         try:
             super().write(path, data, replace=replace)
         except OSError:
-            self._check(path)  # It may have gone just now.
+            self._check(path)  # Give the better error if a folder has gone since the first check.
             raise
 
     def remove(self, path: str) -> None:
@@ -104,7 +106,7 @@ class DeviceDisk(RealDisk):
             return changes
 
         def checked_changes() -> dict[str, bool]:
-            self._check(folder)  # Every call on the world begins with a look at the roster.
+            self._check(folder)  # Every call on the world refreshes the roster first.
             return dict(changes())
 
         return checked_changes
@@ -113,7 +115,7 @@ class DeviceDisk(RealDisk):
         try:
             return super()._open_watched(folder)
         except OSError:
-            self._check(folder)  # A folder that went with its world is not an empty one.
+            self._check(folder)  # If the whole world is gone, the folder must not read as empty.
             raise
 
     def _check(self, path: str) -> None:
@@ -139,7 +141,7 @@ class DeviceDisk(RealDisk):
 
 
 class ReadOnlyDisk(DeviceDisk):
-    """Refuses every change, as a read-only mount does, so an engine on it leaves out its upkeep."""
+    """Refuses every change, as a read-only mount does, so an engine on it writes nothing."""
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise OSError(errno.EROFS, os.strerror(errno.EROFS))

@@ -1,4 +1,4 @@
-"""The people and agents who have been on this device, so that each comes back as who it was."""
+"""The people and agents who have left this device. One that returns gets its key and account."""
 
 from messages import codec
 from messages.disk import Disk
@@ -14,7 +14,7 @@ class FormerParticipants:
         self._file = codec.LocalFile[tuple[Participant, ...]](disk, _PATH, participants_from, ())
 
     def all(self) -> tuple[Participant, ...]:
-        """Each as it last was, the latest to go first."""
+        """As they were when they left, the most recent first."""
         return self._file.load()
 
     def add(self, gone: Participant) -> None:

@@ -1,4 +1,4 @@
-"""Linux's own record of which entries of a folder were touched.
+"""Which entries of a folder have changed, from Linux's inotify.
 
 The kernel queues an event before the write that causes it returns. So, unlike a library that
 relays events from a thread, this can say that nothing has changed up to the present moment.
@@ -30,10 +30,11 @@ class FolderEvents:
         self._subfolders: dict[int, str] = {}  # by watch
 
     def follow_subfolder(self, folder: int, name: str) -> None:
-        """From now on, a change inside it counts as a change to it."""
+        """From now on, report a change inside the subfolder under the subfolder's name."""
         self._subfolders[self._watch(folder, name)] = name
 
     def keep_subfolders(self, names: Container[str]) -> None:
+        """Stop following all other subfolders."""
         for watch, name in list(self._subfolders.items()):
             if name not in names:
                 _libc.inotify_rm_watch(self._queue, watch)

@@ -5,7 +5,7 @@ import os
 
 
 class FileLock:
-    """Exclusive and re-entrant. NFS grants that only on a file that is open for writing."""
+    """Exclusive and re-entrant. The file is opened for writing, which NFS needs for such a lock."""
 
     def __init__(self, path: str) -> None:
         self._path = path

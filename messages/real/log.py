@@ -9,13 +9,13 @@ _LINE_MAX_CHARS = 2000
 
 
 class StderrLog:
-    """Goes where the program has pointed structlog, and otherwise to stderr.
+    """Logs through structlog if the program has configured it, and otherwise to stderr.
 
-    Left alone, structlog prints to stdout, which carries answers and the MCP stream.
+    Unconfigured, structlog prints to stdout, which carries answers and the MCP stream.
     """
 
     def warning(self, event: str, **fields: object) -> None:
-        structlog = sys.modules.get("structlog")  # Slow to import, and unconfigured until it is.
+        structlog = sys.modules.get("structlog")  # If it is not imported, it is not configured.
         if structlog and structlog.is_configured():
             structlog.get_logger("messages").warning(event, **fields)
         elif sys.stderr is not None:

@@ -1,4 +1,4 @@
-"""From a folder's path to a running engine: finding the world, the device and the person."""
+"""Starting an engine from a folder's path: finding the world, the device and the person."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -13,10 +13,10 @@ from messages.ids import slug
 from messages.participant import Participant, normal
 from messages.real import git
 from messages.real.device_disk import DeviceDisk, ReadOnlyDisk, state_copied, world_gone
-from messages.real.engine import FolderEngine, wall_clock_ms
+from messages.real.engine import FolderEngine, taken_by_agent, wall_clock_ms
 from messages.real.former import FormerParticipants
 from messages.real.log import StderrLog
-from messages.real.state import DefaultStates, StateFolder, is_world
+from messages.real.state import DefaultStateFolders, StateFolder, is_world
 from messages.text import quoted
 
 
@@ -36,33 +36,37 @@ def open_folder(
     there, unless `new` says to make another. `state` is the device's own folder, which must not be
     synced. `person` defaults to whoever last signed in on the device, and at first to the login.
     """
-    place = Place(world, state)
-    if new or place.is_new_device():
-        engine = place.join(person, account, clock, new=new)
+    finder = DeviceFinder(world, state)
+    if new or finder.is_new_device():
+        engine = finder.join(person, account, clock, new=new)
     else:
-        engine = _start(place.existing_disk(), person, account, clock)
-    engine.clear_up()
+        engine = _start(finder.existing_disk(), person, account, clock)
+    engine.clean_up_and_publish()
     if announcing:
         engine.begin_announcing()
     return engine
 
 
-class Place:
-    """A world's folder, and the state folder that was given for it or else the default ones."""
+class DeviceFinder:
+    """Finds or makes the device for a world: in the given state folder, or among the defaults."""
 
     def __init__(self, world: str | PathLike[str], state: str | PathLike[str] | None) -> None:
         self.world = Path(os.path.realpath(os.path.expanduser(world)))
-        self._states = DefaultStates() if state is None else StateFolder(Path(state).expanduser())
+        self._states = (
+            DefaultStateFolders() if state is None else StateFolder(Path(os.path.expanduser(state)))
+        )
 
     def search_upwards(self) -> None:
-        """Go to the nearest enclosing folder that holds a world, or held this device's."""
+        """Move `world` up to the nearest folder that holds a world, or last held this device's."""
         for folder in (self.world, *self.world.parents) if self.world.is_dir() else ():
-            if is_world(folder) or any(each.was_last_at(folder) for each in self._expected(folder)):
+            if is_world(folder) or any(
+                each.was_last_at(folder) for each in self._expecting(folder)
+            ):
                 self.world = folder
                 return
 
     def is_new_device(self) -> bool:
-        return not (self._device() if is_world(self.world) else self._expected(self.world))
+        return not (self._find_state() if is_world(self.world) else self._expecting(self.world))
 
     def reopen(self, *, read_only: bool = False) -> FolderEngine:
         """Start the device as it is. Makes no world, device or person, and publishes nothing."""
@@ -78,21 +82,21 @@ class Place:
     def existing_disk(self, *, read_only: bool = False) -> DeviceDisk:
         world = self.world
         if not is_world(world):
-            if self._expected(world):
+            if self._expecting(world):
                 raise world_gone(world)
             raise Refused(
                 "no-world",
                 f"There is no world in {quoted(str(world))} or above it."
                 " `messages init` makes one.",
             )
-        if (state := self._device()) is None:
-            looked = (
+        if (state := self._find_state()) is None:
+            searched = (
                 self._states.path if isinstance(self._states, StateFolder) else self._states.root
             )
             raise Refused(
                 "no-device",
-                f"{quoted(str(looked))} holds no device for the world {quoted(str(world))}."
-                " Give its folder as --state if there is one; else `messages init` joins.",
+                f"{quoted(str(searched))} holds no device for the world {quoted(str(world))}."
+                " Pass the device's state folder as --state, or run `messages init` to join.",
             )
         from_version_1 = state.location is None
         if not from_version_1 and not state.has_joined(world):
@@ -105,42 +109,47 @@ class Place:
         with suppress(OSError):  # A read-only disk can still be read.
             state.record_location(world)
             if from_version_1:
-                git.upgrade_own_file(disk)
+                git.upgrade_ignore_patterns(disk)
         return disk
 
     def join(
         self, person: str | None, account: str | None, clock: Callable[[], int], *, new: bool
     ) -> FolderEngine:
         """Make the world if need be, and a device on it, and sign the person in."""
-        Participant.person("anyone" if person is None else person, account)  # Refuse it early.
-        with self._states.locked() if isinstance(self._states, DefaultStates) else nullcontext():
+        # Refuse a bad name or account before anything is made.
+        Participant.person("anyone" if person is None else person, account)
+        with (
+            self._states.locked()
+            if isinstance(self._states, DefaultStateFolders)
+            else nullcontext()
+        ):
             state = self._state_for_joining(new=new)
             original = state.engine
             copied = original is not None and (
                 state.is_copy() or DeviceDisk(self.world, state).is_copy_in_use()
             )
             (self.world / "agents").mkdir(parents=True, exist_ok=True)
-            state.become_device(replace=copied)
+            state.assign_name(replace=copied)
             disk = DeviceDisk(self.world, state)
             if copied:
                 disk.forget_serial()
             engine = _start(disk, person, account, clock)
             if copied:
-                engine.continue_from(str(original))
+                engine.note_copied_from(str(original))
             with suppress(OSError):  # A read-only world can still be read.
                 state.write_marker(self.world)
             state.record_location(self.world)
             with suppress(OSError):
-                git.ignore_traffic(disk)
+                git.add_ignore_patterns(disk)
             engine.note_heard(engine.local_person().key)
-            engine.clear_up()
+            engine.clean_up_and_publish()
             return engine
 
     def _state_for_joining(self, *, new: bool) -> StateFolder:
         world, state = self.world, None
         if is_world(world):
-            state = self._device(joining=True)
-        elif not new and any(each.looks_unmounted(world) for each in self._expected(world)):
+            state = self._find_state(joining=True)
+        elif not new and any(each.looks_unmounted(world) for each in self._expecting(world)):
             raise WorldGone(
                 f"This device's world was at {quoted(str(world))}, and is not there now."
                 " Mount its drive, or make another world there with `messages init --new`."
@@ -149,21 +158,21 @@ class Place:
             given = self._states
             state = given if isinstance(given, StateFolder) else given.unused(world)
         if state.path.is_relative_to(world):
-            reason = f"Keep the state folder {quoted(str(state.path))} from syncing."
+            reason = f"The state folder {quoted(str(state.path))} must not be synced."
             StderrLog().warning("state_inside_world", reason=reason)
         return state
 
-    def _expected(self, world: Path) -> list[StateFolder]:
+    def _expecting(self, world: Path) -> list[StateFolder]:
         """The devices that would look for their world in this folder."""
-        if isinstance(self._states, DefaultStates):
+        if isinstance(self._states, DefaultStateFolders):
             return self._states.last_at(world)
         return [self._states] if self._states.engine else []
 
-    def _device(self, *, joining: bool = False) -> StateFolder | None:
+    def _find_state(self, *, joining: bool = False) -> StateFolder | None:
         if isinstance(self._states, StateFolder):
             return self._states if self._states.engine else None
         found = self._states.candidates(self.world)
-        if joining:  # Version 1 kept no path, so its world may well be where it always was.
+        if joining:  # Version 1 stored no path, so we cannot tell that its world has moved here.
             found = [each for each in found if each.location or each.was_last_at(self.world)]
         if len(found) > 1:
             listed = " or ".join(quoted(str(each.path)) for each in found)
@@ -176,7 +185,7 @@ def _start(
 ) -> FolderEngine:
     with ExitStack() as locked:
         with suppress(OSError):  # A read-only disk can still be read.
-            locked.enter_context(disk.lock())  # Else a rename by another process could be undone.
+            locked.enter_context(disk.lock())  # Or this could undo another process's rename.
         return FolderEngine(disk, clock, _sign_in(disk, name, account))
 
 
@@ -189,7 +198,7 @@ def _person_among(participants: Iterable[Participant]) -> Participant | None:
 
 
 def _sign_in(disk: DeviceDisk, name: str | None, account: str | None) -> Participant:
-    """The person to sign in. What is not said is as it last was, or comes from the login."""
+    """The person to sign in. A name or account left out is the last one, or the login's."""
     former = FormerParticipants(disk)
     # If the device file is damaged, the presence file still says who was here.
     last = _signed_in(disk) or _person_among(disk.published_participants())
@@ -207,7 +216,7 @@ def _sign_in(disk: DeviceDisk, name: str | None, account: str | None) -> Partici
     person = Participant.person(name, account)
     is_new_name = last is None or last.name != name
     if is_new_name and any(each.name == name for each in Device(disk).participants()):
-        raise Refused("name-taken", f"An agent of this device is {quoted(name)}.")
+        raise taken_by_agent(name)
     if last and last.key != person.key:
         with suppress(OSError):
             former.add(last)

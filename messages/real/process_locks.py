@@ -1,4 +1,4 @@
-"""Names that living processes hold.
+"""Names, such as agents' handles, that running processes hold.
 
 Each holder keeps a shared lock on the name's file in the state folder. The kernel drops that lock
 when the process ends, so any later process can tell that it has, even after SIGKILL.
@@ -24,7 +24,7 @@ class ProcessLocks:
         """Hold a name until the returned file is closed."""
         with self._disk.lock():
             self._folder.mkdir(exist_ok=True)
-            # NFS wants a file open for reading for a shared lock, and for writing for the other.
+            # On NFS a shared lock needs read access, and an exclusive one needs write access.
             file = (self._folder / encode_key(name)).open("a+b", buffering=0)
             try:
                 fcntl.flock(file, fcntl.LOCK_SH)
@@ -35,8 +35,11 @@ class ProcessLocks:
                 raise
             return file
 
-    def held(self, leave: Callable[[str], None] | None = None) -> set[str]:
-        """The names still held. The others' files are removed, after `leave` if so marked."""
+    def sweep(self, on_leave: Callable[[str], None] | None = None) -> set[str]:
+        """Remove the files of names that no process holds, and return the names still held.
+
+        `on_leave` is called for each removed name that was held with `leaving`.
+        """
         names = set()
         with self._disk.lock():
             for path in self._folder.glob("*"):
@@ -44,8 +47,8 @@ class ProcessLocks:
                     names.add(name := decode_key(path.name))
                     with path.open("r+b") as file, suppress(BlockingIOError):
                         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                        if leave and file.read(1):
-                            leave(name)
+                        if on_leave and file.read(1):
+                            on_leave(name)
                         path.unlink()
                         names.remove(name)
         return names

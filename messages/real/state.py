@@ -1,9 +1,10 @@
-"""A device's state folder: which device it is, which world it has joined, and where both were.
+"""A device's state folder: the device's name, its world, and where the two folders last were.
 
 1. A world has no id of its own, since two devices may each make it before their first sync. A
-   device knows its world by its own presence file, or by a marker that outlasts a `forget`.
-2. A state folder that is not the very folder in which its record was written is a copy. The
-   exception is a move on one machine, which leaves no original behind.
+   device recognises its world by its own presence file, or by a marker file, which is still there
+   after another device has run `forget`.
+2. A state folder is a copy if its inode is not the one that it recorded. The exception is a move to
+   another file system on the same machine, which leaves no original behind.
 """
 
 import json
@@ -30,11 +31,11 @@ ENGINE_FILE = "local/agents/engine"
 _LOCATION_FILE = "local/agents/location.json"
 _ENGINE_NAME = re.compile(rb"[a-z0-9-]{1,64}")
 
-FileId = list[int] | None  # the file system and the inode
+FolderId = list[int] | None  # [file system, inode], as JSON stores it. None: there is no folder.
 
 
 class StateUnusable(OSError):
-    """The state folder no longer stands for this device. No later call will succeed."""
+    """The state folder is gone, or is a copy. No later call will succeed."""
 
     def __init__(self, code: str, reason: str) -> None:
         super().__init__(reason)
@@ -52,27 +53,32 @@ class Location:
     """Where the world and the state folder were at the last start."""
 
     world: str
-    world_id: FileId
-    parent_id: FileId  # of the folder that holds the world
-    agents_id: FileId
+    world_id: FolderId
+    parent_id: FolderId  # of the folder that holds the world
+    agents_id: FolderId
     machine: str
     state: str
     state_inode: int
-    marked: bool  # whether the device has put its marker in the world, as version 1 did not
+    marked: bool  # whether the device's marker file is in the world; version 1 wrote none
 
     @classmethod
     def of(cls, world: Path, state: Path, *, marked: bool) -> Self:
-        ids = (_folder_id(each) for each in (world, world.parent, world / "agents"))
-        world_id, parent_id, agents_id = ids
-        inode = (state / "agents").stat().st_ino
-        here = (machine_id(), str(state), inode)
-        return cls(str(world), world_id, parent_id, agents_id, *here, marked)
+        return cls(
+            world=str(world),
+            world_id=_folder_id(world),
+            parent_id=_folder_id(world.parent),
+            agents_id=_folder_id(world / "agents"),
+            machine=machine_id(),
+            state=str(state),
+            state_inode=(state / "agents").stat().st_ino,
+            marked=marked,
+        )
 
 
 class StateFolder:
     def __init__(self, path: Path) -> None:
-        self.path = path.resolve()
-        self._disk = RealDisk(self.path, self.path, "unnamed")  # for its local files alone
+        self.path = Path(os.path.realpath(path))
+        self._disk = RealDisk(self.path, self.path, "unnamed")  # used only for `local/` paths
 
     @cached_property
     def engine(self) -> str | None:
@@ -91,15 +97,15 @@ class StateFolder:
                 return found
         return None
 
-    def become_device(self, *, replace: bool) -> None:
-        """Make up a name for the device, if it has none or is to be a new one."""
+    def assign_name(self, *, replace: bool) -> None:
+        """Give the device a random name, if it has none or `replace` is set."""
         self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
         with self._disk.lock():
             self.engine = StateFolder(self.path).engine  # Another process may have been first.
             if replace or self.engine is None:
                 host = slug(os.uname().nodename.partition(".")[0])
                 self.engine = f"{host}-{os.urandom(4).hex()}"
-                self._disk.remove_drafts()
+                self._disk.remove_temporary_files()
                 self._disk.write(ENGINE_FILE, f"{self.engine}\n".encode())
 
     def record_location(self, world: Path) -> None:
@@ -113,7 +119,7 @@ class StateFolder:
         return f"{PRESENCE}/{encode_key(self.engine or '')}.json"
 
     def is_in_use(self) -> bool:
-        """False too after an `init` that failed before it signed anybody in."""
+        """Whether it holds a device with somebody signed in. A failed `init` signs nobody in."""
         return self.engine is not None and (self.path / DEVICE_FILE.partition("/")[2]).exists()
 
     def _marker_path(self) -> str:
@@ -136,12 +142,12 @@ class StateFolder:
             return self.path.name == _default_name(world)
         return self.location.world == str(world)
 
-    def world_has_left(self) -> bool:
+    def world_has_moved(self) -> bool:
         """Whether its world is no longer where it was."""
         return self.location is None or not self.has_joined(Path(self.location.world))
 
     def looks_unmounted(self, world: Path) -> bool:
-        """Whether a path that holds no world now is, or lies in, an empty mount point."""
+        """For a path with no world: whether it seems to be on a drive that is not mounted."""
         if self.location is None:
             return world.exists() and self.is_in_use()
         if not self.was_last_at(world):
@@ -158,8 +164,8 @@ class StateFolder:
         return not moved or StateFolder(Path(was.state)).engine == self.engine
 
 
-class DefaultStates:
-    """The state folders in the platform's place for them, each for one copy of one world."""
+class DefaultStateFolders:
+    """The state folders in the platform's state directory: one for each copy of a world."""
 
     def __init__(self) -> None:
         import platformdirs  # Slow to import, and often not needed.
@@ -187,14 +193,14 @@ class DefaultStates:
         return [each for each in self._all if each.was_last_at(world)]
 
     def candidates(self, world: Path) -> list[StateFolder]:
-        """Those that may be this folder's device. Several mean that it cannot be told which."""
+        """The state folders that may belong to this copy of a world. Usually there is one."""
         joined = [each for each in self._all if each.has_joined(world)]
         agents_id = _folder_id(world / "agents")
         return (
             [each for each in joined if each.location and each.location.agents_id == agents_id]
             or [each for each in self.last_at(world) if each in joined]
-            # While its own copy of the world is still there, this one is another device's.
-            or [each for each in joined if each.world_has_left()]
+            # A device whose own copy of the world is still in place does not own this copy too.
+            or [each for each in joined if each.world_has_moved()]
         )
 
     def unused(self, world: Path) -> StateFolder:
@@ -205,7 +211,7 @@ class DefaultStates:
 
 
 def machine_id() -> str:
-    """The same for every state folder on one machine. It tells nothing about the machine."""
+    """The same for every state folder on one machine. It is a hash, since others can read it."""
     try:
         found = Path("/etc/machine-id").read_bytes().strip()
     except OSError:
@@ -219,7 +225,7 @@ def _default_name(world: Path) -> str:
     return f"{slug(world.name)}-{hashlib.sha256(os.fsencode(world)).hexdigest()[:12]}"
 
 
-def _folder_id(path: Path) -> FileId:
+def _folder_id(path: Path) -> FolderId:
     try:
         status = path.lstat()
     except OSError:

@@ -1,4 +1,4 @@
-"""Times and durations as people type them. What does not fit raises `ValueError`."""
+"""Times and durations as people type them. Anything else raises `ValueError`."""
 
 import re
 from datetime import date, datetime, time, timedelta
@@ -18,7 +18,7 @@ _PART = re.compile(rf"({_NUMBER}) ?([a-z]+),? ?")
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 # A Unix time between 1973 and the year 5138 has a different number of digits in each unit.
-_MS_PER_UNIT = ((1e17, 1e-6), (1e14, 1e-3), (1e11, 1), (1e8, 1000))
+_UNIT_MS_FROM = {1e17: 1e-6, 1e14: 1e-3, 1e11: 1, 1e8: 1000}  # by the least number: ns, µs, ms, s
 
 
 def duration_ms(text: str) -> int:
@@ -26,7 +26,7 @@ def duration_ms(text: str) -> int:
     typed = text.strip().lower()
     found_ms = round(float(typed) * 1000) if re.fullmatch(_NUMBER, typed) else _span_ms(typed)
     if found_ms is None:
-        raise ValueError(f"{quoted(text)} is no duration: use one such as 30s, 5m or 1h30m")
+        raise ValueError(f"{quoted(text)} is not a duration: use one such as 30s, 5m or 1h30m")
     return found_ms
 
 
@@ -37,7 +37,7 @@ def moment_ms(text: str, now_ms: int) -> int:
         number = float(typed)
         if number <= 1:
             return 0
-        for least, unit_ms in _MS_PER_UNIT:
+        for least, unit_ms in _UNIT_MS_FROM.items():
             if number >= least:
                 return round(number * unit_ms)
     if (age_ms := _span_ms(typed.removesuffix("ago").strip())) is not None:
@@ -49,7 +49,7 @@ def moment_ms(text: str, now_ms: int) -> int:
         return round(datetime.fromisoformat(typed.upper()).timestamp() * 1000)
     except (ValueError, OverflowError, OSError):
         raise ValueError(
-            f"{quoted(text)} is no time: use an age such as 2h, an ISO date, a Unix time,"
+            f"{quoted(text)} is not a time: use an age such as 2h, an ISO date, a Unix time,"
             " or 0 for all"
         ) from None
 

@@ -8,14 +8,14 @@ from pydantic import Field
 
 from messages.errors import Refused
 from messages.handle import Handle
-from messages.message import Message
-from messages.real import calls, times, views
+from messages.real import calls, pages, times, views
+from messages.real.calls import MarkingAnswer
 from messages.real.engine import FolderEngine
 from messages.real.pages import PAGE_ITEMS_MAX, first_page, with_receipts_that_fit
 from messages.real.views import View
 
 Names = str | list[str]
-Ids = list[str]
+Ids = list[str]  # Inside `Tools`, `list` is a method.
 Time = int | float | str
 Limit = Annotated[int, Field(ge=1)]
 Offset = Annotated[int, Field(ge=0)]
@@ -26,16 +26,8 @@ READ_ONLY = frozenset(
 NOT_IDEMPOTENT = frozenset({"send", "post", "read_chat", "resend"})
 
 
-@attrs.frozen
-class Reading:
-    """An answer whose messages count as read once it has reached the agent."""
-
-    view: View
-    messages: Sequence[Message]
-
-
 class Tools:
-    """Every public method is a tool. `wait_for` returns when its test passes or its time is up."""
+    """Every public method is a tool. `wait_for` waits for a condition, for some seconds at most."""
 
     def __init__(
         self,
@@ -45,7 +37,7 @@ class Tools:
         wait_for: Callable[[Callable[[], bool], float], Awaitable[None]],
     ) -> None:
         self._engine = engine
-        self._name = engine.first_name_of(name)
+        self._name = engine.original_name_of(name)
         self._agent = agent
         self._wait_for = wait_for
 
@@ -59,8 +51,7 @@ class Tools:
         If `remaining` is above 0, call again with `offset` to skip those that you have seen.
         """
         everyone = views.roster(self._engine)
-        # Each name is repeated under `names`, `ambiguous` and `engines`.
-        page = first_page(everyone["participants"][offset:], 10_000)
+        page = first_page(everyone["participants"][offset:], pages.PARTICIPANTS_BYTES)
         shown = {each["name"] for each in page}
 
         def only_shown(names: Sequence[str]) -> Sequence[str]:
@@ -71,7 +62,7 @@ class Tools:
             "participants": page,
             "names": only_shown(everyone["names"]),
             "ambiguous": only_shown(everyone["ambiguous"]),
-            "engines": first_page(engines, 6_000),
+            "engines": first_page(engines, pages.ENGINES_BYTES),
             "remaining": len(everyone["participants"][offset + len(page) :]),
         }
 
@@ -84,11 +75,12 @@ class Tools:
 
         The answer says who is listening now. For the others the message waits, up to seven days.
         """
-        return _with_first_recipients(calls.send(self._engine, self._agent, to, body, reply_to))
+        sent = calls.send(self._engine, self._agent, to, body, reply_to)
+        return pages.shortened(sent, "recipients")
 
     def resend(self, id: str) -> View:
         """Send an undelivered message of yours again, to its recipient's present name."""
-        return _with_first_recipients(calls.resend(self._engine, self._agent, id))
+        return pages.shortened(calls.resend(self._engine, self._agent, id), "recipients")
 
     def post(self, body: str) -> View:
         """Post in the world chat, which everyone can read."""
@@ -105,11 +97,11 @@ class Tools:
         after: str | None = None,
         limit: Limit = PAGE_ITEMS_MAX,
     ) -> View:
-        """A page of your direct messages, oldest first; with `sent`, yours and what became of them.
+        """A page of direct messages to you, oldest first. `sent` lists those from you instead.
 
         Marks nothing as read. If `remaining` is above 0, call again with the answer's `after`.
-        `since` is a Unix time, an ISO date or an age such as "2h". It can miss a late arrival, so
-        look for news with `unread`.
+        Sent messages come with their receipts. `since` is a Unix time, an ISO date or an age such
+        as "2h". It can miss a late arrival, so use `unread` to find new mail.
         """
         listed = calls.list_messages(
             self._engine,
@@ -120,11 +112,10 @@ class Tools:
             to=to,
             since_ms=self._moment_ms(since),
             with_body=with_body,
-            after=after and self._agent.full_id(after),
+            after=after,
             limit=min(limit, PAGE_ITEMS_MAX),
         )
-        page = first_page(map(with_receipts_that_fit, listed["messages"]))
-        return listed | views.page(page, len(listed["messages"]) + listed["remaining"])
+        return pages.with_page_that_fits(listed)
 
     async def wait(self, timeout: float | str = 30, chat: bool = False) -> View:
         """Wait until you have an unread direct message, or for `timeout` seconds.
@@ -134,29 +125,26 @@ class Tools:
         ends the wait too. So does a message of yours that turns out undelivered.
         """
         timeout_s = _parsed(times.duration_ms, timeout) / 1000
-        await self._wait_for(lambda: calls.ends_wait(self._agent, chat=chat), timeout_s)
+        await self._wait_for(lambda: calls.has_mail(self._agent, chat=chat), timeout_s)
         return self.list(unread=True) | views.wait_outcome(self._agent, chat=chat)
 
-    def read(self, id: str, offset: Offset = 0) -> Reading:
+    def read(self, id: str, offset: Offset = 0) -> MarkingAnswer:
         """Open a direct message and mark it read. Its sender can see that you did.
 
         Here and elsewhere, any unique part of an id will do. If your client cuts a long body short,
         call again with `offset` to skip that many characters.
         """
-        opened = self._agent.peek(self._agent.full_id(id))
-        view = views.opened(opened) | {"body": opened.message.body[offset:]}
-        return Reading(with_receipts_that_fit(view), [opened.message])
+        answer = calls.read(self._agent, id)
+        view = answer.view | {"body": answer.view["body"][offset:]}
+        return attrs.evolve(answer, view=with_receipts_that_fit(view))
 
     def mark_read(self, ids: Ids) -> View:
         """Mark direct messages read, such as those that `list` gave with their bodies."""
-        full = dict.fromkeys(map(self._agent.full_id, ids))
-        self._agent.mark_read(full)
-        return {"marked": len(full)}
+        return calls.mark_read(self._agent, map(self._agent.full_id, ids))
 
     def unread(self, id: str) -> View:
         """Mark a direct message unread again. Its receipt stays."""
-        self._agent.unread(full := self._agent.full_id(id))
-        return {"id": full}
+        return calls.unread(self._agent, id)
 
     def receipts(self, id: str, offset: Offset = 0) -> View:
         """When each recipient of a direct message was told of it, and first read it.
@@ -168,16 +156,15 @@ class Tools:
 
     def read_chat(
         self, since: Time | None = None, after: str | None = None, limit: Limit = PAGE_ITEMS_MAX
-    ) -> Reading:
+    ) -> MarkingAnswer:
         """A page of others' unread chat posts, or of all after `since`. Marks that page read.
 
         If `remaining` is above 0, call again; with `since`, pass the answer's `after` as well.
         """
-        after = after and self._agent.full_id(after, chat=True)
-        posts = self._agent.peek_chat(self._moment_ms(since), after=after).posts
-        view = views.chat(posts[: min(limit, PAGE_ITEMS_MAX)])
-        page = first_page(view["messages"])
-        return Reading(view | views.page(page, len(posts)), posts[: len(page)])
+        since_ms = self._moment_ms(since)
+        answer = calls.read_chat(self._agent, since_ms, after, min(limit, PAGE_ITEMS_MAX))
+        view = pages.with_page_that_fits(answer.view)
+        return MarkingAnswer(view, self._agent, answer.messages[: len(view["messages"])])
 
     def mark_chat_read(self, ids: Ids) -> View:
         """Mark chat posts read without fetching them."""
@@ -210,16 +197,10 @@ class Tools:
         return _parsed(lambda text: times.moment_ms(text, self._engine.clock()), since)
 
 
-def _with_first_recipients(sent: View) -> View:
-    shown = first_page(sent["recipients"])
-    more = len(sent["recipients"]) - len(shown)
-    return sent | {"recipients": shown} | ({"moreRecipients": more} if more else {})
-
-
 def _parsed(parse: Callable[[str], int], value: Time) -> int:
+    # `str` would write a large float with an exponent.
+    text = f"{value:f}".removesuffix(".000000") if isinstance(value, float) else str(value)
     try:
-        return parse(
-            f"{value:f}".removesuffix(".000000") if isinstance(value, float) else str(value)
-        )
+        return parse(text)
     except ValueError as error:
         raise Refused("bad-input", f"{error}.") from None

@@ -1,7 +1,7 @@
-"""Plain files and folders under one root.
+"""System calls on the plain files and folders under one root.
 
-Other people fill the tree, so each step down is taken from an open folder and follows no link.
-Whatever is neither a plain file nor a folder counts as absent.
+Other people's files sync into the tree, so a path is opened one folder at a time and no symbolic
+link is followed. Whatever is neither a plain file nor a folder counts as absent.
 """
 
 import errno
@@ -9,6 +9,7 @@ import fcntl
 import os
 import stat
 from contextlib import suppress
+from typing import NamedTuple
 
 from messages.disk import TooLarge
 
@@ -21,24 +22,31 @@ _SECOND_NS = 10**9
 _FINE_TICK_NS = _SECOND_NS // 40  # Kernels stamp files from a clock that moves every 1 to 10 ms.
 _COARSE_TICK_NS = 2 * _SECOND_NS + _FINE_TICK_NS  # FAT counts in steps of two seconds.
 
-Signature = tuple[int, int, int, int]
+
+class Signature(NamedTuple):
+    """What `stat` says of a file, as far as a write changes it."""
+
+    inode: int
+    size: int
+    mtime_ns: int
+    ctime_ns: int
 
 
 def signature_of(status: os.stat_result) -> Signature:
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return Signature(status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
-def is_fresh(signature: Signature, now_ns: int) -> bool:
-    """Whether the file is so new that another write might leave its signature as it is."""
-    ctime_ns = signature[3]
-    if ctime_ns - now_ns > 60 * _SECOND_NS:  # The clock was set back. A write would show.
+def is_recent(signature: Signature, now_ns: int) -> bool:
+    """Whether the file changed so recently that a second write could get the same timestamps."""
+    ctime_ns = signature.ctime_ns
+    if ctime_ns - now_ns > 60 * _SECOND_NS:  # The clock was set back, so a write changes the ctime.
         return False
     return now_ns - ctime_ns < (_FINE_TICK_NS if ctime_ns % _SECOND_NS else _COARSE_TICK_NS)
 
 
 def flush(descriptor: int) -> None:
-    """Send a file or a folder through to the device, as far as its file system can."""
-    if full_fsync := getattr(fcntl, "F_FULLFSYNC", None):  # macOS's fsync stops at a cache.
+    """Make a file or a folder durable, if its file system supports that."""
+    if full_fsync := getattr(fcntl, "F_FULLFSYNC", None):  # macOS's fsync skips the drive's cache.
         with suppress(OSError):
             fcntl.fcntl(descriptor, full_fsync)
             return
@@ -53,27 +61,27 @@ def is_absence(error: OSError) -> bool:
     return error.errno in _ABSENT
 
 
-def open_path(
-    root: str, steps: list[str], *, create: bool = False, create_top: bool = False
+def open_subfolder(
+    root: str, parts: list[str], *, create: bool = False, create_top: bool = False
 ) -> int:
-    """A descriptor of the folder at `steps` below `root`, for the caller to close.
+    """A descriptor of the folder at `parts` below `root`, for the caller to close.
 
-    `create` makes the missing steps after the first, and `create_top` the first as well.
+    `create` makes the missing folders below the first, and `create_top` the first as well.
     """
-    if steps and not create_top:
-        folder, steps = os.open(f"{root}/{steps[0]}", FOLDER_FLAGS), steps[1:]
+    if parts and not create_top:
+        folder, parts = os.open(f"{root}/{parts[0]}", FOLDER_FLAGS), parts[1:]
     else:
         folder = os.open(root, FOLDER_FLAGS)
-    for step in steps:
+    for part in parts:
         parent = folder
         try:
-            folder = _open_step(parent, step, create)
+            folder = _open_child(parent, part, create)
         finally:
             os.close(parent)
     return folder
 
 
-def _open_step(parent: int, name: str, create: bool) -> int:
+def _open_child(parent: int, name: str, create: bool) -> int:
     try:
         return os.open(name, FOLDER_FLAGS, dir_fd=parent)
     except FileNotFoundError:
@@ -86,7 +94,7 @@ def _open_step(parent: int, name: str, create: bool) -> int:
 
 
 def read_file(folder: int, name: str, limit: int | None) -> bytes:
-    """The file up to the size it had when opened. If it is still growing, a watch will tell."""
+    """The file up to the size it had when opened. A watch reports any later growth."""
     file = os.open(name, _FILE_FLAGS, dir_fd=folder)
     try:
         status = os.fstat(file)
@@ -104,7 +112,7 @@ def read_file(folder: int, name: str, limit: int | None) -> bytes:
 
 
 def create_file(folder: int, name: str, data: bytes) -> None:
-    """Write a new file through to the device."""
+    """Write a new file and flush it."""
     file = os.open(name, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666, dir_fd=folder)
     try:
         while data:

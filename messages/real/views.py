@@ -20,14 +20,16 @@ from messages.receipt import Receipt
 from messages.text import printable
 from messages.why import Explanation
 
-View = dict[str, Any]
+View = dict[str, Any]  # a JSON object; docs/messages-command.md gives each one's fields
 
 _SENDERS_SHOWN_MAX = 10
+_KEY_MAX_CHARS = 200  # Another device's file may hold a key or an account of any length.
+_PATH_MAX_CHARS = 4096
 
 
 def participant(who: Participant) -> View:
-    # Another device's file may hold a key or an account of any length.
-    return {**who.to_fields(), "key": who.key[:200], "account": who.account[:200]}
+    key, account = who.key[:_KEY_MAX_CHARS], who.account[:_KEY_MAX_CHARS]
+    return {**who.to_fields(), "key": key, "account": account}
 
 
 def participants(engine: Engine) -> list[View]:
@@ -92,7 +94,7 @@ def explanation(found: Explanation) -> View:
 
 
 def unread_mail(found: Unread) -> View:
-    """Empty if nothing waits."""
+    """Empty if nothing is unread."""
     if not found.messages and not found.posts:
         return {}
     largest = islice(found.senders.items(), _SENDERS_SHOWN_MAX)
@@ -119,16 +121,18 @@ def notice(found: Notice) -> View:
     }
 
 
-def failure(error: Refused | OSError) -> View:
-    if isinstance(error, Refused):
-        return problem(error.code, error.reason)
-    if isinstance(error, WorldGone | StateUnusable):
-        return problem("world-gone" if isinstance(error, WorldGone) else error.code, str(error))
-    reason = error.strerror or str(error)
-    return problem("disk", f"{reason}: {error.filename}" if error.filename else reason)
+def error_from(cause: Refused | OSError) -> View:
+    if isinstance(cause, Refused):
+        return error(cause.code, cause.reason)
+    if isinstance(cause, WorldGone | StateUnusable):
+        return error("world-gone" if isinstance(cause, WorldGone) else cause.code, str(cause))
+    reason = cause.strerror or str(cause)
+    if cause.filename:  # It may not be valid UTF-8, which JSON has to be.
+        reason += f": {printable(str(cause.filename), _PATH_MAX_CHARS)}"
+    return error("disk", reason)
 
 
-def problem(code: str, message: str) -> View:
+def error(code: str, message: str) -> View:
     return {"error": {"code": code, "message": message}}
 
 
@@ -138,7 +142,7 @@ def _message(m: Message | Header) -> View:
 
 
 def _delivery(m: Header | Opened) -> View:
-    """The receipts and undelivered names of the caller's own message; nothing for another's."""
+    """The receipts and undelivered names of the caller's own message; empty for other messages."""
     if m.receipts is None:
         return {}
     return receipts(m.receipts, m.more_receipts) | {

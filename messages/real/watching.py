@@ -1,7 +1,7 @@
 """Keeping a long-lived engine current.
 
-File events only say when to look. The engine finds out for itself what changed, and it looks every
-few seconds anyway, so a lost event or a file system without events costs time and nothing else.
+A file event only triggers a scan, and there is a scan every few seconds anyway. So a lost event, or
+a file system without events, delays a message but never loses it.
 """
 
 import math
@@ -9,18 +9,19 @@ import stat
 import time
 from collections.abc import Generator
 from contextlib import closing, suppress
+from functools import partial
 from pathlib import Path
 
-from messages.disk import CHAT, MESSAGES, PRESENCE, RECEIPTS, WorldGone
+from messages.disk import CHAT, MESSAGES, PRESENCE, RECEIPTS
 from messages.handle import Handle
-from messages.real.calls import ends_wait
+from messages.real import calls
 from messages.real.engine import FolderEngine
 from messages.real.log import StderrLog
 from messages.real.state import StateUnusable
 
 _POLL_MS = 250
-_LOOK_EVERY_S = 5.0
-_LOOK_WITHOUT_EVENTS_S = 1.0
+_SCAN_EVERY_S = 5.0
+_SCAN_EVERY_WITHOUT_EVENTS_S = 1.0
 
 
 def follow(engine: FolderEngine) -> Generator[None]:
@@ -39,11 +40,7 @@ def wait_for_mail(
 ) -> bool:
     """Wait for an unread or undelivered message, or with `chat` a post. False at the time-out."""
 
-    def has_mail() -> bool:
-        with suppress(WorldGone):
-            return ends_wait(me, chat=chat)
-        return False
-
+    has_mail = partial(calls.has_mail, me, chat=chat)
     deadline_s = time.monotonic() + (math.inf if timeout_s is None else timeout_s)
     if (found := has_mail()) or timeout_s == 0:
         return found
@@ -57,7 +54,7 @@ def wait_for_mail(
 
 
 def tick_if_due(engine: FolderEngine, may_have_changed: bool) -> bool:
-    """Tick if files may have changed or the clock calls for it. Returns whether it ticked."""
+    """Tick if files may have changed or timed work is due. Returns whether it ticked."""
     try:
         engine.check_state()
         # The wall clock is read anew each time, since it may jump either way.
@@ -67,7 +64,7 @@ def tick_if_due(engine: FolderEngine, may_have_changed: bool) -> bool:
             and engine.next_due_ms() > engine.clock()
         ):
             return False
-        engine.release_dead_processes()
+        engine.clean_up_after_dead_processes()
         engine.tick()
     except StateUnusable:
         raise
@@ -94,22 +91,22 @@ def poll_changes(world: Path) -> Generator[bool]:
             yield_on_timeout=True,
             recursive=False,
         )
-        look_at_s = 0.0  # Something may have landed before the watch began.
+        next_scan_s = 0.0  # Something may have landed before the watch began.
         try:
             with closing(events):
                 for changes in events:
-                    if may_have_changed := bool(changes) or time.monotonic() >= look_at_s:
-                        look_at_s = time.monotonic() + _LOOK_EVERY_S
+                    if may_have_changed := bool(changes) or time.monotonic() >= next_scan_s:
+                        next_scan_s = time.monotonic() + _SCAN_EVERY_S
                     yield may_have_changed
                     if _folders(world) != folders:
                         break
         except (OSError, RuntimeError):  # A folder has gone, or the kernel has no watches left.
-            time.sleep(_LOOK_WITHOUT_EVENTS_S)
+            time.sleep(_SCAN_EVERY_WITHOUT_EVENTS_S)
             yield True
 
 
 def _folders(world: Path) -> dict[Path, int]:
-    """The folders to watch, each with its inode: a watch does not pass to a replacement."""
+    """The folders to watch, each with its inode: a replaced folder needs a new watch."""
     found: dict[Path, int] = {}
     for folder in (world / each for each in ("", "agents", MESSAGES, CHAT, PRESENCE, RECEIPTS)):
         with suppress(OSError):

@@ -137,7 +137,7 @@ def test_one_moment_has_many_spellings(typed):
 
 @pytest.mark.parametrize("typed", ["", "30", "2027", "-1h", "2 fortnights", "nan", "9" * 500])
 def test_what_is_no_moment_is_refused(typed):
-    with pytest.raises(ValueError, match="no time"):
+    with pytest.raises(ValueError, match="not a time"):
         times.moment_ms(typed, NOW_MS)
 
 

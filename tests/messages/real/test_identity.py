@@ -113,9 +113,9 @@ def test_an_agent_cannot_come_back_to_a_name_that_another_here_has_taken(ada):
 
 
 def test_taking_a_name_that_another_device_has_is_remarked_on(ada, bo):
-    assert "until one renames" not in ada.run("init", "--as", "scout").err
-    assert "until one renames" in bo.run("init", "--as", "scout").err
-    assert "until one renames" in bo.run("rename", "Ada").err
+    assert "until one of you renames" not in ada.run("init", "--as", "scout").err
+    assert "until one of you renames" in bo.run("init", "--as", "scout").err
+    assert "until one of you renames" in bo.run("rename", "Ada").err
 
 
 def test_init_after_damage_to_the_device_file_signs_the_same_person_in(ada):

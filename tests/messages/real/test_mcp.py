@@ -231,7 +231,7 @@ def test_mistakes_that_agents_make_are_answered_plainly(ada: Device) -> None:
         ("send", {"to": ["*"], "body": "hi"}, 'give "*" alone'),
         ("mark_read", {"ids": sent}, "ids: Input should be a valid list."),
         ("mark_chat_read", {"ids": [sent]}, "is a direct message, not a chat post"),
-        ("wait", {"timeout": -1}, '"-1" is no duration'),
+        ("wait", {"timeout": -1}, '"-1" is not a duration'),
     ]
 
     async def session() -> None:

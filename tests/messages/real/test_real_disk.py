@@ -28,7 +28,7 @@ def test_local_paths_lie_in_the_state_folder(disk: RealDisk) -> None:
 
 @pytest.mark.parametrize("path", ["../x", "agents/../../x", "/x", "agents//x", ""])
 def test_no_path_leaves_the_folder(disk: RealDisk, path: str) -> None:
-    with pytest.raises(ValueError, match="no path inside"):
+    with pytest.raises(ValueError, match="not a path inside"):
         disk.write(path, b"1")
 
 
@@ -123,5 +123,5 @@ def test_a_full_disk_keeps_the_old_file_and_no_draft(
 def test_only_this_devices_drafts_are_cleared_up(disk: RealDisk) -> None:
     for path in ("agents/.~here.1.tmp", "local/agents/.~here.2.tmp", "agents/.~there.3.tmp"):
         disk.write(path, b"{")
-    disk.remove_drafts()
+    disk.remove_temporary_files()
     assert [draft.name for draft in disk.world.parent.rglob(".~*")] == [".~there.3.tmp"]
