@@ -7,7 +7,6 @@
 """
 
 from collections.abc import Iterable, Mapping
-from typing import Self
 
 import attrs
 
@@ -34,8 +33,10 @@ class Activity:
     heard_ms: Mapping[str, int] = attrs.field(factory=dict, hash=False)
 
     @classmethod
-    def from_fields(cls, fields: codec.Fields) -> Self:
+    def from_fields(cls, fields: codec.Fields) -> "Activity":
         """Both fields are optional, and bad ones do not spoil the file that holds them."""
+        if "listening" not in fields and "heard" not in fields:
+            return NO_ACTIVITY
         try:
             keys = codec.checked(fields.get("listening", []), list)
             heard = codec.checked(fields.get("heard", {}), dict)
@@ -44,16 +45,16 @@ class Activity:
                 {key: codec.stamp(at_ms) for key, at_ms in heard.items()},
             )
         except ValueError:
-            return cls()
+            return NO_ACTIVITY
 
     def to_fields(self) -> codec.Fields:
         return {"listening": sorted(self.listening) or None, "heard": self.heard_ms or None}
 
     def is_news_after(self, published: "Activity") -> bool:
-        return self.listening != published.listening or any(
-            at_ms - published.heard_ms.get(key, 0) >= SILENCE_MS
-            for key, at_ms in self.heard_ms.items()
-        )
+        for key, at_ms in self.heard_ms.items():
+            if at_ms - published.heard_ms.get(key, 0) >= SILENCE_MS:
+                return True
+        return self.listening != published.listening
 
     def status(self, key: str, written_ms: int, now_ms: int) -> Status:
         """What this says of `key` at `now_ms`, given when its device last wrote it."""
@@ -66,15 +67,16 @@ class Activity:
         return self.heard_ms.get(key) if self.heard_ms else written_ms
 
 
+NO_ACTIVITY = Activity()
+
+
 class LocalActivity:
     """This device's `Activity`, which its processes share."""
 
     def __init__(self, disk: Disk) -> None:
         self._disk = disk
-        self._file = codec.LocalFile(disk, ACTIVITY_FILE, Activity.from_fields, Activity())
-
-    def load(self) -> Activity:
-        return self._file.load()
+        self._file = codec.LocalFile(disk, ACTIVITY_FILE, Activity.from_fields, NO_ACTIVITY)
+        self.load = self._file.load
 
     def note_heard(self, key: str, now_ms: int) -> None:
         if abs(now_ms - self.load().heard_ms.get(key, 0)) >= _HEARD_STEP_MS:
@@ -88,7 +90,8 @@ class LocalActivity:
 
     def for_publishing(self, keys: Iterable[str], now_ms: int) -> Activity:
         """Count the listeners as heard now, and forget whoever is not among `keys`."""
-        before = self.load()
+        if (before := self.load()) is NO_ACTIVITY:
+            return before
         heard = {**before.heard_ms, **dict.fromkeys(before.listening, now_ms)}
         after = Activity(before.listening, {key: heard[key] for key in keys if key in heard})
         self._save(after)

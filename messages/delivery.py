@@ -6,7 +6,7 @@ Where the files do not settle it, nothing is said.
 """
 
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 import attrs
@@ -24,7 +24,6 @@ from messages.text import printable, quoted
 
 Devices = Mapping[str, Residents | None]
 """By engine, this one included. None stands for a presence file that cannot be read."""
-Receipts = Callable[[], Sequence[Receipt]]
 
 
 @attrs.frozen
@@ -43,7 +42,7 @@ class Undelivered:
 
 
 def undelivered(
-    message: Message, record: SentRecord, devices: Devices, receipts: Receipts
+    message: Message, record: SentRecord, devices: Devices, receipts: Sequence[Receipt]
 ) -> tuple[Undelivered, ...]:
     found = []
     for name in message.names:
@@ -52,20 +51,19 @@ def undelivered(
             continue
         present = (each.find(meant.key) for each in devices.values() if each)
         now_called = next((each.name for each in present if each), None)
-        receipt = next((each for each in receipts() if each.key == meant.key), None)
+        receipt = next((each for each in receipts if each.key == meant.key), None)
         # A rename can take back a message that was announced, so a notice counts only for want of
         # a presence file.
         is_forgotten = now_called is None and meant.engine not in devices
-        if receipt and (receipt.read_at_ms is not None or is_forgotten):
-            continue
-        reason = undelivered_reason(name, now_called)
-        if is_forgotten:
-            reason = f"{name}'s device is no longer on the world"
-        found.append(Undelivered(message.id, name, reason, now_called, record.resent.get(name)))
+        if not (receipt and (receipt.read_at_ms is not None or is_forgotten)):
+            reason = undelivered_reason(name, now_called, is_forgotten=is_forgotten)
+            found.append(Undelivered(message.id, name, reason, now_called, record.resent.get(name)))
     return tuple(found)
 
 
-def undelivered_reason(name: str, now_called: str | None) -> str:
+def undelivered_reason(name: str, now_called: str | None, *, is_forgotten: bool = False) -> str:
+    if is_forgotten:
+        return f"{name}'s device is no longer on the world"
     if now_called is None:
         return f"{name} had left"
     if now_called != name:
@@ -73,11 +71,16 @@ def undelivered_reason(name: str, now_called: str | None) -> str:
     return f"it is dated when {name} did not go by that name"
 
 
+def _shows_periods(residents: Residents | None) -> bool:
+    """False for a presence file that cannot be read, or is of format 1."""
+    return bool(residents and residents.periods)
+
+
 def may_have(meant: Meant, message_id: str, names: Iterable[str], devices: Devices) -> bool:
     """False if the presence files show that a message to these names is not the participant's."""
     home = devices.get(meant.engine)
-    if meant.engine in devices and not (home and home.periods):
-        return True  # Its file is unreadable, or of format 1.
+    if meant.engine in devices and not _shows_periods(home):
+        return True
     if home and message_id < home.left_with_from and not home.find(meant.key):
         return True
     stamp_ms = stamp_of(message_id)
@@ -93,16 +96,16 @@ def may_have(meant: Meant, message_id: str, names: Iterable[str], devices: Devic
 
 
 def _likely_meant(
-    message: Message, name: str, devices: Devices, receipts: Receipts
+    message: Message, name: str, devices: Devices, receipts: Sequence[Receipt]
 ) -> Meant | None:
     """For a person's message from another device: the name's one known holder, past or present."""
-    if not all(each and each.periods for each in devices.values()):
+    if not all(map(_shows_periods, devices.values())):
         return None
     holders = dict(_holders(name, devices))
     has_arrived = any(
         message.id in ids for each in devices.values() if each for ids in each.left_with.values()
     )
-    if len(holders) != 1 or has_arrived or any(each.read_at_ms is not None for each in receipts()):
+    if len(holders) != 1 or has_arrived or any(each.read_at_ms is not None for each in receipts):
         return None
     return Meant(*holders.popitem())
 
@@ -172,7 +175,7 @@ class DeliveryCheck:
 
     def _checksum(self, devices: Devices) -> int:
         if self._summed is None or self._summed[0] != devices:
-            fields = {engine: each.to_fields() if each else {} for engine, each in devices.items()}
+            fields = {engine: each.fields if each else {} for engine, each in devices.items()}
             self._summed = (devices, zlib.crc32(codec.encode(fields)))
         return self._summed[1]
 

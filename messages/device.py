@@ -64,7 +64,7 @@ class DeviceState:
             "upgraded": self.upgraded_ms,
             "alone": False,  # Without it, 0.1.0 would take the file for damaged, and replace it.
         }
-        return codec.encode({"format": _FORMAT, **self.residents.to_fields(), **fields})
+        return codec.encode({"format": _FORMAT, **self.residents.fields, **fields})
 
 
 def _adopted_from(stored: object) -> tuple[Sender, int]:

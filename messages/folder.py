@@ -57,8 +57,9 @@ class FolderIndex:
         if gone:
             self._present -= gone
             discard_all(self.stems, gone)
-        self._present.update(new)
-        insert_all(self.stems, new)
+        if new:
+            self._present.update(new)
+            insert_all(self.stems, new)
         return changed
 
 

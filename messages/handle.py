@@ -13,7 +13,7 @@ from messages.disk import write_synced
 from messages.errors import Refused
 from messages.folder import Flaw
 from messages.ids import check_id, complete_id, new_id
-from messages.mailbox import Mailbox
+from messages.mailbox import Mailbox, Progress
 from messages.message import Message, Recipients
 from messages.message_folder import MessageFolder
 from messages.notices import Notice
@@ -26,6 +26,7 @@ from messages.text import quoted
 from messages.why import file_state
 
 _ID_TRIES = 8
+_NO_PROGRESS = Progress()
 
 Shown = Message | Notice | Undelivered
 
@@ -157,11 +158,9 @@ class Handle:
         headers = [
             Header(
                 *(m.id, m.sender, m.kind, m.account, m.to, m.at_ms, m.reply_to),
-                read=sent or m.id in marked,
-                body=m.body if with_body else None,
-                receipts=replica.receipts.of(m.id, now_ms) if sent else None,
-                more_receipts=replica.receipts.count_past_limit(m.id, now_ms) if sent else 0,
-                undelivered=mailbox.undelivered(m) if sent else (),
+                sent or m.id in marked,
+                m.body if with_body else None,
+                *(mailbox.progress(m) if sent else _NO_PROGRESS),
             )
             for m in replica.direct.messages(ids[:limit])
         ]
@@ -207,7 +206,7 @@ class Handle:
         return [
             each
             for message in replica.direct.messages(ids[window(ids, mailbox.now_ms)])
-            for each in mailbox.undelivered(message)
+            for each in mailbox.progress(message).undelivered
             if not each.resent_as and each.name not in replica.sent.get(key, each.id).reported
         ]
 
@@ -307,7 +306,8 @@ class Handle:
     def notices(self) -> Sequence[Notice]:
         """The notices posted since this was last called. A host adds them to each tool result."""
         waiting = self.peek_notices()
-        self.spend(waiting)
+        if waiting:
+            self.spend(waiting)
         return waiting
 
     def _set_reported(self, shown: Iterable[Shown], reported: bool) -> Sequence[Undelivered]:
@@ -327,7 +327,7 @@ class Handle:
         return Mailbox(self._replica, me, now_ms)
 
     def _open(self, message_id: str, mailbox: Mailbox) -> Opened:
-        receipts, now_ms = self._replica.receipts, mailbox.now_ms
+        now_ms = mailbox.now_ms
         message = self._replica.direct.load(message_id)
         if isinstance(message, Flaw) or not in_window(message_id, now_ms):
             state, cause = file_state(self._replica, message_id, now_ms)
@@ -335,13 +335,8 @@ class Handle:
                 raise Refused("no-such-message", f"{message_id} is a chat post, not a message.")
             raise Refused("no-such-message", f"There is no message {message_id} here: {cause}.")
         if mailbox.is_own(message):
-            more = receipts.count_past_limit(message_id, now_ms)
-            return Opened(
-                message,
-                receipts.of(message_id, now_ms),
-                more_receipts=more,
-                undelivered=mailbox.undelivered(message),
-            )
+            receipts, more, undelivered = mailbox.progress(message)
+            return Opened(message, receipts, more_receipts=more, undelivered=undelivered)
         if not is_addressed_to(message, mailbox.held):
             raise _not_yours(message, mailbox.held)
         return Opened(message, None)

@@ -67,7 +67,7 @@ def stamp_of(message_id: str) -> int:
 
 def first_at(stamp_ms: int) -> str:
     """Text that sorts after every id stamped earlier, and before every other."""
-    return f"{stamp_ms:013d}"
+    return str(stamp_ms).zfill(13)
 
 
 def _words(name: str) -> str:

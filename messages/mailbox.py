@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from functools import cached_property
+from typing import NamedTuple
 
 from messages.delivery import Devices, Undelivered, undelivered
 from messages.device import SHOW_OTHER_AGENTS
@@ -11,8 +12,17 @@ from messages.message import Message
 from messages.message_folder import MessageFolder, Selection
 from messages.participant import Participant, normal
 from messages.periods import is_addressed_to
+from messages.receipt import Receipt
 from messages.replica import Replica
 from messages.sent import SentRecord
+
+
+class Progress(NamedTuple):
+    """What a sender is shown of its own message."""
+
+    receipts: tuple[Receipt, ...] | None = None
+    more_receipts: int = 0
+    undelivered: tuple[Undelivered, ...] = ()
 
 
 class Mailbox:
@@ -60,17 +70,15 @@ class Mailbox:
         ids = sorted(ids, key=key) if folder.has_early_reply else ids
         return ids if after is None else ids[bisect_right(ids, key(check_id(after)), key=key) :]
 
-    def undelivered(self, message: Message) -> tuple[Undelivered, ...]:
+    def progress(self, message: Message) -> Progress:
         """For a message that the reader sent."""
+        receipts = self._replica.receipts.of(message.id, self.now_ms)
+        more = self._replica.receipts.count_past_limit(message.id, self.now_ms)
         if not message.names:
-            return ()
-        replica, record = self._replica, self._records.get(message.id)
-        return undelivered(
-            message,
-            record if isinstance(record, SentRecord) else SentRecord(),
-            self._devices,
-            lambda: replica.receipts.of(message.id, self.now_ms),
-        )
+            return Progress(receipts, more)
+        found = self._records.get(message.id)
+        record = found if isinstance(found, SentRecord) else SentRecord()
+        return Progress(receipts, more, undelivered(message, record, self._devices, receipts))
 
     @cached_property
     def _records(self) -> Folder[SentRecord]:

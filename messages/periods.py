@@ -44,8 +44,12 @@ class Period:
         )
 
     def to_fields(self) -> codec.Fields:
-        fields = {"name": self.name, "since": self.since_ms, "until": self.until_ms}
-        return {name: value for name, value in fields.items() if value is not None}
+        fields: dict[str, object] = {"name": self.name}
+        if self.since_ms is not None:
+            fields["since"] = self.since_ms
+        if self.until_ms is not None:
+            fields["until"] = self.until_ms
+        return fields
 
 
 Held = tuple[Period, ...]

@@ -5,7 +5,7 @@ from contextlib import suppress
 import attrs
 
 from messages import codec
-from messages.activity import Activity, LocalActivity, Status
+from messages.activity import NO_ACTIVITY, Activity, LocalActivity, Status
 from messages.device import Device
 from messages.disk import PRESENCE, Disk, write_synced
 from messages.errors import Refused
@@ -25,7 +25,7 @@ class Presence:
     engine: str
     clock_ms: int  # It may be stale, so it is only a lower bound on that engine's time.
     residents: Residents
-    activity: Activity = attrs.Factory(Activity)
+    activity: Activity = NO_ACTIVITY
     machine: str | None = None  # A file of format 1 does not say.
 
     @property
@@ -34,7 +34,7 @@ class Presence:
 
     def encode(self) -> bytes:
         fields = {"engine": self.engine, "machine": self.machine, "clock": self.clock_ms}
-        return codec.encode({**fields, **self.residents.to_fields(), **self.activity.to_fields()})
+        return codec.encode({**fields, **self.residents.fields, **self.activity.to_fields()})
 
 
 class Peers:

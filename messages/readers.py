@@ -123,10 +123,7 @@ class Reader:
         return saved_ms
 
     def _save_marks(self, read: Ids, chat: Ids, now_ms: int) -> None:
-        read, chat = (
-            _with_marks(ids, set(self._retention.forgettable(ids, now_ms)), read=False)
-            for ids in (read, chat)
-        )
+        read, chat = self._still_needed(read, now_ms), self._still_needed(chat, now_ms)
         last_ms = self._previous_read_ms()
         self._marks.save(
             Marks(read, chat, last_ms),
@@ -134,11 +131,14 @@ class Reader:
         )
         self._unsaved_read = None
 
+    def _still_needed(self, ids: Ids, now_ms: int) -> Ids:
+        return ids and _with_marks(ids, set(self._retention.forgettable(ids, now_ms)), read=False)
+
     def _save_names(self, held: Held, now_ms: int) -> None:
         """Save the periods that a message can still need; if they do not fit, the newest."""
         horizon_ms = self._retention.horizon_ms(now_ms)
         needed = [p for p in held if p.until_ms is None or p.until_ms + REACH_MS >= horizon_ms]
-        parts = [codec.encode(period.to_fields()) for period in needed]
-        while len(data := b'{"periods":[%s]}' % b",".join(parts)) > NAMES_MAX_BYTES:
-            del needed[0], parts[0]
+        listed = [period.to_fields() for period in needed]
+        while len(data := codec.encode({"periods": listed})) > NAMES_MAX_BYTES:
+            del needed[0], listed[0]
         self._names.save(tuple(needed), data)

@@ -40,7 +40,8 @@ class Residents:
             {key: frozenset(codec.strings(ids)) for key, ids in left_with.items()},
         )
 
-    def to_fields(self) -> codec.Fields:
+    @cached_property
+    def fields(self) -> codec.Fields:
         periods = {key: [each.to_fields() for each in held] for key, held in self.periods.items()}
         return {
             "participants": [each.to_fields() for each in self.participants],

@@ -198,7 +198,7 @@ class _Inquiry:
         home = self._devices.get(meant.engine)
         if home and self._id in home.left_with.get(meant.key, ()):
             return "no-receipt", f"it had arrived when {name} left, but no receipt has come"
-        for each in undelivered(self.message, self._record, self._devices, receipts=lambda: ()):
+        for each in undelivered(self.message, self._record, self._devices, receipts=()):
             if each.name == name:
                 return "name-given-up", f"it was not delivered: {each.reason}"
         return "no-receipt", f"{name} is no longer on the roster, and no receipt has come"

@@ -164,9 +164,9 @@ def judge(
     for hazard in scenario.shows:
         checker.require(hazard in checker.hazards, f"The run did not meet the hazard {hazard}.")
     for fault in scenario.fires:
-        checker.require(checker.counts[fault] > 0, f"The fault {fault} did not fire.")
+        checker.require(fault in checker.applied, f"The fault {fault} did not fire.")
     violations, hazards = tuple(checker.violations.values()), tuple(checker.hazards.values())
-    outcome = Outcome(scenario, violations, hazards, checker.counts, checker.calls)
+    outcome = Outcome(scenario, violations, hazards, Counter(checker.applied), checker.calls)
     return attrs.evolve(outcome, deliveries=checker.deliveries(trace)) if measure else outcome
 
 
@@ -174,7 +174,7 @@ class _Checker:
     def __init__(self, scenario: Scenario, rules: RuleSet, only: tuple[str, ...] | None) -> None:
         self.violations: dict[str, Incident] = {}
         self.hazards: dict[str, Incident] = {}
-        self.counts: Counter[str] = Counter()
+        self.applied: list[str] = []  # a check's id, for each time that it applied
         self.calls = 0
         self._affected: defaultdict[str, set[str]] = defaultdict(set)  # hazards, by message id
         self._scenario = scenario
@@ -200,24 +200,29 @@ class _Checker:
 
     def run_checks(self, topic: Topic, subject: object) -> None:
         for check in self._topics.get(topic, ()):
-            if answer := check.ask(self._history, subject):
-                self._note(check, answer)
+            if verdict := check.ask(self._history, subject):
+                self.applied.append(check.id)
+                if type(verdict) is Finding:
+                    self._note(check, verdict)
 
     def run_common_checks(self, topic: Topic, subject: object) -> None:
         for check in _COMMON_TOPICS[topic]:
-            if answer := check.ask(self._scenario, subject):
-                self._note(check, answer)
+            if verdict := check.ask(self._scenario, subject):
+                self.applied.append(check.id)
+                if type(verdict) is Finding:
+                    self._note(check, verdict)
 
     def require(self, is_met: bool, otherwise: str) -> None:
-        self._note(_EXPECT_CHECK, is_met or Finding(otherwise))
+        self.applied.append(EXPECT)
+        if not is_met:
+            self._note(_EXPECT_CHECK, Finding(otherwise))
 
-    def _note(self, check: Check, answer: Verdict) -> None:
-        self.counts[check.id] += 1
-        if isinstance(answer, Finding) and answer.rules in ("spec", self._rules):
+    def _note(self, check: Check, finding: Finding) -> None:
+        if finding.rules in ("spec", self._rules):
             found = self.violations if check.kind == "rule" else self.hazards
             if check.id not in found:
-                found[check.id] = self.incident(check.id, answer)
-            for id in answer.affected:
+                found[check.id] = self.incident(check.id, finding)
+            for id in finding.affected:
                 self._affected[id].add(check.id)
 
     def deliveries(self, trace: Sequence[Event]) -> tuple[Delivery, ...]:

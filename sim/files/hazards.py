@@ -4,6 +4,7 @@ A check lists every message that meets its hazard, and its finding describes the
 """
 
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -13,12 +14,12 @@ from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
 from sim.files.events import Stopped
 from sim.files.explain import clock_text, outside_text, route_text
-from sim.files.history.context import CallContext, MailEntry
+from sim.files.history.context import CallContext
 from sim.files.history.device import Stamp
 from sim.files.history.expect import EITHER, NO, NOT, YES
 from sim.files.history.facts import Facts, Origin
 from sim.files.port import requests
-from sim.files.rules.common import explained, ids_in
+from sim.files.rules.common import explained
 from sim.scenario.values import time_text
 from sim.text import printable
 
@@ -52,17 +53,22 @@ def _cause(call: CallContext[requests.List], origin: Origin, is_listed: bool) ->
     return "returned" if is_listed and has_returned else None
 
 
+@lru_cache(maxsize=1)  # Each of the four hazards asks in turn.
+def _misdelivered(call: CallContext[requests.List]) -> dict[Cause, list[str]]:
+    found: dict[Cause, list[str]] = {}
+    for id, entry in call.messages.items():
+        origin = call.facts.origins.get(id)
+        is_named = origin and origin.meant and entry.present == YES and entry.own < EITHER
+        if origin and is_named and (cause := _cause(call, origin, id in call.shown_ids)):
+            found.setdefault(cause, []).append(id)
+    return found
+
+
 def _misdelivery(cause: Cause) -> Callable[[Facts, CallContext[requests.List]], Verdict]:
     def check(facts: Facts, call: CallContext[requests.List]) -> Verdict:
-        if not call.answered or call.request.sent or call.request.is_filtered():
+        if not (call.lists_all_incoming and (ids := _misdelivered(call).get(cause))):
             return None
-        listed, ids = ids_in(call.answer), []
-        for id, entry in call.messages.items():
-            origin = facts.origins.get(id)
-            is_named = origin and origin.meant and entry.present == YES and entry.own < EITHER
-            if origin and is_named and _cause(call, origin, id in listed) == cause:
-                ids.append(id)
-        return _affecting(ids, lambda id: _told(call, facts.origins[id], id in listed))
+        return _affecting(ids, lambda id: _told(call, facts.origins[id], id in call.shown_ids))
 
     return check
 
@@ -183,16 +189,12 @@ def misses_late(_: Facts, call: CallContext[Any]) -> Verdict:
 
 def _late_arrivals(call: CallContext[Any], since_ms: int) -> Iterator[tuple[str, str]]:
     """Each with the message whose stamp the poll went by."""
-    entries, polled = _entries(call), None
+    entries, polled = call.entries, None
     for id in call.run.landed:
         entry = entries.get(id)
         if entry and polled and entry.mail.stamp_ms <= since_ms and entry.unread > EITHER:
             yield id, polled
         polled = id if entry and entry.mail.stamp_ms == since_ms else polled
-
-
-def _entries(call: CallContext[Any]) -> dict[str, MailEntry]:
-    return call.messages if type(call.request) is requests.List else call.posts
 
 
 @checks.hazard(
@@ -205,17 +207,17 @@ def outside_window(facts: Facts, call: CallContext[Any]) -> Verdict:
     if not call.answered or getattr(call.request, "sent", False):
         return None
     hidden: dict[str, str] = {}  # by id, how far outside
-    for id, entry in _entries(call).items():
-        origin = facts.origins.get(id) if entry.present == NO else None
-        recent_ms = spec.RETENTION_MS - spec.FUTURE_BOUND_MS
-        is_recent = origin and facts.now_ms - origin.at_ms < recent_ms
-        outside = outside_text(entry.mail.stamp_ms, call.now_ms) if is_recent else None
-        if outside and min(entry.addressed, NOT[entry.own], NOT[entry.read]) > EITHER:
-            hidden[id] = outside
+    for id, entry in call.entries.items():
+        if entry.present == NO and (origin := facts.origins.get(id)):
+            is_recent = facts.now_ms - origin.at_ms < spec.RETENTION_MS - spec.FUTURE_BOUND_MS
+            is_awaited = min(entry.addressed, NOT[entry.own], NOT[entry.read]) > EITHER
+            outside = outside_text(entry.mail.stamp_ms, call.now_ms)
+            if is_recent and is_awaited and outside:
+                hidden[id] = outside
 
     def tell(id: str) -> Finding:
         where = f"{printable(call.device.name)} ({clock_text(call.device.offset_ms)})"
         text = f"{call.who} does not see {call.name(id)}, which is {hidden[id]} on {where}."
-        return call.finding(f"{text}\n{route_text(facts, _entries(call)[id].mail)}", id)
+        return call.finding(f"{text}\n{route_text(facts, call.entries[id].mail)}", id)
 
     return _affecting(list(hidden), tell)

@@ -31,16 +31,17 @@ from sim.script import play
 
 EDITS = 100
 SECONDS_PER_RUN_MAX = 0.5
+RANDOM_PART = re.compile(r"(\d{13}-[a-z0-9-]+?-)[0-9a-z]{6}(?![a-z0-9-])")
 
 # What no request of the port reaches, or reaches only to word a hint. The library's tests hold it.
 LEFT_OUT = """
     activity:* text:* why:* *.statuses *.set_listening *.note_heard *.name_hint *.is_paused
     *:Engine.record_rename *:Engine.settings *:Engine.local_participants *.more_receipts_of
     *.count_past_limit *.resend *._check_clock_reaches *:_nothing_to_resend *.unread_summary
-    *.full_id
-    *:complete_id *.mark_read *.why *:_default_log *:upgrade *:bears_name_of *:_is_same
-    *.peek_undelivered *.maybe_undelivered *set_reported *:_recorded_senders *:Undelivered.__str__
-    *:Suspects.* *.follow *:SentRecords.get *:SentRecords.save *:Refused.__str__ version:*
+    *.full_id *:complete_id *:ids_in *.mark_read *.why *:_default_log *:upgrade *:bears_name_of
+    *:_is_same *.peek_undelivered *._unreported *set_reported *:_recorded_senders *:_may_miss
+    *:DeliveryCheck.* *:Undelivered.__str__ *.follow *:SentRecords.get *:SentRecords.save
+    *:Refused.__str__ version:*
 """
 
 _FLIPPED = {
@@ -108,7 +109,11 @@ def described(edit):
 
 
 def visible(trace):
-    """A hash of what callers and other devices saw, but for the wording and the private files."""
+    """A hash of what callers and other devices saw.
+
+    It leaves out what is the implementation's to choose: the wording, the private files, and the
+    random part of an id. Ids are numbered instead, so that a change in their order still shows.
+    """
     seen = []
     for call in (event for event in trace if type(event) is Call):
         changes = (op for op in call.ops if type(op) in (Wrote, Removed))
@@ -117,7 +122,10 @@ def visible(trace):
             seen.append([notice.id for notice in call.answer or ()])
         elif type(call.request) is not requests.Tick:
             seen.append((call.answer, call.refusal))
-    return hash(repr(seen))
+    numbers = {}
+    return hash(
+        RANDOM_PART.sub(lambda id: f"{id[1]}{numbers.setdefault(id[0], len(numbers))}", repr(seen))
+    )
 
 
 @functools.cache

@@ -5,10 +5,7 @@ from typing import Any
 
 from sim.checks import Catalogue, Topics
 from sim.files import spec
-from sim.files.events import (
-    Wrote,
-    WroteLocal,
-)
+from sim.files.events import Wrote, WroteLocal
 from sim.files.history.context import CallContext
 from sim.files.history.device import Stamp
 from sim.files.history.expect import EITHER, NO, YES
@@ -77,19 +74,20 @@ def _is_mark_cut_off(_: Facts, call: CallContext[Any]) -> bool:
 
 def _outside_ms(call: CallContext[List]) -> list[float]:
     """How far outside the caller's latest periods the mail to their names is stamped."""
-    spans = call.reader.names.spans(call.now_ms)[-4:]
+    if call.request.sent:
+        return []
     return [
-        max(span.since_ms - entry.mail.stamp_ms, entry.mail.stamp_ms - span.until_ms)
-        for entry in call.messages.values()
-        for span in spans
-        if span.name in entry.mail.names
+        max(span.since_ms - mail.stamp_ms, mail.stamp_ms - span.until_ms)
+        for span in call.reader.names.spans(call.now_ms)[-4:]
+        for mail in call.device.replica.mail["messages"].values()
+        if span.name in mail.names
     ]
 
 
 def _has_age(age_ms: int) -> Test:
     def test(_: Facts, call: CallContext[Any]) -> bool:
         folder = call.device.replica.mail["messages" if type(call.request) is List else "chat"]
-        return any(call.now_ms - mail.stamp_ms == age_ms for mail in folder.values())
+        return call.now_ms - age_ms in [mail.stamp_ms for mail in folder.values()]
 
     return test
 

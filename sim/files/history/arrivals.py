@@ -13,7 +13,7 @@ from sim.files.history.context import CallContext
 from sim.files.history.device import Stamp
 from sim.files.history.expect import EITHER, NO, NOT, SAFE_NO, SAFE_YES, YES, Expect, either
 from sim.files.history.formats import Mail
-from sim.files.places import place_of
+from sim.files.places import stamp_of
 
 _BASELINE = {YES: NO, SAFE_YES: SAFE_NO, EITHER: EITHER}
 
@@ -31,30 +31,33 @@ def take_baseline(context: CallContext[Any]) -> None:
 
 def begin_request(context: CallContext[Any]) -> list[Mail]:
     """At the start of a request. Gives the hidden files that have just come inside the window."""
-    run, replica, entered = context.run, context.device.replica, []
-    for path, was_hidden in list(run.waiting.items()):
-        place = place_of(path)
-        mail = replica.mail[place.area].get(place.id)
-        is_unsure = context.is_unsure(place.id)
+    run, device, entered = context.run, context.device, []
+    for place, was_hidden in list(run.waiting.items()):
+        id, mail = place.id, device.replica.mail[place.area].get(place.id)
+        is_unsure, is_hidden = (
+            context.is_unsure(id),
+            not spec.in_window(stamp_of(id), context.now_ms),
+        )
+        is_new = id in run.arriving or device.arrived_ms[id] == context.call.at_ms
+        if was_hidden and is_hidden and not (is_new or is_unsure):
+            continue
         if (mail is None or mail.valid == NO) and not is_unsure:
-            if place.id not in run.arriving:
-                del run.waiting[path]
+            if id not in run.arriving:
+                del run.waiting[place]
                 continue
             owed: dict[Who, Expect] = {}
         elif mail is None or (is_unsure and (context.landed or mail.valid == NO)):
             owed = dict.fromkeys(run.listeners, EITHER)
         else:
             owed = _owed(context, mail, was_hidden)
-            is_hidden = not spec.in_window(mail.stamp_ms, context.now_ms)
-            if was_hidden and not is_hidden and place.id not in run.arriving:
+            if was_hidden and not is_hidden and id not in run.arriving:
                 entered.append(mail)
-        earlier = run.arriving.get(place.id, owed)
-        run.arriving[place.id] = {
-            who: either(earlier.get(who, NO), owed.get(who, NO)) for who in (*earlier, *owed)
-        }
         for who in owed if place.area == "messages" else ():
             if owed[who] > NO and who.kind == "agent":
-                context.device.stamp_times[Stamp(place.id, who, "notifiedAt")].add(context.now_ms)
+                device.stamp_times[Stamp(id, who, "notifiedAt")].add(context.now_ms)
+        if (earlier := run.arriving.get(id, owed)) != owed:
+            owed = {who: either(earlier.get(who, NO), owed.get(who, NO)) for who in earlier | owed}
+        run.arriving[id] = owed
     return entered
 
 
@@ -88,17 +91,16 @@ def add_listener(context: CallContext[Any]) -> None:
 def end_tick(context: CallContext[Any]) -> None:
     """At the end of a `tick` or `notices` on a disk that can be read."""
     run, device = context.run, context.device
-    for path in list(run.waiting):
-        place = place_of(path)
+    for place in list(run.waiting):
         if place.id not in run.arriving or context.is_unsure(place.id):
             continue
         audience = run.arriving.pop(place.id)
         mail = device.replica.mail[place.area].get(place.id)
         landed = mail.valid if mail else NO
         if mail and landed > NO and not spec.in_window(mail.stamp_ms, context.now_ms):
-            run.waiting[path], landed = True, SAFE_NO
+            run.waiting[place], landed = True, SAFE_NO
         else:
-            del run.waiting[path]
+            del run.waiting[place]
         if EITHER in audience.values():
             landed = EITHER
         run.landed[place.id] = max(run.landed.get(place.id, NO), landed)

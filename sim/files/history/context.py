@@ -10,7 +10,7 @@ from sim.files.history.device import DeviceModel, Reader, Run
 from sim.files.history.expect import EITHER, NO, NOT, YES, Expect, exactly
 from sim.files.history.facts import Facts, Holders
 from sim.files.history.formats import Mail
-from sim.files.places import MAIL, Area, Place, place_of
+from sim.files.places import MAIL, Area, place_of
 from sim.files.port import answers, requests
 from sim.files.port.requests import Request
 from sim.kernel.traffic import Landed
@@ -51,12 +51,12 @@ class CallContext(Generic[R]):
         self.call = call
         self.request: R = call.request  # type: ignore[assignment]
         self.now_ms = call.clock_ms
+        self.answer = call.answer
         self.answered = not (call.crashed or call.refusal)
         self.has_published = False  # whether it has written a private file
-
-    @property
-    def answer(self) -> Any:
-        return self.call.answer
+        # The files that changed in the middle of the call, which may have seen either content.
+        self.landed = [place_of(op.path) for op in call.ops if type(op) is Landed]
+        self._is_disturbed = bool(self.landed or device.fault)
 
     @property
     def reader(self) -> Reader:
@@ -71,11 +71,6 @@ class CallContext(Generic[R]):
     def name(self, message_id: str) -> str:
         return self.facts.labels.called(message_id)
 
-    @cached_property
-    def landed(self) -> list[Place]:
-        """The files that changed in the middle of the call, which may have seen either content."""
-        return [place_of(op.path) for op in self.call.ops if type(op) is Landed]
-
     @property
     def removed(self) -> set[str]:
         """The ids of the messages and posts that the call removed."""
@@ -84,19 +79,21 @@ class CallContext(Generic[R]):
 
     def is_unsure(self, message_id: str) -> bool:
         """Whether the message or its receipts changed during the call, or could not be read."""
-        return self.device.cannot_read or any(place.id == message_id for place in self.landed)
+        return self._is_disturbed and (
+            self.device.cannot_read or any(place.id == message_id for place in self.landed)
+        )
 
     @property
     def roster_lags(self) -> bool:
-        return any(place.area == "private" for place in self.landed)
+        return self._is_disturbed and any(place.area == "private" for place in self.landed)
 
     def holders(self, names: tuple[str, ...] | None = None) -> Holders:
         return self.facts.holders(self.device, names, self.roster_lags)
 
     def present(self, mail: Mail) -> Expect:
-        if (self.landed or self.device.fault) and self.is_unsure(mail.id):
+        if self.is_unsure(mail.id):
             return EITHER
-        return min(mail.valid, exactly(spec.in_window(mail.stamp_ms, self.now_ms)))
+        return mail.valid if spec.in_window(mail.stamp_ms, self.now_ms) else NO
 
     def entry(self, mail: Mail, reader: Reader | None = None) -> MailEntry:
         facts, device, reader = self.facts, self.device, reader or self.reader
@@ -131,6 +128,12 @@ class CallContext(Generic[R]):
         unknown = EITHER if self.is_unsure(message_id) else NO
         return MailEntry(Mail(message_id, False, 0, NO, "there is no such file"), *[unknown] * 4)
 
+    @property
+    def entries(self) -> dict[str, MailEntry]:
+        """The posts for a read of the chat, and the direct messages for any other call."""
+        return self.posts if type(self.request) is requests.ReadChat else self.messages
+
+    @cached_property
     def shown(self) -> tuple[answers.Message, ...]:
         """The messages in the answer of a list, a read, a chat or a load."""
         if not self.answered:
@@ -140,6 +143,17 @@ class CallContext(Generic[R]):
         if type(self.request) is requests.ReadChat:
             return tuple(self.answer.posts)
         return (self.answer.message,) if self.answer.message else ()
+
+    @cached_property
+    def shown_ids(self) -> set[str]:
+        return {each.id for each in self.shown}
+
+    @cached_property
+    def lists_all_incoming(self) -> bool:
+        """Whether it is an answered `list` of mail from others, with no filter."""
+        request: Any = self.request
+        is_list = self.answered and type(request) is requests.List
+        return is_list and not (request.sent or request.is_filtered())
 
     def header(self) -> tuple[object, ...]:
         """All that goes into the file of a send or a post, but for the body and the time."""

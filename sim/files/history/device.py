@@ -10,6 +10,7 @@ from sim.files.events import Who
 from sim.files.history.expect import NO, YES, Expect
 from sim.files.history.periods import NameHistory
 from sim.files.history.replica import Replica
+from sim.files.places import Place
 from sim.files.port.answers import Cautions
 from sim.files.port.host import DiskFault
 from sim.text import printable
@@ -84,7 +85,7 @@ class Run:
     cautions: Cautions | None = None
     listeners: set[Who] = attrs.Factory(set)  # those who get notices
     baseline: dict[str, Expect] = attrs.Factory(dict)  # by id, whether it may be announced
-    waiting: dict[str, bool] = attrs.Factory(dict)  # paths to announce: whether the clock hid it
+    waiting: dict[Place, bool] = attrs.Factory(dict)  # files to announce: whether the clock hid it
     arriving: dict[str, dict[Who, Expect]] = attrs.Factory(dict)  # by id, until the next tick
     landed: dict[str, Expect] = attrs.Factory(dict)  # by id, in order: whether it has landed
     owed: defaultdict[Who, dict[str, Expect]] = attrs.Factory(lambda: defaultdict(dict))

@@ -33,7 +33,7 @@ def exactly(fact: object) -> Expect:
 
 def either(one: Expect, other: Expect) -> Expect:
     """What is left to expect when either of two expectations may be the right one."""
-    low, high = sorted((one, other))
+    low, high = (one, other) if one < other else (other, one)
     return low if low > EITHER else high if high < EITHER else EITHER
 
 

@@ -150,9 +150,7 @@ class Facts:
         if mail.to is None or mail.to == spec.EVERYONE:
             return SAFE_YES if mail.stamp_ms < reader.names.session.high_ms else YES
         found = self._holds_any(device, reader, mail, mail.stamp_ms, now_ms)
-        if (
-            mail.at_ms != mail.stamp_ms
-        ):  # The specification does not say which of the two it goes by.
+        if mail.at_ms != mail.stamp_ms:  # The specification does not say which of the two counts.
             by_at = self._holds_any(device, reader, mail, mail.at_ms, now_ms)
             found = found if found == by_at else DECIDED[found]
         if found == EITHER and mail.id in reader.names.earlier_answers:
@@ -164,18 +162,18 @@ class Facts:
     def _holds_any(
         self, device: DeviceModel, reader: Reader, mail: Mail, at_ms: int, now_ms: int
     ) -> Expect:
-        return max([NO, *(self.holds(device, reader, name, at_ms, now_ms) for name in mail.names)])
+        return max([self.holds(device, reader, name, at_ms, now_ms) for name in mail.names] or [NO])
 
     def own(self, device: DeviceModel, reader: Reader, mail: Mail, now_ms: int) -> Expect:
         """Whether the reader sent it. The file has only the sender's name, kind and account."""
         origin = self.origins.get(mail.id)
-        if origin and origin.who == reader.who:
+        sent_it = origin is not None and origin.who == reader.who
+        if origin and sent_it:
             has_expired = device.clock_high_ms - mail.stamp_ms > spec.RETENTION_MS
             if origin.tampered or (has_expired and mail.id in device.replica.was_missing):
                 return EITHER
         if mail.kind != reader.kind:
             return NO
-        sent_it = origin is not None and origin.who == reader.who
         is_person = reader.who.kind == "person"
         sent_it_here = origin and sent_it and origin.engine == device.name
         if sent_it_here or (is_person and mail.account == reader.account):
@@ -186,9 +184,10 @@ class Facts:
             return EITHER  # An agent's state stays on the engine that it has moved from.
         if mail.account not in (None, reader.account):
             return NO
-        times_ms = (mail.stamp_ms, mail.at_ms)
-        held = max(self.holds(device, reader, mail.sender, ms, now_ms) for ms in times_ms)
-        return SAFE_NO if held > NO else NO
+        for time_ms in {mail.stamp_ms, mail.at_ms}:
+            if self.holds(device, reader, mail.sender, time_ms, now_ms) > NO:
+                return SAFE_NO  # A namesake's file says the same as the reader's own would.
+        return NO
 
     def visible(self, device: DeviceModel, reader: Reader, post: Mail, lagging: bool) -> Expect:
         """Whether the chat setting lets a post through."""

@@ -128,7 +128,7 @@ class History(Facts):
             if run is None:
                 device.missed.add(place.id)
             else:
-                run.waiting[path] = run.waiting.get(path, False)
+                run.waiting.setdefault(place, False)
                 run.loaded.discard(path)
                 if path in run.warned:
                     run.warned[path] = False
@@ -159,6 +159,8 @@ class History(Facts):
         if device.run is None:
             device.run, device.disturbed_ms = Run(), call.at_ms
         run = device.run
+        if kind is requests.Tick and not (call.ops or run.waiting or call.crashed or call.refusal):
+            return  # Nothing can be learnt from it.
         context: CallContext[Any] = CallContext(self, device, run, call)
         if run.waiting and not call.one_shot:
             for mail in arrivals.begin_request(context):

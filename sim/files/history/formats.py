@@ -33,10 +33,7 @@ class Mail:
     at_ms: int = 0
     body: str = ""
     reply_to: str | None = None
-
-    @property
-    def names(self) -> tuple[str, ...]:
-        return self.to if isinstance(self.to, tuple) else ()
+    names: tuple[str, ...] = ()  # those in `to`: none for a post, or a message to everyone
 
 
 @attrs.frozen
@@ -76,8 +73,10 @@ def mail_in(place: Place, data: bytes, *, is_copy: bool) -> Mail:
     f = _object_in(data)
     mail.valid, mail.flaw = min(_doubts(mail, f, data, is_copy), default=(YES, ""))
     if mail.valid > NO:
-        to = f.get("to", ())
-        mail.to = None if mail.is_post else to if to == spec.EVERYONE else tuple(map(nfc, to or ()))
+        if not mail.is_post and f.get("to") == spec.EVERYONE:
+            mail.to = spec.EVERYONE
+        elif not mail.is_post:
+            mail.to = mail.names = tuple(map(nfc, f.get("to") or ()))
         mail.sender, mail.kind, mail.account = nfc(f["from"]), f["kind"], f.get("account")
         mail.at_ms = int(f["at"]) if type(f.get("at")) in (int, float) else mail.stamp_ms
         mail.body, mail.reply_to = f["body"], f.get("replyTo")

@@ -6,7 +6,6 @@ person's new display name, and a rename that a crash cut short. Each such edge i
 period takes the range's inner end, and the may period its outer end.
 """
 
-from collections.abc import Iterator
 from math import inf
 from typing import NamedTuple
 
@@ -142,7 +141,8 @@ class NameHistory:
             sure_ms = max(change.opens.high_ms, self.session.high_ms)
             self._open = [span.at_most(SAFE_YES) for span in self._open]
             self._open.append(NameSpan(self.name, sure_ms, inf, YES))
-        self._close(span._replace(until_ms=now_ms) for span in self._open)
+        for span in self._open:
+            self._close(span, now_ms)
         self.name, self._open = name, [NameSpan(name, now_ms, inf, YES)]
         self.recorded = True
 
@@ -218,9 +218,7 @@ class NameHistory:
     def _opened(self, change: _Change, expect: Expect = YES) -> list[NameSpan]:
         must = NameSpan(self.name, change.opens.high_ms, inf, expect)
         may = NameSpan(self.name, change.opens.low_ms, inf, EITHER)
-        if (
-            self.session.low_ms == -inf
-        ):  # The specification has a later display name start at either time.
+        if self.session.low_ms == -inf:  # A person's later name may count from the start too.
             may = NameSpan(self.name, -inf, inf, min(expect, SAFE_YES))
         return [must] if must.since_ms == may.since_ms else [must, may]
 
@@ -231,15 +229,14 @@ class NameHistory:
         self._open = self._opened(change)
         for span, closes in change.closing:
             may = span.at_most(EITHER)
-            self._close(iter([span._replace(until_ms=closes.low_ms)]))
+            self._close(span, closes.low_ms)
             if span.name == self.name:
                 self._open.append(may)
                 self._maybe_unclosed.append(len(self._closed) - 1)
             if closes.high_ms > closes.low_ms:
-                self._close(iter([may._replace(until_ms=closes.high_ms)]))
+                self._close(may, closes.high_ms)
 
-    def _close(self, spans: Iterator[NameSpan]) -> None:
-        for span in spans:
-            self._closed.append(span)
-            if (oldest := len(self._closed) - _SPANS_KEPT) >= 0:
-                self._closed[oldest] = self._closed[oldest].at_most(EITHER)
+    def _close(self, span: NameSpan, until_ms: float) -> None:
+        self._closed.append(NameSpan(span.name, span.since_ms, until_ms, span.expect))
+        if (oldest := len(self._closed) - _SPANS_KEPT) >= 0:
+            self._closed[oldest] = self._closed[oldest].at_most(EITHER)

@@ -26,7 +26,7 @@ MUTANTS = (
     mutant(
         "sent-shows-unread",
         "A reader's own messages show as unread.",
-        ("messages.handle:Handle.page", "read=sent or ", "read="),
+        ("messages.handle:Handle.page", "sent or m.id", "m.id"),
         caught_by="marks.read",
     ),
     mutant(
@@ -89,7 +89,7 @@ MUTANTS = (
         "marks-pruned-by-one-clock",
         "A fast clock prunes read marks with no second clock.",
         (
-            "messages.readers:Reader._save_marks",
+            "messages.readers:Reader._still_needed",
             "self._retention.forgettable(ids, now_ms)",
             "each for each in ids if int(each[:13]) < now_ms - 604800000",
         ),

@@ -129,12 +129,13 @@ def note(_: Facts, call: CallContext[Notices]) -> Verdict:
         texts = {"sender": mail.sender, "first line": first_line}
         parts = {"id": mail.id, "caution": caution}
         parts |= {part: text for part, text in texts.items() if _PLAIN.fullmatch(text)}
-        about, seen = f"The notice of {call.name(mail.id)}", printable(notice.text, 500)
+        seen = printable(notice.text, 500)
         for part, text in parts.items():
             if text not in notice.text:
-                return call.finding(f"{about} lacks its {part}.", mail.id, printable(text), seen)
+                lacks = f"The notice of {call.name(mail.id)} lacks its {part}."
+                return call.finding(lacks, mail.id, printable(text), seen)
         if _PLAIN.fullmatch(rest) and re.search(f"{re.escape(first_line)}.{{1,4}}{rest}", seen):
-            text = f"{about} goes past the first line."
+            text = f"The notice of {call.name(mail.id)} goes past the first line."
             return call.finding(text, mail.id, seen=seen, rules="safe")
     return judged
 

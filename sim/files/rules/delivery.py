@@ -117,7 +117,6 @@ def stamp(facts: Facts, call: CallContext[requests.Send]) -> Verdict:
     if origin is None or facts.forged:
         return None
     mail, latest_ms, holders = origin.mail, float(call.now_ms), call.holders(origin.mail.names)
-    about, stamped = f"{call.name(mail.id)} is stamped", time_text(mail.stamp_ms)
     for holder in (each for each in holders.may if each.who.kind == "agent"):
         for device, reader in facts.readers_of(holder.who):
             latest_ms = max(latest_ms, device.clock_high_ms)
@@ -128,10 +127,11 @@ def stamp(facts: Facts, call: CallContext[requests.Send]) -> Verdict:
             ):
                 earliest_ms, last_ms = reader.names.starts_ms(call.now_ms)
                 if mail.stamp_ms < earliest_ms and last_ms <= call.now_ms + spec.FUTURE_BOUND_MS:
-                    text = f"{about} before {reader.called} took {quoted(holder.name)}."
+                    took = f"{reader.called} took {quoted(holder.name)}"
+                    text = f"{call.name(mail.id)} is stamped before {took}."
                     due = f"{time_text(int(earliest_ms))} or later"
-                    return call.finding(text, mail.id, due, stamped)
+                    return call.finding(text, mail.id, due, time_text(mail.stamp_ms))
     if mail.stamp_ms <= latest_ms:
         return True
-    text = f"{about} later than any recipient's name began."
-    return call.finding(text, mail.id, time_text(call.now_ms), stamped)
+    text = f"{call.name(mail.id)} is stamped later than any recipient's name began."
+    return call.finding(text, mail.id, time_text(call.now_ms), time_text(mail.stamp_ms))

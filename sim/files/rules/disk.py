@@ -12,7 +12,6 @@ from sim.files.history.formats import has_id_form
 from sim.files.history.topics import END, WRITTEN, DuringCall, FileChange
 from sim.files.places import MAIL, Area, path_of, place_of
 from sim.files.port import requests
-from sim.files.rules.common import ids_in
 from sim.text import printable, quoted
 
 checks = Catalogue()
@@ -30,7 +29,7 @@ def private(facts: Facts, change: FileChange) -> Verdict:
     if not facts.own_roster or not path.startswith("agents/"):
         return call.finding(f"{quoted(path)} is synced, but the specification has no such file.")
     is_read = type(call.request) in (requests.Read, requests.ReadChat)
-    for id in sorted(ids_in(call.shown())) if is_read else getattr(call.request, "ids", ()):
+    for id in sorted(call.shown_ids) if is_read else getattr(call.request, "ids", ()):
         before = call.device.replica.files.get(path, b"") + call.device.published.get(path, b"")
         if id.encode() in (change.data or b"") and id.encode() not in before:
             text = f"{call.who}'s mark on {call.name(id)} went into {quoted(path)}, which syncs."

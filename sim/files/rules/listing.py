@@ -14,7 +14,7 @@ from sim.files.history.formats import Mail, has_id_form
 from sim.files.names import nfc
 from sim.files.places import path_of, stamp_of
 from sim.files.port import answers, requests
-from sim.files.rules.common import check_cases, explained, field_text, ids_in
+from sim.files.rules.common import check_cases, explained, field_text
 from sim.text import printable
 
 checks = Catalogue()
@@ -61,10 +61,10 @@ def _changed(call: CallContext[Any], mail: Mail, seen: answers.Message) -> Findi
     source=spec.ON_NOTICES,
 )
 def faithful(_: Facts, call: CallContext[Any]) -> Verdict:
-    shown, request = call.shown(), call.request
+    shown, request = call.shown, call.request
     is_chat = type(request) is requests.ReadChat or getattr(request, "folder", None) == "chat"
     folder = call.device.replica.mail["chat" if is_chat else "messages"]
-    if len(ids_in(shown)) < len(shown):
+    if len(call.shown_ids) < len(shown):
         id = Counter(each.id for each in shown).most_common(1)[0][0]
         return call.finding(f"{call.who} was shown {call.name(id)} twice.", id)
     for each in shown:
@@ -159,7 +159,7 @@ def filters(_: Facts, call: CallContext[requests.List]) -> Verdict:
     request = call.request
     if not (call.answered and request.is_filtered()):
         return None
-    listed = ids_in(call.answer)
+    listed = call.shown_ids
 
     def expected(entry: MailEntry) -> Expect:
         callers = min(entry.present, entry.own) if request.sent else entry.incoming
@@ -181,7 +181,7 @@ def filters(_: Facts, call: CallContext[requests.List]) -> Verdict:
     source=spec.DECIDED,
 )
 def order(_: Facts, call: CallContext[Any]) -> Verdict:
-    plain = [each.id for each in call.shown() if each.reply_to is None]
+    plain = [each.id for each in call.shown if each.reply_to is None]
     for above, below in pairwise(plain):
         if above[:13] > below[:13]:
             text = f"{call.name(above)} was given above {call.name(below)}, which is older."

@@ -9,7 +9,7 @@ from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail
 from sim.files.history.topics import DuringCall
 from sim.files.port import requests
-from sim.files.rules.common import check_cases, explained, ids_in
+from sim.files.rules.common import check_cases, explained
 from sim.files.rules.listing import is_after
 from sim.scenario.values import Duration
 
@@ -84,7 +84,7 @@ def _is_given(request: requests.ReadChat, entry: MailEntry) -> Expect:
 def visible(_: Facts, call: CallContext[requests.ReadChat]) -> Verdict:
     if not call.answered:
         return None
-    given, request = ids_in(call.answer.posts), call.request
+    given, request = call.shown_ids, call.request
 
     def finding_for(post: Mail, seen: bool, rules: RuleSet) -> Finding:
         entry, text = call.posts[post.id], f"{call.who} was not given {call.name(post.id)}."

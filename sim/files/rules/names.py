@@ -16,7 +16,7 @@ from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail, has_id_form
 from sim.files.names import nfc
 from sim.files.port import answers, requests
-from sim.files.rules.common import check_cases, explained, ids_in
+from sim.files.rules.common import check_cases, explained
 from sim.scenario.values import time_text
 from sim.text import printable, quoted
 
@@ -35,7 +35,7 @@ _PERIODS_PROBED = 6
 def reach(_: Facts, call: CallContext[requests.List]) -> Verdict:
     if call.request.sent or not call.answered:
         return None
-    listed, is_whole = ids_in(call.answer), not call.request.is_filtered()
+    listed, is_whole = call.shown_ids, call.lists_all_incoming
 
     def finding_for(mail: Mail, seen: bool, rules: RuleSet) -> Finding:
         who, name = call.who, call.name(mail.id)
@@ -62,7 +62,7 @@ def reach(_: Facts, call: CallContext[requests.List]) -> Verdict:
 def sent(_: Facts, call: CallContext[requests.List]) -> Verdict:
     if not call.answered:
         return None
-    listed, request = ids_in(call.answer), call.request
+    listed, request = call.shown_ids, call.request
 
     def cases() -> Iterator[tuple[Expect, bool, Mail]]:
         for id, entry in call.messages.items():

@@ -34,9 +34,9 @@ def _takes_for_own(call: CallContext[Any]) -> Iterator[tuple[MailEntry, bool]]:
         found = map(replica.find, ids)
         yield from ((call.entry(mail), False) for mail in found if mail)
     elif type(request) is requests.List or request.since_ms is None:
-        is_list, shown = type(request) is requests.List, ids_in(call.shown())
+        is_list, shown = type(request) is requests.List, call.shown_ids
         is_sent, is_whole = is_list and request.sent, not (is_list and request.is_filtered())
-        for id, entry in (call.messages if is_list else call.posts).items():
+        for id, entry in call.entries.items():
             due = min(entry.addressed, YES if is_list else NOT[entry.read])
             if id in shown:
                 yield entry, is_sent
@@ -109,18 +109,20 @@ def same_mail(facts: Facts, _: None) -> Verdict:
     source=spec.promise(4),
 )
 def crash_keeps(_: Facts, call: CallContext[requests.List]) -> Verdict:
-    crashed_ms, request = call.device.crashed_ms, call.request
-    if crashed_ms is None or not call.answered or request.sent or request.is_filtered():
+    crashed_ms = call.device.crashed_ms
+    if crashed_ms is None or not call.lists_all_incoming:
         return None
     headers, judged = {each.id: each for each in call.answer}, False
     for id, entry in call.messages.items():
         if entry.incoming > EITHER and entry.own == NO and call.device.arrived_ms[id] <= crashed_ms:
-            judged, since = True, f"Since the crash at {time_text(crashed_ms)}, {call.who}"
+            judged = True
+            if id in headers and (headers[id].read or entry.read <= EITHER):
+                continue
+            since = f"Since the crash at {time_text(crashed_ms)}, {call.who}"
             if id not in headers:
                 return explained(call, f"{since} does not list {call.name(id)}.", entry.mail)
-            if entry.read > EITHER and not headers[id].read:
-                text = f"{since} has no read mark on {call.name(id)}."
-                return call.finding(text, id, "read", "unread")
+            text = f"{since} has no read mark on {call.name(id)}."
+            return call.finding(text, id, "read", "unread")
     return judged
 
 
@@ -157,11 +159,11 @@ def _spent_unseen(call: CallContext[Any]) -> set[str]:
         owed = {id for id, expect in run.owed[who].items() if expect > EITHER}
         return {id for id in owed if (who, id) in run.unseen} - ids_in(call.answer)
     is_list = type(request) is requests.List
-    entries = (call.messages if is_list else call.posts).items()
+    entries = call.entries.items()
     unread = {id for id, entry in entries if id in call.reader.unseen and entry.unread > EITHER}
     if is_list:
         return unread & {each.id for each in call.answer if each.read}
-    return unread - ids_in(call.answer.posts) if request.since_ms is None else set()
+    return unread - call.shown_ids if request.since_ms is None else set()
 
 
 @checks.safe_rule(

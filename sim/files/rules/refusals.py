@@ -59,8 +59,10 @@ def _size_grounds(call: CallContext[Any]) -> Expect:
     if overhead is not None and body.isascii() and body.isalnum():
         return exactly(len(body) + overhead > limit)
     least = len(json.dumps(body, ensure_ascii=False).encode(errors="replace"))
+    if least > limit:
+        return YES
     most = len(json.dumps(body)) + 5 * sum(map(body.count, "/<>&'\b\f\n\r\t"))
-    return YES if least > limit else EITHER if most + _HEADER_MAX_BYTES > limit else NO
+    return EITHER if most + _HEADER_MAX_BYTES > limit else NO
 
 
 def _clock_grounds(call: CallContext[Any]) -> Expect:
@@ -93,22 +95,21 @@ def _receipt_grounds(call: CallContext[requests.RecordReceipt]) -> Expect:
 def _grounds(call: CallContext[Any]) -> Grounds:
     request, kind = call.request, type(call.request)
     grounds = _name_grounds(call) if kind in (requests.Send, requests.Resolve) else {}
-    match request:
-        case requests.Send() | requests.Post():
-            grounds |= {"too-large": _size_grounds(call), "clock-behind": _clock_grounds(call)}
-            if (reply_to := getattr(request, "reply_to", None)) is not None:
-                grounds["bad-id"] = NOT[has_id_form(reply_to)]
-        case requests.Join() | requests.Rename() | requests.Frame():
-            is_bad = exactly(not is_name(nfc(request.name)))
-            is_ignored = type(request) is requests.Frame and request.old is None
-            grounds["bad-name"] = min(is_bad, EITHER) if is_ignored else is_bad
-            grounds["unknown-agent"] = exactly(call.call.who.kind == "caller")
-        case requests.Forget():
-            grounds["unknown-engine"] = _engine_grounds(call)
-        case requests.MarkChatRead():
-            grounds["bad-id"] = min(NOT[min(map(has_id_form, request.ids), default=YES)], SAFE_YES)
-        case requests.ReceiptsOf() | requests.LoadMessage() | requests.RecordReceipt():
-            grounds["bad-id"] = min(NOT[has_id_form(request.id)], SAFE_YES)
+    if kind in _WRITES:
+        grounds |= {"too-large": _size_grounds(call), "clock-behind": _clock_grounds(call)}
+        if (reply_to := getattr(request, "reply_to", None)) is not None:
+            grounds["bad-id"] = NOT[has_id_form(reply_to)]
+    elif kind in (requests.Join, requests.Rename, requests.Frame):
+        is_bad = exactly(not is_name(nfc(request.name)))
+        is_ignored = kind is requests.Frame and request.old is None
+        grounds["bad-name"] = min(is_bad, EITHER) if is_ignored else is_bad
+        grounds["unknown-agent"] = exactly(call.call.who.kind == "caller")
+    elif kind is requests.Forget:
+        grounds["unknown-engine"] = _engine_grounds(call)
+    elif kind is requests.MarkChatRead:
+        grounds["bad-id"] = min(NOT[min(map(has_id_form, request.ids), default=YES)], SAFE_YES)
+    elif kind in (requests.ReceiptsOf, requests.LoadMessage, requests.RecordReceipt):
+        grounds["bad-id"] = min(NOT[has_id_form(request.id)], SAFE_YES)
     if kind is requests.RecordReceipt:
         grounds["bad-receipt"] = _receipt_grounds(call)
     if fault := call.device.fault:  # Reading goes on while the world is read-only.
@@ -127,10 +128,11 @@ def grounds(_: Facts, call: CallContext[Any]) -> Verdict:
     refusal = call.call.refusal
     if call.call.crashed or type(call.request) in (requests.Read, requests.Unread):
         return None
-    found = _grounds(call)
+    if not (found := _grounds(call)) and not refusal:
+        return None
     expect = found.get(refusal, NO) if refusal else max(found.values(), default=NO)
     if not (rules := broken_by(expect, refusal)):
-        return bool(found)
+        return True
     due = " or ".join(code for code in found if found[code] > EITHER) or "no refusal"
     verdict = f"was refused. {printable(call.call.reason, 500)}" if refusal else "was not refused."
     text = f"{call.who}'s {call.request.method} {verdict}"

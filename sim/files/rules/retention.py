@@ -176,9 +176,7 @@ def swept(facts: Facts, call: CallContext[Any]) -> Verdict:
     for what, ids in left.items():
         for id in (each for each in ids if not spec.in_window(stamp_of(each), call.now_ms)):
             expect = _must_be_gone(facts, call, id)
-            if (
-                what and id not in call.removed
-            ):  # The specification removes them with their message.
+            if what and id not in call.removed:  # The specification removes them with the message.
                 expect = min(expect, SAFE_YES if expect == YES or facts.is_alone else EITHER)
             if rules := broken_by(expect, False):
                 text = f"{call.who}'s {call.request.method} left {what}{call.name(id)} in place."

@@ -220,7 +220,7 @@ class Story:
     def _call(self, call: Call) -> None:
         device, engine = self.history.devices[call.engine], call.engine
         before = calls.Before.of(device, self.setup.engines[engine].empty)
-        self._arriving = [place_of(path).id for path in device.run.waiting] if device.run else []
+        self._arriving = [place.id for place in device.run.waiting] if device.run else []
         if type(call.request) is requests.Leave:
             self._drop_notices(engine, call.who, "Notice dropped as it left")
         self._update_history(call)
@@ -301,12 +301,11 @@ class Story:
                     self._recap(engine, who, id, words)
 
     def _observe(self, context: CallContext[Any]) -> None:
-        request, shown = context.request, {m.id: m for m in context.shown()}
+        request, shown = context.request, {m.id: m for m in context.shown}
         if getattr(request, "sent", False):
             return
-        is_list = type(request) is requests.List
-        entries = context.posts if type(request) is requests.ReadChat else context.messages
-        for id in entries if is_list and not request.is_filtered() else shown.keys() & entries:
+        is_list, entries = type(request) is requests.List, context.entries
+        for id in entries if context.lists_all_incoming else shown.keys() & entries:
             key, entry = (context.device.name, context.call.who, id), entries[id]
             earlier = self.observations.get(key)
             if earlier and broken_by(earlier.expect, earlier.shown):
