@@ -12,7 +12,7 @@ from messages.delivery import Undelivered
 from messages.disk import write_synced
 from messages.errors import Refused
 from messages.folder import Flaw
-from messages.ids import check_id, complete_id, new_id
+from messages.ids import check_id, complete_id, id_prefix, new_id
 from messages.mailbox import Mailbox, Progress
 from messages.message import Message, Recipients
 from messages.message_folder import MessageFolder
@@ -105,14 +105,13 @@ class Handle:
         record = SentRecord({name: replica.roster.meant_by(name) for name in names})
         data = Message("", me.name, me.kind, me.account, to, now_ms, body, reply_to).encode()
         # Messages that share a stamp, as all do until a slow clock catches up, keep their order.
-        after = replica.last_ids.get(me.key, "")
-        if stamp_ms > now_ms:
-            after = replica.sent.last_id_at(me.key, stamp_ms)
+        prefix, after = id_prefix(stamp_ms, me.name), replica.highest_ids.get(me.key, "")
+        if stamp_ms > now_ms or (after > prefix and after[:-6] != prefix):
+            after = replica.sent.highest_id(me.key, prefix)
         for _ in range(_ID_TRIES - 1):
             with suppress(FileExistsError):
-                message_id = new_id(stamp_ms, me.name, replica.rng, after)
-                return self._write(folder, message_id, record, data)
-        return self._write(folder, new_id(stamp_ms, me.name, replica.rng), record, data)
+                return self._write(folder, new_id(prefix, replica.rng, after), record, data)
+        return self._write(folder, new_id(prefix, replica.rng), record, data)
 
     def _write(
         self, folder: MessageFolder, message_id: str, record: SentRecord, data: bytes
@@ -125,7 +124,7 @@ class Handle:
         except FileExistsError:
             replica.sent.remove(key, message_id)
             raise
-        replica.last_ids[key] = message_id
+        replica.highest_ids[key] = max(message_id, replica.highest_ids.get(key, ""))
         if record.meant:
             replica.delivery_check(key).note_send(message_id, record, replica.peers.devices())
         return message_id

@@ -13,6 +13,8 @@ from messages.text import quoted
 
 _ID = re.compile(r"[0-9]{13}-[a-z0-9-]{1,64}-[0-9a-z]{6}")
 _BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
+_RANDOM_PARTS = 36**6
+_STEP_MAX = 36**2
 _SLUG_MAX_CHARS = 24
 _RANDOM_PART = re.compile(r"-([0-9a-z]{6})(?=-)")
 
@@ -53,12 +55,16 @@ def ids_in(file_names: Iterable[str]) -> list[str]:
     return sorted({found[0] for found in map(_ID.search, file_names) if found})
 
 
-def new_id(stamp_ms: int, sender: str, rng: Random, after: str = "") -> str:
-    """If `after` has the same stamp and slug, the new id sorts a random short step after it."""
-    prefix, random = f"{stamp_ms:013d}-{slug(sender)}-", "".join(rng.choices(_BASE_36, k=6))
-    if after[:-6] == prefix and (number := int(after[-6:], 36) + 1 + int(random[:3], 36)) < 36**6:
-        random = "".join([_BASE_36[number // 36**place % 36] for place in range(5, -1, -1)])
-    return prefix + random
+def id_prefix(stamp_ms: int, sender: str) -> str:
+    return f"{first_at(stamp_ms)}-{slug(sender)}-"
+
+
+def new_id(prefix: str, rng: Random, after: str = "") -> str:
+    """If `after` has the same prefix, the new id sorts a random short step after it."""
+    number = rng.randrange(_RANDOM_PARTS // 2)  # The upper half is room for those steps.
+    if after[:-6] == prefix:
+        number = (int(after[-6:], 36) + 1 + number % _STEP_MAX) % _RANDOM_PARTS
+    return prefix + "".join([_BASE_36[number // 36**place % 36] for place in range(5, -1, -1)])
 
 
 def stamp_of(message_id: str) -> int:

@@ -50,7 +50,7 @@ class Replica:
             self.peers, alone=alone, is_ours=self._is_ours, has_file=self._has_file
         )
         self.sent = SentRecords(disk)
-        self.last_ids: dict[str, str] = {}  # by key, of this run's latest send or post
+        self.highest_ids: dict[str, str] = {}  # by key, of what this run has sent and posted
         self.direct = MessageFolder(disk, MESSAGES, log)
         self.chat = MessageFolder(disk, CHAT, log)
         self.receipts = Receipts(disk, self.retention)

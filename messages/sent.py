@@ -13,7 +13,7 @@ import attrs
 from messages import codec
 from messages.disk import SENT, Disk
 from messages.folder import Folder, FolderIndex
-from messages.ids import first_at, is_id
+from messages.ids import is_id
 from messages.keys import decode_key, encode_key, is_encoded_key
 from messages.message import MESSAGE_MAX_BYTES
 
@@ -80,11 +80,11 @@ class SentRecords:
         found = self.by(key).get(message_id)
         return found if isinstance(found, SentRecord) else SentRecord()
 
-    def last_id_at(self, key: str, stamp_ms: int) -> str:
-        """The sender's last id with a stamp up to this one, or nothing."""
+    def highest_id(self, key: str, prefix: str) -> str:
+        """The highest of the sender's ids that are this prefix and a random part, or nothing."""
         ids = self.by(key).stems
-        index = bisect_left(ids, first_at(stamp_ms + 1))
-        return ids[index - 1] if index else ""
+        starting = ids[bisect_left(ids, prefix) : bisect_left(ids, f"{prefix}~")]
+        return next((each for each in reversed(starting) if each[:-6] == prefix), "")
 
     def save(self, key: str, message_id: str, record: SentRecord) -> None:
         self._disk.write(_path_of(key, message_id), record.encode())

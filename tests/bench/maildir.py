@@ -25,7 +25,7 @@ import attrs
 
 from messages import Handle, Message, Participant, Receipt
 from messages.disk import LEDGER, MESSAGES, READERS, RECEIPTS
-from messages.ids import new_id
+from messages.ids import id_prefix, new_id
 from messages.keys import encode_key
 from messages.real import open_folder
 from tests.bench.timing import Row, race, seconds
@@ -135,7 +135,9 @@ def lay_down(root: Path, reader: Participant, count: int, read_share: float) -> 
     first_ms = reader.since_ms or int(time.time() * 1000) - count
     for number in range(count):
         at_ms, to = first_ms + number, (reader.name,)
-        message = Message(new_id(at_ms, "Bo", rng), "Bo", "person", "bo", to, at_ms, BODY)
+        message = Message(
+            new_id(id_prefix(at_ms, "Bo"), rng), "Bo", "person", "bo", to, at_ms, BODY
+        )
         put(f"world/{MESSAGES}/{message.id}.json", message.encode())
         if number < count * read_share:
             read.append(message.id)

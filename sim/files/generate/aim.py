@@ -63,6 +63,7 @@ TOPICS: dict[str, tuple[Move, ...]] = {
         clocks.from_the_future,
         clocks.one_wrong_clock,
         clocks.stale_reading,
+        clocks.gone_for_good,
         clocks.expired_on_a_read_only_disk,
     ),
     "chat": (

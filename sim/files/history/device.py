@@ -78,6 +78,13 @@ class ThrottledWrite(NamedTuple):
     size_bytes: int
 
 
+class Heard(NamedTuple):
+    """What another engine's private files have shown a device of that engine's clock."""
+
+    reading_ms: int  # in the latest to land
+    advanced_ms: float  # the true time at which one last had a later reading than the one before
+
+
 @attrs.define
 class Run:
     """What lasts until the engine crashes."""
@@ -95,6 +102,7 @@ class Run:
     loaded: set[str] = attrs.Factory(set)  # paths read since they last changed
     warned: dict[str, bool] = attrs.Factory(dict)  # by path: whether since it last changed
     saved: dict[str, ThrottledWrite] = attrs.Factory(dict)  # by path
+    sent: dict[tuple[Who, str], str] = attrs.Factory(dict)  # the latest id for each stamp and slug
     on_roster: dict[Who, TruePeriod] = attrs.Factory(dict)  # shown since a private file last went
 
     def may_be_owed(self, who: Who, message_id: str) -> Expect:
@@ -113,6 +121,7 @@ class DeviceModel:
     readers: dict[Who, Reader] = attrs.Factory(dict)
     shows_agents: Expect = YES  # the chat setting
     arrived_ms: dict[str, int] = attrs.Factory(dict)  # by id, when a file of it last changed here
+    first_arrived_ms: dict[str, int] = attrs.Factory(dict)  # the same, when the first one did
     missed: set[str] = attrs.Factory(set)  # ids that landed while it was last down
 
     # The roster
@@ -121,10 +130,12 @@ class DeviceModel:
     ever_present: set[Holder] = attrs.Factory(set)
     cut_short: dict[Who, bool] = attrs.Factory(dict)  # by a crash: a join (True), or another change
     published: dict[str, bytes] = attrs.Factory(dict)  # its private files, as it last wrote them
-    ever_published: set[tuple[str, bytes]] = attrs.Factory(set)
     published_ms: int = 0  # its reading then
+    ever_published: dict[tuple[str, bytes], int] = attrs.Factory(dict)  # each with its reading
+    heard: dict[str, Heard] = attrs.Factory(dict)  # by engine
     has_news: bool = True  # whether anything has happened since that it might want to publish
     forgotten: set[str] = attrs.Factory(set)
+    inherited: set[str] = attrs.Factory(set)  # ids that those engines surely left behind
 
     # Its clock, and its troubles
     clock_high_ms: float = -inf

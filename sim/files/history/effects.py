@@ -159,6 +159,22 @@ def _forget(context: CallContext[requests.Forget]) -> None:
         context.device.forgotten.add(context.request.engine)
 
 
+@_on(BEFORE, requests.Forget)
+def _inherit(context: CallContext[requests.Forget]) -> None:
+    """What those on the forgotten engine have sent so far, if its file says who they are."""
+    facts, device = context.facts, context.device
+    other = facts.devices[context.request.engine]
+    if context.answered and not context.landed and facts.view(device, other) == "current":
+        device.inherited.update(
+            id
+            for id, origin in facts.origins.items()
+            if origin.engine == other.name
+            and Holder(origin.who, origin.mail.sender, origin.mail.account or "")
+            == other.present.get(origin.who)
+            and origin.mail.stamp_ms <= context.now_ms
+        )
+
+
 @_on(AFTER, requests.SetSetting)
 def _set_setting(context: CallContext[requests.SetSetting]) -> None:
     device, value = context.device, exactly(context.request.value)
@@ -173,6 +189,8 @@ def _send(context: CallContext[Any]) -> None:
     if not (context.answered and (origin := context.facts.origins.get(context.answer))):
         return
     mail = origin.mail
+    if not context.call.one_shot:
+        context.run.sent[context.call.who, mail.id[:-6]] = mail.id
     if mail.body.isascii() and mail.body.isalnum():
         path = path_of("chat" if mail.is_post else "messages", mail.id)
         data = context.facts.decoder.authored[path]

@@ -169,8 +169,8 @@ class Facts:
         origin = self.origins.get(mail.id)
         sent_it = origin is not None and origin.who == reader.who
         if origin and sent_it:
-            has_expired = device.clock_high_ms - mail.stamp_ms > spec.RETENTION_MS
-            if origin.tampered or (has_expired and mail.id in device.replica.was_missing):
+            is_long_expired = device.clock_high_ms - mail.stamp_ms > 2 * spec.RETENTION_MS
+            if origin.tampered or (is_long_expired and mail.id in device.replica.was_missing):
                 return EITHER
         if mail.kind != reader.kind:
             return NO

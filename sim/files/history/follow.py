@@ -22,7 +22,7 @@ from sim.files.events import (
 )
 from sim.files.history import arrivals, effects
 from sim.files.history.context import CallContext
-from sim.files.history.device import DeviceModel, Run, Stamp, ThrottledWrite
+from sim.files.history.device import DeviceModel, Heard, Run, Stamp, ThrottledWrite
 from sim.files.history.expect import SAFE_NO
 from sim.files.history.facts import Facts, Origin
 from sim.files.history.formats import FIELDS
@@ -53,6 +53,7 @@ class History(Facts):
 
     def conclude(self) -> None:
         self._emit(END, None)
+        del self._emit  # It refers back to this history, which would be left to the collector.
 
     def follow(self, event: Event) -> None:
         self.now_ms = event.at_ms
@@ -124,6 +125,7 @@ class History(Facts):
         run = device.run
         if place.id:
             device.arrived_ms[place.id] = self.now_ms
+            device.first_arrived_ms.setdefault(place.id, self.now_ms)
         if place.area in MAIL:
             if run is None:
                 device.missed.add(place.id)
@@ -140,6 +142,16 @@ class History(Facts):
             device.has_news = True
         elif run and data is None:
             run.on_roster.clear()
+        elif data and path in self.private_writers:
+            self._note_reading(device, self.devices[self.private_writers[path]], path, data)
+
+    def _note_reading(
+        self, device: DeviceModel, other: DeviceModel, path: str, data: bytes
+    ) -> None:
+        if (reading_ms := other.ever_published.get((path, data))) is not None:
+            before = device.heard.get(other.name, Heard(reading_ms, -inf))
+            advanced_ms = self.now_ms if reading_ms > before.reading_ms else before.advanced_ms
+            device.heard[other.name] = Heard(reading_ms, advanced_ms)
 
     def _note_stamps(self, device: DeviceModel, place: Place, data: bytes | None) -> None:
         receipt = self.decoder.receipt(data) if data else None
@@ -244,7 +256,7 @@ class History(Facts):
             self.origins[place.id] = origin
         elif data is not None and place.area == "private":
             self.private_writers[path], device.published[path] = device.name, data
-            device.ever_published.add((path, data))
+            device.ever_published[path, data] = call.clock_ms
             device.published_ms, context.has_published = call.clock_ms, True
 
 

@@ -65,6 +65,12 @@ MUTANTS = (
         caught_by="receipt.reaches-sender",
     ),
     mutant(
+        "stamp-restored-late",
+        "A stamp that another write has lost is put back only at the next read.",
+        ("messages.receipts:Receipts._repair_message", "unreadable and skip_unr", "skip_unr"),
+        caught_by="receipt.restored",
+    ),
+    mutant(
         "bare-write-order",
         "The read mark is written before the receipt.",
         (

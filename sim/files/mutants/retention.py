@@ -43,10 +43,16 @@ MUTANTS = (
         caught_by="retention.swept",
     ),
     mutant(
+        "forgotten-files-stay",
+        "What a forgotten engine left behind is never removed.",
+        ("messages.sessions:forget", "replica.device.update(adopted=adopted)", "pass"),
+        caught_by="retention.swept",
+    ),
+    mutant(
         "stale-reading-vouches",
         "A clock reading from before a file arrived is used as a reason to remove it.",
         (_AGREE, "> epoch", ">= 0"),
-        caught_by="retention.one-clock",
+        caught_by="retention.one-clock retention.ahead",
     ),
     mutant(
         "one-voucher-is-enough",

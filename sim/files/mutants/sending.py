@@ -144,6 +144,24 @@ MUTANTS = (
         caught_by="send.undelivered-true",
     ),
     mutant(
+        "forgotten-device-may-have-it",
+        "Mail to a device that has been forgotten shows as sent for ever.",
+        ("messages.delivery:may_have", "meant.engine in devices and ", ""),
+        caught_by="send.forgotten-device",
+    ),
+    mutant(
+        "undelivered-on-one-device",
+        "Only the device that a person sent from shows the message as undelivered.",
+        ("messages.delivery:_likely_meant", "len(holders) != 1", "True"),
+        caught_by="send.undelivered-everywhere",
+    ),
+    mutant(
+        "same-stamp-any-order",
+        "Messages with the same stamp get ids in no order.",
+        ("messages.ids:new_id", "after[:-6] == prefix", "False"),
+        caught_by="send.order",
+    ),
+    mutant(
         "stamp-before-name",
         "A slow clock misses an agent that has just joined.",
         ("messages.roster:Roster.name_start_ms", "return", "return 0 and"),

@@ -1,22 +1,25 @@
 """Driftpost's first promise: no send is lost in silence."""
 
+from itertools import pairwise
 from typing import Any
 
 from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
 from sim.files.events import Who
-from sim.files.explain import addressing_text
+from sim.files.explain import addressing_text, route_text
 from sim.files.history.context import CallContext
-from sim.files.history.device import DeviceModel, Reader, Stamp
+from sim.files.history.device import DeviceModel, Holder, Reader, Stamp
 from sim.files.history.expect import EITHER
 from sim.files.history.facts import Facts
-from sim.files.history.formats import FIELDS, Mail
+from sim.files.history.formats import Mail
 from sim.files.history.topics import END
 from sim.files.port import requests
-from sim.scenario.values import time_text
+from sim.scenario.values import DAY, time_text
 from sim.text import printable, quoted
 
 checks = Catalogue()
+
+_PERIODS_PUBLISHED = 32  # of one participant, before the older ones may be merged
 
 
 def has_arrived(facts: Facts, who: Who, id: str) -> bool:
@@ -68,11 +71,8 @@ def _is_known_to_have(
         return True
     if facts.view(call.device, device) != "current" or device.disk_has_failed or reader.damaged:
         return False
-    if reader.who not in device.present:  # A receipt is the proof, and may be on its way.
-        stamps = (Stamp(mail.id, reader.who, field) for field in FIELDS)
-        has_receipt = any(each in device.stamp_times for each in stamps)
-        if mail.id not in reader.listed or (has_receipt and not receipt):
-            return False
+    if reader.who not in device.present and mail.id not in reader.listed:
+        return False
     clock_ms = facts.clock_of(device)
     return (
         spec.in_window(mail.stamp_ms, clock_ms)
@@ -83,7 +83,7 @@ def _is_known_to_have(
 @checks.safe_rule(
     "send.undelivered-true",
     "A message that did arrive is never shown as undelivered, and one that is shown so has a"
-    " reason.",
+    " reason, which gives the recipient's new name.",
     on=requests.List,
     source=spec.promise(1),
 )
@@ -102,7 +102,87 @@ def undelivered_true(facts: Facts, call: CallContext[requests.List]) -> Verdict:
                 text = f"{about} ({printable(each.reason)}), but {reader.called} has it."
                 why = addressing_text(facts, device, reader, reader.called, origin.mail)
                 return call.finding(f"{text}\n{why}", header.id)
+        is_home = origin.engine == call.device.name  # Other devices can only infer who was meant.
+        holder = _only_holder(call, origin.meant[each.name]) if is_home else None
+        if (
+            holder
+            and holder.name.isascii()
+            and holder.name.isalnum()
+            and holder.name not in each.reason
+        ):
+            text = f"{about}, but its reason does not give the name {quoted(holder.name)}."
+            return call.finding(text, header.id, seen=printable(each.reason))
     return bool(shown)
+
+
+def _only_holder(call: CallContext[Any], who: Who) -> Holder | None:
+    """The participant under its present name, if the caller's roster can show it under no other."""
+    holders = call.holders()
+    found = {each for each in holders.may if each.who == who}
+    return found.pop() if len(found) == 1 and found <= set(holders.must) else None
+
+
+@checks.safe_rule(
+    "send.forgotten-device",
+    "Once a device is forgotten, mail to it that has no receipt is shown as undelivered.",
+    on=requests.List,
+    source=spec.promise(1),
+)
+def forgotten_device(facts: Facts, call: CallContext[requests.List]) -> Verdict:
+    device, judged = call.device, False
+    if not (call.request.sent and device.forgotten) or facts.forged or call.landed:
+        return None
+    for header in call.shown:
+        origin = facts.origins.get(header.id)
+        if not origin or origin.tampered or origin.engine != device.name or header.receipts:
+            continue
+        for name, who in origin.meant.items():
+            if all(facts.view(device, each) == "gone" for each, _ in facts.readers_of(who)):
+                if name not in (each.name for each in header.undelivered):
+                    text = f"{call.name(header.id)} went to {quoted(name)} on a forgotten device"
+                    return call.finding(f"{text}, and is not shown as undelivered.", header.id)
+                judged = True
+    return judged
+
+
+def _plainly_misses(facts: Facts, name: str, mail: Mail) -> bool:
+    """Whether one agent alone has had the name, whose record is whole and rules the message out."""
+    readers = [(d, r) for d in facts.devices.values() for r in d.readers.values()]
+    holders = [(device, reader) for device, reader in readers if name in reader.every_name]
+    if len(holders) != 1 or len(facts.readers_of(holders[0][1].who)) != 1:
+        return False
+    [(device, reader)] = holders
+    periods = reader.true_periods
+    if not (reader.who in device.present and len(periods) < _PERIODS_PUBLISHED):
+        return False
+    is_recent = device.clock_high_ms - periods[0].since_ms - min(device.offsets_ms) < 6 * DAY
+    has_one_session = all(a.until_ms == b.since_ms for a, b in pairwise(periods))
+    is_whole = has_one_session and device.crashed_ms is None and not reader.damaged
+    misses = facts.addressed(device, reader, mail, facts.clock_of(device)) < EITHER
+    return is_recent and is_whole and misses
+
+
+@checks.safe_rule(
+    "send.undelivered-everywhere",
+    "A person's other devices show a message as undelivered too, if only one agent has had its"
+    " name.",
+    on=requests.List,
+    source=spec.promise(1),
+)
+def undelivered_everywhere(facts: Facts, call: CallContext[requests.List]) -> Verdict:
+    judged = False
+    for header in call.shown if call.request.sent and not (facts.forged or call.landed) else ():
+        origin = facts.origins.get(header.id)
+        if not origin or origin.tampered or origin.engine == call.device.name or header.receipts:
+            continue
+        names, devices = origin.mail.names, facts.devices.values()
+        knows_all = all(facts.view(call.device, each) == "current" for each in devices)
+        if len(names) == 1 and knows_all and _plainly_misses(facts, names[0], origin.mail):
+            if not header.undelivered:
+                text = f"{call.name(header.id)} is not shown as undelivered on this device."
+                return call.finding(f"{text}\n{route_text(facts, origin.mail)}", header.id)
+            judged = True
+    return judged
 
 
 @checks.safe_rule(

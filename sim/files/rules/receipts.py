@@ -169,6 +169,29 @@ def first_read(_: Facts, call: CallContext[requests.Read]) -> Verdict:
     return call.finding(text, id, "a receipt with `readAt`", receipt_text(receipt))
 
 
+@checks.safe_rule(
+    "receipt.restored",
+    "If a receipt that lands lacks a stamp that this device wrote, the stamp is put back at once.",
+    on=requests.ReceiptsOf,
+    source=spec.promise(5),
+)
+def restored(facts: Facts, call: CallContext[requests.ReceiptsOf]) -> Verdict:
+    device, id, judged = call.device, call.request.id, False
+    if not call.answered or device.fault or call.landed or id in facts.removed:
+        return None
+    for stamp, latest_ms in device.promised.items():
+        reader = device.readers[stamp.who]
+        receipt = stamp.id == id and device.replica.receipt(id, reader.key or "", call.now_ms)
+        is_kept = receipt and device.clock_high_ms - stamp_of(id) <= spec.RETENTION_MS
+        if receipt and is_kept and spec.in_window(stamp_of(id), call.now_ms):
+            found_ms, judged = receipt.stamp(stamp.field), True
+            if found_ms is None or found_ms > latest_ms:
+                text = f"{reader.called}'s `{stamp.field}` for {call.name(id)} was not put back."
+                due = f"{time_text(latest_ms)} or earlier"
+                return call.finding(text, id, due, receipt_text(receipt))
+    return judged
+
+
 def _wrong_view(
     call: CallContext[Any], id: str, shown: tuple[answers.Receipt, ...]
 ) -> Finding | None:

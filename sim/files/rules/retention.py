@@ -6,6 +6,7 @@ from sim.checks import Catalogue, Verdict
 from sim.files import spec
 from sim.files.explain import clock_text, outside_text
 from sim.files.history.context import CallContext
+from sim.files.history.device import DeviceModel
 from sim.files.history.expect import EITHER, SAFE_YES, YES, Expect, broken_by
 from sim.files.history.facts import Facts, Origin
 from sim.files.history.formats import has_id_form
@@ -78,10 +79,17 @@ def one_clock(facts: Facts, change: FileChange) -> Verdict:
     return call.finding(f"{text}\n{_clock_line(call, id)}", id)
 
 
+def _has_clock_advanced(call: CallContext[Any], other: DeviceModel, id: str) -> bool:
+    device, heard = call.device, call.device.heard.get(other.name)
+    if device.disk_has_failed:  # The engine may have taken the files in later, and in any order.
+        return True
+    return heard is not None and heard.advanced_ms >= device.first_arrived_ms[id]
+
+
 @checks.safe_rule(
     "retention.ahead",
-    "A file stamped too far ahead is kept while it is inside the window by another machine's"
-    " latest clock reading.",
+    "A file stamped too far ahead is kept until each other machine's clock reading has advanced"
+    " since it arrived, and puts it outside the window too.",
     on=[REMOVED[area] for area in (*MAIL, "receipts")],
     source=spec.DECIDED,
 )
@@ -91,10 +99,15 @@ def ahead(facts: Facts, change: FileChange) -> Verdict:
         return None
     for other in facts.devices.values():
         is_known = other.published and facts.view(call.device, other) == "current"
-        is_timely = spec.in_window(stamp_of(id), other.published_ms)
-        if is_known and is_timely and other.machine != call.device.machine:
+        if not is_known or other.machine == call.device.machine:
+            continue
+        if spec.in_window(stamp_of(id), other.published_ms):
             text = f"{_removed_text(change)}, which {printable(other.name)} finds in the window."
-            return call.finding(f"{text}\n{_clock_line(call, id)}", id)
+        elif not _has_clock_advanced(call, other, id):
+            text = f"{_removed_text(change)} with no later reading from {printable(other.name)}."
+        else:
+            continue
+        return call.finding(f"{text}\n{_clock_line(call, id)}", id)
     return True
 
 
@@ -147,14 +160,17 @@ def _must_be_gone(facts: Facts, call: CallContext[Any], id: str) -> Expect:
     machines = {each.machine for each in facts.devices.values() if each.ever_present}
     if (facts.is_alone or len(machines) > 1) and _have_clocks_agreed(facts, call, id):
         return YES
-    origin = facts.origins.get(id)
-    is_own = origin is not None and origin.engine == call.device.name
-    is_own &= id not in call.device.replica.was_missing or id in call.removed
+    device, origin = call.device, facts.origins.get(id)
+    is_own = origin is not None and origin.engine == device.name
+    is_own |= origin is not None and id in device.inherited and not origin.tampered
+    is_own &= id not in device.replica.was_missing or id in call.removed
     # An engine whose presence file is half-written could be on another machine.
-    knows_all = not call.roster_lags and all(
-        facts.view(call.device, each) != "lagging" for each in facts.devices.values()
+    knows_no_other_machine = not call.roster_lags and all(
+        facts.view(device, each) == ("current" if each.machine == device.machine else "gone")
+        for each in facts.devices.values()
+        if each.ever_present
     )
-    return SAFE_YES if facts.is_alone or (len(machines) == 1 and is_own and knows_all) else EITHER
+    return SAFE_YES if facts.is_alone or (is_own and knows_no_other_machine) else EITHER
 
 
 @checks.rule(

@@ -51,6 +51,22 @@ def answers_id(_: Facts, call: CallContext[Any]) -> Verdict:
     return call.finding(text, None, "one file under that id", seen)
 
 
+@checks.safe_rule(
+    "send.order",
+    "If one sender's messages have the same stamp, their ids sort in the order of sending.",
+    on=[requests.Send, requests.Post],
+    source=spec.DECIDED,
+)
+def order(facts: Facts, call: CallContext[Any]) -> Verdict:
+    """Under one name, and in one process: another cannot know what this one is about to send."""
+    id = call.answer
+    earlier = call.run.sent.get((call.call.who, id[:-6])) if call.answered else None
+    if earlier is None or earlier in facts.removed or call.call.one_shot:
+        return None
+    text = f"{call.name(id)} sorts before {call.name(earlier)}, which was sent first."
+    return id > earlier or call.finding(text, id)
+
+
 def _fields(call: CallContext[Any], mail: Mail) -> list[tuple[Expect, str, object, object]]:
     """For each field: whether the file may differ, its name, what was sent, and what is stored."""
     request, reader, to = call.request, call.reader, getattr(call.request, "to", None)

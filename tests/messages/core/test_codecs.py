@@ -8,7 +8,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from messages import RECEIPT_MAX_BYTES, Flaw, Message, Participant, Period, Presence, Receipt, is_id
-from messages.ids import is_copy, new_id, slug, stamp_of
+from messages.ids import id_prefix, is_copy, new_id, slug, stamp_of
 from messages.keys import KEY_MAX_BYTES, decode_key, encode_key, is_encoded_key
 from messages.participant import NAME_MAX_CHARS, is_name, normal
 from messages.residents import Residents
@@ -28,7 +28,7 @@ json_values = st.recursive(
 
 @given(names, kinds, st.none() | st.text(), st.lists(names, max_size=3), stamps, st.text())
 def test_a_direct_message_survives_its_file(sender, kind, account, to, at_ms, body):
-    message_id = new_id(at_ms, sender, Random(0))
+    message_id = new_id(id_prefix(at_ms, sender), Random(0))
     message = Message(message_id, sender, kind, account, tuple(to) or "*", at_ms, body, ID)
     assert Message.decode_direct(message_id, message.encode()) == message
 
@@ -114,7 +114,7 @@ def test_unknown_fields_and_a_byte_order_mark_are_passed_over():
 @given(stamps, st.text())
 @example(0, "abcdef abcdef")
 def test_any_sender_makes_a_short_id_that_holds_its_stamp(stamp_ms, sender):
-    made = new_id(stamp_ms, sender, Random(0))
+    made = new_id(id_prefix(stamp_ms, sender), Random(0))
     assert is_id(made)
     assert len(made) <= 45
     assert stamp_of(made) == stamp_ms
@@ -124,7 +124,9 @@ def test_any_sender_makes_a_short_id_that_holds_its_stamp(stamp_ms, sender):
 
 @given(stamps, stamps, names, names)
 def test_ids_sort_by_time(one_ms, other_ms, one, other):
-    made = sorted([new_id(one_ms, one, Random(0)), new_id(other_ms, other, Random(1))])
+    made = sorted(
+        [new_id(id_prefix(one_ms, one), Random(0)), new_id(id_prefix(other_ms, other), Random(1))]
+    )
     assert [stamp_of(each) for each in made] == sorted([one_ms, other_ms])
 
 

@@ -14,6 +14,7 @@ MOVES: Moves = {
     clocks.from_the_future: 14,
     clocks.one_wrong_clock: 10,
     clocks.stale_reading: 8,
+    clocks.gone_for_good: 6,
     clocks.expired_on_a_read_only_disk: 5,
     names.roster_in_transit: 10,
     clocks.named_on_a_fast_clock: 8,

@@ -6,6 +6,7 @@ from sim.files.generate.builder import ScenarioBuilder
 from sim.files.generate.edges.steps import agent_if_any, other_caller, rename_to, send_to
 from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read
+from sim.files.verbs.sessions import Forget
 from sim.scenario.model import Settle
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Offset
 
@@ -98,6 +99,19 @@ def stale_reading(builder: ScenarioBuilder) -> None:
     send_to(builder, by, "*")
     builder.add(faults.Clock(engine, Offset(-away_ms)), List(by))
     builder.add(faults.Clock(engine, Offset(away_ms)), faults.Heal())
+
+
+def gone_for_good(builder: ScenarioBuilder) -> None:
+    """An engine stops with mail on its way to it, is forgotten, and what it sent expires."""
+    by, other = builder.caller(), agent_if_any(builder)
+    engine, gone = builder.engine_of(by), builder.engine_of(other)
+    if engine != gone and other in builder.names:
+        send_to(builder, other, "*")
+        builder.add(Settle(), faults.Crash(gone))
+        send_to(builder, by, builder.names[other])
+        builder.add(Forget(engine, gone), List(by, sent=True))
+        builder.wait_near(spec.RETENTION_MS + 1)
+        builder.add(List(by))
 
 
 def named_on_a_fast_clock(builder: ScenarioBuilder) -> None:

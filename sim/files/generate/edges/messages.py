@@ -1,14 +1,18 @@
 """Sequences about single messages: races with their landing, their size, their receipts."""
 
-from itertools import permutations
-
 import attrs
 import orjson
 
 from sim.files import spec
 from sim.files.generate import junk, traffic
 from sim.files.generate.builder import ScenarioBuilder
-from sim.files.generate.edges.steps import agent_if_any, other_caller, rename_to, send_to
+from sim.files.generate.edges.steps import (
+    agent_if_any,
+    on_two_devices,
+    other_caller,
+    rename_to,
+    send_to,
+)
 from sim.files.generate.faults import faulty_link, forget
 from sim.files.link import SyncLink
 from sim.files.names import nfc
@@ -73,9 +77,7 @@ def largest_message(builder: ScenarioBuilder) -> None:
 
 def read_twice(builder: ScenarioBuilder) -> None:
     """One message, read by the same reader again: on another of its devices, if it has one."""
-    dice, people = builder.dice, [by for by in builder.callers() if by in builder.people]
-    accounts = builder.accounts
-    pairs = [(a, b) for a, b in permutations(people, 2) if accounts[a] == accounts[b]]
+    dice, pairs = builder.dice, on_two_devices(builder)
     first, second = dice.pick(pairs) if pairs else [builder.caller()] * 2
     others = [by for by in builder.callers() if by not in (first, second)]
     label = send_to(builder, dice.pick(others or builder.callers()), "*")

@@ -5,7 +5,13 @@ import attrs
 from sim.files import spec
 from sim.files.generate import traffic
 from sim.files.generate.builder import ScenarioBuilder
-from sim.files.generate.edges.steps import agent_if_any, other_caller, rename_to, send_to
+from sim.files.generate.edges.steps import (
+    agent_if_any,
+    on_two_devices,
+    other_caller,
+    rename_to,
+    send_to,
+)
 from sim.files.link import SyncLink
 from sim.files.names import NAME_MAX_CHARS
 from sim.files.verbs import faults
@@ -118,7 +124,11 @@ def name_given_up(builder: ScenarioBuilder) -> None:
     if not (agents := builder.agents()):
         return
     dice, handle = builder.dice, builder.dice.pick(agents)
-    by, name = other_caller(builder, handle), builder.names[handle]
+    by, twins = other_caller(builder, handle), on_two_devices(builder)
+    if twins and dice.one_in(2):
+        by = dice.pick(twins)[0]
+        rename_to(builder, handle, f"guide{len(builder.files)}")  # which nobody else has had
+    name = builder.names[handle]
     builder.add(Settle(), faults.Partition(((builder.engine_of(handle),),)))
     if dice.one_in(3):
         builder.add(Leave(handle))

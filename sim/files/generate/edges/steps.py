@@ -1,5 +1,7 @@
 """The steps that several of these sequences share."""
 
+from itertools import permutations
+
 from sim.files.generate.builder import ScenarioBuilder
 from sim.files.verbs.calls import Send
 from sim.files.verbs.sessions import Rename
@@ -18,6 +20,12 @@ def rename_to(builder: ScenarioBuilder, who: str, name: str) -> None:
 
 def other_caller(builder: ScenarioBuilder, by: str) -> str:
     return builder.dice.pick([each for each in builder.callers() if each != by] or [by])
+
+
+def on_two_devices(builder: ScenarioBuilder) -> list[tuple[str, str]]:
+    """Each pair of callers who are one person."""
+    people, accounts = [by for by in builder.callers() if by in builder.people], builder.accounts
+    return [(a, b) for a, b in permutations(people, 2) if accounts[a] == accounts[b]]
 
 
 def agent_if_any(builder: ScenarioBuilder) -> str:
