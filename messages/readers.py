@@ -48,7 +48,7 @@ class Reader:
         name = encode_key(check_key(key)) + ".json"
         self._disk = disk
         self._retention = retention
-        self._names = codec.LocalFile[Held](
+        self._names: codec.LocalFile[Held] = codec.LocalFile(
             disk, f"{NAMES}/{name}", _held_from, (), NAMES_MAX_BYTES
         )
         self._marks = codec.LocalFile(disk, f"{READERS}/{name}", Marks.from_fields, Marks())

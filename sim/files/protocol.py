@@ -11,13 +11,14 @@ from sim.files.details import details
 from sim.files.history.follow import History
 from sim.files.link import SyncLink
 from sim.files.mutants import MUTANTS
+from sim.files.names import is_plain_name
 from sim.files.port.loading import implementation_of
 from sim.files.port.requests import EVERYTHING, FEATURES, REQUESTS
 from sim.files.rules import RULES
 from sim.files.scope import ScriptScope
 from sim.files.setup import Setup
 from sim.files.verbs import VERBS
-from sim.files.verbs.base import FilesVerb, needed_for_names
+from sim.files.verbs.base import FilesVerb
 from sim.kernel.scheduler import Kernel
 from sim.scenario.model import Scenario, expanded
 from sim.scenario.protocol import Protocol, lazy
@@ -30,7 +31,8 @@ _generate = lazy("sim.files.generate", "generate")
 def _needs(scenario: Scenario) -> Iterator[str]:
     setup, scope = scenario.setup, ScriptScope(scenario.setup)
     yield from setup.needs
-    yield from needed_for_names(*(each.person for each in setup.engines.values()))
+    if not all(is_plain_name(each.person) for each in setup.engines.values()):
+        yield "nameChecks"
     is_clock_far_off = False
     for step in expanded(scenario.steps):
         scope.apply(step)

@@ -218,7 +218,8 @@ class LinkActor(Actor):
         unoffered, self._unoffered = self._unoffered, {}
         for writer, path in unoffered:
             for target in self._versions:
-                self._fetch(target, path, writer)
+                if target != writer:
+                    self._fetch(target, path, writer)
 
     def _faults_on(self, source: str, target: str) -> Faults:
         return self._routes.get((source, target), self.faults) if self._routes else self.faults

@@ -54,6 +54,7 @@ class Device:
         roster.devices.append(self)
 
     def sign_in(self, person: str, account: str) -> None:
+        self._person = Who("person", account)
         self.set_present({**self.present, None: RosterEntry(self.name, person, "person", account)})
 
     def set_present(self, present: Present) -> None:
@@ -65,7 +66,7 @@ class Device:
 
     def who_is(self, handle: str | None, *, agent: bool = False) -> Who:
         if handle is None:
-            return Who("person", self.present[None].account)
+            return self._person
         return Who("agent" if agent or handle in self.present else "caller", handle)
 
     def apply(self, request: Request) -> None:

@@ -179,7 +179,8 @@ class EngineActor(Actor):
         else:
             call.one_shot = True
         before = device.present
-        device.apply(request)
+        if request is not _TICK:
+            device.apply(request)
         call.crashed = True  # until it comes back
         try:
             call.answer = process(request)

@@ -1,6 +1,5 @@
 """The disk as one process sees it. It records each operation, and can fail between any two."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 
 import attrs
@@ -14,7 +13,7 @@ from sim.kernel.link import LinkActor
 
 _MAIL = (spec.MESSAGES, spec.CHAT)
 _MAIL_AND_RECEIPTS = (*_MAIL, spec.RECEIPTS)
-_BAD_STEP = re.compile(r"(?:^|/)\.{0,2}(?:/|$)")
+_BAD_PARTS = frozenset(("", ".", ".."))
 
 
 @attrs.define
@@ -67,8 +66,8 @@ class ProcessHost:
 
     def write(self, path: str, data: bytes, *, exclusive: bool = False) -> None:
         is_new = path not in self._files
-        if is_new and _BAD_STEP.search(path):
-            raise ValueError(f"{path[:200]!r} is no relative path inside the world")
+        if is_new and not _BAD_PARTS.isdisjoint(path.split("/")):
+            raise ValueError(f"{path[:200]!r} is not a relative path inside the world")
         self._before_change(path)
         if self._faults.clash and path.startswith(_MAIL):
             self._faults.clash = False

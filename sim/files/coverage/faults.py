@@ -4,26 +4,11 @@ from collections.abc import Callable
 from typing import Any
 
 from sim.checks import Catalogue, Topics
-from sim.files.events import (
-    ClockJumped,
-    Damaged,
-    Denied,
-    EditedByHand,
-    Stopped,
-)
+from sim.files.events import ClockJumped, Damaged, Denied, EditedByHand, Stopped
 from sim.files.history.facts import Facts
-from sim.files.history.topics import (
-    CRASHED,
-    LANDED,
-    LANDED_IN_CALL,
-)
+from sim.files.history.topics import CRASHED, LANDED, LANDED_IN_CALL
 from sim.files.places import MAIL, place_of
-from sim.files.port.requests import (
-    Read,
-    ReadChat,
-    Send,
-    Start,
-)
+from sim.files.port.requests import Read, ReadChat, Send, Start
 from sim.kernel.traffic import Landed, Lost, Stalled
 from sim.scenario.values import SECOND
 

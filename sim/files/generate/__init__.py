@@ -2,21 +2,22 @@
 
 from contextlib import suppress
 
-from sim.files.generate import edges, faults, junk, traffic
-from sim.files.generate.aim import TOPICS, begin_with
+from sim.files.generate import faults, junk, traffic
 from sim.files.generate.builder import ScenarioBuilder
+from sim.files.generate.edges import clocks, messages, names
+from sim.files.generate.moves import BY_TOPIC, WEIGHTS
 from sim.scenario.dice import Dice
 from sim.scenario.model import BadScenario, Scenario
 from sim.scenario.protocol import Aim
 
-_MOVES = {**traffic.MOVES, **faults.MOVES, **junk.MOVES, **edges.MOVES}
+__all__ = ["clocks", "generate", "junk", "messages", "names"]  # Importing these adds their moves.
 
 
 def generate(dice: Dice, supports: frozenset[str], aim: Aim) -> Scenario:
-    start, focus = aim.start, [move for topic in aim.focus for move in TOPICS[topic]]
+    start, focus = aim.start, [move for topic in aim.focus for move in BY_TOPIC[topic]]
     builder = ScenarioBuilder(dice, supports, start.setup if start else None)
-    begin_with(builder, start.steps if start else ())
-    next_move = dice.swarm(_MOVES, keep=(traffic.send, traffic.list_, traffic.settle), focus=focus)
+    builder.begin_with(start.steps if start else ())
+    next_move = dice.swarm(WEIGHTS, keep=(traffic.send, traffic.list_, traffic.settle), focus=focus)
     link = start.link if start else faults.link_settings(dice)
     joins = 0 if builder.scope.agents else dice.between(2 if focus else 0, 3)
     for number in range(joins + dice.between(1, 45)):

@@ -1,15 +1,16 @@
 """The scenario that is being generated, and what can be told about it without running it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypedDict
 
 import attrs
 
 from sim.files import spec
-from sim.files.names import is_plain_name
+from sim.files.names import is_name, is_plain_name, nfc
 from sim.files.port.requests import EVERYTHING
 from sim.files.scope import ScriptScope
-from sim.files.setup import EngineSetup, Setup
+from sim.files.setup import EngineSetup, Setup, account_of
+from sim.files.verbs import calls, faults, manual_edits, sessions
 from sim.files.verbs.base import FLAG_FEATURES, FilesVerb
 from sim.scenario.dice import Dice
 from sim.scenario.model import BadScenario, Step, Verb, Wait, expanded, fresh_label
@@ -41,13 +42,10 @@ class LabelledFile:
     """A labelled file, as its step meant it."""
 
     label: str
-    by: str | None  # None: planted
     to: tuple[str, ...] | None  # empty for everyone; None for the chat
 
 
 Move = Callable[["ScenarioBuilder"], None]
-Moves = dict[Move, int]
-"""Each move adds a few steps, or none if it does not apply. The number is its weight."""
 
 
 class ScenarioBuilder:
@@ -65,7 +63,7 @@ class ScenarioBuilder:
         self.names: dict[str, str] = {}  # what each person and agent now goes by
         self.accounts: dict[str, str] = {}
         for name, engine in self.setup.engines.items():
-            self.note_person(name, engine.person, engine.signed_in())
+            self._note_person(name, engine.person, engine.signed_in())
         self.last_engines: dict[str, str] = {}  # by handle, the engine that it last joined
         self.racing = False  # whether files land just as calls are made
         self._crash_odds = dice.pick((0, 0, 30, 8))
@@ -73,7 +71,34 @@ class ScenarioBuilder:
         odds = {"explicit": 4, "one_shot": dice.pick((0, 0, 20, 5)), "unseen": dice.pick((0, 8, 4))}
         self._flag_odds = {f: n for f, n in odds.items() if n and FLAG_FEATURES[f] in supports}
 
-    def note_person(self, engine: str, name: str, account: str) -> None:
+    def begin_with(self, steps: Iterable[Step]) -> None:
+        """Take over a user's steps, so that moves use the names and the files in them."""
+        self.steps.extend(steps)
+        files: dict[str, LabelledFile] = {}
+        for step in expanded(self.steps):
+            self.scope.apply(step)
+            if not step.refused:
+                self._note_names(step.verb)
+                self.name_pool = list(dict.fromkeys([*self.name_pool, *_names_in(step.verb)]))
+                if file := _file_of(step.verb):
+                    files[file.label] = file
+        self.files = list(files.values())
+
+    def _note_names(self, verb: Verb) -> None:
+        if type(verb) is sessions.Join:
+            self.names[verb.agent], self.last_engines[verb.agent] = verb.name, verb.engine
+            self.accounts[verb.agent] = verb.account or self.account_on(verb.engine)
+        elif type(verb) is sessions.Rename and is_name(nfc(verb.name)):
+            engine, handle = self.scope.caller(verb.who)
+            self.names[handle or self.scope.person_on(engine)] = verb.name
+        elif type(verb) is sessions.Frame and self.scope.agents.get(verb.agent) == verb.engine:
+            self.names[verb.agent] = verb.name
+        elif type(verb) is sessions.Leave:
+            del self.names[verb.agent]
+        elif type(verb) is faults.Start and verb.person is not None:
+            self._note_person(verb.engine, verb.person, account_of(verb.person, verb.account))
+
+    def _note_person(self, engine: str, name: str, account: str) -> None:
         """Someone has signed in, which can change how `by` names the other people."""
         known = {e: (self.names.pop(by), self.accounts.pop(by)) for by, e in self.people.items()}
         self.people = {}
@@ -98,6 +123,7 @@ class ScenarioBuilder:
                 if self.supports is not EVERYTHING and not self._can_play(each.verb):
                     raise BadScenario("not supported")
                 self.scope.apply(each)
+                self._note_names(each.verb)
             self.steps.append(step)
 
     def _can_play(self, verb: Verb) -> bool:
@@ -156,8 +182,8 @@ class ScenarioBuilder:
     def name_in_use(self) -> str:
         return self.dice.pick(list(self.names.values()))
 
-    def label(self, by: str | None, to: tuple[str, ...] | None) -> str:
-        self.files.append(LabelledFile(fresh_label(len(self.files), self.scope.labels), by, to))
+    def label(self, to: tuple[str, ...] | None) -> str:
+        self.files.append(LabelledFile(fresh_label(len(self.files), self.scope.labels), to))
         return self.files[-1].label
 
     def file(self, *, direct: bool | None = None) -> LabelledFile | None:
@@ -170,6 +196,27 @@ class ScenarioBuilder:
     def on_clock_of(self, engine: str, offset_ms: int) -> Offset:
         """A stamp for `plant` that lies `offset_ms` from that engine's clock, drift aside."""
         return Offset(self.scope.offset_ms(engine) + offset_ms)
+
+
+def names_among(to: str | tuple[str, ...]) -> tuple[str, ...]:
+    return () if to == spec.EVERYONE else (to,) if isinstance(to, str) else to
+
+
+def _names_in(verb: Verb) -> tuple[str, ...]:
+    return (
+        (verb.name,) if isinstance(verb, sessions.Join | sessions.Rename | sessions.Frame) else ()
+    )
+
+
+def _file_of(verb: Verb) -> LabelledFile | None:
+    match verb:
+        case calls.Send(as_=str(label)):
+            return LabelledFile(label, names_among(verb.to))
+        case calls.Post(as_=str(label)) | manual_edits.Plant(as_=str(label), folder="chat"):
+            return LabelledFile(label, None)
+        case manual_edits.Plant(as_=str(label), folder="messages"):
+            return LabelledFile(label, ())
+    return None
 
 
 def _setup(dice: Dice) -> Setup:

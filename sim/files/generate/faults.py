@@ -2,9 +2,9 @@
 
 from sim.files import spec
 from sim.files.generate import traffic
-from sim.files.generate.builder import PEOPLE, Moves, ScenarioBuilder
+from sim.files.generate.builder import PEOPLE, ScenarioBuilder
+from sim.files.generate.moves import move
 from sim.files.link import SyncLink
-from sim.files.setup import account_of
 from sim.files.verbs import faults, manual_edits, sessions
 from sim.files.verbs.calls import Read
 from sim.scenario.dice import Dice
@@ -31,10 +31,12 @@ def faulty_link(dice: Dice) -> SyncLink:
     return SyncLink(delay, *common, chance(0, 20), chance(0, 60), chance(0, 50), chance(50, 100))
 
 
+@move(6)
 def link(builder: ScenarioBuilder) -> None:
     builder.add(link_settings(builder.dice))
 
 
+@move(15)
 def partition(builder: ScenarioBuilder) -> None:
     one, other = builder.any_engine(), builder.any_engine()
     if one != other and builder.dice.one_in(3):
@@ -44,15 +46,18 @@ def partition(builder: ScenarioBuilder) -> None:
         builder.add(faults.Partition((group,)))
 
 
+@move(15)
 def hold(builder: ScenarioBuilder) -> None:
     if builder.files:
         builder.add(faults.Hold(builder.files[-1].label, builder.any_engine()))
 
 
+@move(20)
 def heal(builder: ScenarioBuilder) -> None:
     builder.add(faults.Heal())
 
 
+@move(15, "announce")
 def redeliver(builder: ScenarioBuilder) -> None:
     if file := builder.file():
         if builder.dice.one_in(2):
@@ -60,11 +65,13 @@ def redeliver(builder: ScenarioBuilder) -> None:
         builder.add(faults.Redeliver(file.label, builder.any_engine()))
 
 
+@move(6)
 def delete(builder: ScenarioBuilder) -> None:
     if file := builder.file():
         builder.add(manual_edits.Delete(builder.any_engine(), file.label))
 
 
+@move(20, "announce")
 def crash(builder: ScenarioBuilder) -> None:
     builder.add(faults.Crash(builder.dice.pick(builder.running())))
 
@@ -76,11 +83,11 @@ def start(builder: ScenarioBuilder) -> None:
     person, account = dice.pick(PEOPLE)
     if dice.one_in(8):
         builder.add(faults.Start(engine, None, person, account))
-        builder.note_person(engine, person, account_of(person, account))
     else:
         builder.add(faults.Start(engine))
 
 
+@move(25, "retention")
 def jump(builder: ScenarioBuilder) -> None:
     dice, engine = builder.dice, builder.any_engine()
     wrong_ms = builder.scope.offset_ms(engine)
@@ -91,6 +98,7 @@ def jump(builder: ScenarioBuilder) -> None:
         builder.add(faults.Clock(engine, Offset(dice.pick((1, -1)) * size_ms)))
 
 
+@move(10, "retention")
 def forget(builder: ScenarioBuilder) -> None:
     engine = builder.dice.pick(builder.running())
     down = sorted(builder.scope.down)
@@ -98,38 +106,19 @@ def forget(builder: ScenarioBuilder) -> None:
     builder.add(sessions.Forget(engine, other, **builder.interference()))
 
 
+@move(15)
 def failing_disk(builder: ScenarioBuilder) -> None:
     """For a few moves, an engine cannot write to the world, or read it, or find it."""
     dice, engine = builder.dice, builder.dice.pick(builder.running())
     builder.add(faults.Disk(engine, **{dice.pick(("read_only", "unreadable", "gone")): True}))
-    moves = (
-        traffic.idle,
-        traffic.send,
-        traffic.send,
-        traffic.PLAIN_CALLS[Read],
-        traffic.list_,
-        traffic.chat,
-    )
+    read = traffic.PLAIN_CALLS[Read]
+    moves = (traffic.idle, traffic.send, traffic.send, read, traffic.list_, traffic.chat)
     for _ in range(dice.between(1, 4)):
         builder.attempt(dice.pick(moves))
     builder.add(faults.Disk(engine))
     builder.wait_near(dice.pick((SECOND, MINUTE)))
 
 
+@move(2)
 def commit(builder: ScenarioBuilder) -> None:
     builder.add(manual_edits.Commit(builder.any_engine()))
-
-
-MOVES: Moves = {
-    link: 6,
-    partition: 15,
-    hold: 15,
-    heal: 20,
-    redeliver: 15,
-    delete: 6,
-    crash: 20,
-    jump: 25,
-    forget: 10,
-    commit: 2,
-    failing_disk: 15,
-}

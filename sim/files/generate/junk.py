@@ -3,7 +3,8 @@
 import json
 
 from sim.files import spec
-from sim.files.generate.builder import Moves, ScenarioBuilder
+from sim.files.generate.builder import ScenarioBuilder
+from sim.files.generate.moves import move
 from sim.files.verbs.calls import Chat, List, Read, Receipts
 from sim.files.verbs.faults import Crash, Start
 from sim.files.verbs.lookups import Load, Names
@@ -17,19 +18,8 @@ _NOT_JSON = ("", "{", "[]", "null", '{"at":NaN}', '{"at":1e999}')
 _MESSAGE_FLAWS: tuple[tuple[str, object], ...] = (
     *(("kind", value) for value in ("robot", _ABSENT, "person")),
     *(("account", value) for value in (7, None, _ABSENT, "ada")),
-    *(
-        ("to", value)
-        for value in (
-            "scout",
-            [],
-            ["scout", 7],
-            ["scout", "*"],
-            ["scout", "n" * 65],
-            ["*"],
-            _ABSENT,
-            None,
-        )
-    ),
+    *(("to", value) for value in ("scout", [], ["*"], _ABSENT, None)),
+    *(("to", ["scout", value]) for value in (7, "*", "n" * 65)),
     *(("replyTo", value) for value in ("../../x", 7, f"{START_MS}-gone-000000")),
     *(("at", value) for value in (True, "now", _ABSENT, 1.5, 2**63, 2**63 - 1)),
     *(("from", value) for value in (7, _ABSENT, "x\n\x1b[31mAda", "Jose\u0301")),
@@ -90,7 +80,7 @@ def plant_message(
     name = dice.pick(_FILE_NAMES).replace("abc", number) if flaw == "name" else None
     if name and "surveyor" in name:  # another writer, whose slugs are longer than driftpost's
         fields["from"] = "Surveyor of the eastern region"
-    label = builder.label(None, to)
+    label = builder.label(to)
     plant = Plant(
         engine,
         _flawed(builder, fields, _MESSAGE_FLAWS) if flaw == "field" else text_of(fields),
@@ -112,6 +102,7 @@ def look_at(builder: ScenarioBuilder, by: str, label: str) -> None:
         builder.add(builder.dice.pick((List(by), Read(by, label), Load(by, label, "messages"))))
 
 
+@move(60)
 def flawed_message(builder: ScenarioBuilder) -> None:
     by = builder.caller()
     label = plant_message(builder, builder.engine_of(by), flawed=True)
@@ -119,6 +110,7 @@ def flawed_message(builder: ScenarioBuilder) -> None:
         look_at(builder, by, label)
 
 
+@move(20, "retention")
 def dated_message(builder: ScenarioBuilder) -> None:
     plant_message(builder, builder.any_engine(), builder.near(builder.dice.pick(_WINDOW_EDGES_MS)))
 
@@ -126,11 +118,12 @@ def dated_message(builder: ScenarioBuilder) -> None:
 def in_two_parts(builder: ScenarioBuilder, engine: str, between: Verb) -> None:
     """A file that is written in place: first a part of it, and later the whole."""
     text = text_of({"from": "x", "kind": "agent", "to": "*", "at": "$stamp", "body": "hi"})
-    label = builder.label(None, ())
+    label = builder.label(())
     part = Plant(engine, text[: builder.dice.pick((0, 9))], as_=label)
     builder.add(part, between, Plant(engine, text, id=label))
 
 
+@move(5, "announce")
 def slow_write(builder: ScenarioBuilder) -> None:
     by = builder.caller()
     in_two_parts(builder, builder.engine_of(by), between=List(by))
@@ -140,6 +133,7 @@ def _reader_key(builder: ScenarioBuilder, by: str) -> str:
     return f"person-{builder.accounts[by]}" if by in builder.people else f"agent-{by}"
 
 
+@move(30, "receipts")
 def receipt(builder: ScenarioBuilder) -> None:
     if file := builder.file(direct=True):
         reader = builder.dice.pick(builder.readers_of(file))
@@ -167,35 +161,29 @@ def plant_receipt(
     builder.add(Plant(engine, text, "receipts", stamp, name, label, size), Receipts(by, label))
 
 
+@move(2, "receipts")
 def many_receipts(builder: ScenarioBuilder) -> None:
     # It is slow in proportion to the engines that it reaches.
     if len(builder.setup.engines) <= 2 and (file := builder.file(direct=True)):
-        by = builder.caller()
+        by, count = builder.caller(), spec.RECEIPTS_MAX + builder.dice.pick((0, 1, 1))
         builder.add(
-            PlantReceipts(
-                builder.engine_of(by), file.label, spec.RECEIPTS_MAX + builder.dice.pick((0, 1, 1))
-            ),
-            Receipts(by, file.label),
+            PlantReceipts(builder.engine_of(by), file.label, count), Receipts(by, file.label)
         )
 
 
+@move(5)
 def presence(builder: ScenarioBuilder) -> None:
     """Remove a presence file, or plant one for an engine that is not in the scenario."""
     dice, engine = builder.dice, builder.any_engine()
     if dice.one_in(2):
         builder.add(Delete(engine, None, "presence", f"{builder.any_engine()}.json"))
         return
-    ghost: dict[str, object] = {
-        "key": "agent-g",
-        "name": "ghost",
-        "kind": "agent",
-        "account": "zed",
-    }
+    ghost = {"key": "agent-g", "name": "ghost", "kind": "agent", "account": "zed"}
     fields: dict[str, object] = {"engine": "ghost", "clock": "$stamp", "participants": [ghost]}
     flaws = (
         ("engine", "other"),
         ("clock", True),
-        *(("participants", [ghost | {k: v}]) for k, v in _GHOST_FLAWS),
+        *(("participants", [{**ghost, k: v}]) for k, v in _GHOST_FLAWS),
     )
     text = _flawed(builder, fields, flaws) if dice.one_in(2) else text_of(fields)
     stamp = builder.on_clock_of(engine, dice.pick((0, -DAY, 8 * DAY)))
@@ -203,6 +191,7 @@ def presence(builder: ScenarioBuilder) -> None:
     builder.add(Plant(engine, text, "presence", stamp, name))
 
 
+@move(4)
 def ignore_file(builder: ScenarioBuilder) -> None:
     engine = builder.any_engine()
     if builder.dice.one_in(2):
@@ -211,6 +200,7 @@ def ignore_file(builder: ScenarioBuilder) -> None:
         builder.add(Delete(engine, None, "agents", ".zmignore"))
 
 
+@move(12, "rename")
 def damage(builder: ScenarioBuilder) -> None:
     dice = builder.dice
     who = dice.pick([builder.caller(), *builder.agents()])
@@ -223,15 +213,3 @@ def damage(builder: ScenarioBuilder) -> None:
         engine = builder.engine_of(who)
         builder.wait_near(5 * SECOND)
         builder.add(Crash(engine), Start(engine), List(who), Names(who))
-
-
-MOVES: Moves = {
-    flawed_message: 60,
-    dated_message: 20,
-    slow_write: 5,
-    receipt: 30,
-    many_receipts: 2,
-    presence: 5,
-    ignore_file: 4,
-    damage: 12,
-}

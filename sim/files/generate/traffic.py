@@ -5,7 +5,8 @@ from typing import Literal
 import attrs
 
 from sim.files import spec
-from sim.files.generate.builder import Move, Moves, ScenarioBuilder
+from sim.files.generate.builder import Move, ScenarioBuilder, names_among
+from sim.files.generate.moves import move
 from sim.files.port.requests import EVERYTHING
 from sim.files.verbs import VERBS, calls, lookups, sessions
 from sim.files.verbs.base import AboutMessage, CallVerb, ParticipantCall
@@ -27,6 +28,7 @@ _BODIES: tuple[Text, ...] = (
 )
 
 
+@move(45, "rename")
 def join(builder: ScenarioBuilder) -> None:
     dice, scope = builder.dice, builder.scope
     if free := [each for each in _HANDLES if each not in scope.agents]:
@@ -36,8 +38,6 @@ def join(builder: ScenarioBuilder) -> None:
         name = fresh_name(builder)
         account = dice.pick(("ada", "bo", "zed")) if dice.one_in(5) else None
         builder.add(sessions.Join(handle, engine, name, account, **builder.interference()))
-        builder.names[handle], builder.last_engines[handle] = name, engine
-        builder.accounts[handle] = account or builder.account_on(engine)
         maybe_settle(builder)
 
 
@@ -51,6 +51,7 @@ def maybe_settle(builder: ScenarioBuilder) -> None:
         builder.add(Settle())
 
 
+@move(45, "rename")
 def rename(builder: ScenarioBuilder) -> None:
     dice, agents = builder.dice, builder.agents()
     who = dice.pick(agents) if agents and not dice.one_in(5) else builder.caller()
@@ -63,19 +64,17 @@ def rename(builder: ScenarioBuilder) -> None:
     if who in agents and dice.one_in(4):
         reached = dice.pick(builder.running()) if dice.one_in(3) else engine
         builder.add(sessions.Frame(reached, who, name, **builder.interference()))
-        name = name if reached == engine else builder.names[who]
     else:
         builder.add(sessions.Rename(who, name, **builder.interference()))
-    builder.names[who] = name
 
 
+@move(25, "rename")
 def leave(builder: ScenarioBuilder) -> None:
     if agents := builder.agents():
-        handle = builder.dice.pick(agents)
-        builder.add(sessions.Leave(handle, **builder.interference()))
-        del builder.names[handle]
+        builder.add(sessions.Leave(builder.dice.pick(agents), **builder.interference()))
 
 
+@move(8)
 def connect(builder: ScenarioBuilder) -> None:
     engine = builder.dice.pick(builder.running())
     for _ in range(builder.dice.between(1, 2)):
@@ -101,10 +100,11 @@ def _recipients(builder: ScenarioBuilder) -> str | tuple[str, ...]:
     return builder.name_in_use()
 
 
+@move(120)
 def send(builder: ScenarioBuilder) -> None:
     by, to = builder.caller(), _recipients(builder)
     earlier = builder.file() if builder.dice.one_in(5) else None
-    label = builder.label(by, () if to == "*" else (to,) if isinstance(to, str) else to)
+    label = builder.label(names_among(to))
     reply_to = earlier.label if earlier else None
     body, clash = _body(builder), builder.dice.one_in(30) and "freshIds" in builder.supports
     faults = builder.interference()
@@ -112,9 +112,10 @@ def send(builder: ScenarioBuilder) -> None:
     maybe_settle(builder)
 
 
+@move(45, "announce", "chat")
 def post(builder: ScenarioBuilder) -> None:
     by = builder.caller()
-    body, label = _body(builder), builder.label(by, None)
+    body, label = _body(builder), builder.label(None)
     builder.add(calls.Post(by, body=body, as_=label, **builder.interference()))
     maybe_settle(builder)
 
@@ -124,6 +125,7 @@ def _since(builder: ScenarioBuilder, *, direct: bool) -> str:
     return file.label if file and not builder.dice.one_in(4) else "0"
 
 
+@move(70)
 def list_(builder: ScenarioBuilder) -> None:
     dice, filtered = builder.dice, builder.dice.one_in(2)
     builder.add(
@@ -140,32 +142,43 @@ def list_(builder: ScenarioBuilder) -> None:
     )
 
 
+_TOPICS: dict[type, tuple[str, ...]] = {
+    **dict.fromkeys((calls.Read, calls.Unread, calls.Receipts), ("receipts",)),
+    calls.Notices: ("announce",),
+    calls.UnreadCount: ("chat",),
+}
+
+
 def plain_call(verb: type[ParticipantCall]) -> Move:
     """The move for a verb that has a `weight`."""
 
-    def move(builder: ScenarioBuilder) -> None:
+    @move(verb.weight, *_TOPICS.get(verb, ()))
+    def call(builder: ScenarioBuilder) -> None:
         if not issubclass(verb, AboutMessage):
             builder.add(verb(builder.caller(), **builder.interference()))
         elif file := builder.file(direct=True):
             callers = builder.callers() if builder.dice.one_in(4) else builder.readers_of(file)
             builder.add(verb(builder.dice.pick(callers), file.label, **builder.interference()))
 
-    return move
+    return call
 
 
 PLAIN_CALLS = {v: plain_call(v) for v in VERBS if issubclass(v, ParticipantCall) and v.weight}
 
 
+@move(45, "chat")
 def chat(builder: ScenarioBuilder) -> None:
     since = _since(builder, direct=False) if builder.dice.one_in(3) else None
     builder.add(calls.Chat(builder.caller(), since, **builder.interference()))
 
 
+@move(8, "chat")
 def mark_chat(builder: ScenarioBuilder) -> None:
     if file := builder.file(direct=False):
         builder.add(calls.MarkChat(builder.caller(), (file.label,), **builder.interference()))
 
 
+@move(14)
 def look_up(builder: ScenarioBuilder) -> None:
     dice, by, file = builder.dice, builder.caller(), builder.file()
     verbs: list[CallVerb] = [lookups.Resolve(by, _recipients(builder))]
@@ -176,6 +189,7 @@ def look_up(builder: ScenarioBuilder) -> None:
     builder.add(attrs.evolve(dice.pick(verbs), **builder.interference()))
 
 
+@move(16, "receipts")
 def stamp(builder: ScenarioBuilder) -> None:
     if file := builder.file(direct=not builder.dice.one_in(3)):
         at = Offset(builder.near(builder.dice.pick((0, -HOUR, spec.FUTURE_BOUND_MS))))
@@ -184,45 +198,29 @@ def stamp(builder: ScenarioBuilder) -> None:
         builder.add(lookups.Stamp(reader, file.label, field, at))
 
 
+@move(8, "announce")
 def watch(builder: ScenarioBuilder) -> None:
     builder.add(sessions.Watch(builder.dice.pick(builder.running()), **builder.interference()))
 
 
+@move(20, "chat")
 def setting(builder: ScenarioBuilder) -> None:
     engine = builder.dice.pick(builder.running())
     builder.add(sessions.Setting(engine, builder.dice.one_in(4), **builder.interference()))
 
 
+@move(40)
 def settle(builder: ScenarioBuilder) -> None:
     builder.add(Settle())
 
 
+@move(50, "rename")
 def pause(builder: ScenarioBuilder) -> None:
     times_ms = (5000, 2000, 500, 5, 20, *_ABOUT_THE_REACH_MS, 30_000)
     builder.add(Wait(Duration(builder.dice.pick(times_ms))))
 
 
+@move(25, "retention")
 def idle(builder: ScenarioBuilder) -> None:
     times_ms = (MINUTE, HOUR, 2 * HOUR, DAY, 3 * DAY, spec.RETENTION_MS, spec.RETENTION_MS + DAY)
     builder.wait_near(builder.dice.pick(times_ms))
-
-
-MOVES: Moves = {
-    send: 120,
-    list_: 70,
-    settle: 40,
-    **{move: verb.weight for verb, move in PLAIN_CALLS.items()},
-    look_up: 14,
-    stamp: 16,
-    watch: 8,
-    post: 45,
-    chat: 45,
-    mark_chat: 8,
-    setting: 20,
-    join: 45,
-    rename: 45,
-    leave: 25,
-    connect: 8,
-    pause: 50,
-    idle: 25,
-}

@@ -53,7 +53,7 @@ class History(Facts):
 
     def conclude(self) -> None:
         self._emit(END, None)
-        del self._emit  # It refers back to this history, which would be left to the collector.
+        del self._emit  # It refers back to this history, which only the collector would then free.
 
     def follow(self, event: Event) -> None:
         self.now_ms = event.at_ms

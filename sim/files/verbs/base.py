@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 import attrs
 
+from sim.files import spec
 from sim.files.actors.engine import PendingCall
 from sim.files.actors.world import World
 from sim.files.names import is_plain_name
-from sim.files.port.answers import Recipients
 from sim.files.port.requests import Request, camel_case
 from sim.files.scope import Caller, ScriptScope
 from sim.scenario.model import NO_REPLY, BadScenario, Reply, Verb
@@ -23,6 +23,7 @@ FLAG_FEATURES = {
 
 class FilesVerb(Verb):
     __slots__ = ()
+    name_fields: ClassVar[tuple[str, ...]] = ()  # those that hold a name, or several
 
     def check(self, scope: ScriptScope) -> None:
         pass
@@ -32,17 +33,12 @@ class FilesVerb(Verb):
 
     def needs(self) -> Iterator[str]:
         """The calls and features that an implementation must support to play it."""
-        return iter(())
-
-
-def needed_for_names(*given: Recipients | None) -> Iterator[str]:
-    names = [
-        n
-        for each in given
-        if each and each != "*"
-        for n in ([each] if isinstance(each, str) else each)
-    ]
-    return iter(() if all(map(is_plain_name, names)) else ("nameChecks",))
+        for field in self.name_fields:
+            value = getattr(self, field)
+            if value is None or (field == "to" and value == spec.EVERYONE):
+                continue
+            if not all(map(is_plain_name, [value] if isinstance(value, str) else value)):
+                yield "nameChecks"
 
 
 @attrs.frozen
@@ -62,6 +58,7 @@ class CallVerb(FilesVerb):
 
     def needs(self) -> Iterator[str]:
         yield camel_case(self.makes.method)
+        yield from super().needs()
         yield from (need for flag, need in FLAG_FEATURES.items() if getattr(self, flag, False))
 
     def check(self, scope: ScriptScope) -> None:

@@ -13,7 +13,7 @@ from sim.files.actors.world import World
 from sim.files.labels import Labels
 from sim.files.port import answers, requests
 from sim.files.scope import Caller, ScriptScope
-from sim.files.verbs.base import AboutMessage, ParticipantCall, needed_for_names
+from sim.files.verbs.base import AboutMessage, ParticipantCall
 from sim.scenario.model import BadScenario
 from sim.scenario.values import Text, size_of, spelt_out
 
@@ -37,13 +37,10 @@ class Send(Writing):
 
     word = "send"
     makes = requests.Send
+    name_fields = ("to",)
 
     to: str | tuple[str, ...]
     reply_to: str | None = None
-
-    def needs(self) -> Iterator[str]:
-        yield from super().needs()
-        yield from needed_for_names(self.to)
 
     def check_fields(self, scope: ScriptScope) -> None:
         scope.check_labels([self.reply_to])
@@ -71,6 +68,7 @@ class List(ParticipantCall):
     word = "list"
     makes = requests.List
     expects = Labels
+    name_fields = ("from_", "to")
 
     sent: bool = False
     unread: bool = False
@@ -79,10 +77,6 @@ class List(ParticipantCall):
     since: str | None = None
     with_body: bool = False
     explicit: bool = False
-
-    def needs(self) -> Iterator[str]:
-        yield from super().needs()
-        yield from needed_for_names(self.from_, self.to)
 
     def check_fields(self, scope: ScriptScope) -> None:
         scope.check_since(self.since)

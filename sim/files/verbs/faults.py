@@ -10,7 +10,7 @@ from sim.files.events import ClockJumped
 from sim.files.port.host import DiskFault
 from sim.files.scope import ScriptScope
 from sim.files.setup import account_of
-from sim.files.verbs.base import FilesVerb, needed_for_names
+from sim.files.verbs.base import FilesVerb
 from sim.scenario.model import NO_REPLY, BadScenario, Reply
 from sim.scenario.values import Offset
 from sim.text import quoted
@@ -133,6 +133,7 @@ class Start(FilesVerb):
 
     word = "start"
     shorthand = "engine"
+    name_fields = ("person",)
 
     engine: str
     crash_at: int | None = None
@@ -144,9 +145,6 @@ class Start(FilesVerb):
             account_of(self.person, self.account)
         elif self.account is not None:
             raise ValueError('"account" goes with "person"')
-
-    def needs(self) -> Iterator[str]:
-        return needed_for_names(self.person)
 
     def check(self, scope: ScriptScope) -> None:
         if scope.engine(self.engine) not in scope.down:

@@ -1,6 +1,5 @@
 """The calls that an editor or a host makes about the roster, a reader's names and single files."""
 
-from collections.abc import Iterator
 from typing import Literal
 
 import attrs
@@ -8,7 +7,7 @@ import attrs
 from sim.files.actors.world import World
 from sim.files.port import answers, requests
 from sim.files.scope import Caller
-from sim.files.verbs.base import AboutMessage, ParticipantCall, needed_for_names
+from sim.files.verbs.base import AboutMessage, ParticipantCall
 from sim.scenario.values import Offset
 
 
@@ -55,12 +54,9 @@ class Resolve(ParticipantCall):
     word = "resolve"
     makes = requests.Resolve
     expects = list[str]
+    name_fields = ("to",)
 
     to: str | tuple[str, ...]
-
-    def needs(self) -> Iterator[str]:
-        yield from super().needs()
-        yield from needed_for_names(self.to)
 
     def request(self, world: World, caller: Caller) -> requests.Resolve:
         return requests.Resolve(caller.handle, self.to)
@@ -76,13 +72,10 @@ class Held(ParticipantCall):
     word = "held"
     makes = requests.HeldAt
     expects = bool
+    name_fields = ("name",)
 
     name: str
     at: Offset = attrs.field(default=Offset(0))
-
-    def needs(self) -> Iterator[str]:
-        yield from super().needs()
-        yield from needed_for_names(self.name)
 
     def request(self, world: World, caller: Caller) -> requests.HeldAt:
         now_ms = world.devices[caller.engine].clock.read()

@@ -1,14 +1,12 @@
 """Joining, renaming and leaving, and the calls that belong to an engine."""
 
-from collections.abc import Iterator
-
 import attrs
 
 from sim.files import spec
 from sim.files.actors.world import World
 from sim.files.port import requests
 from sim.files.scope import Caller, ScriptScope
-from sim.files.verbs.base import CallVerb, FilesVerb, needed_for_names
+from sim.files.verbs.base import CallVerb, FilesVerb
 from sim.scenario.model import NO_REPLY, Reply
 
 
@@ -18,14 +16,12 @@ class Join(CallVerb):
 
     word = "join"
     makes = requests.Join
+    name_fields = ("name",)
 
     agent: str
     engine: str
     name: str
     account: str | None = None
-
-    def needs(self) -> Iterator[str]:
-        return needed_for_names((self.name,))
 
     def caller(self, scope: ScriptScope) -> Caller:
         return Caller(self.engine, self.agent)
@@ -67,13 +63,10 @@ class Rename(CallVerb):
 
     word = "rename"
     makes = requests.Rename
+    name_fields = ("name",)
 
     who: str
     name: str
-
-    def needs(self) -> Iterator[str]:
-        yield from super().needs()
-        yield from needed_for_names((self.name,))
 
     def caller(self, scope: ScriptScope) -> Caller:
         return scope.agent(self.who) if self.who in scope.unnamed else scope.caller(self.who)
@@ -97,13 +90,10 @@ class Frame(EngineCall):
 
     word = "frame"
     makes = requests.Frame
+    name_fields = ("name",)
 
     agent: str
     name: str
-
-    def needs(self) -> Iterator[str]:
-        yield from super().needs()
-        yield from needed_for_names((self.name,))
 
     def check_fields(self, scope: ScriptScope) -> None:
         if self.agent not in scope.left:
@@ -157,12 +147,10 @@ class Connect(FilesVerb):
     """Declare a caller that the roster does not name, so that `by` can give its key."""
 
     word = "connect"
+    name_fields = ("caller",)
 
     caller: str
     engine: str
-
-    def needs(self) -> Iterator[str]:
-        return needed_for_names((self.caller,))
 
     def check(self, scope: ScriptScope) -> None:
         scope.check_newcomer(self.caller, None)

@@ -47,7 +47,16 @@ STR, SEND, RESOLVE = "notices:Notice.__str__", "handle:Handle.send", "roster:Ros
 ENCODE_KEY, WALK = "keys:encode_key", "replica:Replica.walk"
 ESCAPED = "__import__('json').dumps(orjson.loads(data)).encode()"
 
+
 # The edits of one group do not get in each other's way, so they can also be made all at once.
+def ids_in_base(base):
+    return [
+        edit("ids:new_id", "36 ** place % 36", f"{base} ** place % {base}"),
+        edit("ids:new_id", ", 36)", f", {base})"),
+        *constant("_RANDOM_PARTS", base**6),
+    ]
+
+
 GROUPS = {
     "wording": {
         "a notice in other words": [
@@ -115,7 +124,7 @@ GROUPS = {
             edit("engine:Engine.record_receipt", "'person-'", "'user.'"),
         ],
         "a shorter slug": constant("_SLUG_MAX_CHARS", 3),
-        "hexadecimal random ids": [edit("ids:new_id", "(_BASE_36,", "(_BASE_36[:16],")],
+        "hexadecimal random ids": ids_in_base(16),
         "reordered JSON with a line break": encoder(
             "orjson.dumps(dict(reversed(orjson.loads(data).items()))) + b'\\n'"
         ),
@@ -195,9 +204,7 @@ GROUPS = {
         "a slug without hyphens": [
             edit("ids:slug", "_words(name)", "_words(name).replace('-', '')")
         ],
-        "decimal random ids": [
-            edit("ids:new_id", "rng.choices(_BASE_36, k=6)", "str(rng.randrange(10**5, 10**6))")
-        ],
+        "decimal random ids": ids_in_base(10),
         "an ignore file without a line break": [edit("disk:write_synced", "b'*\\n'", "b'*'")],
         "hashed reader keys": [
             edit("participant:agent_key", "{handle}", "{zlib.crc32(handle.encode())}")

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 
 from sim.cli import main
-from sim.files.generate.aim import TOPICS as FILES_TOPICS
+from sim.files.generate.moves import BY_TOPIC as FILES_TOPICS
 from sim.fuzz.batch import Plan, checked_aim
 from sim.scenario.load import load, validate, without_expectations
 from sim.scenario.protocol import Aim, protocol_named

@@ -3,14 +3,16 @@
 from sim.files import spec
 from sim.files.generate import junk, traffic
 from sim.files.generate.builder import ScenarioBuilder
-from sim.files.generate.edges.steps import agent_if_any, other_caller, rename_to, send_to
+from sim.files.generate.edges.steps import agent_if_any, other_caller, send_to
+from sim.files.generate.moves import move
 from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read
-from sim.files.verbs.sessions import Forget
+from sim.files.verbs.sessions import Forget, Rename
 from sim.scenario.model import Settle
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Offset
 
 
+@move(6)
 def a_millisecond_apart(builder: ScenarioBuilder) -> None:
     by = builder.caller()
     first = send_to(builder, by, "*")
@@ -19,6 +21,7 @@ def a_millisecond_apart(builder: ScenarioBuilder) -> None:
     builder.add(List(by, sent=True, since=first))
 
 
+@move(5)
 def a_minute_apart(builder: ScenarioBuilder) -> None:
     by = builder.caller()
     builder.add(List(by))
@@ -26,10 +29,11 @@ def a_minute_apart(builder: ScenarioBuilder) -> None:
     builder.add(List(by))
 
 
+@move(10, "retention")
 def a_week_old(builder: ScenarioBuilder) -> None:
     by = builder.caller()
     if builder.dice.one_in(3):
-        builder.add(Post(by, as_=builder.label(by, None)), Chat(by, "0"))
+        builder.add(Post(by, as_=builder.label(None)), Chat(by, "0"))
         builder.wait_near(spec.RETENTION_MS)
         builder.add(Chat(by, "0"))
         return
@@ -38,13 +42,14 @@ def a_week_old(builder: ScenarioBuilder) -> None:
     if builder.dice.one_in(2):  # A sync tool leaves something among its receipts.
         junk.plant_receipt(builder, reader, reader, label, flaw="name")
     if reader in builder.agents() and builder.dice.one_in(2):
-        rename_to(builder, reader, traffic.fresh_name(builder))
+        builder.add(Rename(reader, traffic.fresh_name(builder)))
     builder.wait_near(spec.RETENTION_MS + builder.dice.pick((0, 0, spec.REACH_MS)))
     if reader in builder.agents() and builder.dice.one_in(2):
-        rename_to(builder, reader, traffic.fresh_name(builder))
+        builder.add(Rename(reader, traffic.fresh_name(builder)))
     builder.add(List(reader), Read(reader, builder.files[-1].label))
 
 
+@move(15, "announce", "retention")
 def at_the_window(builder: ScenarioBuilder) -> None:
     """The last stamp inside the window, and the first one outside."""
     by = builder.caller()
@@ -53,6 +58,7 @@ def at_the_window(builder: ScenarioBuilder) -> None:
         junk.look_at(builder, by, junk.plant_message(builder, builder.engine_of(by), offset_ms))
 
 
+@move(5, "retention")
 def expired_on_a_read_only_disk(builder: ScenarioBuilder) -> None:
     by = builder.caller()
     engine = builder.engine_of(by)
@@ -62,6 +68,7 @@ def expired_on_a_read_only_disk(builder: ScenarioBuilder) -> None:
     builder.add(faults.Disk(engine))
 
 
+@move(14, "announce", "retention")
 def from_the_future(builder: ScenarioBuilder) -> None:
     """A file stamped far ahead, and then time for the other machines to publish their clocks."""
     by, dice = builder.caller(), builder.dice
@@ -73,6 +80,7 @@ def from_the_future(builder: ScenarioBuilder) -> None:
     builder.add(Chat(by) if builder.files[-1].to is None else List(by))
 
 
+@move(10, "retention")
 def one_wrong_clock(builder: ScenarioBuilder) -> None:
     """A message is sent, a clock goes far wrong, and its engine reads and sends."""
     dice, by = builder.dice, builder.caller()
@@ -90,6 +98,7 @@ def one_wrong_clock(builder: ScenarioBuilder) -> None:
         builder.add(faults.Clock(builder.engine_of(by), Offset(-size_ms)), List(by))
 
 
+@move(8, "retention")
 def stale_reading(builder: ScenarioBuilder) -> None:
     """An engine is cut off for days. Then its clock jumps back to the others' last readings."""
     by, away_ms = builder.caller(), 2 * spec.FUTURE_BOUND_MS
@@ -101,6 +110,7 @@ def stale_reading(builder: ScenarioBuilder) -> None:
     builder.add(faults.Clock(engine, Offset(away_ms)), faults.Heal())
 
 
+@move(6, "retention")
 def gone_for_good(builder: ScenarioBuilder) -> None:
     """An engine stops with mail on its way to it, is forgotten, and what it sent expires."""
     by, other = builder.caller(), agent_if_any(builder)
@@ -114,12 +124,13 @@ def gone_for_good(builder: ScenarioBuilder) -> None:
         builder.add(List(by))
 
 
+@move(8, "rename")
 def named_on_a_fast_clock(builder: ScenarioBuilder) -> None:
     """A name begins at a time that its sender's clock has not reached."""
     dice, who = builder.dice, agent_if_any(builder)
     if who in builder.agents():
         engine, ahead_ms = builder.engine_of(who), dice.pick((HOUR, 2 * spec.FUTURE_BOUND_MS))
         builder.add(faults.Clock(engine, Offset(ahead_ms)))
-        rename_to(builder, who, traffic.fresh_name(builder))
+        builder.add(Rename(who, traffic.fresh_name(builder)))
         builder.add(faults.Clock(engine, Offset(-ahead_ms)), Settle())
         send_to(builder, other_caller(builder, who), builder.names[who])

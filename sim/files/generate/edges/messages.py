@@ -1,6 +1,5 @@
 """Sequences about single messages: races with their landing, their size, their receipts."""
 
-import attrs
 import orjson
 
 from sim.files import spec
@@ -10,10 +9,10 @@ from sim.files.generate.edges.steps import (
     agent_if_any,
     on_two_devices,
     other_caller,
-    rename_to,
     send_to,
 )
 from sim.files.generate.faults import faulty_link, forget
+from sim.files.generate.moves import move
 from sim.files.link import SyncLink
 from sim.files.names import nfc
 from sim.files.verbs import faults
@@ -30,21 +29,23 @@ _RACERS = (
 )
 
 
+@move(30, "announce")
 def race(builder: ScenarioBuilder) -> None:
     """Something is on its way, and lands just as the next call is made."""
     if len(builder.running()) > 1:
         by = builder.caller()
-        move = builder.dice.pick((Send(by, "*"), Post(by), Rename(by, traffic.fresh_name(builder))))
-        if type(move) is Rename and by in builder.names:
-            rename_to(builder, by, move.name)
-        elif isinstance(move, Send | Post):
-            label = builder.label(by, () if type(move) is Send else None)
-            builder.add(attrs.evolve(move, as_=label))
+        if builder.dice.one_in(3):
+            builder.add(Rename(by, traffic.fresh_name(builder)))
+        elif builder.dice.one_in(2):
+            builder.add(Post(by, as_=builder.label(None)))
+        else:
+            send_to(builder, by, "*")
         builder.racing = True
         builder.attempt(builder.dice.pick(_RACERS))
         builder.racing = False
 
 
+@move(14, "announce")
 def after_the_notice(builder: ScenarioBuilder) -> None:
     """An agent is told of a message. Then its file goes and returns, or its receipt is replaced."""
     who = agent_if_any(builder)
@@ -56,12 +57,14 @@ def after_the_notice(builder: ScenarioBuilder) -> None:
         junk.plant_receipt(builder, who, who, label, flaw=None)
 
 
+@move(6)
 def question_and_answer(builder: ScenarioBuilder) -> None:
     asker, answerer = builder.caller(), builder.caller()
     question = send_to(builder, asker, "*")
-    builder.add(Settle(), Send(answerer, "*", question, as_=builder.label(answerer, ())))
+    builder.add(Settle(), Send(answerer, "*", question, as_=builder.label(())))
 
 
+@move(6)
 def largest_message(builder: ScenarioBuilder) -> None:
     """A small message first, which shows the rules how many bytes its other fields take."""
     by = builder.caller()
@@ -72,9 +75,10 @@ def largest_message(builder: ScenarioBuilder) -> None:
         room = spec.MESSAGE_MAX_BYTES - len(empty)
         unit, size = builder.dice.pick((("x", 1), ("x", 1), ("\u00e9", 2), ("\n", 2)))
         for body in ("x", Repeated(unit, room // size), Repeated(unit, room // size + 1)):
-            builder.add(Send(by, "*", body=body, as_=builder.label(by, ())))
+            builder.add(Send(by, "*", body=body, as_=builder.label(())))
 
 
+@move(20, "receipts")
 def read_twice(builder: ScenarioBuilder) -> None:
     """One message, read by the same reader again: on another of its devices, if it has one."""
     dice, pairs = builder.dice, on_two_devices(builder)
@@ -90,12 +94,13 @@ def read_twice(builder: ScenarioBuilder) -> None:
     builder.add(Read(second, label, **builder.interference()))
 
 
+@move(10, "receipts", "chat")
 def overtaken(builder: ScenarioBuilder) -> None:
     """One file is held back from an engine while later ones get there and are read."""
     by, reader = builder.caller(), builder.caller()
     chat = builder.dice.one_in(2)
     for held in (True, False):
-        label = builder.label(by, None if chat else ())
+        label = builder.label(None if chat else ())
         builder.add(Post(by, as_=label) if chat else Send(by, "*", as_=label))
         if held:
             builder.add(faults.Hold(label, builder.engine_of(reader)))
@@ -104,14 +109,16 @@ def overtaken(builder: ScenarioBuilder) -> None:
     builder.add(Chat(reader) if chat else Receipts(reader, builder.files[-2].label))
 
 
+@move(10, "announce")
 def joins_as_it_lands(builder: ScenarioBuilder) -> None:
     by = builder.caller()
-    builder.add(Post(by, as_=builder.label(by, None)))
+    builder.add(Post(by, as_=builder.label(None)))
     builder.racing = True
     builder.attempt(builder.dice.pick((traffic.join, traffic.join, traffic.watch)))
     builder.racing = False
 
 
+@move(12, "announce")
 def outage(builder: ScenarioBuilder) -> None:
     """Things arrive while an engine is down, one of them perhaps only in part."""
     by = builder.caller()

@@ -9,9 +9,9 @@ from sim.files.generate.edges.steps import (
     agent_if_any,
     on_two_devices,
     other_caller,
-    rename_to,
     send_to,
 )
+from sim.files.generate.moves import move
 from sim.files.link import SyncLink
 from sim.files.names import NAME_MAX_CHARS
 from sim.files.verbs import faults
@@ -22,6 +22,7 @@ from sim.scenario.model import Repeat, Settle, Step, Wait
 from sim.scenario.values import SECOND, Chance, Duration, Offset
 
 
+@move(25, "rename")
 def handover(builder: ScenarioBuilder) -> None:
     """A name changes hands, with mail to it a second before or after."""
     if len(agents := builder.agents()) < 2:
@@ -33,18 +34,19 @@ def handover(builder: ScenarioBuilder) -> None:
     if builder.dice.one_in(2):
         send_to(builder, builder.dice.pick((sender, old)), name)
         builder.wait_near(gap_ms)
-    rename_to(builder, old, traffic.fresh_name(builder))
-    rename_to(builder, new, name)
+    builder.add(Rename(old, traffic.fresh_name(builder)))
+    builder.add(Rename(new, name))
     if builder.dice.one_in(2):
         builder.wait_near(gap_ms)
     send_to(builder, sender, builder.dice.pick((name, name, "*")))
 
 
+@move(6, "rename")
 def held_at_the_edge(builder: ScenarioBuilder) -> None:
     if agents := builder.agents():
         who = builder.dice.pick(agents)
         old, new = builder.names[who], traffic.fresh_name(builder)
-        rename_to(builder, who, new)
+        builder.add(Rename(who, new))
         name, edge_ms = builder.dice.pick(((old, spec.REACH_MS), (new, -spec.REACH_MS)))
         builder.add(Held(who, name, Offset(builder.near(edge_ms))))
 
@@ -53,16 +55,18 @@ def _elsewhere(builder: ScenarioBuilder, by: str) -> list[str]:
     return [each for each in builder.callers() if builder.engine_of(each) != builder.engine_of(by)]
 
 
+@move(10)
 def roster_in_transit(builder: ScenarioBuilder) -> None:
     """The roster is read while another engine's change to it has landed only in part."""
     other = agent_if_any(builder)
     if (far := _elsewhere(builder, other)) and other in builder.names:
         by = builder.dice.pick(far)
         builder.add(Settle(), Who(by), SyncLink(torn=Chance(1)))
-        rename_to(builder, other, traffic.fresh_name(builder))
+        builder.add(Rename(other, traffic.fresh_name(builder)))
         builder.add(Wait(Duration(15)), Who(by), SyncLink())
 
 
+@move(8, "rename")
 def full_record(builder: ScenarioBuilder) -> None:
     """Enough renames, between the longest names, to take a name record to its limit."""
     if len(builder.setup.engines) == 1 and (agents := builder.agents()) and not builder.files[3:]:
@@ -70,9 +74,9 @@ def full_record(builder: ScenarioBuilder) -> None:
         names = [face * NAME_MAX_CHARS for face in "\U0001f600\U0001f601"]
         times = spec.NAME_RECORD_MAX_BYTES // (2 * len(names[0].encode()) + 100) + 1
         builder.add(Repeat(times, tuple(Step(Rename(who, name)) for name in names)), Names(who))
-        builder.names[who] = names[1]
 
 
+@move(12, "rename", "receipts")
 def cut_short(builder: ScenarioBuilder) -> None:
     """Something is acknowledged, crashes fall inside the next calls, and the reader looks again."""
     dice, by = builder.dice, agent_if_any(builder)
@@ -83,13 +87,11 @@ def cut_short(builder: ScenarioBuilder) -> None:
     builder.add(Settle(), Read(by, first) if not dice.one_in(4) else List(by))
     if not dice.one_in(4):
         builder.wait_near(dice.pick((2 * spec.REACH_MS, spec.THROTTLE_MS)))
-        rename_to(builder, by, traffic.fresh_name(builder))
+        builder.add(Rename(by, traffic.fresh_name(builder)))
     kind, earliest = dice.pick((Rename, Rename, Read, Read, Unread, List)), dice.between(1, 2)
     for crash_at in range(earliest, earliest + 3):
         if kind is Rename:
-            name = traffic.fresh_name(builder)
-            builder.add(Rename(by, name, crash_at=crash_at))
-            builder.names[by] = name
+            builder.add(Rename(by, traffic.fresh_name(builder), crash_at=crash_at))
         else:
             call = {Read: Read(by, second), Unread: Unread(by, first), List: List(by)}[kind]
             builder.add(attrs.evolve(call, crash_at=crash_at))
@@ -97,6 +99,7 @@ def cut_short(builder: ScenarioBuilder) -> None:
         builder.wait_near(dice.pick((5, spec.THROTTLE_MS + 1)))
 
 
+@move(8, "rename")
 def left_unread(builder: ScenarioBuilder) -> None:
     """An agent leaves with mail, most often unread, its engine may crash, and the sender looks."""
     if not (agents := builder.agents()):
@@ -110,15 +113,14 @@ def left_unread(builder: ScenarioBuilder) -> None:
     builder.add(Settle(), *[faults.Start(engine)] * is_down)
     builder.add(dice.pick((List(handle), List(handle), Read(handle, label))))
     builder.add(Leave(handle))
-    del builder.names[handle]
     person = builder.scope.person_on(engine)
     for crash_at in dice.pick(((), (2, 3), (3, 4))):
         name = traffic.fresh_name(builder)
         builder.add(Rename(person, name, crash_at=crash_at), faults.Start(engine))
-        builder.names[person] = name
     builder.add(Settle(), List(sender, sent=True))
 
 
+@move(8, "rename")
 def name_given_up(builder: ScenarioBuilder) -> None:
     """A send crosses a rename or a departure. Each device of the sender then lists what it sent."""
     if not (agents := builder.agents()):
@@ -127,14 +129,13 @@ def name_given_up(builder: ScenarioBuilder) -> None:
     by, twins = other_caller(builder, handle), on_two_devices(builder)
     if twins and dice.one_in(2):
         by = dice.pick(twins)[0]
-        rename_to(builder, handle, f"guide{len(builder.files)}")  # which nobody else has had
+        builder.add(Rename(handle, f"guide{len(builder.files)}"))  # which nobody else has had
     name = builder.names[handle]
     builder.add(Settle(), faults.Partition(((builder.engine_of(handle),),)))
     if dice.one_in(3):
         builder.add(Leave(handle))
-        del builder.names[handle]
     else:
-        rename_to(builder, handle, traffic.fresh_name(builder))
+        builder.add(Rename(handle, traffic.fresh_name(builder)))
     builder.wait_near(dice.pick((spec.REACH_MS, 5 * SECOND)))
     send_to(builder, by, name)
     builder.add(faults.Heal(), Settle())
@@ -143,40 +144,40 @@ def name_given_up(builder: ScenarioBuilder) -> None:
     builder.add(*(List(each, sent=True) for each in same if each == by or each in builder.people))
 
 
+@move(10, "rename")
 def comeback(builder: ScenarioBuilder) -> None:
     """An agent leaves, its name passes on, and it returns."""
     if not (agents := builder.agents()):
         return
     handle = builder.dice.pick(agents)
-    engine, name = builder.engine_of(handle), builder.names.pop(handle)
+    engine, name = builder.engine_of(handle), builder.names[handle]
     for verb in (List(handle), List(handle), Leave(handle)):
         if type(verb) is Leave or builder.dice.one_in(2):
             builder.add(verb)
             builder.wait_near(5 * SECOND)
     heir = builder.caller()
     if heir not in builder.scope.unnamed:
-        rename_to(builder, heir, builder.dice.pick((name, *builder.name_pool)))
+        builder.add(Rename(heir, builder.dice.pick((name, *builder.name_pool))))
         send_to(builder, builder.caller(), builder.names[heir])
     builder.wait_near(5 * SECOND)
-    builder.names[handle] = builder.dice.pick((name, *builder.name_pool))
-    builder.add(Join(handle, engine, builder.names[handle]))
-    builder.accounts[handle] = builder.account_on(engine)
+    builder.add(Join(handle, engine, builder.dice.pick((name, *builder.name_pool))))
     if builder.dice.one_in(2):
         send_to(builder, builder.caller(), builder.names[handle])
         builder.wait_near(5 * SECOND)
-        rename_to(builder, handle, name)
+        builder.add(Rename(handle, name))
     builder.add(List(handle), Names(handle))
 
 
+@move(14, "chat")
 def hidden_agent(builder: ScenarioBuilder) -> None:
     """A post, a change to who goes by its sender's name, and a read with the setting off."""
     by, reader = agent_if_any(builder), builder.caller()
-    builder.add(Setting(builder.engine_of(reader), False), Post(by, as_=builder.label(by, None)))
+    builder.add(Setting(builder.engine_of(reader), False), Post(by, as_=builder.label(None)))
     other = other_caller(builder, by)
     if by in builder.names and other in builder.names and not builder.dice.one_in(3):
         name = builder.names[by]
-        rename_to(builder, by, traffic.fresh_name(builder))
-        rename_to(builder, other, name)
+        builder.add(Rename(by, traffic.fresh_name(builder)))
+        builder.add(Rename(other, name))
     builder.add(Settle(), Chat(reader, builder.dice.pick((None, "0"))))
     if builder.dice.one_in(2):
         builder.add(Setting(builder.engine_of(reader), True), Chat(reader))

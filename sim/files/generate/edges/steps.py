@@ -2,20 +2,14 @@
 
 from itertools import permutations
 
-from sim.files.generate.builder import ScenarioBuilder
+from sim.files.generate.builder import ScenarioBuilder, names_among
 from sim.files.verbs.calls import Send
-from sim.files.verbs.sessions import Rename
 
 
 def send_to(builder: ScenarioBuilder, by: str, name: str) -> str:
-    label = builder.label(by, () if name == "*" else (name,))
+    label = builder.label(names_among(name))
     builder.add(Send(by, name, as_=label))
     return label
-
-
-def rename_to(builder: ScenarioBuilder, who: str, name: str) -> None:
-    builder.add(Rename(who, name))
-    builder.names[who] = name
 
 
 def other_caller(builder: ScenarioBuilder, by: str) -> str:
