@@ -54,7 +54,7 @@ def undelivered(
         receipt = next((each for each in receipts if each.key == meant.key), None)
         # A rename can take back a message that was announced, so a notice counts only for want of
         # a presence file.
-        is_forgotten = now_called is None and meant.engine not in devices
+        is_forgotten = now_called is None and _is_forgotten(meant.engine, devices)
         if not (receipt and (receipt.read_at_ms is not None or is_forgotten)):
             reason = undelivered_reason(name, now_called, is_forgotten=is_forgotten)
             found.append(Undelivered(message.id, name, reason, now_called, record.resent.get(name)))
@@ -72,21 +72,27 @@ def undelivered_reason(name: str, now_called: str | None, *, is_forgotten: bool 
 
 
 def _shows_periods(residents: Residents | None) -> bool:
-    """False for a presence file that cannot be read, or is of format 1."""
+    """False for a presence file that is absent, cannot be read, or is of format 1."""
     return bool(residents and residents.periods)
+
+
+def _is_forgotten(engine: str, devices: Devices) -> bool:
+    return engine not in devices and any(
+        engine in each.forgotten for each in devices.values() if each
+    )
 
 
 def may_have(meant: Meant, message_id: str, names: Iterable[str], devices: Devices) -> bool:
     """False if the presence files show that a message to these names is not the participant's."""
     home = devices.get(meant.engine)
-    if meant.engine in devices and not _shows_periods(home):
+    if not _shows_periods(home) and not _is_forgotten(meant.engine, devices):
         return True
-    if home and message_id < home.left_with_from and not home.find(meant.key):
+    if home and message_id < home.arrived_from and not home.find(meant.key):
         return True
     stamp_ms = stamp_of(message_id)
     for residents in filter(None, devices.values()):
         held = residents.periods.get(meant.key)
-        if message_id in residents.left_with.get(meant.key, ()) or (
+        if message_id in residents.arrived.get(meant.key, ()) or (
             held is None and residents.find(meant.key)
         ):
             return True
@@ -103,7 +109,7 @@ def _likely_meant(
         return None
     holders = dict(_holders(name, devices))
     has_arrived = any(
-        message.id in ids for each in devices.values() if each for ids in each.left_with.values()
+        message.id in ids for each in devices.values() if each for ids in each.arrived.values()
     )
     if len(holders) != 1 or has_arrived or any(each.read_at_ms is not None for each in receipts):
         return None

@@ -8,6 +8,7 @@ import attrs
 from messages import codec
 from messages.disk import DEVICE_FILE, SETTINGS_FILE, Disk
 from messages.errors import Refused
+from messages.keys import is_key
 from messages.participant import Participant
 from messages.periods import Held, periods_from
 from messages.residents import Residents
@@ -43,10 +44,13 @@ class DeviceState:
             for key, engines in codec.checked(fields.get("elsewhere", {}), dict).items()
         }
         adopted = dict(map(_adopted_from, codec.checked(fields.get("adopted", []), list)))
-        upgraded_ms = codec.optional_stamp(fields, "upgraded")
-        return cls(
-            Residents.from_fields(fields), elsewhere, adopted, upgraded_ms, "format" not in fields
+        residents, upgraded_ms = (
+            Residents.from_fields(fields),
+            codec.optional_stamp(fields, "upgraded"),
         )
+        if not all(is_key(each.key) for each in residents.participants):
+            raise ValueError("expected a key")
+        return cls(residents, elsewhere, adopted, upgraded_ms, "format" not in fields)
 
     def has_no_records_at(self, stamp_ms: int) -> bool:
         """Whether a message with this stamp may have been sent without leaving a record here."""

@@ -178,6 +178,7 @@ class Engine:
         """Take an engine that is gone for good off the roster. One that is not comes back."""
         self._replica.peers.refresh()
         sessions.forget(self._replica, engine)
+        self.publish()
 
     def publish(self) -> None:
         """Bring the presence file up to date. Unlike `tick`, this raises if the disk refuses."""
@@ -201,7 +202,8 @@ class Engine:
     # Callers
 
     def local_person(self) -> Participant:
-        return self._replica.person
+        """Under the name that any process on this device last gave them."""
+        return self._replica.device.find(self._replica.person.key) or self._replica.person
 
     def local_participants(self) -> tuple[Participant, ...]:
         """The person and the agents in session on this device, whichever process hosts them."""
@@ -280,7 +282,7 @@ class Engine:
         """How many receipt files lie past the limit, and so are not among `receipts_of`."""
         check_id(message_id)
         self._refresh()
-        return self._replica.receipts.count_past_limit(message_id, self._replica.clock())
+        return len(self._replica.receipts.keys_past_limit(message_id, self._replica.clock()))
 
     def record_receipt(
         self, message_id: str, key: str, name: str, field: Field, at_ms: int

@@ -12,7 +12,7 @@ from messages.delivery import Undelivered
 from messages.disk import write_synced
 from messages.errors import Refused
 from messages.folder import Flaw
-from messages.ids import check_id, complete_id, id_prefix, new_id
+from messages.ids import check_id, complete_id, first_at, id_prefix, new_id
 from messages.mailbox import Mailbox, Progress
 from messages.message import Message, Recipients
 from messages.message_folder import MessageFolder
@@ -20,7 +20,7 @@ from messages.notices import Notice
 from messages.participant import Participant
 from messages.periods import Held, is_addressed_to
 from messages.replica import Replica
-from messages.retention import FUTURE_BOUND_MS, in_window, window
+from messages.retention import FUTURE_BOUND_MS, RETENTION_MS, in_window, window
 from messages.sent import SentRecord
 from messages.text import quoted
 from messages.why import file_state
@@ -76,9 +76,11 @@ class Handle:
             message, names = opened.message, [each.now_called or "" for each in due]
             self._check_clock_reaches(names, mailbox.now_ms)
             second_id = self.send(names, message.body, message.reply_to)
-            record = self._replica.sent.get(mailbox.me.key, message_id)
+            sent = self._replica.sent
+            record = sent.get(mailbox.me.key, message_id)
             resent = {**record.resent, **{each.name: second_id for each in due}}
-            self._replica.sent.save(mailbox.me.key, message_id, attrs.evolve(record, resent=resent))
+            with suppress(OSError):  # It is sent, and an error would have the caller send it again.
+                sent.save(mailbox.me.key, message_id, attrs.evolve(record, resent=resent))
         return second_id
 
     def _check_clock_reaches(self, names: Sequence[str], now_ms: int) -> None:
@@ -191,9 +193,17 @@ class Handle:
         if found := self._unreported():
             return found
         with suppress(OSError), replica.disk.lock():  # Again, now that no process can send.
-            if not self._unreported():
+            if not self._unreported() and not self._has_hidden_candidate():
                 check.set_clear(replica.peers.devices())
         return ()
+
+    def _has_hidden_candidate(self) -> bool:
+        """Whether a message that may be undelivered cannot be judged now, but may be later."""
+        replica, now_ms = self._replica, self._replica.clock()
+        ids = replica.delivery_check(self.me().key).candidates(replica.peers.devices())
+        judged = {each.id for each in replica.direct.messages(ids[window(ids, now_ms)])}
+        oldest = first_at(now_ms - RETENTION_MS)
+        return any(id not in judged and (id >= oldest or id in replica.direct) for id in ids)
 
     def _unreported(self) -> Sequence[Undelivered]:
         replica, key = self._replica, self.me().key

@@ -73,12 +73,14 @@ class Mailbox:
     def progress(self, message: Message) -> Progress:
         """For a message that the reader sent."""
         receipts = self._replica.receipts.of(message.id, self.now_ms)
-        more = self._replica.receipts.count_past_limit(message.id, self.now_ms)
+        more = self._replica.receipts.keys_past_limit(message.id, self.now_ms)
         if not message.names:
-            return Progress(receipts, more)
+            return Progress(receipts, len(more))
         found = self._records.get(message.id)
         record = found if isinstance(found, SentRecord) else SentRecord()
-        return Progress(receipts, more, undelivered(message, record, self._devices, receipts))
+        # A receipt that is not looked at may say that the message was read.
+        proofs = [*receipts, *(Receipt(key, "", read_at_ms=0) for key in more)]
+        return Progress(receipts, len(more), undelivered(message, record, self._devices, proofs))
 
     @cached_property
     def _records(self) -> Folder[SentRecord]:

@@ -12,7 +12,7 @@ from messages.errors import Refused
 from messages.folder import Flaw, Folder
 from messages.keys import check_key, decode_key, encode_key, is_encoded_key
 from messages.participant import Participant
-from messages.residents import Residents
+from messages.residents import FIELDS, Residents
 from messages.text import quoted
 
 PRESENCE_MAX_BYTES = 1024 * 1024
@@ -62,7 +62,7 @@ class Peers:
         if self._written and self._written[0] == data:
             return self._written[1]
         fields = codec.decode(data)
-        stored = [fields.get(name) for name in ("participants", "periods", "leftWith")]
+        stored = [fields.get(name) for name in FIELDS]
         known = self._residents.get(stem)
         if known is None or not _is_same(known[0], stored):  # Most often, only the reading is new.
             known = self._residents[stem] = (stored, Residents.from_fields(fields))
@@ -173,12 +173,15 @@ class Peers:
         self.refresh()
         return True
 
-    def forget(self, engine: str) -> None:
+    def other(self, engine: str) -> Presence | None:
         if engine not in self.others:
             known = ", ".join(map(quoted, sorted(self.others))) or "none"
             raise Refused(
                 "unknown-engine", f"No other engine is {quoted(engine)}. Others: {known}."
             )
+        return self.others[engine]
+
+    def forget(self, engine: str) -> None:
         self._disk.remove(self._files.path_of(encode_key(engine)))
         self.refresh()
 

@@ -1,6 +1,6 @@
 """Each reader's state on this device: its name record and its read marks."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Self
 
 import attrs
@@ -16,7 +16,7 @@ NAMES_MAX_BYTES = 64 * 1024
 LAST_READ_THROTTLE_MS = 60 * 1000
 
 
-Ids = Mapping[str, None]  # A set that keeps its sorted order, so that saving need not sort anew.
+Ids = dict[str, None]  # A set that keeps its sorted order, so that saving need not sort anew.
 
 
 @attrs.frozen
@@ -136,8 +136,8 @@ class Reader:
 
     def _save_names(self, held: Held, now_ms: int) -> None:
         """Save the periods that a message can still need; if they do not fit, the newest."""
-        horizon_ms = self._retention.horizon_ms(now_ms)
-        needed = [p for p in held if p.until_ms is None or p.until_ms + REACH_MS >= horizon_ms]
+        from_ms = self._retention.periods_from_ms(now_ms)
+        needed = [p for p in held if p.until_ms is None or p.until_ms + REACH_MS >= from_ms]
         listed = [period.to_fields() for period in needed]
         while len(data := codec.encode({"periods": listed})) > NAMES_MAX_BYTES:
             del needed[0], listed[0]

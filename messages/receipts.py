@@ -14,7 +14,7 @@ from math import inf
 from messages.disk import LEDGER, RECEIPTS, Disk, write_synced
 from messages.folder import Flaw, Folder, FolderIndex
 from messages.ids import is_id
-from messages.keys import encode_key, is_encoded_key
+from messages.keys import decode_key, encode_key, is_encoded_key
 from messages.receipt import RECEIPT_MAX_BYTES, Field, Receipt
 from messages.retention import RetentionPolicy, in_window
 
@@ -66,11 +66,12 @@ class Receipts:
         valid = [r for stem in first if (r := _valid(folder.get(stem), now_ms))]
         return tuple(sorted(valid, key=lambda receipt: receipt.name))
 
-    def count_past_limit(self, message_id: str, now_ms: int) -> int:
-        """How many receipt files `of` leaves unread."""
+    def keys_past_limit(self, message_id: str, now_ms: int) -> list[str]:
+        """Whose receipt files `of` leaves unread."""
         if message_id not in self._synced.index or not in_window(message_id, now_ms):
-            return 0
-        return max(0, len(self._synced.folder(message_id).stems) - RECEIPTS_MAX)
+            return []
+        folder = self._synced.folder(message_id)
+        return list(map(decode_key, sorted(folder.stems, key=folder.path_of)[RECEIPTS_MAX:]))
 
     def record(
         self, message_id: str, key: str, name: str, field: Field, at_ms: int, now_ms: int

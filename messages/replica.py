@@ -5,12 +5,13 @@ Upkeep that cannot write, on a full or read-only disk, is left for next time: re
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from random import Random
 
 from messages.delivery import DeliveryCheck
 from messages.device import SHOW_OTHER_AGENTS, Device, Sender
 from messages.disk import CHAT, MESSAGES, Disk, WorldGone
-from messages.ids import stamp_of
+from messages.ids import first_at, stamp_of
 from messages.message import Message
 from messages.message_folder import Log, MessageFolder
 from messages.notices import Landings, Notice
@@ -19,6 +20,7 @@ from messages.periods import Held, bears_name_of, closed, is_addressed_to
 from messages.presence import REFRESH_MS, Peers
 from messages.readers import Reader
 from messages.receipts import Receipts
+from messages.residents import Residents
 from messages.retention import RETENTION_MS, RetentionPolicy
 from messages.roster import Roster
 from messages.sent import SentRecords
@@ -62,7 +64,7 @@ class Replica:
         self._expiring = (self.direct, self.chat, self.receipts.index)
         self._readers: dict[str, Reader] = {}
         self._delivery_checks: dict[str, DeliveryCheck] = {}
-        self._periods_copied_at: object = None  # the peers' revision, and the person's key
+        self._peers_followed_at: object = None  # the peers' revision, and the person's key
 
     def begin_announcing(self) -> None:
         seen: set[str] = set()
@@ -103,22 +105,42 @@ class Replica:
             residents = self.device.state().residents
             held = self.reader(me.key).to_publish(me, now_ms)
             if residents.periods.get(me.key) != held and residents.find(me.key) == me:
-                self.device.update(residents=residents.with_participant(me, held))
+                self.device.update(residents=self.with_periods(residents, me, held))
+
+    def with_periods(self, residents: Residents, me: Participant, held: Held) -> Residents:
+        """A period that closes can take back mail stamped by a faster clock. Some may be read."""
+        ends_ms = [each.until_ms for each in held[-2:] if each.until_ms is not None]
+        marks = self.reader(me.key).marks().read if ends_ms else {}
+        if later := list(takewhile(first_at(min(ends_ms, default=0)).__lt__, reversed(marks))):
+            self.refresh_messages()
+            taken_back = [m.id for m in self.direct.messages(later) if not is_addressed_to(m, held)]
+            if taken_back:
+                oldest = first_at(self.retention.periods_from_ms(self.clock()))
+                residents = residents.with_arrived(me.key, taken_back, oldest)
+        return residents.with_participant(me, held)
+
+    def _follow_peers(self, now_ms: int) -> None:
+        """Bring what the device file says of the other engines up to date."""
+        with suppress(OSError), self.disk.lock():
+            self.peers.refresh()  # Another process may just have forgotten one.
+            self._copy_periods_from_elsewhere(now_ms)
+            residents, others = self.device.state().residents, self.peers.others
+            if not others.keys().isdisjoint(residents.forgotten):
+                gone = (each for each in residents.forgotten if each not in others)
+                self.device.update(residents=residents.with_forgotten(gone))
+            self._peers_followed_at = (self.peers.revision, self.person.key)
 
     def _copy_periods_from_elsewhere(self, now_ms: int) -> None:
         """Keep the person's periods on other devices, so that their mail outlasts those devices."""
-        key = self.person.key
-        with suppress(OSError), self.disk.lock():
-            elsewhere, others = self.device.state().elsewhere, self.peers.others
-            known = dict(elsewhere.get(key, {}))
-            for engine in [*known, *others]:
-                if (other := others.get(engine)) and (held := other.residents.periods.get(key)):
-                    known[engine] = held
-                elif engine in known and (other or engine not in others):
-                    known[engine] = closed(known[engine], now_ms)
-            if known:
-                self.device.update(elsewhere={**elsewhere, key: known})
-            self._periods_copied_at = (self.peers.revision, key)
+        key, elsewhere, others = self.person.key, self.device.state().elsewhere, self.peers.others
+        known = dict(elsewhere.get(key, {}))
+        for engine in [*known, *others]:
+            if (other := others.get(engine)) and (held := other.residents.periods.get(key)):
+                known[engine] = held
+            elif engine in known and (other or engine not in others):
+                known[engine] = closed(known[engine], now_ms)
+        if known:
+            self.device.update(elsewhere={**elsewhere, key: known})
 
     def folder_of(self, message_id: str) -> MessageFolder:
         is_post = message_id in self.chat and message_id not in self.direct
@@ -154,8 +176,8 @@ class Replica:
         if self.paused_ms is not None:
             self.paused_ms = None
             self._log().warning("world_back", reason="The world is back. Resuming.")
-        if self._periods_copied_at != (self.peers.revision, self.person.key):
-            self._copy_periods_from_elsewhere(now_ms)
+        if self._peers_followed_at != (self.peers.revision, self.person.key):
+            self._follow_peers(now_ms)
         self.refresh_messages()
         for landings in self.landings.values():
             for message in landings.take(now_ms) if landings.waiting else ():

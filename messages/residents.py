@@ -13,12 +13,13 @@ from messages import codec
 from messages.participant import Participant, participants_from
 from messages.periods import Held, Period, periods_from
 
+FIELDS = ("participants", "periods", "arrived", "forgotten")
 UNKNOWN_NAME = ""  # of the period that stands for those which were left out
 
 # These keep a presence file far below its limit.
 _PERIODS_MAX = 2000
-_PERIODS_EACH_MAX = 32
-_LEFT_WITH_MAX = 2000
+_ARRIVED_MAX = 2000
+_FORGOTTEN_MAX = 200
 
 
 @attrs.frozen
@@ -26,18 +27,22 @@ class Residents:
     participants: tuple[Participant, ...] = ()
     # By key. A file of format 1 has none.
     periods: Mapping[str, Held] = attrs.field(factory=dict, hash=False)
-    # By key, the ids that had arrived for a participant when it left. Those that it had read are
-    # here too, since this file may sync before their receipts do.
-    left_with: Mapping[str, frozenset[str]] = attrs.field(factory=dict, hash=False)
+    # By key, ids that did arrive although no period shows it: the mail that a participant had when
+    # it left, and what it read before a rename took it back. A receipt may sync later, or never be.
+    arrived: Mapping[str, frozenset[str]] = attrs.field(factory=dict, hash=False)
+    # The engines that this device took off the roster. A sync tool can make a presence file vanish
+    # for a moment, so its absence alone proves nothing.
+    forgotten: tuple[str, ...] = ()
 
     @classmethod
     def from_fields(cls, fields: codec.Fields) -> Self:
         periods = codec.checked(fields.get("periods", {}), dict)
-        left_with = codec.checked(fields.get("leftWith", {}), dict)
+        arrived = codec.checked(fields.get("arrived", {}), dict)
         return cls(
             participants_from(fields),
             {key: periods_from(listed) for key, listed in periods.items()},
-            {key: frozenset(codec.strings(ids)) for key, ids in left_with.items()},
+            {key: frozenset(codec.strings(ids)) for key, ids in arrived.items()},
+            codec.strings(fields.get("forgotten", [])),
         )
 
     @cached_property
@@ -46,7 +51,8 @@ class Residents:
         return {
             "participants": [each.to_fields() for each in self.participants],
             "periods": periods or None,
-            "leftWith": {key: sorted(ids) for key, ids in self.left_with.items()} or None,
+            "arrived": {key: sorted(ids) for key, ids in self.arrived.items()} or None,
+            "forgotten": self.forgotten or None,
         }
 
     def find(self, key: str) -> Participant | None:
@@ -56,32 +62,40 @@ class Residents:
         return None
 
     @cached_property
-    def left_with_from(self) -> str:
-        """`left_with` is complete from this id on. Older ones may have been cut to make room."""
-        ids = [each for ids in self.left_with.values() for each in ids]
-        return min(ids) if len(ids) >= _LEFT_WITH_MAX else ""
+    def arrived_from(self) -> str:
+        """`arrived` is complete from this id on. Older ones may have been cut to make room."""
+        ids = [each for ids in self.arrived.values() for each in ids]
+        return min(ids) if len(ids) >= _ARRIVED_MAX else ""
 
     def with_participant(self, newcomer: Participant, held: Held) -> "Residents":
         """Add a participant, or bring its name and periods up to date."""
         others = [each for each in self.participants if each.key != newcomer.key]
-        room = max(2, min(_PERIODS_EACH_MAX, _PERIODS_MAX // (len(others) + 1)))
+        room = max(2, _PERIODS_MAX // (len(others) + 1))
+        periods = {**self.periods, newcomer.key: held}
         return Residents(
             tuple(sorted([*others, newcomer], key=lambda each: each.key)),
-            {**self.periods, newcomer.key: _shortened(held, room)},
-            {key: ids for key, ids in self.left_with.items() if key != newcomer.key},
+            {key: _shortened(each, room) for key, each in periods.items()},
+            self.arrived,
+            self.forgotten,
         )
 
-    def without(self, leaver: str, arrived: Iterable[str], oldest: str) -> "Residents":
-        """Take a participant off. Ids that sort before `oldest` have expired, and are dropped."""
-        pairs = [(id, key) for key, ids in self.left_with.items() for id in ids if id >= oldest]
-        left_with: dict[str, list[str]] = {}
-        for id, key in sorted([*pairs, *((id, leaver) for id in arrived)])[-_LEFT_WITH_MAX:]:
-            left_with.setdefault(key, []).append(id)
-        return Residents(
-            tuple(each for each in self.participants if each.key != leaver),
-            {key: held for key, held in self.periods.items() if key != leaver},
-            {key: frozenset(ids) for key, ids in left_with.items()},
+    def without(self, leaver: str) -> "Residents":
+        return attrs.evolve(
+            self,
+            participants=tuple(each for each in self.participants if each.key != leaver),
+            periods={key: held for key, held in self.periods.items() if key != leaver},
         )
+
+    def with_arrived(self, reader: str, ids: Iterable[str], oldest: str) -> "Residents":
+        """Ids that sort before `oldest` have expired, and are dropped."""
+        pairs = {(id, key) for key, known in self.arrived.items() for id in known if id >= oldest}
+        arrived: dict[str, list[str]] = {}
+        for id, key in sorted(pairs | {(id, reader) for id in ids})[-_ARRIVED_MAX:]:
+            arrived.setdefault(key, []).append(id)
+        return attrs.evolve(self, arrived={key: frozenset(each) for key, each in arrived.items()})
+
+    def with_forgotten(self, engines: Iterable[str]) -> "Residents":
+        return attrs.evolve(self, forgotten=tuple(dict.fromkeys(engines))[-_FORGOTTEN_MAX:])
 
 
 def _shortened(held: Held, room: int) -> Held:

@@ -57,6 +57,10 @@ class RetentionPolicy:
         readings = [now_ms] if self._alone else self._peers.readings().values()
         return min(now_ms, max(readings, default=0)) - RETENTION_MS
 
+    def periods_from_ms(self, now_ms: int) -> int:
+        """Name periods are kept for as long again, since a slow clock still shows their mail."""
+        return self.horizon_ms(now_ms) - RETENTION_MS
+
     def note_ahead(self, indexes: Iterable[FolderIndex], now_ms: int) -> None:
         """Remember since when each id has been too far ahead."""
         edge = first_at(now_ms + FUTURE_BOUND_MS + 1)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from messages.device import Sender
 from messages.disk import NAMES
 from messages.ids import first_at
-from messages.keys import decode_key, is_encoded_key
+from messages.keys import decode_key, is_encoded_key, is_key
 from messages.participant import Participant
-from messages.periods import is_addressed_to
+from messages.periods import Held, is_addressed_to
 from messages.presence import REFRESH_MS
 from messages.replica import Replica
 from messages.residents import Residents
@@ -30,7 +30,7 @@ def register(replica: Replica, participant: Participant) -> None:
         # The roster goes first. After a crash the reader is then found under its new name, where
         # a record that ran ahead of the roster would have it found under the old one again.
         held = reader.to_publish(participant, now_ms)
-        replica.device.update(residents=residents.with_participant(participant, held))
+        replica.device.update(residents=replica.with_periods(residents, participant, held))
         if before and is_renamed and participant.kind == "agent":
             reader.record_rename(before.name, participant.name, before.since_ms, now_ms)
             replica.note_periods(participant, now_ms)
@@ -45,26 +45,36 @@ def remove(replica: Replica, key: str) -> None:
 def _without(replica: Replica, leaver: Participant) -> Residents:
     """The residents less one, with a list of the mail that it had, which is not undelivered."""
     now_ms = replica.clock()
-    replica.refresh_messages()
     held = (*replica.held(leaver, now_ms), *replica.reader(leaver.key).to_publish(leaver, now_ms))
+    residents = replica.device.state().residents.without(leaver.key)
+    return _with_mail_of(replica, residents, leaver.key, held)
+
+
+def _with_mail_of(replica: Replica, residents: Residents, key: str, held: Held) -> Residents:
+    replica.refresh_messages()
     on_disk = replica.direct.messages(replica.direct.stems)  # also those that a wrong clock hides
     arrived = [m.id for m in on_disk if m.names and is_addressed_to(m, held)]
-    oldest = first_at(replica.retention.horizon_ms(now_ms))
-    return replica.device.state().residents.without(leaver.key, arrived, oldest)
+    oldest = first_at(replica.retention.periods_from_ms(replica.clock()))
+    return residents.with_arrived(key, arrived, oldest)
 
 
 def forget(replica: Replica, engine: str) -> None:
     """Take an engine off the roster. What it left behind is now this device's to remove."""
-    if presence := replica.peers.others.get(engine):
-        until_ms = max(replica.clock(), presence.clock_ms + REFRESH_MS)
-        senders: list[Sender] = []
-        for each in presence.participants:
-            earlier = [period.name for period in presence.residents.periods.get(each.key, ())]
-            senders += [Sender(each.kind, each.account, name) for name in (each.name, *earlier)]
-        with replica.disk.lock():
-            adopted = {**replica.device.state().adopted, **dict.fromkeys(senders, until_ms)}
-            replica.device.update(adopted=adopted)
-    replica.peers.forget(engine)
+    with replica.disk.lock():
+        state, presence = replica.device.state(), replica.peers.other(engine)
+        adopted, gone = dict(state.adopted), [*state.residents.forgotten, engine]
+        if presence:
+            until_ms = max(replica.clock(), presence.clock_ms + REFRESH_MS)
+            adopted |= dict.fromkeys(_senders_among(presence.residents), until_ms)
+            gone[:0] = presence.residents.forgotten
+        replica.device.update(adopted=adopted, residents=state.residents.with_forgotten(gone))
+        replica.peers.forget(engine)
+
+
+def _senders_among(residents: Residents) -> Iterator[Sender]:
+    for each in residents.participants:
+        earlier = [period.name for period in residents.periods.get(each.key, ())]
+        yield from (Sender(each.kind, each.account, name) for name in (each.name, *earlier))
 
 
 def upgrade(replica: Replica) -> None:
@@ -77,20 +87,25 @@ def upgrade(replica: Replica) -> None:
         for each in residents.participants:
             held = replica.reader(each.key).to_publish(each, now_ms)
             residents = residents.with_participant(each, held)
-        adopted = dict.fromkeys(_recorded_senders(replica), now_ms)
+        adopted: dict[Sender, int] = {}
+        for key in _recorded_keys(replica):
+            adopted |= dict.fromkeys(_senders_under(replica, key), now_ms)
+            if not residents.find(key):
+                residents = _with_mail_of(replica, residents, key, replica.reader(key).recorded())
         replica.device.update(
             residents=residents, adopted=adopted, upgraded_ms=now_ms, is_format_1=False
         )
 
 
-def _recorded_senders(replica: Replica) -> Iterator[Sender]:
-    """Every name that a reader has had on this device."""
-    for stem in (name.removesuffix(".json") for name in replica.disk.watch(NAMES)()):
-        if not is_encoded_key(stem):
-            continue
-        key = decode_key(stem)
-        if key.startswith("person-"):
-            kind, account = "person", key.removeprefix("person-")
-        else:
-            kind, account = "agent", (replica.device.find(key) or replica.person).account
-        yield from (Sender(kind, account, each.name) for each in replica.reader(key).recorded())
+def _recorded_keys(replica: Replica) -> list[str]:
+    """Of every reader that has been on this device."""
+    stems = (name.removesuffix(".json") for name in replica.disk.watch(NAMES)())
+    return [decode_key(stem) for stem in stems if is_encoded_key(stem) and is_key(decode_key(stem))]
+
+
+def _senders_under(replica: Replica, key: str) -> Iterator[Sender]:
+    if key.startswith("person-"):
+        kind, account = "person", key.removeprefix("person-")
+    else:
+        kind, account = "agent", (replica.device.find(key) or replica.person).account
+    return (Sender(kind, account, each.name) for each in replica.reader(key).recorded())

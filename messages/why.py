@@ -196,7 +196,7 @@ class _Inquiry:
         """For one to whom this device sent the message, and who is no longer on the roster."""
         assert self.message is not None and self._record is not None
         home = self._devices.get(meant.engine)
-        if home and self._id in home.left_with.get(meant.key, ()):
+        if home and self._id in home.arrived.get(meant.key, ()):
             return "no-receipt", f"it had arrived when {name} left, but no receipt has come"
         for each in undelivered(self.message, self._record, self._devices, receipts=()):
             if each.name == name:

@@ -37,9 +37,10 @@ RANDOM_PART = re.compile(r"(\d{13}-[a-z0-9-]+?-)[0-9a-z]{6}(?![a-z0-9-])")
 LEFT_OUT = """
     activity:* text:* why:* *.statuses *.set_listening *.note_heard *.name_hint *.is_paused
     *:Engine.record_rename *:Engine.settings *:Engine.local_participants *.more_receipts_of
-    *.count_past_limit *.resend *._check_clock_reaches *:_nothing_to_resend *.unread_summary
+    *.resend *._check_clock_reaches *:_nothing_to_resend *.unread_summary
     *.full_id *:complete_id *:ids_in *.mark_read *.why *:_default_log *:upgrade *:bears_name_of
-    *:_is_same *.peek_undelivered *._unreported *set_reported *:_recorded_senders *:_may_miss
+    *:_is_same *.peek_undelivered *._unreported *._has_hidden_candidate
+    *set_reported *:_recorded_keys *:_senders_under *:_may_miss
     *:DeliveryCheck.* *:Undelivered.__str__ *.follow *:SentRecords.get *:SentRecords.save
     *:Refused.__str__ version:*
 """

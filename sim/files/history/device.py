@@ -135,6 +135,7 @@ class DeviceModel:
     heard: dict[str, Heard] = attrs.Factory(dict)  # by engine
     has_news: bool = True  # whether anything has happened since that it might want to publish
     forgotten: set[str] = attrs.Factory(set)
+    still_forgotten: set[str] = attrs.Factory(set)  # those of which no file has come since
     inherited: set[str] = attrs.Factory(set)  # ids that those engines surely left behind
 
     # Its clock, and its troubles

@@ -157,6 +157,8 @@ def _participants(context: CallContext[requests.Participants]) -> None:
 def _forget(context: CallContext[requests.Forget]) -> None:
     if not context.call.refusal:
         context.device.forgotten.add(context.request.engine)
+    if context.answered and not context.landed:
+        context.device.still_forgotten.add(context.request.engine)
 
 
 @_on(BEFORE, requests.Forget)

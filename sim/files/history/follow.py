@@ -142,7 +142,9 @@ class History(Facts):
             device.has_news = True
         elif run and data is None:
             run.on_roster.clear()
-        elif data and path in self.private_writers:
+        elif data is not None and path in self.private_writers:
+            device.still_forgotten.discard(self.private_writers[path])
+            device.has_news |= bool(device.forgotten)  # One of them may be back.
             self._note_reading(device, self.devices[self.private_writers[path]], path, data)
 
     def _note_reading(

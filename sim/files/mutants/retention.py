@@ -45,7 +45,7 @@ MUTANTS = (
     mutant(
         "forgotten-files-stay",
         "What a forgotten engine left behind is never removed.",
-        ("messages.sessions:forget", "replica.device.update(adopted=adopted)", "pass"),
+        ("messages.sessions:forget", "adopted=adopted, ", ""),
         caught_by="retention.swept",
     ),
     mutant(

@@ -140,14 +140,26 @@ MUTANTS = (
     mutant(
         "left-unread-is-undelivered",
         "Mail that an agent had, and left unread, is shown as undelivered.",
-        ("messages.sessions:_without", "if m.names", "if False"),
+        ("messages.sessions:_with_mail_of", "if m.names", "if False"),
         caught_by="send.undelivered-true",
     ),
     mutant(
         "forgotten-device-may-have-it",
         "Mail to a device that has been forgotten shows as sent for ever.",
-        ("messages.delivery:may_have", "meant.engine in devices and ", ""),
+        ("messages.delivery:may_have", " and (not _is_forgotten(meant.engine, devices))", ""),
         caught_by="send.forgotten-device",
+    ),
+    mutant(
+        "absent-is-forgotten",
+        "Mail is shown as undelivered while its recipient's presence file is being replaced.",
+        ("messages.delivery:_is_forgotten", "engine in each.forgotten", "each"),
+        caught_by="send.undelivered-true",
+    ),
+    mutant(
+        "read-then-undelivered",
+        "A message that was read shows as undelivered when a rename overtakes its receipt.",
+        ("messages.replica:Replica.with_periods", "if taken_back", "if False"),
+        caught_by="send.undelivered-true",
     ),
     mutant(
         "undelivered-on-one-device",

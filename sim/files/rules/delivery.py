@@ -9,7 +9,7 @@ from sim.files.events import Who
 from sim.files.explain import addressing_text, route_text
 from sim.files.history.context import CallContext
 from sim.files.history.device import DeviceModel, Holder, Reader, Stamp
-from sim.files.history.expect import EITHER
+from sim.files.history.expect import EITHER, YES
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail
 from sim.files.history.topics import END
@@ -18,8 +18,6 @@ from sim.scenario.values import DAY, time_text
 from sim.text import printable, quoted
 
 checks = Catalogue()
-
-_PERIODS_PUBLISHED = 32  # of one participant, before the older ones may be merged
 
 
 def has_arrived(facts: Facts, who: Who, id: str) -> bool:
@@ -69,7 +67,12 @@ def _is_known_to_have(
     facts, receipt = call.facts, call.device.replica.receipt(mail.id, reader.key or "", call.now_ms)
     if receipt and receipt.read_at_ms is not None and not call.device.fault:
         return True
-    if facts.view(call.device, device) != "current" or device.disk_has_failed or reader.damaged:
+    is_current = facts.view(call.device, device) == "current"
+    if device.disk_has_failed or reader.damaged:
+        return False
+    if is_current and reader.marks.get(mail.id) == YES and facts.remembers(device, mail) > EITHER:
+        return True
+    if not (is_current or _has_stayed(facts, device, reader)):
         return False
     if reader.who not in device.present and mail.id not in reader.listed:
         return False
@@ -78,6 +81,13 @@ def _is_known_to_have(
         spec.in_window(mail.stamp_ms, clock_ms)
         and facts.addressed(device, reader, mail, clock_ms) > EITHER
     )
+
+
+def _has_stayed(facts: Facts, device: DeviceModel, reader: Reader) -> bool:
+    """Whether no roster, however far behind, can have shown the reader giving up its name."""
+    is_forgotten = any(device.name in each.forgotten for each in facts.devices.values())
+    has_one_name = len(reader.true_periods) == 1 and reader.who in device.present
+    return has_one_name and len(facts.readers_of(reader.who)) == 1 and not is_forgotten
 
 
 @checks.safe_rule(
@@ -97,12 +107,12 @@ def undelivered_true(facts: Facts, call: CallContext[requests.List]) -> Verdict:
         is_unsure = facts.forged or call.landed
         if is_unsure or not origin or origin.tampered or each.name not in origin.meant:
             continue
+        is_home = origin.engine == call.device.name  # Other devices can only infer who was meant.
         for device, reader in facts.readers_of(origin.meant[each.name]):
             if _is_known_to_have(call, device, reader, origin.mail):
                 text = f"{about} ({printable(each.reason)}), but {reader.called} has it."
                 why = addressing_text(facts, device, reader, reader.called, origin.mail)
                 return call.finding(f"{text}\n{why}", header.id)
-        is_home = origin.engine == call.device.name  # Other devices can only infer who was meant.
         holder = _only_holder(call, origin.meant[each.name]) if is_home else None
         if (
             holder
@@ -130,14 +140,14 @@ def _only_holder(call: CallContext[Any], who: Who) -> Holder | None:
 )
 def forgotten_device(facts: Facts, call: CallContext[requests.List]) -> Verdict:
     device, judged = call.device, False
-    if not (call.request.sent and device.forgotten) or facts.forged or call.landed:
+    if not (call.request.sent and device.still_forgotten) or facts.forged or call.landed:
         return None
     for header in call.shown:
         origin = facts.origins.get(header.id)
         if not origin or origin.tampered or origin.engine != device.name or header.receipts:
             continue
         for name, who in origin.meant.items():
-            if all(facts.view(device, each) == "gone" for each, _ in facts.readers_of(who)):
+            if all(each.name in device.still_forgotten for each, _ in facts.readers_of(who)):
                 if name not in (each.name for each in header.undelivered):
                     text = f"{call.name(header.id)} went to {quoted(name)} on a forgotten device"
                     return call.finding(f"{text}, and is not shown as undelivered.", header.id)
@@ -153,7 +163,7 @@ def _plainly_misses(facts: Facts, name: str, mail: Mail) -> bool:
         return False
     [(device, reader)] = holders
     periods = reader.true_periods
-    if not (reader.who in device.present and len(periods) < _PERIODS_PUBLISHED):
+    if reader.who not in device.present:
         return False
     is_recent = device.clock_high_ms - periods[0].since_ms - min(device.offsets_ms) < 6 * DAY
     has_one_session = all(a.until_ms == b.since_ms for a, b in pairwise(periods))

@@ -188,7 +188,7 @@ def test_mail_that_was_read_is_not_undelivered_while_its_receipt_lags(world, eas
 
 
 def test_mail_cut_from_a_leavers_list_is_not_undelivered(world, east, west, scout, monkeypatch):
-    monkeypatch.setattr("messages.residents._LEFT_WITH_MAX", 2)
+    monkeypatch.setattr("messages.residents._ARRIVED_MAX", 2)
     west.restart()
     for _ in range(3):
         east.user.send("scout", "arrives")
@@ -291,8 +291,9 @@ def test_a_persons_other_device_does_not_guess_while_a_device_has_format_1(world
 
 @pytest.mark.parametrize("different_names", [2, 100])
 def test_many_renames_keep_the_presence_file_short_and_raise_no_false_alarm(
-    world, east, west, scout, different_names
+    world, east, west, scout, different_names, monkeypatch
 ):
+    monkeypatch.setattr("messages.residents._PERIODS_MAX", 64)
     east.user.send("scout", "hi")
     for number in range(100):
         world.wait(5000)
@@ -300,3 +301,56 @@ def test_many_renames_keep_the_presence_file_short_and_raise_no_false_alarm(
     world.sync()
     assert len(west.stored("agents/presence/west.json")["periods"]["agent-scout"]) <= 32
     assert reasons(east.user) == []
+
+
+WEST = "agents/presence/west.json"
+
+
+def test_a_presence_file_that_is_merely_absent_settles_nothing(east, scout):
+    east.user.send("scout", "hi")
+    east.disk.put(WEST, None)
+    assert reasons(east.user) == []
+
+
+def test_every_device_learns_that_one_was_forgotten_until_it_returns(world, east, west, scout):
+    north = world.device("north", "Cy")
+    east.user.send("scout", "hi")
+    north.engine.forget("west")
+    east.disk.put(WEST, None)
+    east.disk.put("agents/presence/north.json", north.disk.files["agents/presence/north.json"])
+    assert reasons(east.user) == ["scout's device is no longer on the world"]
+    world.sync()
+    assert "forgotten" not in east.stored("agents/presence/north.json")
+
+
+@pytest.mark.parametrize("trouble", ["file", "slow clock", "fast clock"])
+def test_the_sender_is_told_even_if_the_message_was_hidden_at_one_check(east, lost, trouble):
+    path, skews_ms = f"agents/messages/{lost}.json", {"slow clock": -48, "fast clock": 200}
+    data, east.skew_ms = east.disk.files[path], skews_ms.get(trouble, 0) * HOUR_MS
+    east.disk.put(path, None if trouble == "file" else data)
+    assert not east.user.peek_undelivered()
+    east.disk.put(path, data)
+    east.skew_ms = 0
+    assert [each.id for each in east.user.peek_undelivered()] == [lost]
+
+
+def test_a_resend_that_cannot_be_noted_still_gives_its_id(world, east, scout, lost, monkeypatch):
+    def fail(*_):
+        raise OSError("The disk is full.")
+
+    monkeypatch.setattr("messages.sent.SentRecords.save", fail)
+    second = east.user.resend(lost)
+    world.sync()
+    assert [each.id for each in scout.list()] == [second]
+
+
+def test_a_running_engine_takes_up_a_rename_of_its_person_by_another_process(
+    world, east, west, ids
+):
+    running = east.user
+    east.restart(announcing=False)
+    east.engine.rename_person("Ann")
+    world.sync()
+    sent = west.user.send("Ann", "hi")
+    world.sync()
+    assert (running.me().name, ids(running.list())) == ("Ann", [sent])

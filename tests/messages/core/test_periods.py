@@ -155,10 +155,10 @@ def test_a_full_record_sheds_its_oldest_periods_to_stay_readable(world, east):
 
 
 @pytest.mark.parametrize(("late_ms", "names"), [(1000, "xyz"), (1001, "yz")])
-def test_a_period_is_pruned_once_no_live_message_can_need_it(world, east, late_ms, names):
+def test_a_period_is_pruned_a_week_after_its_mail_has_expired(world, east, late_ms, names):
     east.restart(alone=True)
     east.engine.join("a", "x")
     east.engine.rename("a", "y")
-    world.wait(7 * DAY_MS + late_ms)
+    world.wait(14 * DAY_MS + late_ms)
     east.engine.rename("a", "z")
     assert "".join(period.name for period in east.engine.held_names("agent-a")) == names

@@ -81,6 +81,14 @@ def test_version_1_sent_mail_stays_the_senders_and_expires(world):
     assert (east.holds(MINE), east.holds(NEW)) == (False, True)
 
 
+def test_mail_of_an_agent_that_left_under_version_1_still_counts_as_arrived(world):
+    stored = VERSION_1 | {
+        "local/agents/device.json": '{"alone":false,"participants":[' + ADA + "]}"
+    }
+    east = world.device("east", "Ada", files={path: text.encode() for path, text in stored.items()})
+    assert east.stored("agents/presence/east.json")["arrived"] == {"agent-A1": [OLD]}
+
+
 LOST = "1799999990000-pilot-l0st00"
 PERIODS = '"periods":{"agent-A1":[{"name":"pilot","since":1799999950000}]}'
 VERSION_2 = VERSION_1 | {
@@ -92,7 +100,7 @@ VERSION_2 = VERSION_1 | {
         '{"engine":"west","machine":"m2","clock":1799999900000,"participants":'
         '[{"key":"agent-b1","name":"cook","kind":"agent","account":"bo","since":1799999900000}],'
         '"periods":{"agent-b1":[{"name":"smith","since":1799999900000,"until":1799999950000},'
-        '{"name":"cook","since":1799999950000}]},"leftWith":{"agent-b2":["' + NEW + '"]}}'
+        '{"name":"cook","since":1799999950000}]},"arrived":{"agent-b2":["' + NEW + '"]}}'
     ),
     "local/agents/device.json": (
         '{"format":2,"participants":[' + PILOT + "," + ADA + "]," + PERIODS + ","

@@ -27,6 +27,7 @@ BROKEN_BY = {
 TESTED_BELOW = {"converge.replicas", "run.deterministic", "run.no-exception", "expect"}
 
 REGRESSIONS = {
+    "absent-is-not-forgotten": "absent-is-forgotten",
     "clock-steps-back": "own-needs-a-period",
     "crashed-rename-reopens-old-name": "record-before-roster",
     "first-sync-on-a-wrong-clock": "every-newcomer-founds",
@@ -40,6 +41,7 @@ REGRESSIONS = {
     "person-renamed-on-a-slow-clock": "lost-in-silence",
     "person-renamed-on-one-device": "person-named-per-device",
     "person-renamed-twice": "unread-name-unrecorded",
+    "read-then-renamed": "read-then-undelivered",
     "receipt-absent-while-replaced": "mend-on-sight",
     "receipts-that-are-excluded": "host-stamps-posts",
     "renamed-back-after-return": "rename-back-skipped",

@@ -25,7 +25,7 @@ steps:
 
 
 def test_each_topic_that_a_protocol_offers_has_its_moves():
-    assert protocol_named("files").topics == tuple(FILES_TOPICS)
+    assert set(protocol_named("files").topics) == FILES_TOPICS.keys()
     assert protocol_named("service").topics == tuple(SERVICE_TOPICS)
 
 

@@ -17,6 +17,7 @@ from sim.files.names import NAME_MAX_CHARS
 from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read, Unread
 from sim.files.verbs.lookups import Held, Names, Who
+from sim.files.verbs.schedule import Land
 from sim.files.verbs.sessions import Join, Leave, Rename, Setting
 from sim.scenario.model import Repeat, Settle, Step, Wait
 from sim.scenario.values import SECOND, Chance, Duration, Offset
@@ -61,9 +62,11 @@ def roster_in_transit(builder: ScenarioBuilder) -> None:
     other = agent_if_any(builder)
     if (far := _elsewhere(builder, other)) and other in builder.names:
         by = builder.dice.pick(far)
-        builder.add(Settle(), Who(by), SyncLink(torn=Chance(1)))
+        send_to(builder, by, builder.names[builder.scope.person_on(builder.engine_of(other))])
+        link = builder.dice.pick((SyncLink(torn=Chance(1)), SyncLink(gap=Chance(1))))
+        builder.add(Settle(), Who(by), link)
         builder.add(Rename(other, traffic.fresh_name(builder)))
-        builder.add(Wait(Duration(15)), Who(by), SyncLink())
+        builder.add(Wait(Duration(15)), Who(by), List(by, sent=True), SyncLink())
 
 
 @move(8, "rename")
@@ -142,6 +145,21 @@ def name_given_up(builder: ScenarioBuilder) -> None:
     account = builder.accounts.get(by)
     same = [each for each in builder.callers() if builder.accounts.get(each) == account]
     builder.add(*(List(each, sent=True) for each in same if each == by or each in builder.people))
+
+
+@move(5, "rename")
+def read_and_renamed(builder: ScenarioBuilder) -> None:
+    """An agent on a slow clock reads and renames, and the receipt is lost on its way."""
+    who = agent_if_any(builder)
+    if (far := _elsewhere(builder, who)) and who in builder.agents():
+        by, engine = builder.dice.pick(far), builder.engine_of(who)
+        builder.add(Wait(Duration(10 * SECOND)), faults.Clock(engine, Offset(-5 * SECOND)))
+        label = send_to(builder, by, builder.names[who])
+        builder.add(Settle(), SyncLink(manual=True), Read(who, label))
+        builder.add(Rename(who, traffic.fresh_name(builder)))
+        builder.add(
+            Land(presence=engine, to=builder.engine_of(by)), List(by, sent=True), SyncLink()
+        )
 
 
 @move(10, "rename")
