@@ -108,15 +108,21 @@ class Replica:
                 self.device.update(residents=self.with_periods(residents, me, held))
 
     def with_periods(self, residents: Residents, me: Participant, held: Held) -> Residents:
-        """A period that closes can take back mail stamped by a faster clock. Some may be read."""
-        ends_ms = [each.until_ms for each in held[-2:] if each.until_ms is not None]
-        marks = self.reader(me.key).marks().read if ends_ms else {}
-        if later := list(takewhile(first_at(min(ends_ms, default=0)).__lt__, reversed(marks))):
-            self.refresh_messages()
-            taken_back = [m.id for m in self.direct.messages(later) if not is_addressed_to(m, held)]
-            if taken_back:
-                oldest = first_at(self.retention.periods_from_ms(self.clock()))
-                residents = residents.with_arrived(me.key, taken_back, oldest)
+        """The residents with a participant's periods, and the read mail that those leave out.
+
+        A period that closes takes back whatever a faster clock has stamped after its end.
+        """
+        before, marks = residents.arrived.get(me.key, frozenset()), self.reader(me.key).marks().read
+        arrived = {each for each in before if each in marks}
+        for end_ms in [each.until_ms for each in held[-2:] if each.until_ms is not None]:
+            if later := list(takewhile(first_at(end_ms).__lt__, reversed(marks))):
+                self.refresh_messages()
+                arrived |= {
+                    m.id for m in self.direct.messages(later) if not is_addressed_to(m, held)
+                }
+        if arrived != before:
+            oldest = first_at(self.retention.periods_from_ms(self.clock()))
+            residents = residents.with_arrived(me.key, arrived, oldest)
         return residents.with_participant(me, held)
 
     def _follow_peers(self, now_ms: int) -> None:

@@ -87,10 +87,11 @@ class Residents:
         )
 
     def with_arrived(self, reader: str, ids: Iterable[str], oldest: str) -> "Residents":
-        """Ids that sort before `oldest` have expired, and are dropped."""
-        pairs = {(id, key) for key, known in self.arrived.items() for id in known if id >= oldest}
+        """Set one reader's ids. Those that sort before `oldest` have expired, and are dropped."""
+        every = {**self.arrived, reader: ids}
+        pairs = {(id, key) for key, known in every.items() for id in known if id >= oldest}
         arrived: dict[str, list[str]] = {}
-        for id, key in sorted(pairs | {(id, reader) for id in ids})[-_ARRIVED_MAX:]:
+        for id, key in sorted(pairs)[-_ARRIVED_MAX:]:
             arrived.setdefault(key, []).append(id)
         return attrs.evolve(self, arrived={key: frozenset(each) for key, each in arrived.items()})
 

@@ -55,7 +55,7 @@ def _with_mail_of(replica: Replica, residents: Residents, key: str, held: Held) 
     on_disk = replica.direct.messages(replica.direct.stems)  # also those that a wrong clock hides
     arrived = [m.id for m in on_disk if m.names and is_addressed_to(m, held)]
     oldest = first_at(replica.retention.periods_from_ms(replica.clock()))
-    return residents.with_arrived(key, arrived, oldest)
+    return residents.with_arrived(key, [*residents.arrived.get(key, ()), *arrived], oldest)
 
 
 def forget(replica: Replica, engine: str) -> None:

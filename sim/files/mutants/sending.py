@@ -158,7 +158,7 @@ MUTANTS = (
     mutant(
         "read-then-undelivered",
         "A message that was read shows as undelivered when a rename overtakes its receipt.",
-        ("messages.replica:Replica.with_periods", "if taken_back", "if False"),
+        ("messages.replica:Replica.with_periods", "arrived != before", "False"),
         caught_by="send.undelivered-true",
     ),
     mutant(
