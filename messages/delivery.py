@@ -52,8 +52,8 @@ def undelivered(
         present = (each.find(meant.key) for each in devices.values() if each)
         now_called = next((each.name for each in present if each), None)
         receipt = next((each for each in receipts if each.key == meant.key), None)
-        # A rename can take back a message that was announced, so a notice counts only for want of
-        # a presence file.
+        # A rename can take back a message that was announced. So a notice proves that it arrived
+        # only if the device is forgotten, and there are no periods to go by.
         is_forgotten = now_called is None and _is_forgotten(meant.engine, devices)
         if not (receipt and (receipt.read_at_ms is not None or is_forgotten)):
             reason = undelivered_reason(name, now_called, is_forgotten=is_forgotten)

@@ -66,7 +66,7 @@ class Disk(Protocol):
 def write_synced(
     disk: Disk, path: str, data: bytes, *, replace: bool = True, amend: bool = True
 ) -> None:
-    """Write a file that syncs, after the ignore file that makes staging pass it over.
+    """Write a file that syncs, after the ignore file that keeps it out of the history.
 
     Without `amend` an ignore file that is there stays as it is. It is part of the world's history,
     which a read must not change.

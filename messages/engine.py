@@ -129,7 +129,7 @@ class Engine:
             self._register(attrs.evolve(agent, name=name))
 
     def presence_frame(self, frame: Mapping[str, object]) -> None:
-        """Take a host's `{"agent": handle, "name": name}`. It renames a local agent, or nobody."""
+        """Take a host's `{"agent": handle, "name": name}`, and rename that agent if it is here."""
         handle, name = frame.get("agent"), frame.get("name")
         if not isinstance(handle, str) or not isinstance(name, str):
             raise Refused("bad-frame", "A presence frame holds an agent and a name, both text.")
@@ -175,7 +175,7 @@ class Engine:
         return dict(self._replica.peers.others)
 
     def forget(self, engine: str) -> None:
-        """Take an engine that is gone for good off the roster. One that is not comes back."""
+        """Take an engine that is gone for good off the roster. One that still runs comes back."""
         self._replica.peers.refresh()
         sessions.forget(self._replica, engine)
         self.publish()
@@ -259,7 +259,7 @@ class Engine:
         if normal(name) in known:
             return None
         if name == EVERYONE:
-            return 'A filter takes a name, and "*" is none.'
+            return 'A filter takes a name, and "*" is not one.'
         return f"Nobody goes by {quoted(name)}.{did_you_mean(name, known)}"
 
     def unread_count(self) -> int:

@@ -1,4 +1,4 @@
-"""The one way in which a call says no."""
+"""The exception for every refusal."""
 
 
 class Refused(Exception):

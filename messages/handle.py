@@ -131,7 +131,7 @@ class Handle:
             replica.delivery_check(key).note_send(message_id, record, replica.peers.devices())
         return message_id
 
-    # Looking, which uses nothing up
+    # Calls that mark nothing as read or seen
 
     def list(self, **options: Unpack[ListOptions]) -> Sequence[Header]:
         """The headers of `page`, which takes the same options."""
@@ -248,7 +248,7 @@ class Handle:
         ]
         return complete_id(part, mine, replica.direct.stems, replica.chat.stems)
 
-    # Using up
+    # Calls that mark something as read or seen
 
     def spend(self, shown: Iterable[Shown]) -> Sequence[Shown]:
         """Record that what was peeked at has reached the caller. Returns what was new to it.

@@ -34,6 +34,7 @@ def is_key(key: str) -> bool:
 def check_key(key: str) -> str:
     if not is_key(key):
         raise Refused(
-            "bad-key", f"{quoted(key)} is no key: use 1 to {KEY_MAX_BYTES} bytes of printable text."
+            "bad-key",
+            f"{quoted(key)} is not a valid key: use 1 to {KEY_MAX_BYTES} bytes of printable text.",
         )
     return key

@@ -55,7 +55,7 @@ class Message:
         sender = normal(codec.checked(fields.get("from"), str))
         to = _recipients(fields.get("to")) if direct or "to" in fields else None
         if "replyTo" in fields and not is_id(fields["replyTo"]):
-            raise ValueError("replyTo is no id")
+            raise ValueError("replyTo is not an id")
         if is_copy(message_id, sender):
             raise ValueError("a sync tool's copy of another message")
         return cls(

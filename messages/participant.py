@@ -34,7 +34,7 @@ def check_name(name: str) -> str:
     if not is_name(name):
         raise Refused(
             "bad-name",
-            f"{quoted(name)} is no name: use 1 to {NAME_MAX_CHARS} characters,"
+            f"{quoted(name)} is not a valid name: use 1 to {NAME_MAX_CHARS} characters,"
             ' without control characters, and not "*".',
         )
     return name

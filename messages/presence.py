@@ -121,7 +121,7 @@ class Peers:
         return {self.engine: self._device.state().residents, **others}
 
     def statuses(self, now_ms: int) -> dict[str, Status]:
-        """By key. Of a participant on several devices, the liveliest."""
+        """By key. For a participant on several devices, the most recently active one."""
         own, activity = self._files.get(self._stem), self.activity.load()
         written_ms = own.clock_ms if isinstance(own, Presence) else None
         found = {
@@ -141,7 +141,7 @@ class Peers:
         return found
 
     def refresh_due_ms(self, now_ms: int) -> int:
-        """When this engine's file next needs writing: at once, if it no longer tells the truth."""
+        """When this engine's file next needs writing: at once, if it is out of date."""
         own = self._files.get(self._stem)
         if isinstance(own, Flaw) or own.clock_ms > now_ms:
             return now_ms

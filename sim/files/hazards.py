@@ -121,7 +121,7 @@ checks.hazard(
     "announce.landed-while-down",
     "A message that lands while an engine is down is never announced, though it is listed unread.",
     on=requests.Join,
-    source=f"{spec.ON_NOTICES}: what a run finds at its start is no arrival",
+    source=f"{spec.ON_NOTICES}: what a run finds at its start is not an arrival",
 )
 def landed_while_down(_: Facts, call: CallContext[requests.Join]) -> Verdict:
     device = call.device
@@ -201,7 +201,7 @@ def _late_arrivals(call: CallContext[Any], since_ms: int) -> Iterator[tuple[str,
     "clock.sender-outside-window",
     "A message is hidden from a recipient whose clock puts its stamp outside the window.",
     on=[requests.List, requests.ReadChat],
-    source=f"{spec.ON_NOTICES}: a file stamped over a day ahead is no message; and {spec.ON_FILES}",
+    source=f"{spec.ON_NOTICES}: a file stamped over a day ahead is ignored; and {spec.ON_FILES}",
 )
 def outside_window(facts: Facts, call: CallContext[Any]) -> Verdict:
     if not call.answered or getattr(call.request, "sent", False):

@@ -106,9 +106,13 @@ class ScriptScope:
         if handle in self._people:
             raise BadScenario(f"{quoted(handle)} is a person. Choose another handle.")
         if not (is_key(f"caller-{handle}") and is_name(nfc(handle))):
-            raise BadScenario(f"{quoted(handle)} is no handle: use a short, printable word")
+            raise BadScenario(
+                f"{quoted(handle)} is not a valid handle: use a short, printable word"
+            )
         if account is not None and not is_key(nfc(account)):
-            raise BadScenario(f"{quoted(account)} is no account: use a short, printable word")
+            raise BadScenario(
+                f"{quoted(account)} is not a valid account: use a short, printable word"
+            )
 
     def check_labels(self, labels: Iterable[str | None]) -> None:
         for label in labels:

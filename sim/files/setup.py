@@ -17,12 +17,12 @@ CLOCK_ERROR_MAX_MS = 3650 * DAY
 def account_of(person: str, account: str | None) -> str:
     """The default is the name in lower case, or its checksum if that is too long or unprintable."""
     if not is_name(nfc(person)):
-        raise ValueError(f"{quoted(person)} is no name: use 1 to 64 printable characters")
+        raise ValueError(f"{quoted(person)} is not a valid name: use 1 to 64 printable characters")
     if account is None:
         lower = nfc(person).lower()
         return lower if is_key(f"person-{lower}") else f"{zlib.crc32(lower.encode()):08x}"
     if account == "" or not is_key(f"person-{nfc(account)}"):
-        raise ValueError(f"{quoted(account)} is no account: use a short, printable word")
+        raise ValueError(f"{quoted(account)} is not a valid account: use a short, printable word")
     return nfc(account)
 
 
@@ -66,7 +66,7 @@ class Setup:
             with about_entry("engines", name):
                 if not is_key(name):
                     raise ValueError(
-                        f"{quoted(name)} is no engine name: use a short, printable word"
+                        f"{quoted(name)} is not a valid engine name: use a short, printable word"
                     )
                 if engine.machine is not None and engine.machine not in self.machines():
                     raise ValueError(unknown("machine", engine.machine, self.machines()).cause)

@@ -14,7 +14,6 @@ from sim.files.places import MAIL, Area, place_of
 from sim.files.port import answers, requests
 from sim.files.port.requests import Request
 from sim.kernel.traffic import Landed
-from sim.text import printable
 
 R = TypeVar("R", bound=Request)
 
@@ -65,8 +64,7 @@ class CallContext(Generic[R]):
     @property
     def who(self) -> str:
         """The caller as sentences name it."""
-        reader = self.device.readers.get(self.call.who)
-        return reader.called if reader else printable(self.call.who.handle)
+        return self.device.called(self.call.who)
 
     def name(self, message_id: str) -> str:
         return self.facts.labels.called(message_id)

@@ -53,10 +53,13 @@ class Reader:
     undelivered: dict[str, set[str]] = attrs.Factory(dict)  # names by id, in its latest sent list
 
     @property
+    def script_name(self) -> str:
+        """A person's first display name, and anyone else's handle."""
+        return self.true_periods[0].name if self.who.kind == "person" else self.who.handle
+
+    @property
     def called(self) -> str:
-        """As the script names it: a person by their first display name, anyone else by handle."""
-        is_person = self.who.kind == "person"
-        return printable(self.true_periods[0].name if is_person else self.who.handle)
+        return printable(self.script_name)
 
     @property
     def every_name(self) -> set[str]:
@@ -154,6 +157,10 @@ class DeviceModel:
     promised: dict[Stamp, int] = attrs.Factory(dict)  # each that is due, and the latest it may be
     # Sending: by header, the size of a message's file without its body
     header_bytes: dict[object, int] = attrs.Factory(dict)
+
+    def called(self, who: Who) -> str:
+        """A participant as sentences name it."""
+        return self.readers[who].called if who in self.readers else printable(who.handle)
 
     @property
     def cannot_read(self) -> bool:

@@ -107,8 +107,7 @@ def _join(context: CallContext[requests.Join]) -> None:
 
 @_on(BEFORE, requests.Leave)
 def _leave(context: CallContext[requests.Leave]) -> None:
-    who = context.call.who
-    device = context.device
+    device, who = context.device, context.call.who
     if who in device.present or (who in device.cut_short and who in device.readers):
         _depart(context, who)  # A leave that a crash cut short may take effect only now.
     context.run.listeners.discard(who)

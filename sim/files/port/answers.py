@@ -20,7 +20,7 @@ class Timers:
     """Readings of the engine's clock at which it wants a tick although no file has changed."""
 
     wake_at_ms: int | None = None
-    refresh_at_ms: int | None = None  # for periodic upkeep, of which a long wait plays the last
+    refresh_at_ms: int | None = None  # for periodic upkeep; a long wait skips all but the last
 
 
 @attrs.define

@@ -1,4 +1,4 @@
-"""A child process that is spoken to in lines, and that cannot hang or flood the simulator."""
+"""A child process that exchanges lines with the simulator, within limits of time and size."""
 
 import codecs
 import os
@@ -78,7 +78,7 @@ class Child:
             try:
                 rest = rest[os.write(self._stdin, rest) :]
             except BrokenPipeError:
-                return  # Its output, or the end of that, says more.
+                return  # It has exited. Reading its output gives the better error.
             except BlockingIOError:
                 self._poll.register(self._stdin, select.POLLOUT)
                 self._wait(deadline)
@@ -108,11 +108,8 @@ class Child:
             self._poll.unregister(self._stderr)
 
     def _add_to_log(self, chunk: bytes) -> None:
-        self.log += chunk
-        self.log = (
-            self.log[: _STDERR_MAX_BYTES // 2]
-            + (self.log[_STDERR_MAX_BYTES // 2 :][-_STDERR_MAX_BYTES // 2 :])
-        )
+        log, half = self.log + chunk, _STDERR_MAX_BYTES // 2
+        self.log = log[:half] + log[half:][-half:]
         for line in log_lines(chunk) if self._shows_log else ():
             print(printable(line, _CHUNK_BYTES), file=sys.stderr)
 
@@ -124,7 +121,7 @@ class Child:
         return f"exited with code {code}" if code >= 0 else f"was ended by signal {-code}"
 
     def end(self) -> None:
-        """Kill it, with all that it started."""
+        """Kill it, and every process that it started."""
         if not self.alive:
             return
         self.alive = False

@@ -1,4 +1,4 @@
-"""What the simulator serves to an implementation, and what it takes an implementation to be."""
+"""The two sides of the port: the `Host` that the simulator serves, and an `Implementation`."""
 
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
@@ -12,7 +12,7 @@ DiskFault = Literal["readOnly", "unreadable", "gone"]
 
 
 class Refusal(Exception):
-    """An implementation raises this to say no to a call."""
+    """An implementation raises this to refuse a call."""
 
     def __init__(self, code: str, reason: str) -> None:
         super().__init__(code, reason)

@@ -55,15 +55,15 @@ def _class_named(path: str) -> Any:
         lines = traceback_lines(error) or [f"{type(error).__name__}: {error}"]
         raise BadTarget("\n".join([f"--impl {path} cannot be imported.", *lines])) from None
     if not (isinstance(cls, type) and {"start", "__call__"}.intersection(dir(cls))):
-        raise BadTarget(f"--impl {path}: this is no class with a method for each request")
+        raise BadTarget(f"--impl {path}: this is not a class with a method for each request")
     return cls
 
 
 def _put_current_folder_first() -> None:
-    """As `python -m` does. If it has a `messages`, that is the one which the user's class means."""
+    """As `python -m` does. A `messages` package in that folder then replaces driftpost's."""
     theirs, ours = PathFinder.find_spec("messages", [os.getcwd()]), find_spec("messages")
     if theirs and ours and theirs.origin not in (None, ours.origin):
-        for protocol in PROTOCOLS:  # They import what they need of ours while they can.
+        for protocol in PROTOCOLS:  # Load them first, since they import driftpost's.
             protocol_named(protocol)
         for name in [name for name in sys.modules if name.partition(".")[0] == "messages"]:
             del sys.modules[name]

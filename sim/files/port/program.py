@@ -105,7 +105,7 @@ def _exchange(child: Child, message: object, deadline: float) -> dict[str, Any]:
     except orjson.JSONDecodeError as error:
         raise Misbehaved(f"printed a line that {_flaw(line, error)}") from None
     if type(answer) is not dict:
-        raise Misbehaved(f"printed a line that is no JSON object: {_shown(line)}")
+        raise Misbehaved(f"printed a line that is not a JSON object: {_shown(line)}")
     return answer
 
 
@@ -116,9 +116,9 @@ def _flaw(line: bytes, error: orjson.JSONDecodeError) -> str:
     except UnicodeDecodeError as bad:
         return f"is not UTF-8, at the end of: {line[max(0, bad.start - 60) : bad.end]!r}"
     if not text.startswith("{"):
-        return f"is no JSON object: {_shown(line)}"
+        return f"is not a JSON object: {_shown(line)}"
     start = max(0, error.pos - 60)
-    return f"is no JSON object ({error.msg}): {'…' * (start > 0)}{printable(text[start:], 100)}"
+    return f"is not a JSON object ({error.msg}): {'…' * (start > 0)}{printable(text[start:], 100)}"
 
 
 def _shown(line: bytes) -> str:

@@ -260,7 +260,7 @@ FEATURES = {
     "diskFaults": "carries on when the disk fails",
     "oneShot": "can run a second process on a device",
     "secondClock": "removes a file only when two machines agree that it has expired",
-    "handover": "spends nothing on an answer that was not handed over",
+    "handover": "marks nothing as seen if an answer could not be handed over",
     "undelivered": "shows a sender which of its messages were not delivered",
 }
 """What an implementation may support besides calls."""

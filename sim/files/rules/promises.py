@@ -65,7 +65,9 @@ def own_exact(facts: Facts, call: CallContext[Any]) -> Verdict:
     return judged
 
 
-def _is_beyond_doubt(facts: Facts, device: DeviceModel, reader: Reader, mail: Mail) -> bool:
+def _must_be_listed_everywhere(
+    facts: Facts, device: DeviceModel, reader: Reader, mail: Mail
+) -> bool:
     """False if it is listed only under a name from another device, which may just have ended."""
     clock_ms, devices = facts.clock_of(device), [each for each, _ in facts.readers_of(reader.who)]
     held = (reader.names.holds(name, mail.stamp_ms, clock_ms) for name in mail.names)
@@ -94,7 +96,7 @@ def same_mail(facts: Facts, _: None) -> Verdict:
         for id in filter(lambda id: facts.is_shown(other, id), sorted(here.listed - there.listed)):
             mail, called = other.replica.mail["messages"][id], facts.labels.called(id)
             is_kept = min(facts.remembers(each, mail) for each in (device, other)) > EITHER
-            if is_kept and _is_beyond_doubt(facts, device, here, mail):
+            if is_kept and _must_be_listed_everywhere(facts, device, here, mail):
                 where = f"on {printable(device.name)}, but not on {printable(other.name)}"
                 text = f"{here.called} lists {called} {where}."
                 return Finding(f"{text}\n{route_text(facts, mail)}", other.name, called)

@@ -29,7 +29,7 @@ from sim.text import printable, quoted
 checks = Catalogue()
 
 Grounds = dict[str, Expect]
-"""By code: whether a call must, or may, be refused with it."""
+"""The grounds for a refusal: by code, whether a call must or may be refused with it."""
 
 _WRITES = (requests.Send, requests.Post)
 _HEADER_MAX_BYTES = 2000  # A file's fields beside its body, however they are laid out.

@@ -73,14 +73,9 @@ def draw(scenario: Scenario, trace: Sequence[Event]) -> Drawing:
 
 
 def _tracks(device: DeviceModel) -> dict[Who, str]:
-    """As steps name them: an agent by its handle, and a person by the name that it began with."""
     tracks: dict[Who, str] = {}
     for who, reader in device.readers.items():
-        name = (
-            reader.true_periods[0].name
-            if who.kind == "person" and reader.true_periods
-            else who.handle
-        )
+        name = reader.script_name
         tracks[who] = f"{name} ({who.kind} {who.handle})" if name in tracks.values() else name
     return tracks
 
@@ -108,11 +103,9 @@ def _marks_and_arrows(
 
 
 def _status(transfer: Landed | Lost) -> TransferStatus:
-    return (
-        TransferStatus.LOST
-        if isinstance(transfer, Lost)
-        else _STATUSES.get(transfer.how, TransferStatus.ARRIVED)
-    )
+    if isinstance(transfer, Lost):
+        return TransferStatus.LOST
+    return _STATUSES.get(transfer.how, TransferStatus.ARRIVED)
 
 
 def _weight(line: StoryLine) -> Literal["main", "reply", "routine"]:

@@ -14,8 +14,7 @@ class Naming:
         self._owners: dict[str, str] = {}  # by the path of a receipt
 
     def reader(self, engine: str, who: Who) -> str:
-        reader = self.facts.devices[engine].readers.get(who)
-        return reader.called if reader else printable(who.handle)
+        return self.facts.devices[engine].called(who)
 
     def learn_owner(self, engine: str, path: str, key: str) -> Who | None:
         """Keys and file names are the implementation's choice, so a receipt goes by its reader."""
@@ -31,11 +30,8 @@ class Naming:
             return labels.called(place.id)
         if place.area == "receipts":
             owner, called = self._owners.get(path), labels.called(place.id)
-            return (
-                f"{owner}'s receipt for {called}"
-                if owner
-                else f"receipt {quoted(place.name)} for {called}"
-            )
+            receipt = f"{owner}'s receipt" if owner else f"receipt {quoted(place.name)}"
+            return f"{receipt} for {called}"
         if writer := self.facts.private_writers.get(path):
             return f"{printable(writer)}'s {'presence' if 'presence' in path else quoted(path)}"
         return printable(labels.by_path[path]) if path in labels.by_path else quoted(path)

@@ -63,11 +63,11 @@ class Narrator:
             mail = device.replica.mail[place.area][place.id]
             what = "post" if mail.is_post else "message"
             if mail.valid <= EITHER:
-                what = f"perhaps a {what}" if mail.valid > NO else "no message"
+                what = f"perhaps a {what}" if mail.valid > NO else "not a message"
             return f"{called}: {what}, stamped {time_text(mail.stamp_ms)}"
         if place.area == "receipts":
             receipt = self._story.history.decoder.receipt(device.replica.files[path])
-            return f"{called}: {stamps_text(receipt) if receipt else 'no receipt'}"
+            return f"{called}: {stamps_text(receipt) if receipt else 'not a receipt'}"
         return called
 
 

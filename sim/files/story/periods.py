@@ -181,13 +181,9 @@ class Periods:
             if low < high and sent_ms != mail.stamp_ms:
                 called = self._story.history.labels.called(mail.id)
                 text = f"the clock here reads {time_text(mail.stamp_ms)}, the stamp on {called}"
+                message = self._story.naming.message(mail.id)
                 for moment in _moments_showing(stretches, mail.stamp_ms, AFTER_ALL):
-                    yield Mark(
-                        Kind.STAMP,
-                        Position(moment, engine),
-                        text,
-                        self._story.naming.message(mail.id),
-                    )
+                    yield Mark(Kind.STAMP, Position(moment, engine), text, message)
             for edge in named[low : min(high, low + _EDGES_MAX)]:
                 what = "begins, 1s before it takes" if edge.opens else "ends, 1s after it gave up"
                 text = f"{edge.track}'s reach {what} {quoted(name)}"

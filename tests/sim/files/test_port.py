@@ -87,7 +87,7 @@ def is_running(pid):
         ("while True: print('x' * 9999, file=sys.stderr)", "did not answer within 0.3 s"),
         ("sys.exit(3)", "exited with code 3"),
         ("os.kill(os.getpid(), 9)", "was ended by signal 9"),
-        ("print('hello?\\x1b[2J', flush=True)", r"no JSON object: hello?\x1b[2J"),
+        ("print('hello?\\x1b[2J', flush=True)", r"not a JSON object: hello?\x1b[2J"),
         ("print('{\"ok\": []}', end='', flush=True); time.sleep(60)", "within 0.3 s.\nrequest"),
         ("print('{\"ok\": [\"' + 'x' * 999 + '\", NaN]}', flush=True)", 'xxx", NaN]}'),
         ('os.write(1, b\'{"ok": "caf\\xe9"}\\n\')', r"not UTF-8, at the end of: b'{"),
@@ -189,7 +189,7 @@ def test_the_command_leaves_no_process_behind(sim, program_that, pids):
     [
         (Target(command="no-such-program"), "cannot be run: no-such-program: No such file"),
         (Target(command="true"), "exited with code 0"),
-        (Target(command="yes"), "no JSON object: y"),
+        (Target(command="yes"), "not a JSON object: y"),
         (Target(command="cat"), 'no "ok"'),
         (Target(command="'"), "cannot be run"),
         (Target(impl="json"), "takes MODULE:NAME"),
