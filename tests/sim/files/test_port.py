@@ -194,7 +194,7 @@ def test_the_command_leaves_no_process_behind(sim, program_that, pids):
         (Target(command="'"), "cannot be run"),
         (Target(impl="json"), "takes MODULE:NAME"),
         (Target(impl="no_such_module:Engine"), "No module named"),
-        (Target(impl="json:dumps"), "no class"),
+        (Target(impl="json:dumps"), "not a class"),
         (Target(impl="engine.py:Engine"), "takes MODULE:NAME"),
         (Target(impl=f"{__name__}:OneWord"), "should be a list of names"),
     ],
