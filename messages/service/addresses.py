@@ -9,7 +9,7 @@
 """
 
 import hashlib
-from sqlite3 import Connection
+from sqlite3 import Cursor
 
 import orjson
 
@@ -19,7 +19,7 @@ from messages.service.errors import invalid
 _DIRECT, _STORED_DIRECT, _GROUP = "c:", "direct:", "g:"
 
 
-def resolve(db: Connection, account: str, address: str, *, create: bool = False) -> str:
+def resolve(db: Cursor, account: str, address: str, *, create: bool = False) -> str:
     """The stored name. Unless it is created here, the conversation may not exist."""
     checks.address(address)
     if not address.startswith(_DIRECT) or members.is_member(db, address, account):
@@ -31,7 +31,7 @@ def resolve(db: Connection, account: str, address: str, *, create: bool = False)
     return conversation
 
 
-def address_of(db: Connection, account: str, conversation: str) -> str:
+def address_of(db: Cursor, account: str, conversation: str) -> str:
     if conversation.startswith(_STORED_DIRECT):
         for other in members.in_conversation(db, conversation):
             if conversation == _direct_name(account, other):

@@ -8,16 +8,17 @@
 """
 
 from random import Random
-from sqlite3 import Connection, Row
+from sqlite3 import Cursor
 
 import orjson
 
 from messages.service import entries, limits
+from messages.service.entries import EntryRow
 from messages.service.errors import Busy, Offline, Refused
 from messages.service.values import Attempt, Message, Outcome
 
 
-def next_due_ms(db: Connection, now_ms: int) -> int | None:
+def next_due_ms(db: Cursor, now_ms: int) -> int | None:
     """When to start the next attempt, or to time out one that is in flight."""
     first_ms, last_ms = db.execute(
         "SELECT (SELECT min(due_ms) FROM entries WHERE is_head),"
@@ -29,7 +30,7 @@ def next_due_ms(db: Connection, now_ms: int) -> int | None:
 
 
 def start_due(
-    db: Connection, account: str, limit: int, now_ms: int, random: Random
+    db: Cursor, account: str, limit: int, now_ms: int, random: Random
 ) -> tuple[Attempt, ...]:
     last_ms, any_in_flight = db.execute(
         "SELECT (SELECT max(due_ms) FROM entries WHERE is_head),"
@@ -41,51 +42,52 @@ def start_due(
         query = "UPDATE entries SET due_ms = ? WHERE is_head AND due_ms > ?"
         db.execute(query, (now_ms, limit_ms))
     if any_in_flight:
-        query = "SELECT * FROM entries INDEXED BY in_flight WHERE in_flight AND due_ms <= ?"
-        for row in db.execute(query, (now_ms,)).fetchall():
-            _record_error(db, row, TimeoutError("no answer in time"), row["due_ms"], random)
-    query = "SELECT * FROM entries WHERE is_head AND due_ms <= ? ORDER BY due_ms, id LIMIT ?"
-    due = db.execute(query, (now_ms, limit)).fetchall()
+        overdue = "INDEXED BY in_flight WHERE in_flight AND due_ms <= ?"
+        for row in entries.select(db, overdue, now_ms):
+            _record_error(db, row, TimeoutError("no answer in time"), row.due_ms, random)
+    clauses = "WHERE is_head AND due_ms <= ? ORDER BY due_ms, id LIMIT ?"
+    due = entries.select(db, clauses, now_ms, limit)
     return tuple([_start(db, account, row, now_ms) for row in due])
 
 
-def cancel_in_flight(db: Connection, now_ms: int, random: Random) -> None:
-    for row in db.execute("SELECT * FROM entries INDEXED BY in_flight WHERE in_flight").fetchall():
+def cancel_in_flight(db: Cursor, now_ms: int, random: Random) -> None:
+    for row in entries.select(db, "INDEXED BY in_flight WHERE in_flight"):
         _record_error(db, row, Offline("the network went away"), now_ms, random)
 
 
-def finish(db: Connection, attempt: Attempt, outcome: Outcome, now_ms: int, random: Random) -> None:
-    if (row := entries.by_id(db, attempt.entry_id)) is None:
+def finish(db: Cursor, attempt: Attempt, outcome: Outcome, now_ms: int, random: Random) -> None:
+    if not (rows := entries.select(db, "WHERE id = ?", attempt.entry_id)):
         return
+    [row] = rows
     if isinstance(outcome, Message):
         entries.remove(db, row)
-        entries.keep_answer(db, row["key"], outcome)
-    elif row["in_flight"] and row["serial"] == attempt.serial:
+        entries.keep_answer(db, row.key, outcome)
+    elif row.in_flight and row.serial == attempt.serial:
         _record_error(db, row, outcome, now_ms, random)
 
 
-def retry(db: Connection, row: Row, now_ms: int) -> None:
+def retry(db: Cursor, row: EntryRow, now_ms: int) -> None:
     # The retried entry may be older than the head, and then takes its place.
-    entries.mark_head(db, row["conversation"], False)
+    entries.mark_head(db, row.conversation, False)
     db.execute(
         "UPDATE entries SET failed = 0, attempts = 0, failure = NULL, due_ms = ? WHERE id = ?",
-        (now_ms, row["id"]),
+        (now_ms, row.id),
     )
-    entries.mark_head(db, row["conversation"], True)
+    entries.mark_head(db, row.conversation, True)
 
 
-def _start(db: Connection, account: str, row: Row, now_ms: int) -> Attempt:
-    number, serial = row["attempts"] + 1, row["serial"] + 1
+def _start(db: Cursor, account: str, row: EntryRow, now_ms: int) -> Attempt:
+    number, serial = row.attempts + 1, row.serial + 1
     deadline_ms = now_ms + limits.ATTEMPT_TIMEOUT_MS
     db.execute(
         "UPDATE entries SET in_flight = 1, attempts = ?, serial = ?, due_ms = ? WHERE id = ?",
-        (number, serial, deadline_ms, row["id"]),
+        (number, serial, deadline_ms, row.id),
     )
-    return Attempt(entries.request_from(account, row), number, deadline_ms, row["id"], serial)
+    return Attempt(row.request(account), number, deadline_ms, row.id, serial)
 
 
-def _record_error(db: Connection, row: Row, error: Exception, now_ms: int, random: Random) -> None:
-    used = row["attempts"]
+def _record_error(db: Cursor, row: EntryRow, error: Exception, now_ms: int, random: Random) -> None:
+    used = row.attempts
     if isinstance(error, Offline):
         used, wait_ms = used - 1, limits.OFFLINE_PROBE_MS
     else:
@@ -94,9 +96,9 @@ def _record_error(db: Connection, row: Row, error: Exception, now_ms: int, rando
     db.execute(
         "UPDATE entries SET in_flight = 0, attempts = ?, failed = ?, due_ms = ?, failure = ?,"
         " is_head = 0 WHERE id = ?",
-        (used, failed, now_ms + wait_ms, _failure_json(error), row["id"]),
+        (used, failed, now_ms + wait_ms, _failure_json(error), row.id),
     )
-    entries.mark_head(db, row["conversation"], True)
+    entries.mark_head(db, row.conversation, True)
 
 
 def _latest_due_ms(now_ms: int) -> int:

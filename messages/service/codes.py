@@ -1,5 +1,6 @@
 """Message codes: a message's position in its conversation, in base 36."""
 
+import functools
 import re
 
 _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -7,6 +8,7 @@ _DIGITS = "0123456789abcdefghijklmnopqrstuvwxyz"
 _CODE = re.compile(r"[0-9a-z]{3}|[1-9a-z][0-9a-z]{3,11}")
 
 
+@functools.lru_cache(maxsize=1024)
 def encode(seq: int) -> str:
     code = ""
     while seq:

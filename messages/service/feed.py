@@ -1,6 +1,7 @@
 """Each account's ordered feed of events."""
 
-from sqlite3 import Connection
+from collections.abc import Iterable
+from sqlite3 import Cursor
 
 from messages.service import codes
 from messages.service.store import scalar
@@ -12,27 +13,31 @@ _STATES: dict[str | None, State | None] = {None: None} | {each.value: each for e
 
 
 def publish(
-    db: Connection,
+    db: Cursor,
     account: str,
     type: EventType,
     conversation: str,
-    seq: int,
+    seqs: Iterable[int],
     now_ms: int,
     status: State | None = None,
 ) -> None:
-    """Append an event to the account's feed, and schedule its handoff."""
+    """Append an event about each message to the account's feed, and schedule their handoffs."""
     # Ids count per account, so that gaps do not reveal other people's traffic.
-    event_id = scalar(db, "SELECT coalesce(max(id), 0) + 1 FROM events WHERE account = ?", account)
+    last_id = scalar(db, "SELECT coalesce(max(id), 0) FROM events WHERE account = ?", account)
+    type_text, status_text = str(type), status and str(status)  # An enum is slow to bind.
+    for event_id, seq in enumerate(seqs, last_id + 1):
+        db.execute(
+            "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (account, event_id, type_text, now_ms, conversation, seq, status_text),
+        )
     db.execute(
-        "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?, ?)",
-        (account, event_id, type, now_ms, conversation, seq, status),
-    )
-    db.execute(
-        "INSERT INTO handoffs (account, id, due_ms) VALUES (?, ?, ?)", (account, event_id, now_ms)
+        "INSERT INTO handoffs (account, id, due_ms)"
+        " SELECT account, id, at_ms FROM events WHERE account = ? AND id > ?",
+        (account, last_id),
     )
 
 
-def read(db: Connection, account: str, after: int, limit: int) -> tuple[Event, ...]:
+def read(db: Cursor, account: str, after: int, limit: int) -> tuple[Event, ...]:
     rows = db.execute(
         f"SELECT {EVENT_COLUMNS} FROM events CROSS JOIN messages USING (conversation, seq)"
         " WHERE account = ? AND id > ? ORDER BY id LIMIT ?",

@@ -1,13 +1,15 @@
 """Handing events to the transport, again and again until it accepts them."""
 
 from collections import deque
-from sqlite3 import Connection, Row
+from sqlite3 import Cursor
+from typing import Any
 
 from messages.service import feed, limits, statuses
 from messages.service.store import scalar
 from messages.service.values import Event, EventType, Handoff, State
 
 _EXTRA_TURNS_MAX = 100
+_Row = tuple[Any, ...]  # of `_HANDOFFS`
 _HANDOFFS = f"""
     SELECT account, attempts, {feed.EVENT_COLUMNS} FROM handoffs
     CROSS JOIN events USING (account, id) CROSS JOIN messages USING (conversation, seq)
@@ -35,7 +37,7 @@ class Rotation:
         self._accounts: deque[str] = deque()
         self._extra_turns_left = 0
 
-    def next_due(self, db: Connection, wanted: int, now_ms: int) -> list[Row]:
+    def next_due(self, db: Cursor, wanted: int, now_ms: int) -> list[_Row]:
         """The oldest due handoffs of the next account, up to its equal share of `wanted`."""
         query = _HANDOFFS + " WHERE account = ? AND due_ms <= ? ORDER BY due_ms, id LIMIT ?"
         while self._accounts or self._begin_round(db, now_ms):
@@ -49,18 +51,18 @@ class Rotation:
             self._extra_turns_left -= 1
             self._accounts.append(account)
 
-    def _begin_round(self, db: Connection, now_ms: int) -> bool:
+    def _begin_round(self, db: Cursor, now_ms: int) -> bool:
         self._accounts.extend(account for (account,) in db.execute(_ACCOUNTS_DUE, (now_ms,)))
         self._extra_turns_left = _EXTRA_TURNS_MAX
         return bool(self._accounts)
 
 
-def next_due_ms(db: Connection, now_ms: int) -> int | None:
+def next_due_ms(db: Cursor, now_ms: int) -> int | None:
     due_ms: int | None = db.execute("SELECT min(due_ms) FROM handoffs").fetchone()[0]
     return now_ms if due_ms is not None and due_ms > _latest_due_ms(now_ms) else due_ms
 
 
-def start(db: Connection, rotation: Rotation, limit: int, now_ms: int) -> tuple[Handoff, ...]:
+def start(db: Cursor, rotation: Rotation, limit: int, now_ms: int) -> tuple[Handoff, ...]:
     if (scalar(db, "SELECT max(due_ms) FROM handoffs") or 0) > (limit_ms := _latest_due_ms(now_ms)):
         db.execute("UPDATE handoffs SET due_ms = ? WHERE due_ms > ?", (now_ms, limit_ms))
     query = _HANDOFFS + " WHERE due_ms <= ? ORDER BY due_ms, account, id LIMIT ?"
@@ -73,7 +75,7 @@ def start(db: Connection, rotation: Rotation, limit: int, now_ms: int) -> tuple[
     return tuple(started)
 
 
-def accept(db: Connection, account: str, event: Event, now_ms: int) -> None:
+def accept(db: Cursor, account: str, event: Event, now_ms: int) -> None:
     """Record an acceptance, even a late one. A repeated one changes nothing."""
     deleted = db.execute("DELETE FROM handoffs WHERE account = ? AND id = ?", (account, event.id))
     if deleted.rowcount and event.type == EventType.MESSAGE:
@@ -86,7 +88,7 @@ def accept(db: Connection, account: str, event: Event, now_ms: int) -> None:
         statuses.advance(db, conversation, seq, seq, State.DELIVERED, now_ms)
 
 
-def accept_all(db: Connection, now_ms: int) -> set[str]:
+def accept_all(db: Cursor, now_ms: int) -> set[str]:
     """Accept every handoff, including those that this causes, and return their accounts."""
     accounts = set()
     query = _HANDOFFS + " ORDER BY account, id LIMIT 100"
@@ -97,7 +99,7 @@ def accept_all(db: Connection, now_ms: int) -> set[str]:
     return accounts
 
 
-def decline(db: Connection, handoff: Handoff, now_ms: int) -> None:
+def decline(db: Cursor, handoff: Handoff, now_ms: int) -> None:
     """Schedule the next try, unless a later try has begun already."""
     db.execute(
         "UPDATE handoffs SET due_ms = ? WHERE account = ? AND id = ? AND attempts = ?",
@@ -105,13 +107,15 @@ def decline(db: Connection, handoff: Handoff, now_ms: int) -> None:
     )
 
 
-def _start_all(db: Connection, rows: list[Row], now_ms: int) -> list[Handoff]:
+def _start_all(db: Cursor, rows: list[_Row], now_ms: int) -> list[Handoff]:
     """Schedule the next try before this one leaves, so a crash or a lost answer loses nothing."""
-    db.executemany(
-        "UPDATE handoffs SET attempts = attempts + 1, due_ms = ? WHERE account = ? AND id = ?",
-        [(now_ms + limits.HANDOFF_TIMEOUT_MS, row["account"], row["id"]) for row in rows],
-    )
-    return [Handoff(account, feed.event_from(*event), tries + 1) for account, tries, *event in rows]
+    query = "UPDATE handoffs SET attempts = attempts + 1, due_ms = ? WHERE account = ? AND id = ?"
+    started = []
+    for account, attempts, *columns in rows:
+        event = feed.event_from(*columns)
+        db.execute(query, (now_ms + limits.HANDOFF_TIMEOUT_MS, account, event.id))
+        started.append(Handoff(account, event, attempts + 1))
+    return started
 
 
 def _backoff_ms(number: int) -> int:

@@ -1,6 +1,7 @@
 """Looking messages up. Nothing here writes, since fetching a message does not mark it read."""
 
-from sqlite3 import Connection, Row
+from sqlite3 import Cursor
+from typing import Any
 
 from messages.service import checks, codes
 from messages.service.errors import not_found
@@ -14,30 +15,30 @@ _MESSAGES = """
 """
 
 
-def position_of(db: Connection, conversation: str, code: str) -> int:
+def position_of(db: Cursor, conversation: str, code: str) -> int:
     seq = codes.decode(checks.name(code, "a message's code"))
     if seq is None or seq >= length(db, conversation):
         raise not_found("message")
     return seq
 
 
-def length(db: Connection, conversation: str) -> int:
+def length(db: Cursor, conversation: str) -> int:
     # Tombstones keep their rows, so positions have no gaps and are never given out twice.
     newest = scalar(db, "SELECT max(seq) FROM messages WHERE conversation = ?", conversation)
     return 0 if newest is None else int(newest) + 1
 
 
-def message_at(db: Connection, conversation: str, seq: int) -> Message:
+def message_at(db: Cursor, conversation: str, seq: int) -> Message:
     query = _MESSAGES + " WHERE conversation = ? AND seq = ?"
     return _message_from(db.execute(query, (conversation, seq)).fetchone())
 
 
-def page(db: Connection, conversation: str, end: int, size: int) -> tuple[Message, ...]:
+def page(db: Cursor, conversation: str, end: int, size: int) -> tuple[Message, ...]:
     """Up to `size` messages from just before the position `end`, oldest first."""
     query = _MESSAGES + " WHERE conversation = ? AND seq >= ? AND seq < ? ORDER BY seq"
     return tuple(map(_message_from, db.execute(query, (conversation, end - size, end))))
 
 
-def _message_from(row: Row) -> Message:
+def _message_from(row: tuple[Any, ...]) -> Message:
     conversation, seq, sender, body, folds, *rest = row
     return Message(conversation, codes.encode(seq), sender, body, tuple(folds.split()), *rest)

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 from random import Random
-from sqlite3 import Connection, Row
+from sqlite3 import Connection, Cursor
 
 from messages.service import attempts, checks, entries
+from messages.service.entries import EntryRow
 from messages.service.errors import conflict, invalid, not_found
 from messages.service.schema import OUTBOX
 from messages.service.store import prepare, querying, writing
@@ -24,8 +25,8 @@ class Outbox:
         self._querying, self._writing = querying(db), writing(db)
         self._random = random
         prepare(db, OUTBOX)
-        with self._writing:
-            entries.bind_to_account(db, account)
+        with self._writing as cursor:
+            entries.bind_to_account(cursor, account)
 
     def queue(
         self, conversation: str, body: str, *, key: str | None = None, folds: Sequence[str] = ()
@@ -37,9 +38,9 @@ class Outbox:
             if (row := entries.by_key(db, key)) is None:
                 entries.insert(db, request, self.clock())
                 return Entry(request, State.WAITING, attempts=0, failure=None)
-            if entries.request_from(self.account, row) != request:
+            if row.request(self.account) != request:
                 raise conflict("the key is queued with other content")
-            return entries.entry_from(self.account, row)
+            return row.entry(self.account)
 
     def retry(self, key: str) -> None:
         """Make a Failed message Waiting again, with all its attempts and under the same key."""
@@ -55,13 +56,12 @@ class Outbox:
         """The message under `key` while it is Waiting or Failed."""
         with self._querying as db:
             row = entries.by_key(db, key)
-            return None if row is None else entries.entry_from(self.account, row)
+            return None if row is None else row.entry(self.account)
 
     def entries(self) -> tuple[Entry, ...]:
         """Every Waiting and Failed message, oldest first."""
         with self._querying as db:
-            rows = db.execute("SELECT * FROM entries ORDER BY id")
-            return tuple([entries.entry_from(self.account, row) for row in rows])
+            return tuple([row.entry(self.account) for row in entries.select(db, "ORDER BY id")])
 
     def answer(self, key: str) -> Message | None:
         """What the service answered when it took the message under `key`."""
@@ -103,9 +103,9 @@ class Outbox:
         return f"{self._random.getrandbits(128):032x}"
 
 
-def _require_failed(db: Connection, key: str) -> Row:
+def _require_failed(db: Cursor, key: str) -> EntryRow:
     if (row := entries.by_key(db, key)) is None:
         raise not_found("message in the outbox")
-    if not row["failed"]:
+    if not row.failed:
         raise conflict("the message is Waiting, not Failed")
     return row

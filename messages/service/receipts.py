@@ -1,6 +1,6 @@
 """Recording receipts, for one message or in bulk, and showing them."""
 
-from sqlite3 import Connection
+from sqlite3 import Cursor
 
 import attrs
 
@@ -20,7 +20,7 @@ class ReceiptRequest:
     at_ms: int
 
 
-def mark_one(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
+def mark_one(db: Cursor, receipt: ReceiptRequest, seq: int) -> None:
     message = history.message_at(db, receipt.conversation, seq)
     if message.sender == receipt.account:
         raise invalid("a receipt cannot be for your own message")
@@ -29,7 +29,7 @@ def mark_one(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
         _move_bookmark(db, receipt, seq)
 
 
-def mark_up_to(db: Connection, receipt: ReceiptRequest, up_to: int) -> int:
+def mark_up_to(db: Cursor, receipt: ReceiptRequest, up_to: int) -> int:
     """Mark the newest messages that lack the mark, and return their number."""
     seqs = _unmarked(db, receipt, up_to)
     for first, last in _ranges(seqs):
@@ -39,7 +39,7 @@ def mark_up_to(db: Connection, receipt: ReceiptRequest, up_to: int) -> int:
     return len(seqs)
 
 
-def visible_to(db: Connection, account: str, conversation: str, seq: int) -> tuple[Receipt, ...]:
+def visible_to(db: Cursor, account: str, conversation: str, seq: int) -> tuple[Receipt, ...]:
     """The sender sees every recipient's receipt, and anyone else only its own."""
     rows = db.execute(
         "SELECT account, device, r.delivered_at_ms, r.read_at_ms"
@@ -50,7 +50,7 @@ def visible_to(db: Connection, account: str, conversation: str, seq: int) -> tup
     return tuple([Receipt(*row) for row in rows])
 
 
-def _mark(db: Connection, receipt: ReceiptRequest, first: int, last: int) -> None:
+def _mark(db: Cursor, receipt: ReceiptRequest, first: int, last: int) -> None:
     """Mark a range of messages, except those that are marked, deleted or not for the account."""
     # SQLite rewrites every index on a column that is set, so only a read receipt sets `read_at_ms`.
     also_read = ", read_at_ms = :at_ms" if receipt.kind is State.READ else ""
@@ -72,7 +72,7 @@ def _mark(db: Connection, receipt: ReceiptRequest, first: int, last: int) -> Non
         statuses.advance(db, receipt.conversation, first, last, receipt.kind, receipt.at_ms)
 
 
-def _move_bookmark(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
+def _move_bookmark(db: Cursor, receipt: ReceiptRequest, seq: int) -> None:
     """A bookmark is the account's last read message. It only moves forward."""
     db.execute(
         "INSERT INTO bookmarks VALUES (?, ?, ?) ON CONFLICT (conversation, account)"
@@ -81,7 +81,7 @@ def _move_bookmark(db: Connection, receipt: ReceiptRequest, seq: int) -> None:
     )
 
 
-def _newest_readable(db: Connection, receipt: ReceiptRequest, up_to: int) -> int | None:
+def _newest_readable(db: Cursor, receipt: ReceiptRequest, up_to: int) -> int | None:
     """The newest undeleted message from others, even one sent before the account joined."""
     # One lookup for each sender, so a long run of the account's own messages is never scanned.
     live = "messages INDEXED BY live WHERE conversation = :conversation AND body NOT NULL"
@@ -96,7 +96,7 @@ def _newest_readable(db: Connection, receipt: ReceiptRequest, up_to: int) -> int
     return seq
 
 
-def _unmarked(db: Connection, receipt: ReceiptRequest, up_to: int) -> list[int]:
+def _unmarked(db: Cursor, receipt: ReceiptRequest, up_to: int) -> list[int]:
     # The index holds only unmarked rows, so a call costs what is new. Looking only above the newest
     # mark would be as cheap, but would miss the messages that an earlier, capped call left.
     rows = db.execute(

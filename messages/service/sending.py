@@ -1,7 +1,7 @@
 """Storing, bundling and deleting messages."""
 
 import hashlib
-from sqlite3 import Connection
+from sqlite3 import Cursor
 
 import orjson
 
@@ -10,7 +10,7 @@ from messages.service.errors import conflict, forbidden
 from messages.service.values import EventType, Message, Send
 
 
-def send(db: Connection, request: Send, now_ms: int) -> Message:
+def send(db: Cursor, request: Send, now_ms: int) -> Message:
     # Look the key up first: a sender who has left since must still learn that it was Sent.
     if (stored := _stored_under_key(db, request)) is not None:
         return stored
@@ -23,7 +23,7 @@ def send(db: Connection, request: Send, now_ms: int) -> Message:
     return history.message_at(db, request.conversation, seq)
 
 
-def delete(db: Connection, account: str, conversation: str, seq: int, now_ms: int) -> None:
+def delete(db: Cursor, account: str, conversation: str, seq: int, now_ms: int) -> None:
     message = history.message_at(db, conversation, seq)
     if message.sender != account:
         raise forbidden("only its sender can delete a message")
@@ -33,17 +33,18 @@ def delete(db: Connection, account: str, conversation: str, seq: int, now_ms: in
     db.execute("UPDATE messages SET body = NULL WHERE conversation = ? AND seq = ?", where)
     db.execute("UPDATE recipients SET deleted = 1 WHERE conversation = ? AND seq = ?", where)
     for member in members.others(db, conversation, account):
-        feed.publish(db, member, EventType.MESSAGE_DELETED, conversation, seq, now_ms)
+        feed.publish(db, member, EventType.MESSAGE_DELETED, conversation, [seq], now_ms)
 
 
-def _stored_under_key(db: Connection, request: Send) -> Message | None:
+def _stored_under_key(db: Cursor, request: Send) -> Message | None:
     query = "SELECT seq, digest FROM messages WHERE sender = ? AND key = ?"
     row = db.execute(query, (request.account, request.key)).fetchone()
     if row is None:
         return None
-    if row["digest"] != _digest(request):
+    seq, digest = row
+    if digest != _digest(request):
         raise conflict("the key was used for other content")
-    return history.message_at(db, request.conversation, row["seq"])
+    return history.message_at(db, request.conversation, seq)
 
 
 def _digest(request: Send) -> bytes:
@@ -52,7 +53,7 @@ def _digest(request: Send) -> bytes:
     return hashlib.sha256(content).digest()
 
 
-def _insert(db: Connection, request: Send, seq: int, now_ms: int) -> None:
+def _insert(db: Cursor, request: Send, seq: int, now_ms: int) -> None:
     first_columns = (request.conversation, seq, request.account, request.key, _digest(request))
     db.execute(
         "INSERT INTO messages (conversation, seq, sender, key, digest, sent_at_ms, folds, body)"
@@ -61,17 +62,17 @@ def _insert(db: Connection, request: Send, seq: int, now_ms: int) -> None:
     )
 
 
-def _add_recipients(db: Connection, request: Send, seq: int, now_ms: int) -> None:
+def _add_recipients(db: Cursor, request: Send, seq: int, now_ms: int) -> None:
     """The recipients are the other members at this moment, and never change."""
     for account in members.others(db, request.conversation, request.account):
         db.execute(
             "INSERT INTO recipients (conversation, seq, account) VALUES (?, ?, ?)",
             (request.conversation, seq, account),
         )
-        feed.publish(db, account, EventType.MESSAGE, request.conversation, seq, now_ms)
+        feed.publish(db, account, EventType.MESSAGE, request.conversation, [seq], now_ms)
 
 
-def _fold(db: Connection, conversation: str, code: str, bundle_code: str) -> None:
+def _fold(db: Cursor, conversation: str, code: str, bundle_code: str) -> None:
     where = (conversation, history.position_of(db, conversation, code))
     message = history.message_at(db, *where)
     if message.deleted or message.folded_into is not None:

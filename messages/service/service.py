@@ -47,7 +47,7 @@ class Service:
         self._clock = clock
         self._rotation = handoffs.Rotation()
 
-    def transaction(self, *, write: bool = True) -> AbstractContextManager[Connection]:
+    def transaction(self, *, write: bool = True) -> AbstractContextManager[object]:
         """Make the calls in a block one transaction, with one flush to disk."""
         return self._writing if write else self._reading
 
@@ -112,7 +112,7 @@ class Service:
 
     def resolve(self, account: str, address: str, *, create: bool = False) -> str:
         """The stored name for an address such as `c:bo`. `create` makes it if it is new."""
-        with self.transaction(write=create) as db:
+        with self._writing if create else self._reading as db:
             return addresses.resolve(db, checks.name(account, "account"), address, create=create)
 
     def address_of(self, account: str, conversation: str) -> str:

@@ -31,12 +31,12 @@ def prepare(db: sqlite3.Connection, wanted: Format) -> None:
         needed = ".".join(map(str, SQLITE_VERSION_MIN))
         raise StoreError(f"SQLite {needed} or later is needed; this is {sqlite3.sqlite_version}")
     _configure(db, "PRAGMA synchronous = FULL")
-    db.row_factory = sqlite3.Row
-    with reading(db):
-        is_current = _version(db, wanted) == len(wanted.migrations)
+    db.row_factory = None
+    with reading(db) as cursor:
+        is_current = _version(cursor, wanted) == len(wanted.migrations)
     if not is_current:
-        with writing(db):
-            _migrate(db, wanted)
+        with writing(db) as cursor:
+            _migrate(cursor, wanted)
     # Switching to WAL fails at once if the file is locked. The old journal mode is correct too,
     # and the next opening tries again.
     with suppress(Busy):
@@ -46,36 +46,38 @@ def prepare(db: sqlite3.Connection, wanted: Format) -> None:
 class Transaction:
     """Commits at the end of a `with` block, or rolls back on an exception.
 
-    It can be entered any number of times, also inside itself or another.
+    It can be entered any number of times, also inside itself or another. Each block gets one
+    cursor, so it must take all the rows of a query before its next statement.
     """
 
-    __slots__ = ("_begin", "_db", "_ends")
+    __slots__ = ("_begin", "_blocks", "_db")
 
     def __init__(self, db: sqlite3.Connection, begin: str | None) -> None:
         self._db = db
         self._begin = begin
-        self._ends: list[str | None] = []  # for each open block, the statement that ends it
+        self._blocks: list[tuple[sqlite3.Cursor, str | None]] = []  # each with what commits it
 
-    def __enter__(self) -> sqlite3.Connection:
-        db, end = self._db, None
+    def __enter__(self) -> sqlite3.Cursor:
+        end = None
         try:
-            if self._begin and not db.in_transaction:
-                db.execute(self._begin)
+            cursor = self._db.cursor()
+            if self._begin and not self._db.in_transaction:
+                cursor.execute(self._begin)
                 end = "COMMIT"
             elif self._begin is _WRITE:
-                db.execute("SAVEPOINT nested")
+                cursor.execute("SAVEPOINT nested")
                 end = "RELEASE nested"
         except sqlite3.Error as error:
             raise _translate(error) from error
-        self._ends.append(end)
-        return db
+        self._blocks.append((cursor, end))
+        return cursor
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        end = self._ends.pop()
+        cursor, end = self._blocks.pop()
         if error is None:
             try:
                 if end:
-                    self._db.execute(end)
+                    cursor.execute(end)
                 return
             except sqlite3.Error as failure:
                 error = failure
@@ -107,7 +109,7 @@ def writing(db: sqlite3.Connection) -> Transaction:
     return Transaction(db, _WRITE)
 
 
-def scalar(db: sqlite3.Connection, query: str, *parameters: object) -> Any:
+def scalar(db: sqlite3.Cursor, query: str, *parameters: object) -> Any:
     """The first column of the first row, or None without a row."""
     row = db.execute(query, parameters).fetchone()
     return None if row is None else row[0]
@@ -126,7 +128,7 @@ def _translate(error: sqlite3.Error) -> Exception:
     return StoreError(f"the database cannot be used: {error}")
 
 
-def _version(db: sqlite3.Connection, wanted: Format) -> int:
+def _version(db: sqlite3.Cursor, wanted: Format) -> int:
     """The database's format version, which is 0 if it is blank."""
     application_id = scalar(db, "PRAGMA application_id")
     version: int = scalar(db, "PRAGMA user_version")
@@ -141,7 +143,7 @@ def _version(db: sqlite3.Connection, wanted: Format) -> int:
     return version
 
 
-def _migrate(db: sqlite3.Connection, wanted: Format) -> None:
+def _migrate(db: sqlite3.Cursor, wanted: Format) -> None:
     for script in wanted.migrations[_version(db, wanted) :]:
         # `executescript` would commit first, and let a second process migrate too.
         for statement in script.split(";"):

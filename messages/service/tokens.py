@@ -7,7 +7,7 @@ tokens. So a client can tell which outbox a token belongs to without asking the 
 import hashlib
 import re
 import secrets
-from sqlite3 import Connection
+from sqlite3 import Cursor
 
 from messages.service.errors import unauthorized
 from messages.service.store import scalar
@@ -15,19 +15,19 @@ from messages.service.store import scalar
 _TOKEN = re.compile(r"dm_([0-9a-f]{16})_[0-9a-f]{64}")
 
 
-def issue(db: Connection, account: str) -> str:
+def issue(db: Cursor, account: str) -> str:
     profile = stored_profile(db, account) or secrets.token_hex(8)
     token = f"dm_{profile}_{secrets.token_hex(32)}"
     db.execute("INSERT INTO tokens VALUES (?, ?, ?, 0)", (_hash(token), account, profile))
     return token
 
 
-def revoke(db: Connection, account: str) -> int:
+def revoke(db: Cursor, account: str) -> int:
     query = "UPDATE tokens SET revoked = 1 WHERE account = ? AND NOT revoked"
     return db.execute(query, (account,)).rowcount
 
 
-def account_of(db: Connection, token: str) -> str:
+def account_of(db: Cursor, token: str) -> str:
     query = "SELECT account FROM tokens WHERE hash = ? AND NOT revoked"
     account: str | None = scalar(db, query, _hash(token)) if isinstance(token, str) else None
     if account is None:
@@ -35,7 +35,7 @@ def account_of(db: Connection, token: str) -> str:
     return account
 
 
-def stored_profile(db: Connection, account: str) -> str | None:
+def stored_profile(db: Cursor, account: str) -> str | None:
     """None if the account has never had a token."""
     profile: str | None = scalar(db, "SELECT profile FROM tokens WHERE account = ?", account)
     return profile

@@ -51,6 +51,9 @@ class Actor:
             job, args = await kernel.receive(self)
             job(*args)
 
+    def on_dropped(self, event: object) -> None:
+        """An event has come due after the actor was stopped. This runs in another task."""
+
 
 class Kernel:
     def __init__(self, seed: int, nursery: trio.Nursery, trace: list[Event]) -> None:
@@ -162,6 +165,8 @@ class Kernel:
                 else:
                     reschedule(actor.task)
                 return False
+            else:
+                actor.on_dropped(event)
 
     async def _run_actor(self, actor: Actor) -> None:
         actor.task = current_task()

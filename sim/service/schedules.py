@@ -56,9 +56,9 @@ class ServiceChooser:
             # Every packet is for one run of the service, so its crash matters to every sender.
             found += [Move((CrashAndStart, SERVICE), None, is_fault=True)] * world.server.running
         for held in self._network.held_packets:
-            if held.receiver.stopped:
+            if held.transfer.receiver.stopped:
                 continue
-            if not held.has_arrived:
+            if not held.has_landed:
                 found.append(_move(Land, held))
             elif with_faults and _copy_can_matter(held):
                 found.append(_move(Duplicate, held))
@@ -80,7 +80,9 @@ class ServiceChooser:
         if not isinstance(verb, Wait | Settle):
             return NextStep(step)
         waiting = [
-            each for each in self._network.waiting_packets.values() if not each.receiver.stopped
+            each
+            for each in self._network.waiting_packets.values()
+            if not each.transfer.receiver.stopped
         ]
         turning_late, due_in_ms = sum(not each.is_late for each in waiting), self._due_in_ms()
         if isinstance(verb, Wait):
@@ -149,7 +151,7 @@ def _copy_can_matter(held: HeldPacket) -> bool:
     """Only copies of sends, their answers, single receipts and handoffs reach the library."""
     request = request_in(held)
     if type(request) is requests.MarkOne:
-        return type(held.packet) is not AnswerPacket
+        return type(held.transfer.packet) is not AnswerPacket
     return request is None or type(request) is requests.SendMessage
 
 

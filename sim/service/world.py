@@ -76,7 +76,8 @@ class World:
                 node.start()
         await self.kernel.sleep(0)
         await self.settle()
-        audit(self.server, self.scope.setup)
+        with self.server.service.transaction(write=False):
+            audit(self.server, self.scope.setup)
         for device in self.devices.values():
             if not device.is_listed:
                 device.list_outbox()

@@ -72,7 +72,7 @@ def _copy(
     event_type: str | None = None,
     **changed: str,
 ) -> None:
-    names = [row["name"] for row in db.execute(f"PRAGMA table_info({table})")]
+    names = [name for _, name, *_ in db.execute(f"PRAGMA table_info({table})")]
     where = f"seq = {codes.decode(code)}" + (f" AND type = '{event_type}'" if event_type else "")
     db.execute(f"CREATE TEMP TABLE model AS SELECT * FROM {table} WHERE {where}")
     db.execute(

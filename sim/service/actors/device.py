@@ -219,8 +219,9 @@ class Device(Node):
     def _record(self, call: OutboxCall, refusal: Refusal | None = None) -> None:
         now_ms, due_ms = self.kernel.now_ms, self._outbox.next_attempt_ms()
         due_now = due_ms is not None and due_ms <= now_ms
-        # If something is due, another call follows in this millisecond, and is listed instead.
-        entries = None if due_now and call is not PlainCall.LIST else self._listing()
+        # A call that leaves something due or in flight is followed by one that is listed instead.
+        is_followed = due_now or (type(call) is StartAttempts and call.attempts)
+        entries = None if is_followed and call is not PlainCall.LIST else self._listing()
         self.is_listed = entries is not None
         self.kernel.trace.append(OutboxCalled(now_ms, self.name, call, refusal, entries, due_ms))
         # Offline, and with no attempt left to time out, the timer only makes probes that fail.

@@ -17,16 +17,44 @@ Job = Callable[[], object]
 
 
 @attrs.define(eq=False)
+class Transfer:
+    """A packet on its way. It is a job for its receiver, which runs once for each copy."""
+
+    source: str
+    target: "Node"
+    receiver: Actor  # the run of the target that it is for
+    packet: Packet
+    on_arrival: Job
+    sent_ms: int
+    sent_after: int  # the index of the last event before it left
+    has_arrived: bool = False
+
+    def __call__(self) -> None:
+        if not self.target.online:
+            self.record(PacketStatus.UNREACHABLE)
+        else:
+            self.record(PacketStatus.REPEATED if self.has_arrived else PacketStatus.ARRIVED)
+            self.has_arrived = True
+            self.on_arrival()
+
+    def record(self, status: PacketStatus) -> None:
+        kernel, source, target = self.target.kernel, self.source, self.target.name
+        kernel.trace.append(
+            PacketEnded(
+                kernel.now_ms, source, target, self.packet, self.sent_ms, self.sent_after, status
+            )
+        )
+
+
+@attrs.define(eq=False)
 class HeldPacket:
-    """A packet on a manual link. It is held until a step lands it."""
+    """One copy of a packet on a manual link. It is held until a step lands it."""
 
     number: int
     source: str
     target: str
-    packet: Packet
-    receiver: Actor
-    arrive: Job
-    has_arrived: bool = False
+    transfer: Transfer
+    has_landed: bool = False
     is_late: bool = False  # whether a timer fired while it was waiting
 
 
@@ -37,7 +65,7 @@ class Network:
         self.routes: dict[tuple[str, str], Link] = {}  # by (source, target), in place of `link`
         self.delay_max_ms: int = self.link.delay.high  # in any direction
         self.is_manual = False  # in any direction
-        self.held_packets: list[HeldPacket] = []  # by number, including those that have arrived
+        self.held_packets: list[HeldPacket] = []  # by number, including those that have landed
         self.waiting_packets: dict[int, HeldPacket] = {}  # those that have not, oldest first
         self.timers_fired = 0
         self.script_waits_for: Callable[[], bool] | None = None
@@ -53,18 +81,18 @@ class Network:
         self.is_manual = any(each.manual for each in every)
         for held in list(self.waiting_packets.values()):
             if not (settings := self.routes.get((held.source, held.target), self.link)).manual:
-                self._release(held)
-                self.kernel.after(self._delay_ms(settings), None, held.arrive)
+                self.land(held, self._delay_ms(settings))
 
     def connects(self, one: str, other: str) -> bool:
         """Whether a packet can get there, and its answer back."""
         routes, link = self.routes, self.link
         return routes.get((one, other), link).loss < 1 and routes.get((other, one), link).loss < 1
 
-    def land(self, held: HeldPacket) -> None:
+    def land(self, held: HeldPacket, delay_ms: int = 0) -> None:
         """For the first time, or again."""
-        self._release(held)
-        held.arrive()
+        held.has_landed = True
+        self.waiting_packets.pop(held.number, None)
+        self.kernel.send(held.transfer.receiver, held.transfer, delay_ms)
 
     def note_timer(self) -> None:
         self.timers_fired += 1
@@ -98,41 +126,28 @@ class Network:
         The packet is for one run of the target: `receiver`, or else the present one. On a manual
         link it waits for a step if it `can_be_held`.
         """
-        kernel, actor = self.kernel, receiver or target.actor
+        kernel, receiver = self.kernel, receiver or target.actor
         route = source.name, target.name
         link = self.routes.get(route, self.link)
         sent_ms, sent_after = kernel.now_ms, len(kernel.trace) - 1
-        is_lost = link.loss and self._random() < link.loss
-        next_status = PacketStatus.LOST if is_lost else PacketStatus.ARRIVED
-
-        def arrive() -> None:
-            nonlocal next_status
-            status = next_status
-            if not is_lost:
-                if actor.stopped or not target.online:
-                    status = PacketStatus.UNREACHABLE
-                else:
-                    next_status = PacketStatus.REPEATED
-                    kernel.send(actor, on_arrival)
-            ended = PacketEnded(kernel.now_ms, *route, packet, sent_ms, sent_after, status)
-            kernel.trace.append(ended)
-
-        twice = link.duplicate and not is_lost and self._random() < link.duplicate
-        for _ in range(2 if twice else 1):
-            if not link.manual:
-                kernel.after(self._delay_ms(link), None, arrive, awaited=awaited)
-            elif is_lost:
-                arrive()
+        transfer = Transfer(source.name, target, receiver, packet, on_arrival, sent_ms, sent_after)
+        if link.loss and self._random() < link.loss:
+            if link.manual:
+                transfer.record(PacketStatus.LOST)
             else:
-                held = HeldPacket(len(self.held_packets), *route, packet, actor, arrive)
+                delay_ms = self._delay_ms(link)
+                kernel.after(delay_ms, None, transfer.record, PacketStatus.LOST, awaited=awaited)
+            return
+        twice = link.duplicate and self._random() < link.duplicate
+        for _ in range(2 if twice else 1):
+            if link.manual:
+                held = HeldPacket(len(self.held_packets), *route, transfer)
                 self.held_packets.append(held)
                 self.waiting_packets[held.number] = held
                 if not can_be_held:
                     self.land(held)
-
-    def _release(self, held: HeldPacket) -> None:
-        held.has_arrived = True
-        self.waiting_packets.pop(held.number, None)
+            else:
+                kernel.send(receiver, transfer, self._delay_ms(link), awaited)
 
     def _delay_ms(self, link: Link) -> int:
         low, high = link.delay.low, link.delay.high

@@ -1,8 +1,8 @@
 """What a device, the service and the transport have in common: a task, a timer and crashes."""
 
 from sim.kernel.scheduler import Actor, Kernel
-from sim.service.actors.network import Job, Network
-from sim.service.events import Trouble, TroubleChanged
+from sim.service.actors.network import Job, Network, Transfer
+from sim.service.events import PacketStatus, Trouble, TroubleChanged
 
 # While a node's retries cannot succeed, each pause is this many times as long as they have been
 # failing. Days of waiting then cost a few rounds. The node is woken once a retry can succeed.
@@ -21,6 +21,10 @@ class NodeActor(Actor):
             job: Job = await kernel.receive(self)
             job()
             self._network.wake_script_if_ready()
+
+    def on_dropped(self, event: object) -> None:
+        if isinstance(event, Transfer):
+            event.record(PacketStatus.UNREACHABLE)
 
 
 class Node:

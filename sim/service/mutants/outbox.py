@@ -54,7 +54,7 @@ MUTANTS = (
         "A repeated busy answer counts as another failed attempt.",
         (
             "messages.service.attempts:finish",
-            "row['in_flight'] and row['serial'] == attempt.serial",
+            "row.in_flight and row.serial == attempt.serial",
             "True",
         ),
         caught_by="outbox.attempts outbox.back-off",
@@ -74,7 +74,7 @@ MUTANTS = (
     mutant(
         "discard-while-waiting",
         "A message can be retried or discarded before it has failed.",
-        ("messages.service.outbox:_require_failed", "not row['failed']", "False"),
+        ("messages.service.outbox:_require_failed", "not row.failed", "False"),
         caught_by="outbox.refusals",
     ),
     mutant(

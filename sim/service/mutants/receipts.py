@@ -14,11 +14,7 @@ MUTANTS = (
         (_MARK, "{_is_unmarked_sql(receipt.kind)}", "NOT deleted"),
         (_MARK, "else ''", "else ', read_at_ms = NULL'"),
         (_ADVANCE, " AND {column} IS NULL", ""),
-        (
-            _ADVANCE,
-            "delivered_at_ms, (SELECT",
-            "CASE WHEN read_at_ms IS NULL THEN delivered_at_ms END, (SELECT",
-        ),
+        (_ADVANCE, "m.delivered_at_ms IS NULL", "(m.delivered_at_ms IS NULL OR m.read_at_ms)"),
         caught_by="receipt.repeat state.advances",
     ),
     mutant(

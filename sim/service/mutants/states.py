@@ -63,7 +63,7 @@ MUTANTS = (
     mutant(
         "event-for-every-receipt",
         "The sender gets an event for each receipt, even if the state is unchanged.",
-        (_ADVANCE, " and delivered_at_ms is None", ""),
+        (_ADVANCE, "m.delivered_at_ms IS NULL AND ", ""),
         (_ADVANCE, " AND {column} IS NULL", ""),
         caught_by="feed.status",
     ),

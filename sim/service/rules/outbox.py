@@ -1,5 +1,7 @@
 """The sender's side: what is kept, and when and how it is tried."""
 
+from operator import attrgetter
+
 from sim.checks import Catalogue, Verdict
 from sim.scenario.values import time_text
 from sim.service.events import Queue, RetryOrDiscard, StartAttempts, request_of
@@ -13,6 +15,11 @@ from sim.service.wording import body_text, differences, joined
 from sim.text import quoted
 
 checks = Catalogue()
+
+# The library's entry and the model's hold their request in different types.
+_content = attrgetter(
+    "request.account", "request.conversation", "request.key", "request.body", "request.folds"
+)
 
 
 def _fields(request: SendMessage, other: SendMessage) -> dict[str, str]:
@@ -70,10 +77,11 @@ def order(history: History, started: StartedAttempt) -> Verdict:
 def kept(history: History, snapshot: OutboxSnapshot) -> Verdict:
     if (entries := snapshot.seen.entries) is None:
         return None
-    seen = [request_of(entry.request) for entry in entries]
-    expected = [entry.request for entry in snapshot.model.entries.values()]
-    if seen == expected:
+    models = snapshot.model.entries.values()
+    if list(map(_content, entries)) == list(map(_content, models)):
         return True
+    seen = [request_of(entry.request) for entry in entries]
+    expected = [entry.request for entry in models]
     wrong = next((each for each in expected + seen if (each in seen) != (each in expected)), None)
     text = "The outbox lists its messages in the wrong order."
     if wrong:

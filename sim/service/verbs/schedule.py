@@ -52,8 +52,8 @@ class PacketVerb(ServiceVerb):
         return [
             held
             for held in world.network.held_packets
-            if held.has_arrived == self.is_repeat
-            and not held.receiver.stopped
+            if held.has_landed == self.is_repeat
+            and not held.transfer.receiver.stopped
             and held.target in world.scope.link_ends(self.to)
             and (self.from_ is None or held.source in world.scope.link_ends(self.from_))
             and (self.id is None or request_in(held) == world.requests[self.id])
@@ -61,7 +61,7 @@ class PacketVerb(ServiceVerb):
 
 
 def request_in(held: HeldPacket) -> AnyRequest | None:
-    packet = held.packet
+    packet = held.transfer.packet
     return packet.request if isinstance(packet, RequestPacket | AnswerPacket) else None
 
 

@@ -83,6 +83,17 @@ async def test_leaving_the_kernel_unwinds_each_actor_once_and_drops_what_is_due(
     assert sorted(done) == ["east", "west"]
 
 
+async def test_a_stopped_actor_is_told_of_each_event_that_is_dropped_when_it_comes_due():
+    dropped = []
+    async with open_kernel(0, []) as kernel:
+        actor = Actor("east")
+        actor.on_dropped = lambda event: dropped.append((event, kernel.now_ms - START_MS))
+        kernel.send(actor, "late", 5)
+        kernel.stop(actor)
+        await kernel.settle()
+    assert dropped == [("late", 5)]
+
+
 async def test_a_run_that_keeps_itself_busy_is_cut_off():
     with pytest.RaisesGroup(Runaway):
         async with open_kernel(0, []) as kernel:
