@@ -76,8 +76,7 @@ class World:
                 node.start()
         await self.kernel.sleep(0)
         await self.settle()
-        with self.server.service.transaction(write=False):
-            audit(self.server, self.scope.setup)
+        audit(self.server, self.scope.setup)
         for device in self.devices.values():
             if not device.is_listed:
                 device.list_outbox()

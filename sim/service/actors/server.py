@@ -52,14 +52,14 @@ class Server(Node):
         self.requests_by_code: dict[tuple[str, str], AnyRequest] = {}  # by conversation and code
         self.db = Database.acquire(schema.SERVICE)
         self._transport = transport
-        self.service = Service(self.db, clock=self.clock)
+        self._service = Service(self.db, clock=self.clock)
         self._answers: dict[object, object] = {}  # by call
         self._unaccepted: defaultdict[str, set[int]] = defaultdict(set)  # event ids, by account
         custodians_first = sorted(setup.accounts, key=lambda each: len(setup.custodians(each)))
         for name in custodians_first:
-            self.service.add_account(name, custodian=setup.accounts[name].custodian)
+            self._service.add_account(name, custodian=setup.accounts[name].custodian)
         for name in setup.conversations:
-            self.service.create_conversation(name, setup.members(name), group=setup.is_group(name))
+            self._service.create_conversation(name, setup.members(name), group=setup.is_group(name))
 
     @property
     def retry_can_succeed(self) -> bool:
@@ -72,7 +72,7 @@ class Server(Node):
 
     def on_restart(self) -> None:
         self.db.rollback()
-        self.service = Service(self.db, clock=self.clock)
+        self._service = Service(self.db, clock=self.clock)
         self._answers.clear()
         self.on_timer()
 
@@ -112,17 +112,17 @@ class Server(Node):
     def on_handoff_answer(self, packet: HandoffAnswerPacket) -> None:
         self.kernel.trace.append(HandoffsFinished(self.kernel.now_ms, packet))
         for handoff in packet.offered.handoffs:
-            self.service.finish_handoff(handoff, accepted=packet.accepted)
+            self._service.finish_handoff(handoff, accepted=packet.accepted)
             if packet.accepted:
                 self._unaccepted[handoff.account].discard(handoff.event.id)
-        self._hand_off(self.service.next_handoff_ms())
+        self._hand_off(self._service.next_handoff_ms())
 
     def _hand_off(self, due_ms: int | None) -> None:
         """Offer the transport what is due, and set the timer for the rest."""
         due: dict[str, list[Handoff]] = {}
         while due_ms and due_ms <= self.kernel.now_ms:
-            handoffs = self.service.start_handoffs(limit=PAGE_MAX)
-            due_ms = self.service.next_handoff_ms()
+            handoffs = self._service.start_handoffs(limit=PAGE_MAX)
+            due_ms = self._service.next_handoff_ms()
             for handoff in handoffs:
                 due.setdefault(handoff.account, []).append(handoff)
             if not handoffs:
@@ -150,7 +150,7 @@ class Server(Node):
         return False
 
     def _call_library(self, request: AnyRequest) -> object:
-        service, viewing = self.service, request.viewing
+        service, viewing = self._service, request.viewing
         account, conversation = where = request.account, request.conversation
         match request:
             case requests.GetFeed():
