@@ -14,14 +14,22 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import pytest
 
-_OPTIONS = ("seeds", "impl", "exec", "mutant", "rules")
 _TESTED = "sim tested"
 _HEAD_BYTES = 64 * 1024
 _KEY = re.compile(r"""(?:^|[{,])[ \t]*["']?(\w+)["']?[ \t]*:[ \t"']*(service\b)?""", re.M)
+
+
+class _Job(NamedTuple):
+    path: str
+    seeds: int
+    impl: str | None
+    exec: str | None
+    mutant: list[str]
+    rules: Literal["spec", "safe"] | None
 
 
 class _Result(NamedTuple):
@@ -46,8 +54,8 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def pytest_terminal_summary(terminalreporter: Any) -> None:
     reports = (report for each in terminalreporter.stats.values() for report in each)
-    noted = (each for report in reports for each in getattr(report, "user_properties", ()))
-    for tested in {each[1] for each in noted if each[0] == _TESTED}:
+    properties = (each for report in reports for each in getattr(report, "user_properties", ()))
+    for tested in {each[1] for each in properties if each[0] == _TESTED}:
         terminalreporter.write_line(f"The scenarios tested {tested}.")
 
 
@@ -62,7 +70,7 @@ if hasattr(pytest, "version_tuple"):  # Before 7.0 this hook had no `file_path`,
 def _is_scenario(path: Path, parent: pytest.Collector) -> bool:
     """Other tools' YAML has `steps` too, so a file is known by how it describes its world.
 
-    It is not parsed, since a scenario with a syntax error must fail and not go unseen.
+    It is not parsed, since a scenario with a syntax error must fail, not be ignored.
     """
     if not os.access(path, os.R_OK):
         return False
@@ -84,9 +92,9 @@ class ScenarioItem(pytest.Item):
     obj = None  # pytest-trio asks every item for its test function.
 
     def runtest(self) -> None:
-        job = {name: self.config.getoption(f"sim_{name}") for name in _OPTIONS}
-        job["path"] = os.path.relpath(self.path)
-        names_are_ours = _is_ours("sim") and _is_ours("messages")
+        options = (self.config.getoption(f"sim_{name}") for name in _Job._fields[1:])
+        job = _Job(os.path.relpath(self.path), *options)
+        names_are_ours = _is_driftposts("sim") and _is_driftposts("messages")
         result = _run(job) if names_are_ours else _run_in_a_new_process(job)
         if result.tested:
             self.user_properties.append((_TESTED, result.tested))
@@ -95,24 +103,24 @@ class ScenarioItem(pytest.Item):
         if result.failure:
             pytest.fail(result.failure, pytrace=False)
 
-    def reportinfo(self) -> tuple[Any, int, str]:
+    def reportinfo(self) -> tuple[Path, int, str]:
         return self.path, 0, f"scenario {self.name}"
 
 
-def _is_ours(package: str) -> bool:
+def _is_driftposts(package: str) -> bool:
     spec = importlib.util.find_spec(package)
     ours = Path(__file__).with_name(package) / "__init__.py"
     return bool(spec and spec.origin and Path(spec.origin).resolve() == ours.resolve())
 
 
-def _run_in_a_new_process(job: dict[str, Any]) -> _Result:
-    """A script has its own folder first on the path, and our packages lie beside this one."""
+def _run_in_a_new_process(job: _Job) -> _Result:
+    """Run as a script, this file has its folder first on the path, and our packages are there."""
     command = [sys.executable, __file__, json.dumps(job)]
     done = subprocess.run(command, stdout=subprocess.PIPE, check=True)
     return _Result(*json.loads(done.stdout.splitlines()[-1]))
 
 
-def _run(job: dict[str, Any]) -> _Result:
+def _run(job: _Job) -> _Result:
     from sim.report.text import failures_of
     from sim.report.wording import tested
     from sim.runner import checked_target, planted, run_seeds
@@ -121,15 +129,15 @@ def _run(job: dict[str, Any]) -> _Result:
     from sim.target import BadTarget
 
     try:
-        target = checked_target(job["impl"], job["exec"], job["mutant"], job["rules"])
-        scenario = load(job["path"])
-        seeds = range(scenario.seed, scenario.seed + job["seeds"])
+        target = checked_target(job.impl, job.exec, job.mutant, job.rules)
+        scenario = load(job.path)
+        seeds = range(scenario.seed, scenario.seed + job.seeds)
         with planted(*target.mutants):
-            result = run_seeds(job["path"], scenario, seeds, target=target)
+            result = run_seeds(job.path, scenario, seeds, target=target)
     except (BadScenario, BadTarget) as error:
         return _Result("", str(error), None)
     return _Result(tested(target), "\n".join(failures_of(result, target)), result.outcome.skipped)
 
 
 if __name__ == "__main__":
-    print("\n" + json.dumps(_run(json.loads(sys.argv[1]))))
+    print("\n" + json.dumps(_run(_Job(*json.loads(sys.argv[1])))))

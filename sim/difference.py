@@ -35,6 +35,7 @@ def first_difference(
             return Difference(index, "what it did next", printable(what), printable(other_what))
         at = next(at for at, (a, b) in enumerate(zip_longest(first, second)) if a != b)
         start = max(0, at - _BEFORE_CHARS)
-        shown = ("…" * (start > 0) + printable(s[start:], _SHOWN_CHARS) for s in (first, second))
-        return Difference(index, what, *shown)
+        ellipsis = "…" if start else ""
+        excerpts = (ellipsis + printable(text[start:], _SHOWN_CHARS) for text in (first, second))
+        return Difference(index, what, *excerpts)
     return None

@@ -2,14 +2,15 @@
 
 A protocol's `draw(scenario, trace)` returns a `Drawing`, and the reports lay it out:
 
-1. Time runs down the page. Each lane is a column: a spine, and beside it a line for each track.
+1. Time runs down the page. Each lane is a column: its own line, the spine, and beside that a
+   line for each track.
 2. Each mark, and the end of each arrow, gets a row to itself with its `text` as the caption. Rows
    are ordered by moment; at one moment arrows come first, then marks in the order given.
 3. Bars, bands and routine arrows take no rows. They stretch to wherever their moments fall, so
    give a mark too where their start or end needs words.
-4. Whatever names a `message` is lit when that message is chosen. The name is the one that the
-   protocol's narrator knows, and the page shows the narrator's `why` for it. Its lines that are
-   indented by two spaces, one for each participant, are shown first as the answer.
+4. Whatever names a `message` is highlighted when the reader chooses that message. The name is the
+   one that the protocol's narrator knows, and the page shows the narrator's `why` for it. The
+   lines of `why` that are indented by two spaces, one for each participant, are shown first.
 
 The reports add the steps, the violations, the hazards and the link's settings, escape and wrap all
 text, and cut a long run down. A protocol draws everything, with no coordinates and no markup.
@@ -47,7 +48,7 @@ class Lane:
 
     name: str  # as `Finding.place` spells it, so that a violation is marked on its lane
     note: str = ""  # a few words under the name: "clock +400ms"
-    tracks: tuple[str, ...] = ()  # those who act there, each spelt differently
+    tracks: tuple[str, ...] = ()  # the participants there; no two have the same name
 
 
 class Kind(Enum):
@@ -85,13 +86,13 @@ STATES = (Kind.WAITING, Kind.SENT, Kind.DELIVERED, Kind.READ, Kind.FAILED)
 
 @attrs.frozen
 class Mark:
-    """Something that happened at one spot."""
+    """Something that happened at one position."""
 
     kind: Kind
     position: Position
     text: str  # 'Bo sends m1 to "scout"'; a state gets its word put in front
     message: str | None = None
-    label: str = ""  # a word drawn on the spot in place of the symbol: a message's label, a name
+    label: str = ""  # a word drawn in place of the symbol: a message's label, a name
 
 
 class TransferStatus(Enum):
@@ -108,7 +109,7 @@ class TransferStatus(Enum):
 class Arrow:
     """A file, a request, an answer or a handoff between two lanes. Each attempt is one arrow.
 
-    An arrow whose `start` equals a mark's spot, or another arrow's `end`, leaves from that row.
+    An arrow whose `start` equals a mark's position, or another arrow's `end`, leaves from that row.
     """
 
     start: Position
@@ -123,7 +124,7 @@ class Arrow:
 
 @attrs.frozen
 class Bar:
-    """A stretch in which a track went by a name, or was away. Bars of one label share a colour.
+    """A period in which a track went by a name, or was away. Bars of one label share a colour.
 
     held: it truly went by the name; drawn solid. recorded: its engine's record says that it did;
     drawn as an outline, which a `held` bar fills where the two agree. away: it had left; drawn
@@ -142,7 +143,7 @@ class Bar:
 
 @attrs.frozen
 class Band:
-    """A stretch in which some lanes were in trouble.
+    """A period in which some lanes were in trouble.
 
     down: they were not running. cut: they could reach no other lane or, with `sides`, only those
     on their own side. hindered: anything less, such as a one-way cut or a busy service.

@@ -1,6 +1,6 @@
 """Ctrl-C during a run takes effect between two steps, when the world is at rest.
 
-Raised just anywhere, it can leave a nursery open or two tasks awake, and Trio then hangs or fails.
+At any other point it can leave a nursery open or two tasks awake, and Trio then hangs or fails.
 A second Ctrl-C does not wait, in case the step never ends.
 """
 

@@ -23,7 +23,7 @@ class StaleMutant(Exception):
 class Edit:
     """In the function `module:qualified.name`, put `new` in place of `old`.
 
-    `old` must occur once in the function as `ast.unparse` spells it, so that formatting and
+    `old` must occur once in the function as `ast.unparse` writes it, so that formatting and
     comments do not matter.
     """
 
@@ -54,7 +54,7 @@ def edited(edits: tuple[Edit, ...]) -> Iterator[None]:
 
 def mutant(name: str, mistake: str, *edits: tuple[str, str, str], caught_by: str) -> Mutant:
     """`caught_by` is one or more rule ids, with spaces between them."""
-    return Mutant(name, mistake, tuple(Edit(*edit) for edit in edits), (*caught_by.split(),))
+    return Mutant(name, mistake, tuple(Edit(*edit) for edit in edits), tuple(caught_by.split()))
 
 
 @functools.cache
@@ -81,7 +81,7 @@ def _source_of(function: FunctionType) -> str:
 
 
 def _code_of(source: str, function: FunctionType) -> CodeType:
-    # Inside a class, as a method that calls `super()` has to be.
+    # It is compiled inside a class, since a method that calls `super()` needs one.
     source = "class _:\n " + source.replace("\n", "\n ") + "\n"
     file = f"<mutant {zlib.crc32(source.encode()):08x} of {function.__module__}>"
     linecache.cache[file] = (len(source), None, source.splitlines(True), file)  # for tracebacks

@@ -1,7 +1,7 @@
 """A trace as a story to read, and as JSON lines."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any, TextIO
 
 import attrs
@@ -16,6 +16,7 @@ from sim.scenario.values import time_text
 from sim.text import printable
 
 _ERROR = attrs.fields(Ended).error
+_HEADINGS = ("true time", "where", "its clock")
 _ENDING = "the end: every fault heals, and the world settles"
 
 
@@ -51,16 +52,20 @@ def until(trace: Sequence[Event], step: int) -> Sequence[Event]:
     return trace[: next(later, len(trace))]
 
 
-def table(lines: Sequence[Line], widths: tuple[int, int, int]) -> Iterator[str]:
-    for line in lines:
-        true, place, clock = _cells(line)
-        yield f"{true:>{widths[0]}}  {place:<{widths[1]}}  {clock:>{widths[2]}}  {line.text}"
+class Table:
+    """Sets the lines of a story in columns."""
 
+    def __init__(self, story: Sequence[StepStory]) -> None:
+        rows = [_HEADINGS, *(_cells(line) for step in story for line in step.lines)]
+        self._widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        self.heading = self._aligned(*_HEADINGS)
 
-def widths_for(story: Sequence[StepStory], headings: tuple[str, str, str]) -> tuple[int, int, int]:
-    rows = [headings, *(_cells(line) for step in story for line in step.lines)]
-    true, place, clock = (max(map(len, column)) for column in zip(*rows, strict=True))
-    return true, place, clock
+    def row(self, line: Line) -> str:
+        return f"{self._aligned(*_cells(line))}  {line.text}"
+
+    def _aligned(self, time: str, place: str, clock: str) -> str:
+        time_width, place_width, clock_width = self._widths
+        return f"{time:>{time_width}}  {place:<{place_width}}  {clock:>{clock_width}}"
 
 
 def _cells(line: Line) -> tuple[str, str, str]:
@@ -77,18 +82,18 @@ def write_json_lines(trace: Sequence[Event], file: TextIO) -> None:
         wrapper_class=structlog.BoundLogger,
     )
     for event in trace:
-        fields = _plain(event)
+        fields = _as_json(event)
         log.info(fields.pop("type"), **fields)
 
 
-def _plain(value: Any) -> Any:
+def _as_json(value: Any) -> Any:
     if isinstance(value, Verb):
         return verb_text(value)
     if attrs.has(type(value)):
         fields = attrs.asdict(value, recurse=False, filter=attrs.filters.exclude(_ERROR))
-        return {"type": type(value).__name__, **{k: _plain(v) for k, v in fields.items()}}
+        return {"type": type(value).__name__, **{k: _as_json(v) for k, v in fields.items()}}
     if isinstance(value, dict):
-        return {key: _plain(each) for key, each in value.items()}
+        return {key: _as_json(each) for key, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [_as_json(each) for each in value]
     return value.decode(errors="replace") if isinstance(value, bytes) else value

@@ -9,7 +9,7 @@ import attrs
 from sim.checks import Finding
 from sim.kernel.trace import Event
 from sim.scenario.model import Scenario, written_length
-from sim.scenario.protocol import Delivery
+from sim.scenario.protocol import Aim, Delivery
 from sim.target import DRIFTPOST, Target
 
 
@@ -18,7 +18,7 @@ class Incident:
     """A broken rule or a hazard, where it happened."""
 
     check: str
-    step: int  # counted from 1 with repeats spelt out; 0 is the start, one past the last the end
+    step: int  # from 1, with repeats expanded. 0 is the start, and one past the last is the ending.
     line: int | None
     at_ms: int
     finding: Finding
@@ -26,7 +26,7 @@ class Incident:
 
 @attrs.frozen
 class Outcome:
-    """One run. It holds no trace: running `scenario`, whose ranges are drawn, gives that."""
+    """One judged run. To get its trace, play `scenario` again: it has no ranges left."""
 
     scenario: Scenario = attrs.field(repr=False)
     violations: tuple[Incident, ...]  # the first of each rule
@@ -58,11 +58,11 @@ class ScenarioResult:
     broken: frozenset[str]  # the rules that any seed broke
     trace: Sequence[Event] | None = attrs.field(default=None, eq=False, repr=False)  # if kept
     source: str = attrs.field(default="", repr=False)  # the file's text
-    orders: int = 1  # how many distinct ones the seeds played
+    orders: int = 1  # how many distinct orders of arrival the seeds gave
 
     @classmethod
     def of(cls, path: str, outcome: Outcome, digest: str) -> Self:
-        """For one run alone."""
+        """The result of a single run."""
         broken = frozenset(violation.check for violation in outcome.violations)
         return cls(path, outcome, digest, 1, int(not outcome.ok), outcome.counts, None, broken)
 
@@ -81,11 +81,11 @@ class RunResult:
 
 @attrs.frozen
 class Counterexample:
-    """A generated scenario, cut down to what it takes to break one rule or meet one hazard."""
+    """A scenario that breaks one rule or meets one hazard. It has usually been shrunk."""
 
     check: str
-    seed: int  # the first that showed it
-    runs: int  # how many showed it
+    seed: int  # of the first run that showed it
+    runs: int  # how many runs showed it
     outcome: Outcome
     path: str | None = None  # where it was saved
 
@@ -108,6 +108,7 @@ class FuzzResult:
     target: Target
     keep_going: bool
     interrupted: bool
+    aim: Aim = attrs.Factory(Aim)
     command: str = ""
 
     @property
@@ -123,7 +124,7 @@ class MutantResult:
     runs: int  # until it was caught or given up on
     counterexample: Counterexample | None  # None: it was not caught
     counts: Counter[str] = attrs.field(factory=Counter, repr=False)  # of the run that caught it
-    stale: bool = False  # it no longer applies, or it merely raises
+    stale: bool = False  # Its edit no longer applies, or it only makes the library raise.
     reason: str = ""  # why it is stale, or what else it broke
 
     @property
@@ -157,7 +158,7 @@ class Share:
 
 @attrs.frozen
 class Times:
-    messages: int  # that had such a time
+    messages: int  # that this time was measured for
     median_ms: int
     p99_ms: int
 
@@ -197,7 +198,8 @@ class SweepResult:
     scenario: Scenario
     seeds: range
     points: tuple[Point, ...]
-    # Neither is cut down. Each is the first run that broke that rule first, or met that hazard.
+    # For each rule, the first run in which it was the first to break. For each hazard, the first
+    # run that met it. They are not shrunk.
     failures: tuple[Counterexample, ...]
     hazards: tuple[Counterexample, ...]
     target: Target
@@ -218,14 +220,14 @@ class ExploreResult:
     path: str
     scenario: Scenario  # as it was explored, with a manual link
     faults: int  # the most that a schedule may have
-    faults_covered: int  # All schedules with up to so many were played. It may be -1.
+    faults_covered: int  # All schedules with up to this many were played. -1: not even 0.
     expect: bool  # whether expectations were judged
     schedules: int  # played to their end, or to a failure
-    runs: int  # with those that stopped as redundant, and those that only led to branches
+    runs: int  # including those that stopped as redundant, or only found branches
     counts: Counter[str]
     failures: tuple[Counterexample, ...]  # the first one
     hazards: tuple[Counterexample, ...]  # the first schedule that met each, not cut down
-    always_refused: Mapping[int, str]  # by line: why, in every schedule with no added fault
+    always_refused: Mapping[int, str]  # by line: why no run without a fault answered it
     stopped_by: str | None  # None: it was not cut short
     skipped: str | None
     target: Target

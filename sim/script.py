@@ -15,8 +15,8 @@ from sim.scenario.sampling import sample_ranges
 from sim.target import DRIFTPOST, ImplementationFailed, Target
 from sim.text import printable
 
-# The limit on a step's events grows with the length of the trace, since a healed link has
-# the whole past to catch up on.
+# The limit on a step's events grows with the length of the trace, since a link that heals may have
+# to carry everything that was written so far.
 _EVENTS_PER_STEP = 50_000
 _EVENTS_PER_PAST_EVENT = 200
 
@@ -37,7 +37,7 @@ async def play(scenario: Scenario, target: Target = DRIFTPOST, ending: bool = Tr
     scenario = sample_ranges(scenario)
     if reason := protocol_for(scenario.protocol, target).unsupported(scenario):
         return [Skipped(START_MS, reason)]
-    steps = itertools.chain(expanded(scenario.steps), [None] * ending)
+    steps = itertools.chain(expanded(scenario.steps), [None] if ending else [])
     return await play_script(scenario, target, lambda _: steps)
 
 
@@ -56,7 +56,7 @@ async def play_script(scenario: Scenario, target: Target, script: Script) -> lis
         elif isinstance(error, ImplementationFailed):
             cause = error.__cause__ if target.impl else None
             trace.append(Ended(at_ms, raised=str(error), error=cause))
-        elif isinstance(error, Exception) and (where := _place_in_module(error)):
+        elif isinstance(error, Exception) and (where := _library_function_in(error)):
             raised = printable(f"The library raised {type(error).__name__} in {where}: {error}")
             trace.append(Ended(at_ms, raised=raised, error=error))
         else:
@@ -84,7 +84,7 @@ async def _play(protocol: Protocol, scenario: Scenario, trace: list[Event], scri
                 trace.append(Replied(kernel.now_ms, step, reply))
 
 
-def _place_in_module(error: Exception) -> str | None:
+def _library_function_in(error: Exception) -> str | None:
     """The innermost function of `messages` that the error passed through, if there is one."""
     for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
         module = frame.f_globals.get("__name__", "")

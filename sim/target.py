@@ -48,10 +48,13 @@ class Target:
     def name(self) -> str:
         """What was tested, for results and reports."""
         name = self.command or self.impl or f"driftpost's library in {_library_folder()}"
-        plural = "s" * (len(self.mutants) > 1)
-        return (
-            f"{name}, with the mutant{plural} {', '.join(self.mutants)}" if self.mutants else name
-        )
+        return name + self.with_mutants
+
+    @property
+    def with_mutants(self) -> str:
+        """A clause that names the mutants, to end a sentence with. Empty if there is none."""
+        noun = "mutants" if len(self.mutants) > 1 else "mutant"
+        return f", with the {noun} {', '.join(self.mutants)}" if self.mutants else ""
 
     def options(self) -> list[str]:
         """The command-line words that choose this target again."""
@@ -67,8 +70,6 @@ def _library_folder() -> str:
     """Where `messages` is imported from, which in a fork need not be the fork's own copy."""
     spec = importlib.util.find_spec("messages")
     folder = Path(spec.origin).parent if spec and spec.origin else Path("messages")
-    return (
-        f".{os.sep}{folder.relative_to(Path.cwd())}"
-        if Path.cwd() in folder.parents
-        else str(folder)
-    )
+    if Path.cwd() in folder.parents:
+        return f".{os.sep}{folder.relative_to(Path.cwd())}"
+    return str(folder)

@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from sim import runner
 from sim.fuzz.batch import checked_aim
-from sim.report.wording import leading_and_following, sentences, tested
+from sim.report.wording import main_and_other_violations, sentences, tested
 from sim.result import Outcome
 from sim.runner import planted
 from sim.scenario.dice import Dice
@@ -98,10 +98,10 @@ def check(scenario: Scenario, target: Target = DRIFTPOST) -> Outcome:
         raise SkipTest(outcome.skipped)
     if outcome.ok:
         return outcome
-    leading, following = leading_and_following(outcome.violations)
+    main, others = main_and_other_violations(outcome.violations)
     lines = []
-    for each in leading:
-        told = "\n  ".join([*sentences(each), *each.finding.traceback])
-        lines.append(f"{each.check} at step {each.step}: {told}")
-    lines += [f"{each.check} broke too, at step {each.step}." for each in following]
+    for each in main:
+        text = "\n  ".join([*sentences(each), *each.finding.traceback])
+        lines.append(f"{each.check} at step {each.step}: {text}")
+    lines += [f"{each.check} broke too, at step {each.step}." for each in others]
     raise AssertionError("\n".join([*lines, f"Tested {tested(target)}.", "", dumps(scenario)]))

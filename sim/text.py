@@ -1,10 +1,12 @@
-"""Users' text, made safe to print.
+"""Text for people to read. Users' own text is made safe to print.
 
 The library has its own functions for this. The simulator does not borrow them, since they are
 part of what it tests.
 """
 
 import unicodedata
+
+_QUOTE_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"'})
 
 
 def printable(text: str, limit: int = 200) -> str:
@@ -20,6 +22,10 @@ def _escaped(character: str) -> str:
     return character if is_safe else character.encode("unicode_escape").decode()
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def quoted(text: str) -> str:
     """Printable, and between quotes that the text cannot close."""
-    return '"{}"'.format(printable(text[:201].translate({92: "\\\\", 34: '\\"'})))
+    return f'"{printable(text[:201].translate(_QUOTE_ESCAPES))}"'

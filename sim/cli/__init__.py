@@ -1,22 +1,27 @@
 """The `sim` command. Exit 0: all held; 1: something failed; 2: bad input; 3: a fault of our own."""
 
 import gc
+import json
+import sys
 import traceback
 from collections.abc import Sequence
 
 import click
 
-from sim.cli import exploring, fuzzing, replaying, scripted, shrinking, sweeping
-from sim.cli.output import BadInput, complain
+from sim.cli import exploring, fuzzing, replaying, running, shrinking, sweeping
+from sim.cli.output import PRINTED_MAX, BadInput
 from sim.scenario.model import BadScenario
 from sim.target import BadTarget
+from sim.text import printable
+
+_OWN_FAULT = "This is a fault in sim itself, not in the scenario or the implementation."
 
 _sim = click.Group(
     help="Run driftpost, or your own implementation, under simulated faults and check its rules.",
     commands=[
-        scripted.run,
+        running.run,
         replaying.replay,
-        scripted.rules,
+        running.rules,
         fuzzing.fuzz,
         fuzzing.mutants,
         exploring.explore,
@@ -31,17 +36,22 @@ click.version_option(package_name="driftpost", message="%(prog)s %(version)s")(_
 def main(words: Sequence[str] | None = None) -> int:
     # A trace is many small objects that all stay alive, so the collector's scans find nothing.
     gc.set_threshold(50_000)
+    words = sys.argv[1:] if words is None else words
     try:
         return _sim.main(words, prog_name="sim", standalone_mode=False) or 0
     except click.Abort:
         return 130
     except click.ClickException as error:
         error.show()
-        return 2
+        status, cause = 2, error.format_message()
     except (BadInput, BadScenario, BadTarget) as error:
-        complain(str(error))
-        return 2
+        status, cause = 2, str(error)
+        for line in cause.split("\n"):
+            click.echo(printable(line, PRINTED_MAX), err=True)
     except Exception:
         traceback.print_exc()
-        complain("This is a fault in sim itself, not in the scenario or the implementation.")
-        return 3
+        status, cause = 3, _OWN_FAULT
+        click.echo(cause, err=True)
+    if "--json" in words:
+        click.echo(json.dumps({"ok": False, "error": cause}))
+    return status

@@ -8,10 +8,11 @@ import click
 from sim.cli import options
 from sim.cli.output import Output, progress_bar, writing
 from sim.report import text
-from sim.report.wording import command, counted
+from sim.report.wording import command
 from sim.scenario.load import load
 from sim.scenario.model import BadScenario
 from sim.target import Target
+from sim.text import counted
 
 _TIME_DEFAULT = "10m"
 
@@ -45,33 +46,33 @@ def explore(
     target: Target,
     output: Output,
 ) -> None:
-    """Play every schedule of a small scenario, with faults at every place."""
+    """Play every schedule of a small scenario, with faults at every point."""
     from sim.explore import search
     from sim.fuzz import workers
     from sim.fuzz.counterexample import saved
 
-    scenario, time_ms = load(file), options.time_ms(time)
-    scenario = scenario if seed is None else attrs.evolve(scenario, seed=seed)
-    options.check_mutants(target.mutants, scenario.protocol)
+    scenario, time_ms = options.with_seed(load(file), seed), options.time_ms(time)
+    options.check_target(target, scenario.protocol)
     try:
         plan = search.plan_for(scenario, target, expect=expect)
     except BadScenario as error:
         error.path = str(file)
         raise
-    with workers.local(jobs) as running, progress_bar("schedules", 1, is_guess=True) as show:
+    with workers.local(jobs) as pool, progress_bar("schedules", 1, is_guess=True) as show:
 
-        def progress(now: int, share: float, count: int) -> None:
-            words = f"{counted(count, 'schedule')}, now with {now} of {counted(faults, 'fault')}"
+        def progress(faults_now: int, share: float, count: int) -> None:
+            current = f"{faults_now} of {counted(faults, 'fault')}"
+            words = f"{counted(count, 'schedule')}, now with {current}"
             show(min(share, 0.99), words)  # A full bar would stop its clock.
 
-        result = search.explore(plan, faults, running, time_ms=time_ms, progress=progress)
+        result = search.explore(plan, faults, pool, time_ms=time_ms, progress=progress)
     given_time = None if time == _TIME_DEFAULT else time
-    again = {"--faults": faults, "--expect": expect, "--seed": seed, "--time": given_time}
+    repeat_options = {"--faults": faults, "--expect": expect, "--seed": seed, "--time": given_time}
     with writing():
         result = attrs.evolve(
             result,
             path=str(file),
             failures=tuple(saved(each, target, out) for each in result.failures),
-            command=command(["explore", str(file)], again, target),
+            command=command(["explore", str(file)], repeat_options, target),
         )
     output.finish(result, text.explore_lines(result))

@@ -16,13 +16,17 @@ from sim.result import MutantsResult
 from sim.runner import all_mutants, mutant_named
 from sim.scenario.load import load
 from sim.scenario.model import unknown
-from sim.scenario.protocol import PROTOCOLS, protocol_for, protocol_named
+from sim.scenario.protocol import PROTOCOLS, protocol_named
 from sim.target import DRIFTPOST, Target
 
 _RUNS_DEFAULT = 1000
 
 _seed_option = click.option(
-    "--seed", type=options.SEED, default=0, metavar="N", help="Where to start."
+    "--seed",
+    type=options.SEED,
+    default=0,
+    metavar="N",
+    help="The seed of the first run; 0 by default.",
 )
 
 
@@ -30,7 +34,7 @@ _seed_option = click.option(
 @_seed_option
 @click.option("--runs", type=click.IntRange(1), metavar="N", help="How many runs; 1000 by default.")
 @click.option("--time", metavar="60s", help="Run for this long instead.")
-@click.option("--keep-going", is_flag=True, help="Go on after a failure, and shrink every rule's.")
+@click.option("--keep-going", is_flag=True, help="Go on after a failure; shrink one for each rule.")
 @options.jobs_option
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
 @click.option("--protocol", metavar="NAME", help="files (the default) or service.")
@@ -76,33 +80,32 @@ def fuzz(
         if each not in (*every_hazard, "all"):
             raise unknown("hazard", each, every_hazard)
     asked = every_hazard if "all" in hazard else hazard
-    protocol_for(plan.protocol, target)  # An implementation that cannot start is bad input.
-    began = monotonic()
+    start_s = monotonic()
     try:
-        pool = workers.cluster(scheduler) if scheduler else workers.local(jobs)
-        with pool as running, progress_bar("runs", runs or time_ms or 1) as show:
+        opening = workers.cluster(scheduler) if scheduler else workers.local(jobs)
+        with opening as pool, progress_bar("runs", runs or time_ms or 1) as show:
             result = campaign.fuzz(
                 plan,
-                running,
+                pool,
                 runs=runs,
                 time_ms=time_ms,
                 keep_going=keep_going,
                 hazards=every_hazard if output.report else asked,
                 progress=lambda tally: show(
-                    tally.runs if runs else (monotonic() - began) * 1000,
+                    tally.runs if runs else (monotonic() - start_s) * 1000,
                     f"{tally.runs:,} runs, {len(tally.broken)} rules broken",
                 ),
             )
     except workers.NoCluster as error:
         raise BadInput(str(error)) from None
-    again = {"--protocol": plan.protocol, "--seed": seed, "--runs": result.runs}
-    again |= {"--focus": plan.aim.focus, "--from": from_}
+    repeat_options = {"--protocol": plan.protocol, "--seed": seed, "--runs": result.runs}
+    repeat_options |= {"--focus": plan.aim.focus, "--from": from_}
     with writing():
         result = attrs.evolve(
             result,
             failures=tuple(saved(each, target, out) for each in result.failures),
             hazards=tuple(saved(h, target, out) if h.check in asked else h for h in result.hazards),
-            command=command(["fuzz"], again | {"--keep-going": keep_going}, target),
+            command=command(["fuzz"], repeat_options | {"--keep-going": keep_going}, target),
         )
     output.finish(result, text.fuzz_lines(result))
 
@@ -135,26 +138,29 @@ def mutants(
     every = [m.name for m in protocol_named(protocol).mutants] if protocol else all_mutants()
     chosen = list(dict.fromkeys(names or every))
     if list_:
-        _list(chosen, output)
+        _list_mutants(chosen, output)
         return
     from sim.fuzz import workers
     from sim.fuzz.hunt import hunt
 
     results = []
-    with workers.local(jobs) as running, progress_bar("mutants", len(chosen)) as show:
-        for each in running.map(hunt, [(name, seed) for name in chosen], ahead=len(chosen)):
+    with workers.local(jobs) as pool, progress_bar("mutants", len(chosen)) as show:
+        for each in pool.map(hunt, [(name, seed) for name in chosen], ahead=len(chosen)):
             results.append(each)
             show(len(results), f"{len(results)} of {len(chosen)} mutants")
-    again = command(["mutants", *names], {"--protocol": protocol, "--seed": seed}, DRIFTPOST)
-    result = MutantsResult(tuple(results), again)
+    repeat_command = command(
+        ["mutants", *names], {"--protocol": protocol, "--seed": seed}, DRIFTPOST
+    )
+    result = MutantsResult(tuple(results), repeat_command)
     output.finish(result, text.mutants_lines(result))
 
 
-def _list(names: Sequence[str], output: Output) -> None:
+def _list_mutants(names: Sequence[str], output: Output) -> None:
     found = list(map(mutant_named, names))
-    output.say(text.mutant_list_lines({p: [m for at, m in found if at == p] for p in PROTOCOLS}))
+    by_protocol = {name: [m for protocol, m in found if protocol == name] for name in PROTOCOLS}
+    output.say(text.mutant_list_lines(by_protocol))
     rows = [
-        {"name": m.name, "protocol": home, "mistake": m.mistake, "caught_by": m.caught_by}
-        for home, m in found
+        {"name": m.name, "protocol": protocol, "mistake": m.mistake, "caught_by": m.caught_by}
+        for protocol, m in found
     ]
     output.say_json({"ok": True, "mutants": rows})

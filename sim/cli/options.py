@@ -5,12 +5,16 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+import attrs
 import click
 
 from sim.checks import RULE_SETS, RuleSet
 from sim.cli.output import BadInput, Output
 from sim.runner import checked_target, mutant_named
+from sim.scenario.model import Scenario
+from sim.scenario.protocol import protocol_for
 from sim.scenario.values import Duration
+from sim.target import Target
 
 Command = Callable[..., None]
 
@@ -75,8 +79,20 @@ def output_options(command: Command) -> Command:
 
 def check_mutants(names: Iterable[str], protocol: str) -> None:
     for name in names:
-        if (own := mutant_named(name)[0]) != protocol:
-            raise BadInput(f"The mutant {name} belongs to the {own} protocol, not to {protocol}.")
+        if (own_protocol := mutant_named(name)[0]) != protocol:
+            raise BadInput(
+                f"The mutant {name} belongs to the {own_protocol} protocol, not to {protocol}."
+            )
+
+
+def check_target(target: Target, protocol: str) -> None:
+    """Refuse another protocol's mutants, or an implementation that cannot start."""
+    check_mutants(target.mutants, protocol)
+    protocol_for(protocol, target)
+
+
+def with_seed(scenario: Scenario, seed: int | None) -> Scenario:
+    return scenario if seed is None else attrs.evolve(scenario, seed=seed)
 
 
 def time_ms(time: str) -> int:

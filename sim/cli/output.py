@@ -15,6 +15,8 @@ from sim.report.as_json import as_json
 from sim.result import Result
 from sim.text import printable
 
+PRINTED_MAX = 4000  # characters of a path, or of one line of an error
+
 _BROKEN_PIPE = 141  # as a shell reports SIGPIPE
 
 
@@ -27,7 +29,7 @@ class Output:
     report: Path | None
     junit: Path | None
     json: bool
-    inputs: tuple[Path, ...] = ()  # which a report must not remove as stale
+    inputs: tuple[Path, ...] = ()  # the files that were read, which a report must not remove
     _stdout: TextIO = attrs.field(init=False, factory=lambda: sys.stdout)
 
     def reserving_stdout(self) -> AbstractContextManager[object]:
@@ -55,7 +57,7 @@ class Output:
                 from sim.report.site import write_site
 
                 front_page = write_site(result, self.report, self.inputs)
-                click.echo(f"Report: {printable(str(front_page), 4000)}", err=self.json)
+                click.echo(f"Report: {printable(str(front_page), PRINTED_MAX)}", err=self.json)
         self.say_json(as_json(result))
         raise click.exceptions.Exit(0 if result.ok else 1)
 
@@ -70,16 +72,9 @@ def say(lines: Iterable[str]) -> None:
         raise click.exceptions.Exit(_BROKEN_PIPE) from None
 
 
-def complain(text: str) -> None:
-    for line in text.split("\n"):
-        click.echo(printable(line, 4000), err=True)
-    if "--json" in sys.argv:
-        click.echo(json.dumps({"ok": False, "error": text}))
-
-
 @contextmanager
 def writing() -> Iterator[None]:
-    """A place that cannot be written to is bad input."""
+    """Report a file or folder that cannot be written as bad input."""
     try:
         yield
     except OSError as error:
@@ -93,7 +88,7 @@ def progress_bar(
 ) -> Iterator[Callable[[float, str], None]]:
     """A bar on a terminal's stderr. It has no thread of its own, since workers are forked.
 
-    One that is a guess shows the time spent, in place of a percentage and the time left.
+    If the total is a guess, it shows the time spent in place of a percentage and the time left.
     """
     if not sys.stderr.isatty():
         yield lambda done, words: None

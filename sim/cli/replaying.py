@@ -12,7 +12,7 @@ from sim.cli.output import BadInput, Output, say, writing
 from sim.judge import compare_runs, judge
 from sim.kernel.trace import Event, digest
 from sim.report.as_json import as_json
-from sim.report.wording import command, counted, sentences, tested
+from sim.report.wording import command, sentences, tested
 from sim.result import Incident, Outcome, RunResult, ScenarioResult
 from sim.runner import planted
 from sim.scenario.events import Ended
@@ -21,7 +21,7 @@ from sim.scenario.model import run_length, unknown
 from sim.scenario.protocol import Narrator
 from sim.script import trace_of
 from sim.target import Target
-from sim.text import printable
+from sim.text import counted, printable
 
 
 @click.command()
@@ -34,7 +34,7 @@ from sim.text import printable
 )
 @click.option("--why", metavar="LABEL", help="Explain what became of one message.")
 @options.file_seed_option
-@click.option("--verbose", is_flag=True, help="Tell of routine traffic too.")
+@click.option("--verbose", is_flag=True, help="Show routine traffic too.")
 @click.option("--trace", type=options.FILE, help="Write the trace here as JSON lines.")
 @click.option("--pdb", is_flag=True, help="If the implementation raises, stop there in pdb.")
 @click.option("--twice", is_flag=True, help="Run it twice, and show where the runs first differ.")
@@ -53,8 +53,7 @@ def replay(
     json_: bool,
 ) -> None:
     """Tell one run as a story."""
-    scenario = load(file)
-    scenario = scenario if seed is None else attrs.evolve(scenario, seed=seed)
+    scenario = options.with_seed(load(file), seed)
     if until is not None and until > (count := run_length(scenario.steps)):
         raise BadInput(f"{file}: --until {until}, but the run has {counted(count, 'step')}")
     if trace and trace.exists() and trace.samefile(file):
@@ -65,21 +64,21 @@ def replay(
         events: Sequence[Event] = trace_of(scenario, target)
         second = compare_runs(scenario, events, trace_of(scenario, target)) if twice else None
     if until is not None:
-        scenario, events = attrs.evolve(scenario, shows=()), story.until(events, until)
+        scenario, events = attrs.evolve(scenario, shows=(), fires=()), story.until(events, until)
     outcome = judge(scenario, events, second, rules=target.rules)
     if trace:
         with writing(), trace.open("w", encoding="utf-8") as out:
             story.write_json_lines(events, out)
-    lines = [] if outcome.skipped else list(_told(outcome, events, why, until, verbose))
-    hashed = digest(events)
+    lines = [] if outcome.skipped else list(_output_lines(outcome, events, why, until, verbose))
+    trace_digest = digest(events)
     if json_:
-        ran = ScenarioResult.of(str(file), outcome, hashed)
-        again = command(
+        ran = ScenarioResult.of(str(file), outcome, trace_digest)
+        repeat_command = command(
             ["replay", str(file)], {"--seed": seed, "--until": until, "--twice": twice}, target
         )
-        output.say_json(as_json(RunResult((ran,), target, again)) | {"story": lines})
+        output.say_json(as_json(RunResult((ran,), target, repeat_command)) | {"story": lines})
     else:
-        closing = f"{_verdict(outcome)} Seed {scenario.seed}, digest {hashed}."
+        closing = f"{_verdict(outcome)} Seed {scenario.seed}, digest {trace_digest}."
         say([*lines, f"Tested {tested(target)}.", closing])
     if pdb:
         _debug(events)
@@ -93,24 +92,26 @@ def _verdict(outcome: Outcome) -> str:
     return f"Broken: {broken}." if broken else "Every rule held."
 
 
-def _told(
+def _output_lines(
     outcome: Outcome, events: Sequence[Event], why: str | None, until: int | None, verbose: bool
 ) -> Iterator[str]:
     steps, narrator = story.story_by_step(outcome, events)
-    yield from _story(outcome, steps, verbose) if why is None else _why(why, outcome, narrator)
+    yield from (
+        _story_lines(outcome, steps, verbose) if why is None else _why_lines(why, outcome, narrator)
+    )
     if until is not None:
         yield from ("", f"After step {until}:", *narrator.state())
     yield ""
 
 
-def _why(name: str, outcome: Outcome, narrator: Narrator) -> Iterator[str]:
-    """Whatever a finding is about can be asked for, as printed, even if it never was a message."""
+def _why_lines(name: str, outcome: Outcome, narrator: Narrator) -> Iterator[str]:
+    """Any name that a finding prints can be asked about, even if its send was refused."""
 
-    def is_meant(message: str | None) -> bool:
+    def matches(message: str | None) -> bool:
         return message is not None and printable(name) == printable(message)
 
-    message = next(filter(is_meant, narrator.messages()), None)
-    incidents = [i for i in (*outcome.violations, *outcome.hazards) if is_meant(i.finding.message)]
+    message = next(filter(matches, narrator.messages()), None)
+    incidents = [i for i in (*outcome.violations, *outcome.hazards) if matches(i.finding.message)]
     if message is not None:
         yield from narrator.why(message)
     elif incidents:
@@ -118,27 +119,26 @@ def _why(name: str, outcome: Outcome, narrator: Narrator) -> Iterator[str]:
     else:
         raise unknown("message", name, narrator.messages())
     for incident in incidents:
-        yield from ("", *_incident(incident, outcome, f" at step {incident.step}"))
+        yield from ("", *_incident_lines(incident, outcome, f" at step {incident.step}"))
 
 
-def _incident(incident: Incident, outcome: Outcome, where: str = "") -> Iterator[str]:
+def _incident_lines(incident: Incident, outcome: Outcome, where: str = "") -> Iterator[str]:
     yield f"{'BROKEN' if incident in outcome.violations else 'hazard'}  {incident.check}{where}"
     yield from (f"  {line}" for line in (*sentences(incident), *incident.finding.traceback))
 
 
-def _story(outcome: Outcome, steps: list[story.StepStory], verbose: bool) -> Iterator[str]:
-    headings = ("true time", "where", "its clock")
-    true, place, clock = widths = story.widths_for(steps, headings)
+def _story_lines(outcome: Outcome, steps: list[story.StepStory], verbose: bool) -> Iterator[str]:
+    table = story.Table(steps)
     if outcome.scenario.title:
         yield printable(outcome.scenario.title)
-    yield f"      {headings[0]:>{true}}  {headings[1]:<{place}}  {headings[2]:>{clock}}"
+    yield f"      {table.heading}"
     for step in steps:
         lines = [line for line in step.lines if verbose or not line.routine]
         if step.number or lines or step.incidents:
             yield f"{step.number:>3}. {step.heading}"
-        yield from (f"      {row}" for row in story.table(lines, widths))
+        yield from (f"      {table.row(line)}" for line in lines)
         for incident in step.incidents:
-            yield from (f"      {line}" for line in _incident(incident, outcome))
+            yield from (f"      {line}" for line in _incident_lines(incident, outcome))
 
 
 def _debug(events: Sequence[Event]) -> None:

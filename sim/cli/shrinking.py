@@ -7,18 +7,17 @@ import attrs
 import click
 
 from sim.cli import options
-from sim.cli.output import BadInput, Output, writing
+from sim.cli.output import PRINTED_MAX, BadInput, Output, writing
 from sim.judge import EXPECT, checks_of
 from sim.report import text
-from sim.report.wording import command, counted
+from sim.report.wording import command
 from sim.result import Counterexample, Incident, Outcome, RunResult, ScenarioResult
 from sim.runner import planted, run_seeds
 from sim.scenario.load import load_with_source
 from sim.scenario.model import unknown, written_length
-from sim.scenario.protocol import protocol_for
 from sim.scenario.save import dumps
 from sim.target import Target
-from sim.text import printable
+from sim.text import counted, printable
 
 
 @click.command()
@@ -39,22 +38,22 @@ def shrink(
 ) -> None:
     """Cut a failing scenario down, and save that as a new file."""
     from sim.fuzz.counterexample import save_as_new
-    from sim.fuzz.handwritten import cut_down
+    from sim.fuzz.handwritten import shrink_handwritten
 
     whole = _run(file, seed, target)
-    again = command(["shrink", str(file)], {"--for": check, "--seed": seed}, target)
-    incident = _chosen(whole.outcome, check, file)
+    repeat_command = command(["shrink", str(file)], {"--for": check, "--seed": seed}, target)
+    incident = _incident_to_keep(whole.outcome, check, file)
     if incident is None:
-        result = RunResult((whole,), target, again, shrunk=())
+        result = RunResult((whole,), target, repeat_command, shrunk=())
         output.finish(result, [*_nothing_to_cut(whole, target), *text.closing_lines(result)])
-    small = cut_down(whole.outcome, incident, target)
+    small = shrink_handwritten(whole.outcome, incident, target)
     about = f"Cut down from {printable(file.name)}, for {incident.check}."
     small = attrs.evolve(small, about=about)
     with writing():
         stem = file.stem.encode(errors="replace")[:200].decode(errors="ignore")
         ran = _run(save_as_new(small, out, f"{stem}-shrunk"), None, target)
     found = Counterexample(incident.check, small.seed, 1, ran.outcome, ran.path)
-    result = RunResult((ran,), target, again, shrunk=(found,))
+    result = RunResult((ran,), target, repeat_command, shrunk=(found,))
     before = counted(written_length(whole.outcome.scenario.steps), "step")
     lines = [
         f"{incident.check}: cut from {before} to {found.steps:,}",
@@ -63,23 +62,22 @@ def shrink(
         "",
         *text.finding_lines(found, target),
         "",
-        f"Saved as {printable(ran.path, 4000)}.",
+        f"Saved as {printable(ran.path, PRINTED_MAX)}.",
     ]
     output.finish(result, [*lines, *text.closing_lines(result)])
 
 
 def _run(file: Path, seed: int | None, target: Target) -> ScenarioResult:
     scenario, source = load_with_source(file)
-    options.check_mutants(target.mutants, scenario.protocol)
-    protocol_for(scenario.protocol, target)  # An implementation that cannot start is bad input.
-    seed = scenario.seed if seed is None else seed
+    options.check_target(target, scenario.protocol)
+    seed = options.with_seed(scenario, seed).seed
     with planted(*target.mutants):
         ran = run_seeds(str(file), scenario, range(seed, seed + 1), target=target)
     return attrs.evolve(ran, source=source)
 
 
-def _chosen(outcome: Outcome, check: str | None, file: Path) -> Incident | None:
-    """What `shows` or `fires` misses belongs to no step: the empty scenario misses it too."""
+def _incident_to_keep(outcome: Outcome, check: str | None, file: Path) -> Incident | None:
+    """An unmet `shows` or `fires` cannot be shrunk for, since the empty scenario fails it too."""
     incidents = [each for each in outcome.violations if each.check != EXPECT or each.finding.seen]
     incidents.sort(key=lambda each: each.check == EXPECT)
     if check is None or outcome.skipped:
@@ -98,7 +96,8 @@ def _nothing_to_cut(whole: ScenarioResult, target: Target) -> Iterator[str]:
     outcome = whole.outcome
     yield from text.scenario_lines(whole, target)
     if not outcome.ok:
-        yield "Nothing was cut: what `shows` or `fires` misses has no steps that lead to it."
+        yield "Nothing was cut: only `shows` or `fires` fails, and no step causes that."
     elif not outcome.skipped:
         yield f"Nothing fails with seed {outcome.scenario.seed}, so nothing was cut."
-        yield from (f"To cut it down to a hazard: --for {h.check}" for h in outcome.hazards[:1])
+        if outcome.hazards:
+            yield f"To cut it down to a hazard: --for {outcome.hazards[0].check}"

@@ -9,7 +9,6 @@ from sim.cli import options
 from sim.cli.output import Output, progress_bar, writing
 from sim.report.wording import command
 from sim.scenario.load import load, without_expectations
-from sim.scenario.protocol import protocol_for
 from sim.target import Target
 
 
@@ -54,23 +53,22 @@ def sweep(
 
     scenario = without_expectations(load(file))
     points = grid(scenario, list(map(Axis.parse, vary)))
-    options.check_mutants(target.mutants, scenario.protocol)
-    protocol_for(scenario.protocol, target)  # An implementation that cannot start is bad input.
-    first, runs = scenario.seed if seed is None else seed, len(points) * seeds
-    with workers.local(jobs) as running, progress_bar("runs", runs) as show:
+    options.check_target(target, scenario.protocol)
+    first, runs = options.with_seed(scenario, seed).seed, len(points) * seeds
+    with workers.local(jobs) as pool, progress_bar("runs", runs) as show:
         result = campaign.sweep(
             str(file),
             points,
             range(first, first + seeds),
             target,
-            running,
+            pool,
             lambda done: show(done, f"{done:,} of {runs:,} runs"),
         )
-    again = {"--vary": vary, "--seeds": seeds, "--seed": seed}
+    repeat_options = {"--vary": vary, "--seeds": seeds, "--seed": seed}
     with writing():
         result = attrs.evolve(
             result,
             failures=tuple(saved(each, target, out) for each in result.failures),
-            command=command(["sweep", str(file)], again, target),
+            command=command(["sweep", str(file)], repeat_options, target),
         )
     output.finish(result, sweep_lines(result))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import attrs
 
 from sim.difference import Difference
-from sim.explore.walk import Branch, Plan, SearchRun
+from sim.explore.run import Branch, Plan, SearchRun
 from sim.interrupts import run_in_trio
 from sim.judge import EXPECT, judge
 from sim.kernel.trace import Event
@@ -31,14 +31,14 @@ class Tally:
     runs: int = 0
     share_done: float = 0
     counts: Counter[str] = attrs.Factory(Counter)
-    left: list[Job] = attrs.Factory(list)  # the last is to be taken first
-    tied: set[str] = attrs.Factory(set)
-    failure: Outcome | None = None  # the first; its scenario spells out the schedule
+    left: list[Job] = attrs.Factory(list)  # a stack of the branches still to be run
+    tied: set[str] = attrs.Factory(set)  # as in `Plan`
+    failure: Outcome | None = None  # the first. Its scenario has the schedule as steps.
     hazards: dict[str, Scenario] = attrs.Factory(dict)  # the first schedule that met each
-    # By line, in the runs with no fault: why a call was first refused, and those that were not.
+    # In the runs with no fault: why each line's call was first refused, and the lines answered.
     refusals: dict[int, str] = attrs.Factory(dict)
     answered: set[int] = attrs.Factory(set)
-    is_cut_off: bool = False
+    is_cut_off: bool = False  # by the time limit, or by a schedule with too many steps
 
     def extend(self, later: "Tally") -> None:
         self.schedules += later.schedules
@@ -65,18 +65,18 @@ class Tally:
         return bool(self.failure) or self.is_cut_off or not self.tied <= plan.tied
 
 
-async def follow(plan: Plan, branch: Branch) -> tuple[SearchRun, list[Event]]:
+async def play_branch(plan: Plan, branch: Branch) -> tuple[SearchRun, list[Event]]:
     """The caller plants any mutants."""
     run = SearchRun(plan, branch)
     return run, await play_script(plan.scenario, plan.target, run)
 
 
-def judged(plan: Plan, run: SearchRun, trace: list[Event]) -> Outcome:
+def judge_run(plan: Plan, run: SearchRun, trace: list[Event]) -> Outcome:
     scenario = attrs.evolve(plan.scenario, steps=tuple(run.played))
     differs = run.divergence and Difference(len(trace) - 1, "where it led", *run.divergence)
     outcome = judge(scenario, trace, differs, rules=plan.target.rules)
-    counted = (each for each in outcome.violations if plan.expect or each.check != EXPECT)
-    return attrs.evolve(outcome, violations=tuple(counted))
+    violations = (each for each in outcome.violations if plan.expect or each.check != EXPECT)
+    return attrs.evolve(outcome, violations=tuple(violations))
 
 
 def run_batch(plan: Plan, jobs: list[Job]) -> Tally:
@@ -96,7 +96,7 @@ def run_batch(plan: Plan, jobs: list[Job]) -> Tally:
 
 async def _run_job(plan: Plan, job: Job, tally: Tally) -> None:
     """A function of its own, so that the run's world is garbage when the next run starts."""
-    run, trace = await follow(plan, job.branch)
+    run, trace = await play_branch(plan, job.branch)
     branches = run.branches()
     share = job.share / (len(branches) + 1)
     tally.runs += 1
@@ -107,7 +107,7 @@ async def _run_job(plan: Plan, job: Job, tally: Tally) -> None:
     if not plan.faults:
         tally.note_replies(trace)
     if run.needs_judging:
-        outcome = judged(plan, run, trace)
+        outcome = judge_run(plan, run, trace)
         tally.schedules += run.is_schedule or not outcome.ok
         tally.counts.update(outcome.counts)
         for hazard in outcome.hazards:

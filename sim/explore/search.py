@@ -1,6 +1,7 @@
 """A whole `sim explore`: all schedules with no fault, then all with one, and so on."""
 
 import itertools
+import math
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -9,7 +10,7 @@ import attrs
 
 from sim.explore.batch import Job, Tally, run_batch
 from sim.explore.failure import counterexample, hazard_example
-from sim.explore.walk import STEPS_MAX, Branch, ChoicePoint, Plan
+from sim.explore.run import STEPS_MAX, Branch, ChoicePoint, Plan
 from sim.fuzz.workers import IN_PROCESS, Workers
 from sim.result import ExploreResult
 from sim.scenario.load import without_expectations
@@ -26,7 +27,7 @@ _BATCHES_PER_ROUND = 64
 _JOBS_PER_BATCH_MAX = 20
 
 Progress = Callable[[int, float, int], None]
-"""Told the number of faults, the share of those schedules that is done, and the count so far."""
+"""Takes the current number of faults, the share done at that number, and the schedules so far."""
 
 
 def plan_for(scenario: Scenario, target: Target = DRIFTPOST, *, expect: bool = False) -> Plan:
@@ -50,7 +51,7 @@ def plan_for(scenario: Scenario, target: Target = DRIFTPOST, *, expect: bool = F
 
 
 def _manual(link: Link) -> Link:
-    """The search places the faults. A dead link stays dead."""
+    """The link without random faults, since the search places them. A dead link stays dead."""
     delay, loss = Span(link.delay.high, link.delay.high), Chance(link.loss >= 1)
     return type(link)(delay, loss, manual=True, from_=link.from_, to=link.to)
 
@@ -76,7 +77,7 @@ def explore(
             plan = attrs.evolve(plan, faults=covered + 1)
             tally.left.append(Job(Branch(ChoicePoint([])), 1))
             while tally.left and not tally.must_stop(plan):
-                _round(plan, workers, tally, total.schedules, progress)
+                _run_round(plan, workers, tally, total.schedules, progress)
             if tally.failure:
                 stopped_by = "a failure"
             elif tally.is_cut_off and time_ms is not None and time.time() > plan.deadline:
@@ -115,15 +116,17 @@ def explore(
     )
 
 
-def _round(plan: Plan, workers: Workers, tally: Tally, before: int, progress: Progress) -> None:
-    """Take the newest jobs, which keeps the list of those left short."""
+def _run_round(
+    plan: Plan, workers: Workers, tally: Tally, earlier_schedules: int, progress: Progress
+) -> None:
+    """Run the newest jobs first, so that the stack of jobs stays short."""
     count = _BATCHES_PER_ROUND * _JOBS_PER_BATCH_MAX
     jobs, tally.left = tally.left[-count:], tally.left[:-count]
-    size = -(-len(jobs) // _BATCHES_PER_ROUND)
+    size = math.ceil(len(jobs) / _BATCHES_PER_ROUND)
     batches = [(plan, jobs[at : at + size]) for at in range(0, len(jobs), size)]
     with closing(workers.map(run_batch, batches)) as results:
         for result in results:
             tally.extend(result)
-            progress(plan.faults, tally.share_done, before + tally.schedules)
+            progress(plan.faults, tally.share_done, earlier_schedules + tally.schedules)
             if tally.must_stop(plan):
                 return

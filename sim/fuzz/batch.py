@@ -13,11 +13,11 @@ from sim.judge import compare_runs, judge
 from sim.result import Outcome
 from sim.runner import planted
 from sim.scenario.dice import Dice
-from sim.scenario.events import Ended
+from sim.scenario.events import ended_normally
 from sim.scenario.load import without_expectations
 from sim.scenario.model import BadScenario, Scenario
 from sim.scenario.protocol import Aim, protocol_for
-from sim.scenario.structure import word_among
+from sim.scenario.structure import matching_keyword
 from sim.script import play
 from sim.target import DRIFTPOST, BadTarget, Target
 
@@ -29,6 +29,8 @@ _one_at_a_time = threading.Lock()
 
 @attrs.frozen
 class Plan:
+    """What a fuzz generates, and what it tests."""
+
     protocol: str
     seed: int
     target: Target = DRIFTPOST
@@ -55,16 +57,17 @@ class Plan:
     async def outcome(self, seed: int, twice: bool = False) -> Outcome:
         scenario = self.scenario(seed)
         trace = await play(scenario, self.target)
-        twice = twice and not (isinstance(trace[-1], Ended) and trace[-1].raised)  # It may hang.
-        second = compare_runs(scenario, trace, await play(scenario, self.target)) if twice else None
+        second = None
+        if twice and ended_normally(trace):  # A run that hung is not waited for a second time.
+            second = compare_runs(scenario, trace, await play(scenario, self.target))
         return judge(scenario, trace, second, rules=self.target.rules)
 
 
 def checked_aim(protocol: str, target: Target, focus: Iterable[str], start: Scenario | None) -> Aim:
-    """What a user asks for. Raises `BadScenario` or `BadTarget` if it cannot be had."""
+    """The aim that `--focus` and `--from` ask for. May raise `BadScenario` or `BadTarget`."""
     chosen = protocol_for(protocol, target)
     topics = {
-        word_among(each, chosen.topics, f"topic of the {protocol} protocol", 0) for each in focus
+        matching_keyword(each, chosen.topics, f"topic of the {protocol} protocol") for each in focus
     }
     if start and start.protocol != protocol:
         raise BadScenario(f"The first steps are of the {start.protocol} protocol, not {protocol}.")
@@ -75,7 +78,7 @@ def checked_aim(protocol: str, target: Target, focus: Iterable[str], start: Scen
 
 @attrs.frozen
 class FirstRun:
-    """A run that broke a rule or met a hazard."""
+    """The first run that broke some rule, or met some hazard."""
 
     seed: int
     outcome: Outcome

@@ -1,6 +1,6 @@
 """A whole `sim fuzz`: batches of runs, and then a counterexample for what they showed."""
 
-import itertools
+import sys
 import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing
@@ -53,7 +53,7 @@ def fuzz(
             found.append(each)
     except KeyboardInterrupt:
         interrupted = True
-        found += [counterexample(*job, cut_down=False) for job in wanted[len(found) :]]
+        found += [counterexample(*job, shrinking=False) for job in wanted[len(found) :]]
     return FuzzResult(
         protocol=plan.protocol,
         seed=plan.seed,
@@ -65,6 +65,7 @@ def fuzz(
         failures=tuple(found[: len(broken)]),
         hazards=tuple(found[len(broken) :]),
         target=plan.target,
+        aim=plan.aim,
         keep_going=keep_going,
         interrupted=interrupted,
     )
@@ -72,7 +73,8 @@ def fuzz(
 
 def _batches(runs: int | None, time_ms: int | None) -> Iterator[range]:
     deadline = None if time_ms is None else time.monotonic() + time_ms / 1000
-    for first in itertools.count(0, BATCH_RUNS) if runs is None else range(0, runs, BATCH_RUNS):
-        yield range(first, min(first + BATCH_RUNS, runs or first + BATCH_RUNS))
+    numbers = range(sys.maxsize if runs is None else runs)
+    for first in numbers[::BATCH_RUNS]:
+        yield numbers[first : first + BATCH_RUNS]
         if deadline is not None and time.monotonic() >= deadline:
             return

@@ -9,7 +9,7 @@ import attrs
 from sim.fuzz.batch import FirstRun, Plan
 from sim.judge import DETERMINISTIC, checks_of, compare_runs, judge
 from sim.result import Counterexample, Incident, Outcome
-from sim.scenario.load import loads
+from sim.scenario.load import as_saved
 from sim.scenario.model import Scenario, expanded, run_length
 from sim.scenario.save import dumps
 from sim.scenario.shrink import shrink
@@ -18,17 +18,15 @@ from sim.target import Target
 
 
 def counterexample(
-    plan: Plan, check: str, first: FirstRun, runs: int, cut_down: bool = True
+    plan: Plan, check: str, first: FirstRun, runs: int, shrinking: bool = True
 ) -> Counterexample:
     target = plan.target
     with plan.planted():
         seed, scenario = first.seed, first.outcome.scenario
-        if cut_down:
+        if shrinking:
             scenario = shrunk(first.outcome, check, target)
-        about = f"Generated from seed {seed}"
-        about += "".join(f", with the mutant {name}" for name in target.mutants)
-        # It is judged as its file will be, with line numbers.
-        scenario = loads(dumps(attrs.evolve(scenario, title=check, about=f"{about}.")))
+        about = f"Generated from seed {seed}{target.with_mutants}."
+        scenario = as_saved(attrs.evolve(scenario, title=check, about=about))
         outcome = _judged(scenario, check, target)
         if outcome.incident(check) is None:
             outcome = _as_first_seen(first.outcome, check, scenario)
@@ -50,22 +48,22 @@ def _judged(
 
 
 def _as_first_seen(outcome: Outcome, check: str, titled: Scenario) -> Outcome:
-    """A failure that does not repeat is told as it was seen, with all the steps that led to it."""
+    """A failure that does not repeat is reported as it was seen, with all its steps so far."""
     incident = outcome.incident(check)
     assert incident is not None
     steps = outcome.scenario.steps[: _steps_up_to(incident, outcome.scenario)]
     scenario = attrs.evolve(outcome.scenario, title=titled.title, about=titled.about, steps=steps)
-    scenario = loads(dumps(scenario))
+    scenario = as_saved(scenario)
     lines = {number: step.line for number, step in enumerate(expanded(scenario.steps), 1)}
     note = "This did not happen in every run of the scenario, so a replay may not show it."
     finding = attrs.evolve(incident.finding, text=f"{incident.finding.text}\n{note}")
-    told = (attrs.evolve(incident, line=lines.get(incident.step), finding=finding),)
-    violations, hazards = (told, ()) if incident in outcome.violations else ((), told)
+    incidents = (attrs.evolve(incident, line=lines.get(incident.step), finding=finding),)
+    violations, hazards = (incidents, ()) if incident in outcome.violations else ((), incidents)
     return attrs.evolve(outcome, scenario=scenario, violations=violations, hazards=hazards)
 
 
 def _steps_up_to(incident: Incident, scenario: Scenario) -> int:
-    """How many steps, as written. For an incident in the ending, one more than there are."""
+    """How many written steps lead up to it. The ending counts as one more step."""
     ends = itertools.accumulate(run_length([step]) for step in scenario.steps)
     return bisect.bisect_left([0, *ends], incident.step)
 
@@ -79,16 +77,16 @@ def shrunk(outcome: Outcome, check: str, target: Target) -> Scenario:
     rules = [each.id for each in checks_of(scenario.protocol) if each.kind == "rule"]
     only = (check, *rules) if came_first else (check,)
 
-    def shows(candidate: Scenario) -> bool:
-        again = _judged(candidate, check, target, ending=not in_a_step, only=only)
-        found = again.incident(check)
-        return found is not None and (not came_first or _comes_first(again, found))
+    def still_fails(candidate: Scenario) -> bool:
+        rerun = _judged(candidate, check, target, ending=not in_a_step, only=only)
+        found = rerun.incident(check)
+        return found is not None and (not came_first or _comes_first(rerun, found))
 
     # A failure inside a step keeps that step as the last one. The ending is then not played.
     needed = _steps_up_to(incident, scenario)
     if in_a_step := needed <= len(scenario.steps):
         scenario = attrs.evolve(scenario, steps=scenario.steps[:needed])
-    return shrink(scenario, shows, in_a_step, incident.finding.message)
+    return shrink(scenario, still_fails, in_a_step, incident.finding.message)
 
 
 def _comes_first(outcome: Outcome, incident: Incident) -> bool:
@@ -96,6 +94,7 @@ def _comes_first(outcome: Outcome, incident: Incident) -> bool:
 
 
 def saved(found: Counterexample, target: Target, folder: Path) -> Counterexample:
+    """Write its scenario to a file, and note the path."""
     stem = "-".join([*target.mutants[:3], found.check, str(found.seed)])
     return attrs.evolve(found, path=str(save_as_new(found.outcome.scenario, folder, stem)))
 
@@ -109,7 +108,7 @@ def save_as_new(scenario: Scenario, folder: Path, stem: str) -> Path:
         path = next(each for each in paths if not each.exists() or each.read_bytes() == data)
         folder.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
-    except OSError as error:  # A long search may have gone into finding it.
+    except OSError as error:  # Print it, since it may have taken a long search to find.
         error.add_note(f"This scenario could not be saved:\n\n{data.decode().rstrip()}")
         raise
     return path

@@ -25,10 +25,10 @@ from sim.script import trace_of
 from sim.target import DRIFTPOST, Target
 
 
-def cut_down(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
+def shrink_handwritten(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
     """For a rule or a hazard the expectations are dropped, since cuts would make them untrue."""
     if incident.check == EXPECT:
-        return _for_expectation(outcome, incident, target)
+        return _shrink_for_expectation(outcome, incident, target)
     with planted(*target.mutants):
         lenient = run(without_expectations(outcome.scenario), target)
         if lenient.incident(incident.check) is None:  # It does not repeat.
@@ -42,8 +42,8 @@ def cut_down(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
 class _LastStep:
     """The result of a scenario's last step."""
 
-    wrong: tuple[str | None, str | None] | None  # expected and seen; None: it is as expected
-    is_first: bool  # Every expectation before it holds.
+    mismatch: tuple[str | None, str | None] | None  # expected and seen; None: it is as expected
+    earlier_hold: bool  # whether every expectation before it holds
     refusals: int = attrs.field(eq=False)
     hazards: frozenset[tuple[str, str | None]] = attrs.field(eq=False)  # each with its message
 
@@ -63,48 +63,52 @@ def _last_step(scenario: Scenario, target: Target) -> _LastStep | None:
     )
 
 
-def _for_expectation(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
+def _shrink_for_expectation(outcome: Outcome, incident: Incident, target: Target) -> Scenario:
     steps = _first_steps(outcome.scenario.steps, incident.step)
     scenario = attrs.evolve(outcome.scenario, shows=(), fires=(), steps=steps)
     original, about = _last_step(scenario, target), incident.finding.message
-    if original is None or original.wrong is None:  # It does not repeat.
+    if original is None or original.mismatch is None:  # It does not repeat.
         return outcome.scenario
     hazards = {each for each in original.hazards if about is not None and each[1] == about}
-    outlasts_settling = _last_step(_settled_first(scenario), target) == original
+    fails_after_settling = _last_step(_with_settle_before_last(scenario), target) == original
     library_is_right = target != DRIFTPOST and _is_as_expected(scenario)
 
-    def shows(candidate: Scenario) -> bool:
+    def still_fails(candidate: Scenario) -> bool:
         last_step = _last_step(candidate, target) if candidate.steps[-1:] == steps[-1:] else None
         return (
             last_step is not None
             and last_step == original
             and last_step.refusals <= original.refusals
             and last_step.hazards >= hazards
-            and (not outlasts_settling or _last_step(_settled_first(candidate), target) == original)
+            and (
+                not fails_after_settling
+                or _last_step(_with_settle_before_last(candidate), target) == original
+            )
             and (not library_is_right or _is_as_expected(candidate))
         )
 
-    return shrink(scenario, shows, in_last_step=True, about=about)
+    return shrink(scenario, still_fails, in_last_step=True, about=about)
 
 
 def _is_as_expected(scenario: Scenario) -> bool:
     last_step = _last_step(scenario, DRIFTPOST)
-    return last_step is not None and last_step.wrong is None
+    return last_step is not None and last_step.mismatch is None
 
 
-def _settled_first(scenario: Scenario) -> Scenario:
+def _with_settle_before_last(scenario: Scenario) -> Scenario:
     *before, last = scenario.steps
     return attrs.evolve(scenario, steps=(*before, Step(Settle()), last))
 
 
 def _first_steps(steps: Sequence[Step], count: int) -> tuple[Step, ...]:
-    """Those that run first. The round of a repeat in which they end is spelt out."""
+    """The first `count` steps that run. The round of a repeat in which they end is expanded."""
     kept: list[Step] = []
     for step in steps:
         length, verb = run_length([step]), step.verb
         if length >= count and isinstance(verb, Repeat):
             rounds, rest = divmod(count - 1, length // verb.times)
-            kept += [attrs.evolve(step, verb=Repeat(rounds, verb.steps))] * (rounds > 0)
+            if rounds:
+                kept.append(attrs.evolve(step, verb=Repeat(rounds, verb.steps)))
             return (*kept, *_first_steps(verb.steps, rest + 1))
         kept.append(step)
         if not (count := count - length):

@@ -1,5 +1,6 @@
 """Where batches run: in this process, on this machine's cores, or on a Dask cluster."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -30,7 +31,7 @@ class Workers:
     ) -> Generator[T, None, None]:
         """Each job's result, in the jobs' order, so that it does not matter who ran which.
 
-        Jobs are drawn only as they are needed, `ahead` for each worker.
+        Jobs are taken from `jobs` only as needed: at most `ahead` are waiting for each worker.
         """
         if self.executor is None:
             yield from (work(*job) for job in jobs)
@@ -61,17 +62,19 @@ def local(jobs: int | None) -> Iterator[Workers]:
     if count == 1:
         yield IN_PROCESS
         return
+    gc.freeze()  # Collections in a forked worker would copy every page that the imports filled.
     stop_asked, ask_to_stop = multiprocessing.Pipe(duplex=False)
-    executor = _LocalPool(count, initializer=_serve_parent, initargs=(stop_asked,))
+    executor = _LocalPool(count, initializer=_start_worker, initargs=(stop_asked,))
     try:
         yield Workers(executor, count)
     finally:
-        before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # A shutdown cut short never ends.
+        before = signal.signal(signal.SIGINT, signal.SIG_IGN)  # An interrupted shutdown hangs.
         ask_to_stop.send(None)
         executor.shutdown(cancel_futures=True)
         signal.signal(signal.SIGINT, before)
         stop_asked.close()
         ask_to_stop.close()
+        gc.unfreeze()
 
 
 class _LocalPool(ProcessPoolExecutor):
@@ -94,7 +97,7 @@ def _run_until_stopped(work: Callable[..., T], *job: Any) -> T:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 
 
-def _serve_parent(stop_asked: Connection) -> None:
+def _start_worker(stop_asked: Connection) -> None:
     """A worker ignores Ctrl-C between jobs. It stops when its parent asks, and ends with it."""
     parent, main_thread = multiprocessing.parent_process(), threading.get_ident()
     assert parent

@@ -14,18 +14,21 @@ _LINK_FAULTS = {"Transfers lost": "loss", "Transfers repeated": "duplicate"}
 
 
 @attrs.frozen
-class Assumed:
+class Assumptions:
     sentences: tuple[str, ...]
     basis: str  # which scenarios the settings are those of
     settings: dict[str, str]  # by topic: the least and the most
 
 
-def assumed(scenarios: Sequence[Scenario], basis: str, *, with_link: bool = True) -> Assumed:
+def assumptions_of(
+    scenarios: Sequence[Scenario], basis: str, *, with_link: bool = True
+) -> Assumptions:
     drawings = [protocol_named(each.protocol).draw(each, ()) for each in scenarios]
     settings = [setting for drawing in drawings for setting in drawing.settings]
     for scenario, drawing in zip(scenarios, drawings, strict=True):
-        settings += _link_settings(scenario, drawing) if with_link else ()
-    return Assumed(drawings[0].assumptions if drawings else (), basis, _ranges(settings))
+        if with_link:
+            settings += _link_settings(scenario, drawing)
+    return Assumptions(drawings[0].assumptions if drawings else (), basis, _ranges(settings))
 
 
 def _link_settings(scenario: Scenario, drawing: Drawing) -> Iterator[Setting]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import PurePath
 
 import attrs
@@ -10,7 +10,7 @@ import attrs
 from sim.checks import Check
 from sim.judge import checks_of
 from sim.kernel.trace import Event
-from sim.report.wording import leading_and_following, replay_command
+from sim.report.wording import main_and_other_violations, replay_command
 from sim.result import (
     Counterexample,
     ExploreResult,
@@ -29,13 +29,15 @@ from sim.target import Target
 
 @attrs.frozen
 class Case:
+    """One run, as its page shows it."""
+
     name: str  # the scenario's path, the rule or hazard, or the mutant
     stem: str  # of its files in the report
     outcome: Outcome
     target: Target
     scripted: ScenarioResult | None = None
-    counterexample: Counterexample | None = None  # its file travels with the report
-    folder: str = ""  # of that file, as a command names it; empty: the command is run there
+    counterexample: Counterexample | None = None  # Its file is copied into the report.
+    folder: str = ""  # the report's folder, as a command names it. Empty: the command is run in it.
 
     @property
     def title(self) -> str:
@@ -68,7 +70,7 @@ class Case:
 
     @property
     def incidents(self) -> list[Incident]:
-        """The one that it was shrunk for, then violations, then hazards."""
+        """The incident that it was shrunk for, then violations, then hazards."""
         own = self.counterexample and self.counterexample.check
         every = (*self.outcome.violations, *self.outcome.hazards)
         return sorted(every, key=lambda each: each.check != own)
@@ -78,17 +80,17 @@ class Case:
         return [each for each in self.incidents if each in self.outcome.violations]
 
     @property
-    def following(self) -> list[Incident]:
-        """The violations that are folded away behind the first."""
-        return leading_and_following(self.violations)[1]
+    def other_violations(self) -> list[Incident]:
+        """The violations that are not shown in full."""
+        return main_and_other_violations(self.violations)[1]
 
     @property
-    def folded(self) -> list[Incident]:
-        """Those, and on a counterexample's page the hazards that it was not shrunk for."""
+    def collapsed(self) -> list[Incident]:
+        """The other violations and, for a counterexample, the hazards it was not shrunk for."""
         others = [
             i for i in self.incidents[1:] if self.counterexample and i in self.outcome.hazards
         ]
-        return [*self.following, *others]
+        return [*self.other_violations, *others]
 
     def check(self, incident: Incident) -> Check:
         return next(c for c in checks_of(self.outcome.scenario.protocol) if c.id == incident.check)
@@ -98,14 +100,15 @@ class Case:
 
 
 def cases_of(result: Result, folder: str = "") -> list[Case]:
-    """Another implementation is named from the current folder, so its commands are run there."""
+    """`--impl` and `--exec` are relative to the current folder, so such commands are run there."""
     folder = "" if result.target.is_driftpost else folder
     taken: set[str] = set()
     cases = []
     for case in _cases(result):
         # Lower-case ASCII means the same on every file system, and in a link.
         slug = re.sub("[^a-z0-9]+", "-", case.stem.lower())[:80].strip("-")
-        stem = next(s for n in count(1) if (s := slug + f"-{n}" * (n > 1)) not in taken)
+        stems = chain([slug], (f"{slug}-{number}" for number in count(2)))
+        stem = next(each for each in stems if each not in taken)
         taken.add(stem)
         cases.append(attrs.evolve(case, stem=stem, folder=folder))
     return cases

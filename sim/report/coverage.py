@@ -8,10 +8,10 @@ import attrs
 from sim.checks import Check
 from sim.fuzz.batch import Plan
 from sim.judge import DETERMINISTIC, EXPECT, checks_of
-from sim.report.assumptions import Assumed, assumed
+from sim.report.assumptions import Assumptions, assumptions_of
 from sim.report.cases import Case
-from sim.report.wording import counted
 from sim.result import ExploreResult, FuzzResult, MutantsResult, Result, RunResult
+from sim.text import counted
 
 _SAMPLE_RUNS = 200
 _HEADLINES = {  # by the topic that begins a rule's id
@@ -46,10 +46,10 @@ class Headline:
 
 @attrs.frozen
 class Coverage:
-    """One protocol's share of the result."""
+    """One protocol's part of the result."""
 
     protocol: str
-    assumed: Assumed
+    assumed: Assumptions
     checks: list[CheckCount]
 
     def of(self, kind: str) -> list[CheckCount]:
@@ -76,41 +76,43 @@ def coverage_of(result: Result, cases: list[Case]) -> Iterator[Coverage]:
         yield _of_schedules(result, cases)
     elif isinstance(result, RunResult):
         for protocol in dict.fromkeys(case.outcome.scenario.protocol for case in cases):
-            yield _of_scenarios(result, protocol, _on(protocol, cases))
+            yield _of_scenarios(result, protocol, _of_protocol(protocol, cases))
     elif isinstance(result, MutantsResult):
         for protocol in dict.fromkeys(each.protocol for each in result.mutants):
-            yield _of_mutants(result, protocol, _on(protocol, cases))
+            yield _of_mutants(result, protocol, _of_protocol(protocol, cases))
 
 
-def _on(protocol: str, cases: list[Case]) -> list[Case]:
+def _of_protocol(protocol: str, cases: list[Case]) -> list[Case]:
     return [case for case in cases if case.outcome.scenario.protocol == protocol]
 
 
 def _of_fuzz(result: FuzzResult, cases: list[Case]) -> Coverage:
-    plan, runs = Plan(result.protocol, result.seed, result.target), min(result.runs, _SAMPLE_RUNS)
+    plan = Plan(result.protocol, result.seed, result.target, result.aim)
+    runs = min(result.runs, _SAMPLE_RUNS)
     sample = [plan.scenario(plan.seed_of(number)) for number in range(runs)]
-    basis = f"the {'first ' * (runs < result.runs)}{counted(runs, 'generated scenario')}"
+    which = "the first" if runs < result.runs else "the"
+    basis = f"{which} {counted(runs, 'generated scenario')}"
     checks = [
-        CheckCount(c, result.counts[c.id], c.id in result.broken, _shrunk_for(c, cases))
+        CheckCount(c, result.counts[c.id], c.id in result.broken, _cases_shrunk_for(c, cases))
         for c in _checks(result, result.protocol, {EXPECT})
     ]
-    return Coverage(result.protocol, assumed(sample, basis), checks)
+    return Coverage(result.protocol, assumptions_of(sample, basis), checks)
 
 
 def _of_schedules(result: ExploreResult, cases: list[Case]) -> Coverage:
     protocol, broken = result.scenario.protocol, {found.check for found in result.failures}
-    never_asked = {DETERMINISTIC, *([] if result.expect else [EXPECT])} - broken
+    never_judged = {DETERMINISTIC, *([] if result.expect else [EXPECT])} - broken
     checks = [
-        CheckCount(c, result.counts[c.id], c.id in broken, _shrunk_for(c, cases))
-        for c in _checks(result, protocol, never_asked)
+        CheckCount(c, result.counts[c.id], c.id in broken, _cases_shrunk_for(c, cases))
+        for c in _checks(result, protocol, never_judged)
     ]
     # The search places the link's faults, so its settings would say that there were none.
-    settings = assumed([result.scenario], "the explored scenario", with_link=False)
+    settings = assumptions_of([result.scenario], "the explored scenario", with_link=False)
     return Coverage(protocol, settings, checks)
 
 
 def _of_scenarios(result: RunResult, protocol: str, cases: list[Case]) -> Coverage:
-    def best_showing(check: Check) -> list[Case]:
+    def best_example(check: Check) -> list[Case]:
         showing = (case for case in cases if case.outcome.incident(check.id))
         return sorted(showing, key=lambda c: (c.incidents[0].check != check.id, c.steps))[:1]
 
@@ -118,11 +120,11 @@ def _of_scenarios(result: RunResult, protocol: str, cases: list[Case]) -> Covera
     counts = sum((each.counts for each in ran), Counter[str]())
     broken = {rule for each in ran for rule in each.broken}
     checks = [
-        CheckCount(check, counts[check.id], check.id in broken, best_showing(check))
+        CheckCount(check, counts[check.id], check.id in broken, best_example(check))
         for check in _checks(result, protocol, {DETERMINISTIC})
     ]
     scenarios = [case.outcome.scenario for case in cases]
-    return Coverage(protocol, assumed(scenarios, counted(len(cases), "scenario")), checks)
+    return Coverage(protocol, assumptions_of(scenarios, counted(len(cases), "scenario")), checks)
 
 
 def _of_mutants(result: MutantsResult, protocol: str, cases: list[Case]) -> Coverage:
@@ -134,16 +136,16 @@ def _of_mutants(result: MutantsResult, protocol: str, cases: list[Case]) -> Cove
     basis += ", whose runs are the ones counted below"
     counts = sum((each.counts for each in hunts), Counter[str]())
     checks = [
-        CheckCount(check, counts[check.id], False, _shrunk_for(check, cases))
+        CheckCount(check, counts[check.id], False, _cases_shrunk_for(check, cases))
         for check in _checks(result, protocol, {EXPECT, DETERMINISTIC})
         if check.kind != "hazard"
     ]
-    return Coverage(protocol, assumed(scenarios, basis), checks)
+    return Coverage(protocol, assumptions_of(scenarios, basis), checks)
 
 
-def _checks(result: Result, protocol: str, never_asked: Collection[str]) -> list[Check]:
-    return [c for c in checks_of(protocol, result.target.rules) if c.id not in never_asked]
+def _checks(result: Result, protocol: str, never_judged: Collection[str]) -> list[Check]:
+    return [c for c in checks_of(protocol, result.target.rules) if c.id not in never_judged]
 
 
-def _shrunk_for(check: Check, cases: list[Case]) -> list[Case]:
+def _cases_shrunk_for(check: Check, cases: list[Case]) -> list[Case]:
     return [c for c in cases if c.counterexample and c.counterexample.check == check.id]

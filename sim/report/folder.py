@@ -26,9 +26,9 @@ _Entries = set[tuple[str, str]]  # (hash, name)
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes], inputs: Iterable[Path] = ()) -> None:
-    _make(folder)
+    _make_folder(folder)
     manifest = folder / MANIFEST
-    _check_starts(manifest, _MANIFEST_START)
+    _check_replaceable(manifest, _MANIFEST_START)
     old: _Entries = set()
     if manifest.exists():
         old.update(_ENTRY.findall(manifest.read_text("ascii", "replace")))
@@ -36,8 +36,8 @@ def write_folder(folder: Path, files: Mapping[str, bytes], inputs: Iterable[Path
     ours = old | new
     for name in files:
         if name.endswith(".xml"):  # `--junit` may have been pointed at it since.
-            _check_starts(folder / name, JUNIT_START)
-        elif os.path.lexists(folder / name) and not _is_among(folder / name, ours):
+            _check_replaceable(folder / name, JUNIT_START)
+        elif os.path.lexists(folder / name) and not _is_listed(folder / name, ours):
             raise _in_the_way(folder / name)
     _replace(manifest, _manifest(ours))
     for name, data in files.items():
@@ -45,39 +45,39 @@ def write_folder(folder: Path, files: Mapping[str, bytes], inputs: Iterable[Path
     read = {path.resolve() for path in inputs}
     kept = {entry for entry in old if entry[1] not in files and folder.resolve() / entry[1] in read}
     for name in {name for _, name in old - kept}.difference(files):
-        if _is_among(folder / name, old):
+        if _is_listed(folder / name, old):
             (folder / name).unlink()
     _replace(manifest, _manifest(new | kept))
 
 
 def write_junit_file(path: Path, data: bytes) -> None:
-    """With no manifest beside it, the file's first lines say whose it is."""
-    _make(path.parent)
-    _check_starts(path, JUNIT_START)
+    """It has no manifest, so its first lines show that sim wrote it."""
+    _make_folder(path.parent)
+    _check_replaceable(path, JUNIT_START)
     _replace(path, data)
 
 
-def _make(folder: Path) -> None:
+def _make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except FileExistsError:
         raise NotADirectoryError(errno.ENOTDIR, "this is not a folder", str(folder)) from None
 
 
-def _is_plain(path: Path) -> bool:
+def _is_regular_file(path: Path) -> bool:
     return path.is_file() and not path.is_symlink()
 
 
-def _is_among(path: Path, entries: _Entries) -> bool:
-    if not _is_plain(path):
+def _is_listed(path: Path, entries: _Entries) -> bool:
+    if not _is_regular_file(path):
         return False
     with path.open("rb") as file:
         return (hashlib.file_digest(file, "sha256").hexdigest(), path.name) in entries
 
 
-def _check_starts(path: Path, start: str) -> None:
-    """Pass a file that is absent, is empty as from `mktemp`, or begins as ours do."""
-    if _is_plain(path):
+def _check_replaceable(path: Path, start: str) -> None:
+    """Raise unless the file is absent, is empty as from `mktemp`, or begins with `start`."""
+    if _is_regular_file(path):
         with path.open("rb") as file:
             if file.read(len(start)) in (b"", start.encode()):
                 return
@@ -86,13 +86,12 @@ def _check_starts(path: Path, start: str) -> None:
 
 
 def _in_the_way(path: Path) -> OSError:
-    what = (
-        "this is a symbolic link"
-        if path.is_symlink()
-        else "this is a folder"
-        if path.is_dir()
-        else "sim did not write this, or it has been changed since"
-    )
+    if path.is_symlink():
+        what = "this is a symbolic link"
+    elif path.is_dir():
+        what = "this is a folder"
+    else:
+        what = "sim did not write this, or it has been changed since"
     return FileExistsError(errno.EEXIST, f"{what}. Move it, or choose another place.", str(path))
 
 
@@ -102,12 +101,12 @@ def _manifest(entries: _Entries) -> bytes:
 
 
 def _replace(path: Path, data: bytes) -> None:
-    draft = path.with_name(f".sim-{os.urandom(8).hex()}.tmp")
+    temporary = path.with_name(f".sim-{os.urandom(8).hex()}.tmp")
     try:
-        with draft.open("xb") as file:
+        with temporary.open("xb") as file:
             file.write(data)
-        draft.replace(path)
+        temporary.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from None
     finally:
-        draft.unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)

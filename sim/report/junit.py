@@ -1,4 +1,4 @@
-"""Results as JUnit XML: a test for each scenario, each fuzzed rule or each mutant."""
+"""Results as JUnit XML: a test for each scenario, fuzzed rule, sweep point or mutant."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -9,9 +9,10 @@ from sim.judge import EXPECT, checks_of
 from sim.report import text
 from sim.report.folder import JUNIT_START, write_junit_file
 from sim.report.render import render
-from sim.report.wording import counted, leading_and_following, sentences, verdict
+from sim.report.wording import main_and_other_violations, sentences, verdict
 from sim.result import ExploreResult, FuzzResult, Result, RunResult, SweepResult
 from sim.scenario.save import dumps
+from sim.text import counted
 
 
 @attrs.frozen
@@ -29,8 +30,8 @@ def write_junit(result: Result, path: Path) -> None:
 
 def junit_xml(result: Result) -> str:
     tests = list(_tests(result))
-    if (said := verdict(result)).word == "Inconclusive":
-        tests.append(_Test("sim", "inconclusive", skipped=said.text))
+    if (overall := verdict(result)).word == "Inconclusive":
+        tests.append(_Test("sim", "inconclusive", skipped=overall.text))
     return JUNIT_START + render("junit.xml", tests=tests, result=result)
 
 
@@ -38,8 +39,8 @@ def _tests(result: Result) -> Iterator[_Test]:
     if isinstance(result, RunResult):
         for each in result.scenarios:
             outcome = each.outcome
-            leading, _ = leading_and_following(outcome.violations)
-            broken = "; ".join(f"{v.check}: {sentences(v)[0]}" for v in leading)
+            main, _ = main_and_other_violations(outcome.violations)
+            broken = "; ".join(f"{v.check}: {sentences(v)[0]}" for v in main)
             details = list(text.failures_of(each, result.target))
             group = f"sim.run.{outcome.scenario.protocol}"
             yield _Test(group, each.path, broken, details, outcome.skipped or "")
@@ -65,15 +66,15 @@ def _point_tests(result: SweepResult) -> Iterator[_Test]:
         shown = (found for found in result.failures if found.check in point.broken)
         details = [line for found in shown for line in text.finding_lines(found, result.target)]
         skipped = "" if point.runs else point.skipped or ""
-        yield _Test("sim.sweep", point.name, broken * bool(point.failed), details, skipped)
+        yield _Test("sim.sweep", point.name, broken if point.failed else "", details, skipped)
 
 
 def _explore_test(result: ExploreResult) -> _Test:
     """A search that was cut short is skipped, so that it never shows as passed."""
-    group, said = f"sim.explore.{result.scenario.protocol}", verdict(result).text
+    group, overall = f"sim.explore.{result.scenario.protocol}", verdict(result).text
     if result.failures:
-        return _Test(group, result.path, said, list(text.explore_lines(result)))
-    return _Test(group, result.path, skipped="" if result.complete else said)
+        return _Test(group, result.path, overall, list(text.explore_lines(result)))
+    return _Test(group, result.path, skipped="" if result.complete else overall)
 
 
 def _rule_tests(result: FuzzResult) -> Iterator[_Test]:
@@ -88,4 +89,4 @@ def _rule_tests(result: FuzzResult) -> Iterator[_Test]:
         elif check.id in result.broken:
             yield _Test(group, check.id, f"It broke after {result.failures[0].check}, in that run.")
         elif check.kind == "rule" and check.id != EXPECT:
-            yield _Test(group, check.id, skipped="never judged" * (not result.counts[check.id]))
+            yield _Test(group, check.id, skipped="" if result.counts[check.id] else "never judged")

@@ -26,21 +26,21 @@ def listing(case: Case) -> list[SourceLine]:
     lines = _lines(case)
     tones: dict[int, str] = {}
     for tone, incidents in (("warn", case.outcome.hazards), ("bad", case.outcome.violations)):
-        tones |= {at: tone for incident in incidents for at in _step(lines, incident)}
+        tones |= {at: tone for incident in incidents for at in _step_lines(lines, incident)}
     shown = sorted({*excerpt(len(lines), _LINES_MAX, sorted(tones)), *tones})
     return [SourceLine(at + 1, lines[at], tones.get(at, "")) for at in shown]
 
 
 def step_listing(case: Case, incident: Incident) -> list[SourceLine]:
     lines = _lines(case)
-    return [SourceLine(at + 1, lines[at]) for at in _step(lines, incident)]
+    return [SourceLine(at + 1, lines[at]) for at in _step_lines(lines, incident)]
 
 
 def _lines(case: Case) -> list[str]:
     return _LINE_BREAK.split(case.source.rstrip().expandtabs(4))
 
 
-def _step(lines: Sequence[str], incident: Incident) -> range:
+def _step_lines(lines: Sequence[str], incident: Incident) -> range:
     """The step's first line, and those indented under it."""
     if not incident.line or incident.line > len(lines):
         return range(0)

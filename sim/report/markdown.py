@@ -1,4 +1,4 @@
-"""A short summary, fit for a pull request. Other people's text appears only as code."""
+"""A short summary, fit for a pull request. Users' text appears only as code."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +7,7 @@ from sim.report import text
 from sim.report.coverage import Coverage
 from sim.report.overview import Overview
 from sim.report.sweep_text import sweep_lines
-from sim.report.wording import LINE_MAX, verdict
+from sim.report.wording import LINE_MAX, listed, verdict
 from sim.result import SweepResult
 from sim.text import printable
 
@@ -20,8 +20,8 @@ def summary(view: Overview) -> str:
 
 
 def sweep_summary(result: SweepResult) -> str:
-    said = verdict(result)
-    blocks = [f"### {said.word}: {said.text}", _fenced(list(sweep_lines(result))[:-1])]
+    overall = verdict(result)
+    blocks = [f"### {overall.word}: {overall.text}", _fenced(list(sweep_lines(result))[:-1])]
     return "\n\n".join([*blocks, "To repeat:", _fenced([result.command])]) + "\n"
 
 
@@ -44,7 +44,7 @@ def _blocks(view: Overview) -> Iterator[str]:
         "Survived": [row.result.name for row in view.mutants if row.result.status == "survived"],
         "Stale": [row.result.name for row in view.mutants if row.result.stale],
     }
-    yield from (f"{heading}: {_listed(names)}." for heading, names in lists.items() if names)
+    yield from (f"{heading}: {_code_list(names)}." for heading, names in lists.items() if names)
     found = ((row.result.name, row.result.counterexample) for row in view.mutants)
     if rows := [f"| {_code(name)} | {_code(each.check)} |" for name, each in found if each]:
         yield "\n".join(["| Mutant | Caught by |", "|---|---|", *rows])
@@ -56,26 +56,25 @@ def _blocks(view: Overview) -> Iterator[str]:
 
 def _coverage(coverage: Coverage) -> Iterator[str]:
     rows = [f"| The {coverage.protocol} protocol | Reached | Times |", "|---|--:|--:|"]
-    for kind, done in text.PARTICIPLES.items():
+    for kind, verb in text.COUNT_VERBS.items():
         if checks := coverage.of(kind):
             share = f"{len(coverage.reached(kind))} of {len(checks)}"
             times = sum(each.count for each in checks)
-            rows.append(f"| {kind.capitalize()}s {done} | {share} | {times:,} |")
+            rows.append(f"| {kind.capitalize()}s {verb} | {share} | {times:,} |")
     yield "\n".join(rows)
     if hazards := coverage.reached("hazard"):
-        yield f"Hazards met, which fail nothing: {_listed([h.check.id for h in hazards])}."
+        yield f"Hazards met, which fail nothing: {_code_list([h.check.id for h in hazards])}."
     if rules := coverage.missed("rule"):
-        yield f"Rules never judged: {_listed([rule.check.id for rule in rules])}."
+        yield f"Rules never judged: {_code_list([rule.check.id for rule in rules])}."
 
 
-def _listed(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_MAX
-    return ", ".join(map(_code, names[:_NAMES_MAX])) + f" and {more:,} more" * (more > 0)
+def _code_list(names: Sequence[str]) -> str:
+    return listed([_code(name) for name in names], _NAMES_MAX)
 
 
 def _code(words: str, limit: int = 200) -> str:
     shown = printable(words, limit)
-    fence, space = _fence(shown, 1), " " * ("`" in shown)
+    fence, space = _fence(shown, 1), " " if "`" in shown else ""
     return f"{fence}{space}{shown}{space}{fence}"
 
 

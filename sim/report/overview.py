@@ -21,14 +21,14 @@ from sim.target import Target
 
 @attrs.frozen
 class ScenarioRow:
-    topic: str  # its folder, unless it failed or was skipped
+    topic: str  # the heading that it is listed under: its folder, "Failed" or "Skipped"
     result: ScenarioResult
     case: Case | None  # None: it was skipped
 
 
 @attrs.frozen
 class MutantRow:
-    topic: str  # that of the rule that caught it
+    topic: str  # the heading that it is listed under: the topic of the rule that caught it
     result: MutantResult
     case: Case | None  # None: it was not caught
 
@@ -55,11 +55,15 @@ def overview(result: Result, folder: str = "") -> Overview:
     if isinstance(result, RunResult):
         failures = [case for case in cases if not case.outcome.ok]
         in_order = sorted(result.scenarios, key=lambda s: (s.outcome.ok, not s.outcome.skipped))
-        scenarios = [ScenarioRow(_folder(each), each, by_name.get(each.path)) for each in in_order]
+        scenarios = [
+            ScenarioRow(_scenario_topic(each), each, by_name.get(each.path)) for each in in_order
+        ]
     elif isinstance(result, FuzzResult | ExploreResult):
         failures = cases[: len(result.failures)]
     elif isinstance(result, MutantsResult):
-        rows = (MutantRow(_topic(each), each, by_name.get(each.name)) for each in result.mutants)
+        rows = (
+            MutantRow(_mutant_topic(each), each, by_name.get(each.name)) for each in result.mutants
+        )
         mutants = sorted(rows, key=lambda row: (row.case is not None, row.topic))
     return Overview(
         verdict(result),
@@ -76,12 +80,12 @@ def overview(result: Result, folder: str = "") -> Overview:
     )
 
 
-def _folder(result: ScenarioResult) -> str:
+def _scenario_topic(result: ScenarioResult) -> str:
     if result.outcome.skipped:
         return "Skipped"
     return str(PurePath(result.path).parent) if result.outcome.ok else "Failed"
 
 
-def _topic(mutant: MutantResult) -> str:
+def _mutant_topic(mutant: MutantResult) -> str:
     found = mutant.counterexample
     return f"{mutant.protocol}: {found.check.partition('.')[0]}" if found else "Not caught"

@@ -7,9 +7,9 @@ from markupsafe import Markup, escape
 
 from sim.report.diagram.text_width import width
 from sim.report.listing import step_listing
-from sim.report.wording import COMMAND_MAX, LINE_MAX, comparison, counted, origin, place
+from sim.report.wording import COMMAND_MAX, LINE_MAX, comparison, origin, place
 from sim.scenario.values import time_text
-from sim.text import printable
+from sim.text import counted, printable
 
 
 def render(template: str, **values: object) -> str:
@@ -21,7 +21,7 @@ def _environment() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("sim.report"),
         autoescape=True,
-        finalize=_shown,
+        finalize=_safe_to_show,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -32,7 +32,7 @@ def _environment() -> jinja2.Environment:
         time=time_text,
         thousands="{:,}".format,
         width=width,
-        whole=_whole,
+        untruncated=_untruncated,
         anchor=_anchor,
         origin=origin,
         comparison=comparison,
@@ -45,13 +45,13 @@ def _anchor(check: str) -> str:
     return f"check-{check.replace('.', '-')}"
 
 
-def _whole(command: str) -> Markup:
+def _untruncated(command: str) -> Markup:
     """A command that was cut short would not run."""
     return escape(printable(command, COMMAND_MAX))
 
 
-def _shown(value: object) -> object:
-    """Escaping alone would let through what XML forbids, and marks that turn text around."""
+def _safe_to_show(value: object) -> object:
+    """Escaping alone lets through the characters that XML forbids, or that reverse text."""
     if isinstance(value, float):
         return f"{value:.1f}".removesuffix(".0")
     if isinstance(value, str) and not isinstance(value, Markup):

@@ -17,11 +17,11 @@ from sim.report.diagram.rows import Row, rows_of
 from sim.report.excerpt import excerpt
 from sim.report.listing import listing
 from sim.report.render import render
-from sim.report.wording import counted
 from sim.runner import mutant_named, planted
 from sim.scenario.model import expanded
 from sim.scenario.protocol import Narrator, protocol_named
 from sim.script import trace_of
+from sim.text import counted
 
 _REPLAYED_STEPS = 3000
 _STEPS_AFTER_INCIDENT = 100
@@ -34,7 +34,7 @@ _ANSWER = re.compile(r"  (?![\d.:d -]+  )\S")  # indented once, and not a time i
 
 
 @attrs.frozen
-class Explained:
+class ExplainedMessage:
     message: Message
     why: list[str]
     answers: list[str]  # what became of it for each participant, without the reasons
@@ -42,12 +42,15 @@ class Explained:
 
 def run_page(case: Case) -> str:
     scenario = case.outcome.scenario
-    trace, stopped_at = _replayed(case)
+    trace, stopped_at = _trace_to_show(case)
     drawing = protocol_named(scenario.protocol).draw(scenario, trace)
     story, narrator = story_by_step(case.outcome, trace)
     rows = rows_of(drawing, case.outcome, trace)
     sheets = [layout(drawing, rows, width) for width in _PAGE_WIDTHS]
-    steps, explained = _steps(story, rows), _explained(case, drawing, rows, narrator)
+    steps, explained = (
+        _steps_to_show(story, rows),
+        _messages_to_explain(case, drawing, rows, narrator),
+    )
     return render(
         "run.html",
         case=case,
@@ -67,13 +70,13 @@ def run_page(case: Case) -> str:
 def standalone_svg(case: Case) -> str:
     """The diagram alone, for a README."""
     scenario = case.outcome.scenario
-    trace, _ = _replayed(case)
+    trace, _ = _trace_to_show(case)
     drawing = protocol_named(scenario.protocol).draw(scenario, trace)
     sheet = layout(drawing, rows_of(drawing, case.outcome, trace), _STANDALONE_WIDTH)
     return render("diagram.svg", case=case, sheet=attrs.evolve(sheet, routine=[]))
 
 
-def _replayed(case: Case) -> tuple[Sequence[Event], int | None]:
+def _trace_to_show(case: Case) -> tuple[Sequence[Event], int | None]:
     """The trace, and the step at which it stops if that is short of the end.
 
     A very long run is not played further than its last incident, since no page could show it.
@@ -85,21 +88,20 @@ def _replayed(case: Case) -> tuple[Sequence[Event], int | None]:
     with planted(*case.target.mutants):
         if len(steps) <= last:
             return case.trace or trace_of(scenario, case.target), None
-        return until(
-            case.trace or trace_of(attrs.evolve(scenario, steps=steps[:last]), case.target), last
-        ), last
+        trace = case.trace or trace_of(attrs.evolve(scenario, steps=steps[:last]), case.target)
+    return until(trace, last), last
 
 
-def _steps(story: list[StepStory], rows: Sequence[Row]) -> list[StepStory]:
+def _steps_to_show(story: list[StepStory], rows: Sequence[Row]) -> list[StepStory]:
     important = [step.number for step in story if step.incidents]
     numbers = {*excerpt(len(story), _STEPS_MAX, important), *(row.step for row in rows)}
     return [step for step in story if step.number in numbers]
 
 
-def _explained(
+def _messages_to_explain(
     case: Case, drawing: Drawing, rows: Sequence[Row], narrator: Narrator
-) -> list[Explained]:
-    """The messages at fault, then those in the diagram, then others while there is room."""
+) -> list[ExplainedMessage]:
+    """The messages that a finding names, then those in the diagram, then any others that fit."""
     incidents = (*case.outcome.violations, *case.outcome.hazards)
     known = {message.name: message for message in drawing.messages}
     known |= {name: Message(name, "") for name in narrator.messages() if name not in known}
@@ -112,7 +114,7 @@ def _explained(
             answers = [line.strip() for line in why if _ANSWER.match(line)][:_WHY_LINES_MAX]
             if (more := len(why) - _WHY_LINES_MAX) > 0:
                 why[_WHY_LINES_MAX:] = [f"({counted(more, 'more line')} left out)"]
-            explained.append(Explained(message, why, list(dict.fromkeys(answers))))
+            explained.append(ExplainedMessage(message, why, list(dict.fromkeys(answers))))
     return explained
 
 

@@ -1,4 +1,8 @@
-"""A sweep's plots: a panel for each measure, the first `--vary` across, a line for the others."""
+"""A sweep's plots.
+
+Each measure has a panel. The first `--vary` runs along the x axis, and each combination of the
+others is a line.
+"""
 
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -15,7 +19,7 @@ from sim.text import printable
 
 WIDTH, HEIGHT = 360, 244
 LEFT, RIGHT, TOP, BOTTOM = 48, 352, 46, 200  # of the plotted area
-LINES_MAX = 6  # in one figure: there are so many colours
+LINES_MAX = 6  # in one figure: there are only this many colours
 FIGURES_MAX = 12
 
 _TIME_TICKS_MS = (
@@ -27,7 +31,7 @@ _SHARE_STEPS: list[float] = [
 ]
 
 
-class Reading(NamedTuple):
+class Measurement(NamedTuple):
     value: float
     low: float
     high: float
@@ -93,7 +97,7 @@ def figures(result: SweepResult) -> list[Figure]:
 
 def _panels(result: SweepResult, across: str, lines: Sequence[Sequence[Point]]) -> Iterator[Panel]:
     shares, times = "share of messages, with 95% interval", "median, and up to the 99th percentile"
-    measures: Mapping[str, tuple[str, str, Callable[[Point], Reading | None]]] = {
+    measures: Mapping[str, tuple[str, str, Callable[[Point], Measurement | None]]] = {
         UNDELIVERED: ("Undelivered", shares, partial(_share, UNDELIVERED)),
         **{hazard: (hazard, shares, partial(_share, hazard)) for hazard in result.hazards_met},
         "notice": ("Time to notice", times, lambda point: _times(point.notice)),
@@ -102,46 +106,46 @@ def _panels(result: SweepResult, across: str, lines: Sequence[Sequence[Point]]) 
     slot = (RIGHT - LEFT) / len(lines[0])
     x_ticks = _x_ticks([point.values[across] for point in lines[0]], slot)
     for measure, (title, subtitle, read) in measures.items():
-        if every := [reading for point in result.points if (reading := read(point))]:
+        if every := [measured for point in result.points if (measured := read(point))]:
             scale, y_ticks = (_share_scale if subtitle == shares else _time_scale)(every)
             drawn = []
             for number, line in enumerate(lines):
                 # Side by side, so that no line's bars hide another's.
-                aside = (number - (len(lines) - 1) / 2) * min(5, slot / 2 / len(lines))
-                xs = (LEFT + (at + 0.5) * slot + aside for at in range(len(line)))
+                offset = (number - (len(lines) - 1) / 2) * min(5, slot / 2 / len(lines))
+                xs = (LEFT + (at + 0.5) * slot + offset for at in range(len(line)))
                 drawn.append([_mark(x, p, read(p), scale) for x, p in zip(xs, line, strict=True)])
             yield Panel(measure, title, subtitle, x_ticks, y_ticks, drawn)
 
 
-def _share(measure: str, point: Point) -> Reading | None:
+def _share(measure: str, point: Point) -> Measurement | None:
     share = point.shares.get(measure)
-    return Reading(share.share, share.low, share.high, share_text(share)) if share else None
+    return Measurement(share.share, share.low, share.high, share_text(share)) if share else None
 
 
-def _times(times: Times | None) -> Reading | None:
+def _times(times: Times | None) -> Measurement | None:
     if times is None:
         return None
-    return Reading(times.median_ms, times.median_ms, times.p99_ms, times_text(times))
+    return Measurement(times.median_ms, times.median_ms, times.p99_ms, times_text(times))
 
 
 def _mark(
-    x: float, point: Point, reading: Reading | None, scale: Callable[[float], float]
+    x: float, point: Point, measured: Measurement | None, scale: Callable[[float], float]
 ) -> Mark | None:
-    if reading is None:
+    if measured is None:
         return None
-    tooltip = f"{point.name}: {reading.text}"
-    return Mark(x, scale(reading.value), scale(reading.low), scale(reading.high), tooltip)
+    tooltip = f"{point.name}: {measured.text}"
+    return Mark(x, scale(measured.value), scale(measured.low), scale(measured.high), tooltip)
 
 
 def _x_ticks(values: Sequence[str], slot: float) -> list[Tick]:
-    """Values stand evenly apart, in the order given. Labels that would touch are left out."""
+    """Values are evenly spaced, in the order given. Labels that would touch are left out."""
     labels = [printable(value, max(10, int(slot / 7))) for value in values]
     every = math.ceil((max(map(width, labels)) + 6) / slot)
     return [Tick(LEFT + (at + 0.5) * slot, labels[at]) for at in range(0, len(labels), every)]
 
 
-def _share_scale(readings: Sequence[Reading]) -> Scale:
-    highest = max(each.high for each in readings)
+def _share_scale(measurements: Sequence[Measurement]) -> Scale:
+    highest = max(each.high for each in measurements)
     step = next(each for each in _SHARE_STEPS if highest <= 5 * each)
     steps = max(1, math.ceil(highest / step - 1e-9))
 
@@ -151,9 +155,12 @@ def _share_scale(readings: Sequence[Reading]) -> Scale:
     return scale, [Tick(scale(n * step), f"{100 * n * step:g}%") for n in range(steps + 1)]
 
 
-def _time_scale(readings: Sequence[Reading]) -> Scale:
+def _time_scale(measurements: Sequence[Measurement]) -> Scale:
     """Logarithmic. A time of zero is drawn at the foot, with 1 ms."""
-    least, most = max(1, min(each.low for each in readings)), max(each.high for each in readings)
+    least, most = (
+        max(1, min(each.low for each in measurements)),
+        max(each.high for each in measurements),
+    )
     low = max(each for each in _TIME_TICKS_MS[:-1] if each <= least)
     high = min(each for each in _TIME_TICKS_MS if each >= most and each > low)
 
@@ -161,5 +168,5 @@ def _time_scale(readings: Sequence[Reading]) -> Scale:
         return BOTTOM - (BOTTOM - TOP) * math.log(max(ms, 1) / low) / math.log(high / low)
 
     ticks = [each for each in _TIME_TICKS_MS if low <= each <= high]
-    shown = ticks[:: 1 + (len(ticks) > 9)]
-    return scale, [Tick(scale(ms), "\u2264" * (ms == 1) + duration_text(ms)) for ms in shown]
+    shown = ticks[::2] if len(ticks) > 9 else ticks
+    return scale, [Tick(scale(ms), "\u22641ms" if ms == 1 else duration_text(ms)) for ms in shown]

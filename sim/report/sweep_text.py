@@ -1,13 +1,13 @@
-"""A sweep as lines of text, and how its figures are written everywhere."""
+"""A sweep as lines of text, and the number formats that its page shares."""
 
 from collections.abc import Iterator
 from itertools import zip_longest
 
 from sim.report import text
-from sim.report.wording import LINE_MAX, command, counted
+from sim.report.wording import LINE_MAX, command
 from sim.result import UNDELIVERED, Point, Share, SweepResult, Times
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND
-from sim.text import printable
+from sim.text import counted, printable
 
 AFTER_THE_ENDING = (
     "Undelivered is counted after the ending has healed the link. "
@@ -18,7 +18,7 @@ _NOTHING = "-"
 
 
 def percent_text(share: float) -> str:
-    """To two or three figures, and never 0 or 100 unless it is."""
+    """To two or three significant figures. It never rounds to 0 or to 100."""
     value = 100 * share
     if 99 < value < 100:
         return f"{min(value, 99.9):.1f}"
@@ -32,7 +32,7 @@ def share_text(share: Share | None) -> str:
 
 
 def duration_text(ms: int) -> str:
-    """In one unit, to three figures."""
+    """In one unit, to three significant figures."""
     for unit, size in (("d", DAY), ("h", HOUR), ("m", MINUTE), ("s", SECOND)):
         if ms >= size:
             return f"{ms / size:.3g}{unit}" if ms < 100 * size else f"{ms / size:.0f}{unit}"
@@ -50,7 +50,8 @@ def remarks(point: Point) -> Iterator[str]:
         runs = f"{point.failed:,} of {counted(point.runs, 'run')}"
         yield f"FAIL: {runs} broke {', '.join(point.broken)}"
     if point.skipped:
-        yield f"{'some runs ' * bool(point.runs)}skipped: {printable(point.skipped, LINE_MAX)}"
+        which = "some runs skipped" if point.runs else "skipped"
+        yield f"{which}: {printable(point.skipped, LINE_MAX)}"
     if point.refused:
         yield f"{counted(point.refused, 'call')} refused"
 

@@ -3,14 +3,14 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from sim.checks import KINDS, Kind, RuleSet
+from sim.checks import Kind, RuleSet
 from sim.judge import EXPECT, checks_of
 from sim.mutant import Mutant
 from sim.report.wording import (
     LINE_MAX,
     bounds,
-    counted,
-    leading_and_following,
+    listed,
+    main_and_other_violations,
     origin,
     place,
     refusal_warnings,
@@ -31,13 +31,14 @@ from sim.result import (
 )
 from sim.scenario.save import dumps
 from sim.target import Target
-from sim.text import printable
+from sim.text import counted, printable
 
-PARTICIPLES = dict(zip(KINDS, ("judged", "met", "fired", "reached"), strict=True))
+COUNT_VERBS = {"rule": "judged", "hazard": "met", "fault": "fired", "situation": "reached"}
 
 _SCREEN_LINES = 40  # for the first failure of a fuzz, with all that is printed around it
 _CLOSING_LINES = 4  # what was tested, the verdict, the command, and the report's path
-_FOLLOWERS_MAX = 8
+_HEADING_LINES = 4  # the heading, and three blank lines
+_OTHER_RULES_MAX = 8
 
 
 def failure(path: str, incident: Incident, seed: int | None, target: Target) -> Iterator[str]:
@@ -49,17 +50,19 @@ def failure(path: str, incident: Incident, seed: int | None, target: Target) -> 
 def failures(
     path: str, violations: Sequence[Incident], seed: int | None, target: Target
 ) -> Iterator[str]:
-    leading, following = leading_and_following(violations)
-    for incident in leading:
+    main, others = main_and_other_violations(violations)
+    for incident in main:
         yield from failure(path, incident, seed, target)
-    if following:
-        yield _followers([f"{f.check} (line {f.line})" if f.line else f.check for f in following])
+    if others:
+        yield _other_rules_line(
+            [f"{f.check} (line {f.line})" if f.line else f.check for f in others]
+        )
 
 
-def _followers(rules: Sequence[str]) -> str:
-    more = len(rules) - _FOLLOWERS_MAX
-    listed = ", ".join(rules[:_FOLLOWERS_MAX]) + f" and {more} more" * (more > 0)
-    return f"{counted(len(rules), 'more rule')} broke in that run: {listed}."
+def _other_rules_line(rules: Sequence[str]) -> str:
+    return (
+        f"{counted(len(rules), 'more rule')} broke in that run: {listed(rules, _OTHER_RULES_MAX)}."
+    )
 
 
 def failures_of(result: ScenarioResult, target: Target) -> Iterator[str]:
@@ -75,7 +78,8 @@ def scenario_lines(result: ScenarioResult, target: Target) -> Iterator[str]:
         notes.append(counted(result.orders, "distinct order"))
     notes += [f"hazard: {hazard.check}" for hazard in outcome.hazards]
     word = "skip" if outcome.skipped else "ok  " if outcome.ok else "FAIL"
-    yield f"{word}  {printable(result.path, LINE_MAX)}" + f"  ({'; '.join(notes)})" * bool(notes)
+    remark = f"  ({'; '.join(notes)})" if notes else ""
+    yield f"{word}  {printable(result.path, LINE_MAX)}{remark}"
     if not outcome.ok:
         yield from ("", *failures_of(result, target), "")
 
@@ -88,13 +92,13 @@ def closing_lines(result: Result) -> Iterator[str]:
 def fuzz_lines(result: FuzzResult) -> Iterator[str]:
     for found in result.hazards:
         if found.path:
-            yield from _counterexample(found, result.target)
+            yield from _counterexample_lines(found, result.target)
     if result.failures and not result.keep_going:
-        yield from _first_failure(result.failures[0], result)
+        yield from _first_failure_lines(result.failures[0], result)
     else:
         for found in result.failures:
-            yield from _counterexample(found, result.target)
-        yield from _coverage(result)
+            yield from _counterexample_lines(found, result.target)
+        yield from _coverage_lines(result)
     yield from closing_lines(result)
     yield f"To repeat: {result.command}"
 
@@ -102,7 +106,7 @@ def fuzz_lines(result: FuzzResult) -> Iterator[str]:
 def explore_lines(result: ExploreResult) -> Iterator[str]:
     for found in result.failures:
         yield f"{found.check} broke. The schedule, cut to {counted(found.steps, 'step')}:"
-        yield from ("", *_yaml(found), "")
+        yield from ("", *_yaml_lines(found), "")
         if found.outcome.scenario.link.manual:
             yield from ("What is on its way over a manual link waits for `land` or `settle`.", "")
         yield from (*finding_lines(found, result.target), "")
@@ -116,25 +120,26 @@ def explore_lines(result: ExploreResult) -> Iterator[str]:
     yield f"To repeat: {result.command}"
 
 
-def _counterexample(found: Counterexample, target: Target) -> Iterator[str]:
+def _counterexample_lines(found: Counterexample, target: Target) -> Iterator[str]:
     runs, steps = counted(found.runs, "run"), counted(found.steps, "step")
     yield f"{found.check}: {runs}, first with seed {found.seed}, cut to {steps}"
-    yield from ("", *_yaml(found), "", *finding_lines(found, target), "")
+    yield from ("", *_yaml_lines(found), "", *finding_lines(found, target), "")
 
 
-def _first_failure(found: Counterexample, result: FuzzResult) -> Iterator[str]:
-    told = finding_lines(found, result.target)
+def _first_failure_lines(found: Counterexample, result: FuzzResult) -> Iterator[str]:
+    finding = finding_lines(found, result.target)
     if others := [rule for rule in result.broken if rule != found.check]:
-        told.append(_followers(others))
-    yaml, room = _yaml(found), max(2, _SCREEN_LINES - _CLOSING_LINES - len(told) - 4)
+        finding.append(_other_rules_line(others))
+    yaml = _yaml_lines(found)
+    room = max(2, _SCREEN_LINES - _CLOSING_LINES - _HEADING_LINES - len(finding))
     if len(yaml) > room:
         yaml[: 1 - room] = [f"    # the first {len(yaml) - room + 1} lines are in the file"]
     yield f"{found.check} broke with seed {found.seed}. Cut to {counted(found.steps, 'step')}:"
-    yield from ("", *yaml, "", *told, "")
+    yield from ("", *yaml, "", *finding, "")
 
 
-def _yaml(found: Counterexample) -> list[str]:
-    """Without its `title` and `about`, which the heading has said."""
+def _yaml_lines(found: Counterexample) -> list[str]:
+    """Without its `title` and `about`, which repeat the heading."""
     return [f"    {line}" for line in dumps(found.outcome.scenario).splitlines()[2:]]
 
 
@@ -145,13 +150,13 @@ def finding_lines(found: Counterexample, target: Target) -> list[str]:
     return list(failure(found.path, incident, None, target))
 
 
-def _coverage(result: FuzzResult) -> Iterator[str]:
+def _coverage_lines(result: FuzzResult) -> Iterator[str]:
     checks = [c for c in checks_of(result.protocol, result.target.rules) if c.id != EXPECT]
-    for kind, done in PARTICIPLES.items():
+    for kind, verb in COUNT_VERBS.items():
         if ids := [check.id for check in checks if check.kind == kind]:
             missed = [each for each in ids if not result.counts[each]]
             never = f"; never: {', '.join(missed)}" if missed else ""
-            yield f"{kind + 's':<10}  {len(ids) - len(missed)} of {len(ids)} {done}{never}"
+            yield f"{kind + 's':<10}  {len(ids) - len(missed)} of {len(ids)} {verb}{never}"
     if calls := unsupported_calls(result):
         yield f"{'calls':<10}  not supported, and so not tested: {', '.join(calls)}"
 
@@ -189,5 +194,5 @@ def _listing(heading: str, rows: Sequence[tuple[str, str, str]]) -> Iterator[str
         width = max(len(name) for name, _, _ in rows)
         yield heading
         for name, sentence, note in rows:
-            yield f"  {name:<{width}}  {sentence}" + f"  [{note}]" * bool(note)
+            yield f"  {name:<{width}}  {sentence}" + (f"  [{note}]" if note else "")
         yield ""

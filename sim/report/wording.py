@@ -21,7 +21,7 @@ from sim.result import (
 from sim.scenario.protocol import protocol_for, protocol_named
 from sim.scenario.values import DAY, HOUR, MINUTE, SECOND, Duration
 from sim.target import Target
-from sim.text import printable
+from sim.text import counted, printable
 
 LINE_MAX = 2000
 COMMAND_MAX = 200_000
@@ -37,12 +37,8 @@ class Verdict:
     text: str
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def rounded(text: str) -> str:
-    """With each duration of three units or more in two at most: `about 9d`, `about 1h30m`."""
+    """The text with its long durations rounded: `1h30m2s5ms` becomes `about 1h30m`."""
 
     def shorter(found: re.Match[str]) -> str:
         ms = Duration.parse(found[2])
@@ -54,6 +50,12 @@ def rounded(text: str) -> str:
 
 def tested(target: Target) -> str:
     return f"{printable(target.name, LINE_MAX)}, by the {target.rules} rules"
+
+
+def listed(names: Sequence[str], limit: int) -> str:
+    """`a, b, c and 4 more`."""
+    more = f" and {len(names) - limit:,} more" if len(names) > limit else ""
+    return ", ".join(names[:limit]) + more
 
 
 def origin(check: Check) -> str:
@@ -78,16 +80,19 @@ def place(path: str, incident: Incident) -> str:
     return printable(path, LINE_MAX) + (f":{incident.line}" if incident.line else end)
 
 
-def leading_and_following(violations: Sequence[Incident]) -> tuple[list[Incident], list[Incident]]:
-    """One bug breaks many rules. The first is told in full, and so is the user's own `expect`."""
-    leading = [each for at, each in enumerate(violations) if at == 0 or each.check == EXPECT]
-    return leading, [each for each in violations if each not in leading]
+def main_and_other_violations(
+    violations: Sequence[Incident],
+) -> tuple[list[Incident], list[Incident]]:
+    """One bug breaks many rules. Only the first, and the user's own `expect`, are shown in full."""
+    main = [each for at, each in enumerate(violations) if at == 0 or each.check == EXPECT]
+    return main, [each for each in violations if each not in main]
 
 
 def command(words: Sequence[str], options: Mapping[str, object], target: Target) -> str:
-    """A command line. An option that is None or False is left out, and one that is True is bare.
+    """A command line that a shell can run.
 
-    One that is a tuple is given once for each of its values.
+    An option is left out if its value is None or False, is a bare flag if it is True, and is
+    repeated for each value of a tuple.
     """
     verb, *names = words
     line = ["sim", verb, *(f"./{name}" if name.startswith("-") else name for name in names)]
@@ -114,36 +119,35 @@ def verdict(result: Result) -> Verdict:
         return _sweep_verdict(result)
     if isinstance(result, ExploreResult):
         return _explore_verdict(result)
-    return _fuzz_verdict(result) if isinstance(result, FuzzResult) else _mutants_verdict(result)
+    if isinstance(result, FuzzResult):
+        return _fuzz_verdict(result)
+    return _mutants_verdict(result)
 
 
 def _run_verdict(result: RunResult) -> Verdict:
     ran = [each for each in result.scenarios if not each.outcome.skipped]
     failed, skipped = sum(not each.outcome.ok for each in ran), len(result.scenarios) - len(ran)
     total, runs = counted(len(ran), "scenario"), counted(sum(each.seeds for each in ran), "run")
-    rest = f" {skipped:,} skipped." * (skipped > 0)
+    rest = _skipped_note(skipped)
     if failed:
         return Verdict("Failed", f"{failed:,} of {total} failed ({runs}).{rest}")
     if not ran:
         return Verdict("Inconclusive", f"No scenario ran.{rest}")
-    return _unbroken(f"{total} held every rule ({runs}).{rest}", result.target)
+    return _verdict_when_none_broke(f"{total} held every rule ({runs}).{rest}", result.target)
 
 
 def _fuzz_verdict(result: FuzzResult) -> Verdict:
     work = f"{counted(result.runs, 'run')} and {counted(result.calls, 'call')}"
-    start = "Interrupted. " * result.interrupted
+    start = "Interrupted. " if result.interrupted else ""
     if result.failures and not result.keep_going:
         return Verdict("Failed", f"{start}{result.failures[0].check} broke after {work}.")
     if result.failures:
         return Verdict("Failed", f"{start}{counted(len(result.failures), 'rule')} broke in {work}.")
     if result.interrupted:
         return Verdict("Inconclusive", f"{start}No violation in the first {work}.")
-    rest = (
-        f" {counted(len(calls), 'unsupported call')} not tested."
-        if (calls := unsupported_calls(result))
-        else ""
-    )
-    return _unbroken(f"No violation in {work}.{rest}", result.target)
+    calls = unsupported_calls(result)
+    rest = f" {counted(len(calls), 'unsupported call')} not tested." if calls else ""
+    return _verdict_when_none_broke(f"No violation in {work}.{rest}", result.target)
 
 
 def unsupported_calls(result: Result) -> tuple[str, ...]:
@@ -157,7 +161,7 @@ def _sweep_verdict(result: SweepResult) -> Verdict:
     ran = [point for point in result.points if point.runs]
     runs, skipped = sum(point.runs for point in ran), len(result.points) - len(ran)
     work = f"{counted(runs, 'run')} at {counted(len(ran), 'point')}"
-    rest = f" {skipped:,} skipped." * (skipped > 0)
+    rest = _skipped_note(skipped)
     if result.runs_left:
         rest += f" Interrupted with {counted(result.runs_left, 'run')} to go; not complete."
     if failed := sum(point.failed for point in ran):
@@ -166,7 +170,7 @@ def _sweep_verdict(result: SweepResult) -> Verdict:
         return Verdict("Inconclusive", f"No point ran.{rest}")
     if result.runs_left:
         return Verdict("Inconclusive", f"No rule broke in the first {work}.{rest}")
-    return _unbroken(f"Every rule held in {work}.{rest}", result.target)
+    return _verdict_when_none_broke(f"Every rule held in {work}.{rest}", result.target)
 
 
 def _explore_verdict(result: ExploreResult) -> Verdict:
@@ -175,17 +179,24 @@ def _explore_verdict(result: ExploreResult) -> Verdict:
     played = counted(result.schedules, "schedule")
     if result.complete:
         whole = f"All {played} hold" if result.schedules > 1 else "The only schedule holds"
-        return _unbroken(f"{whole}, within these bounds: {_most(result.faults)}.", result.target)
+        return _verdict_when_none_broke(
+            f"{whole}, within these bounds: {_fault_bound(result.faults)}.", result.target
+        )
     covered = result.faults_covered
     if result.failures:
         faults = counted(covered + 1, "fault") if covered >= 0 else "no fault"
         return Verdict("Failed", f"{result.failures[0].check} broke with {faults}, after {played}.")
     text = f"Stopped after {played}; not complete. The cause was {result.stopped_by}."
-    done = f" Those with {_most(covered)} were finished, and broke nothing." * (covered >= 0)
-    return Verdict("Inconclusive", text + done)
+    if covered >= 0:
+        text += f" Those with {_fault_bound(covered)} were finished, and broke nothing."
+    return Verdict("Inconclusive", text)
 
 
-def _most(faults: int) -> str:
+def _skipped_note(count: int) -> str:
+    return f" {count:,} skipped." if count else ""
+
+
+def _fault_bound(faults: int) -> str:
     return f"at most {counted(faults, 'fault')}" if faults else "no added fault"
 
 
@@ -203,7 +214,7 @@ def refusal_warnings(result: ExploreResult) -> tuple[str, ...]:
     )
 
 
-def _unbroken(text: str, target: Target) -> Verdict:
+def _verdict_when_none_broke(text: str, target: Target) -> Verdict:
     if target.mutants:
         return Verdict("Inconclusive", f"The planted bug was not caught. {text}")
     return Verdict("Passed", text)
@@ -212,5 +223,7 @@ def _unbroken(text: str, target: Target) -> Verdict:
 def _mutants_verdict(result: MutantsResult) -> Verdict:
     statuses = [each.status for each in result.mutants]
     text = f"{statuses.count('caught'):,} of {counted(len(statuses), 'mutant')} caught."
-    text += "".join(f" {statuses.count(f):,} {f}." for f in ("survived", "stale") if f in statuses)
+    for status in ("survived", "stale"):
+        if status in statuses:
+            text += f" {statuses.count(status):,} {status}."
     return Verdict("Passed" if result.ok else "Failed", text)

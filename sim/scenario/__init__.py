@@ -1,1 +1,1 @@
-"""The scenario model, and loading, saving, generating and shrinking scenarios."""
+"""The scenario model, and loading, saving and shrinking scenarios."""

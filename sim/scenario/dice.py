@@ -27,7 +27,7 @@ class Dice:
         return options[self.below(len(options))]
 
     def pick_recent(self, options: Sequence[T]) -> T:
-        """The last one more often than not."""
+        """The last option more than half of the time, and otherwise any."""
         return options[-1 - self.below(len(options)) * self.below(2)]
 
     def one_in(self, n: int) -> bool:
@@ -39,7 +39,7 @@ class Dice:
         """A picker for one run, with some options switched off and the others weighted anew.
 
         A bug that needs many of one thing, or none of another, hides from an even mix. The options
-        in `focus` get half of the picks to themselves, all with the same weight.
+        in `keep` are never switched off. Half of the picks come from `focus`, if it is given.
         """
         scales = {each: self.pick((1, 0, 0, 1, 2, 5)) or int(each in keep) for each in weights}
         options = list(weights)

@@ -1,6 +1,6 @@
 """What the script itself puts in a trace, whatever the protocol."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import attrs
 
@@ -10,7 +10,7 @@ from sim.scenario.model import Reply, Step
 
 @attrs.define
 class Stepped(Event):
-    """The script begins a step, or with None the ending: healing, and settling."""
+    """The script begins a step. None stands for the ending, which heals and settles."""
 
     number: int
     step: Step | None
@@ -35,9 +35,14 @@ class Skipped(Event):
 
 @attrs.define
 class Ended(Event):
-    """The run is over: in good order, or the implementation `raised`, or it was a `runaway`."""
+    """The run is over: normally, or because the implementation raised or never fell idle."""
 
     raised: str | None = None
     runaway: str | None = None
-    # What its Python code raised, for a traceback and a debugger. It is no part of the digest.
+    # The Python exception, for a traceback and a debugger. It is left out of the digest.
     error: BaseException | None = attrs.field(default=None, repr=False, eq=False)
+
+
+def ended_normally(trace: Sequence[Event]) -> bool:
+    last = trace[-1]
+    return type(last) is Ended and not (last.raised or last.runaway)

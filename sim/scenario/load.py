@@ -19,7 +19,8 @@ from sim.scenario.model import (
 )
 from sim.scenario.nodes import FILE_MAX_BYTES, Node, parse
 from sim.scenario.protocol import PROTOCOLS, protocol_named
-from sim.scenario.structure import ValueBuilder, entries, fields_of, word_among
+from sim.scenario.save import dumps
+from sim.scenario.structure import ValueBuilder, fields_of, map_entries, matching_keyword
 from sim.scenario.values import Duration
 
 
@@ -44,13 +45,14 @@ def load_with_source(path: str | PathLike[str]) -> tuple[Scenario, str]:
 def loads(text: str | bytes) -> Scenario:
     root = parse(text.encode() if isinstance(text, str) else text)
     protocol = protocol_named(_protocol_of(root))
-    own_keys = [field.key for field in fields_of(protocol.setup)]
+    setup_class: type = protocol.setup
+    own_keys = [field.key for field in fields_of(setup_class)]
     common_keys = [field.key for field in fields_of(Scenario) if field.key != "setup"]
-    given = entries(root, [*common_keys, *own_keys], "scenario")
+    given = map_entries(root, [*common_keys, *own_keys], "scenario")
     given.pop("protocol", None)
     builder = ValueBuilder(protocol)
     setup_line = min((given[key].line for key in own_keys if key in given), default=root.line)
-    setup = builder.build(protocol.setup, given, "scenario", setup_line)
+    setup = builder.build(setup_class, given, "scenario", setup_line)
     known_fields = {"setup": setup, "protocol": protocol.name, "link": protocol.link()}
     scenario: Scenario = builder.build(Scenario, given, "scenario", root.line, **known_fields)
     shows = tuple(each for each in scenario.shows if each not in protocol.former_hazards)
@@ -64,16 +66,21 @@ def loads(text: str | bytes) -> Scenario:
     return scenario
 
 
+def as_saved(scenario: Scenario) -> Scenario:
+    """The scenario as it will load from its file, so that findings have that file's lines."""
+    return loads(dumps(scenario))
+
+
 def _protocol_of(root: Node) -> str:
     for key, node in root.value.items() if isinstance(root.value, dict) else ():
         if key.lower() == "protocol":
-            return word_among(str(node.value), PROTOCOLS, "protocol", node.line)
+            return matching_keyword(str(node.value), PROTOCOLS, "protocol", node.line)
     return PROTOCOLS[0]
 
 
 def validate(scenario: Scenario, link_line: int | None = None) -> None:
     """Raise `BadScenario` unless every step is valid in its place, and within the limits."""
-    _limited_length(scenario.steps)
+    _checked_length(scenario.steps)
     scope = protocol_named(scenario.protocol).scope(scenario.setup)
     waited_ms = 0
     for step in expanded([Step(scenario.link, line=link_line), *scenario.steps]):
@@ -93,28 +100,31 @@ def without_expectations(scenario: Scenario) -> Scenario:
     `refused` is kept if a later step would be invalid without it.
     """
     lenient = attrs.evolve(scenario, shows=(), fires=(), allow_refusals=True)
-    cleared = attrs.evolve(lenient, steps=_without(scenario.steps, expect=None, refused=None))
+    cleared = attrs.evolve(lenient, steps=_without_expect(scenario.steps, keep_refused=False))
     try:
         validate(cleared)
     except BadScenario:
-        return attrs.evolve(lenient, steps=_without(scenario.steps, expect=None))
+        return attrs.evolve(lenient, steps=_without_expect(scenario.steps, keep_refused=True))
     return cleared
 
 
-def _without(steps: Iterable[Step], **cleared: None) -> tuple[Step, ...]:
+def _without_expect(steps: Iterable[Step], keep_refused: bool) -> tuple[Step, ...]:
     return tuple(
-        attrs.evolve(step, verb=Repeat(step.verb.times, _without(step.verb.steps, **cleared)))
+        attrs.evolve(
+            step, verb=Repeat(step.verb.times, _without_expect(step.verb.steps, keep_refused))
+        )
         if isinstance(step.verb, Repeat)
-        else attrs.evolve(step, in_order=False, **cleared)  # type: ignore[arg-type]
+        else Step(step.verb, refused=step.refused if keep_refused else None, line=step.line)
         for step in steps
     )
 
 
-def _limited_length(steps: Iterable[Step]) -> int:
+def _checked_length(steps: Iterable[Step]) -> int:
+    """Unlike `run_length` it expands no repeat, so a huge one is refused at once."""
     total = 0
     for step in steps:
         verb = step.verb
-        total += verb.times * max(1, _limited_length(verb.steps)) if isinstance(verb, Repeat) else 1
+        total += verb.times * max(1, _checked_length(verb.steps)) if isinstance(verb, Repeat) else 1
         if total > STEPS_MAX:
             raise BadScenario(f"a run may have {STEPS_MAX:,} steps at most", step.line)
     return total

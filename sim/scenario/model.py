@@ -4,9 +4,10 @@ import difflib
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import count, product
-from typing import Any, ClassVar, Protocol
+from typing import Any, ClassVar, Generic, Protocol, TypeAlias
 
 import attrs
+from typing_extensions import TypeVar
 
 from sim.kernel.scheduler import Kernel
 from sim.scenario.values import DAY, HOUR, Chance, Duration, DurationRange, Span
@@ -16,7 +17,15 @@ STEPS_MAX = 1_000_000
 TIME_MAX_MS = 3650 * DAY
 DELAY_MAX_MS = HOUR
 
-_OTHER_WORDS = {  # what people write when they mean one of the format's words
+# Each protocol has its own class for these. Shared code leaves them out, and takes any protocol's.
+SetupT = TypeVar("SetupT", default=Any)
+ScopeT = TypeVar("ScopeT", bound="ScriptScope", default=Any)
+WorldT = TypeVar("WorldT", bound="World", default=Any)
+
+TypeHint: TypeAlias = Any
+"""An annotation as a value, such as `tuple[str, ...]`. Python has no type for one."""
+
+_SYNONYMS = {  # what people write when they mean one of the format's words
     "delay": "latency lag jitter rtt",
     "loss": "drop drops lose lost packet_loss",
     "duplicate": "dup dupe repeat",
@@ -64,17 +73,22 @@ def about_entry(field: str, key: str) -> Iterator[None]:
 
 
 class BadEntry(ValueError):
-    """Its arguments are the cause, the field that holds the map, and the entry's key."""
+    """A bad value under `key`, in the map that `field` holds."""
+
+    def __init__(self, cause: str, field: str, key: str) -> None:
+        super().__init__(cause)
+        self.field = field
+        self.key = key
 
 
 def unknown(what: str, name: str, known: Iterable[str], line: int | None = None) -> BadScenario:
     """The error for a name that is not one of the `known` ones. It suggests the closest."""
     by_folded = {each.casefold(): each for each in known}
     folded = name.casefold()[:100]
-    near = [word for word, others in _OTHER_WORDS.items() if folded in others.split()]
+    near = [word for word, others in _SYNONYMS.items() if folded in others.split()]
     near = [word for word in near if word in by_folded]
-    alike = 0.5 if len(folded) < 4 else 0.65  # Long words share half their letters by chance.
-    near = near or difflib.get_close_matches(folded, by_folded, n=1, cutoff=alike)
+    cutoff = 0.5 if len(folded) < 4 else 0.65  # Long words share half their letters by chance.
+    near = near or difflib.get_close_matches(folded, by_folded, n=1, cutoff=cutoff)
     if near:
         hint = f"Did you mean {quoted(by_folded[near[0]])}?"
     else:
@@ -95,7 +109,7 @@ class Reply:
 NO_REPLY = Reply()
 
 
-class Verb:
+class Verb(Generic[ScopeT, WorldT]):
     """What a step does. A subclass is a frozen attrs class whose fields are those of the YAML.
 
     A field named for a Python keyword ends in an underscore. The docstring is the verb's entry
@@ -106,15 +120,15 @@ class Verb:
 
     word: ClassVar[str]
     shorthand: ClassVar[str | None] = None  # the field that `word: VALUE` sets
-    expects: ClassVar[Any] = None  # the type of its `expect`, if it takes one
+    expects: ClassVar[TypeHint] = None  # the type of its `expect`, if it takes one
     expect_may_omit_keys: ClassVar[bool] = True  # whether an expected map may leave keys out
     is_call: ClassVar[bool] = False  # whether a participant makes it, so that it can be refused
-    moves_one_transfer: ClassVar[bool] = False
+    moves_one_transfer: ClassVar[bool] = False  # whether it acts on one file or packet in transit
 
-    def check(self, scope: Any) -> None:
+    def check(self, scope: ScopeT) -> None:
         """Update the scope for this step. If it is not valid here, raise `BadScenario` instead."""
 
-    async def play(self, world: Any) -> Reply:
+    async def play(self, world: WorldT) -> Reply:
         raise NotImplementedError
 
 
@@ -128,7 +142,7 @@ class Step:
 
 
 @attrs.frozen
-class Link(Verb):
+class Link(Verb["ScriptScope", "World"]):
     """Replace the link's settings: all of them, or those of the directions `from` and `to`.
 
     A protocol that has more faults adds them in a subclass, which it names as `Protocol.link`.
@@ -160,14 +174,14 @@ class Link(Verb):
 
     def routes(self, scope: "ScriptScope", ends: Iterable[str]) -> Iterable[tuple[str, str]] | None:
         """The (source, target) pairs that it is for. None: the whole link."""
-        sides = (ends if name is None else scope.link_ends(name) for name in (self.from_, self.to))
-        sources, targets = sides
+        sources = ends if self.from_ is None else scope.link_ends(self.from_)
+        targets = ends if self.to is None else scope.link_ends(self.to)
         return product(sources, targets) if self.is_one_way else None
 
     def check(self, scope: "ScriptScope") -> None:
         ends = [scope.link_ends(name) for name in (self.from_, self.to) if name is not None]
-        if ends[1:] and ends[0] == ends[1]:
-            raise BadScenario("a direction of the link has two different ends")
+        if len(ends) == 2 and ends[0] == ends[1]:
+            raise BadScenario("a link's `from` and `to` must differ")
 
     async def play(self, world: "World") -> Reply:
         world.set_link(self)
@@ -175,7 +189,7 @@ class Link(Verb):
 
 
 @attrs.frozen
-class Wait(Verb):
+class Wait(Verb["ScriptScope", "World"]):
     """Let true time pass."""
 
     word = "wait"
@@ -189,7 +203,7 @@ class Wait(Verb):
 
 
 @attrs.frozen
-class Settle(Verb):
+class Settle(Verb["ScriptScope", "World"]):
     """Run until nothing more can complete."""
 
     word = "settle"
@@ -200,7 +214,7 @@ class Settle(Verb):
 
 
 @attrs.frozen
-class Repeat(Verb):
+class Repeat(Verb["ScriptScope", "World"]):
     """Repeat steps."""
 
     word = "repeat"
@@ -238,12 +252,12 @@ class World(Protocol):
 
 
 @attrs.frozen(kw_only=True)
-class Scenario:
+class Scenario(Generic[SetupT]):
     title: str = ""
     about: str = ""
     protocol: str = "files"
     seed: int = 0
-    setup: Any  # the protocol's own top-level fields, such as `engines`
+    setup: SetupT  # the protocol's own top-level fields, such as `engines`
     link: Link
     allow_refusals: bool = False  # leave it to the rules to say whether a refusal was right
     shows: tuple[str, ...] = ()  # hazards that the run must meet
@@ -262,13 +276,13 @@ def expanded(steps: Iterable[Step]) -> Iterator[Step]:
 
 
 def run_length(steps: Iterable[Step]) -> int:
-    """How many steps are played, with each repeat spelt out."""
+    """How many steps are played, with each repeat expanded."""
     return sum(1 for _ in expanded(steps))
 
 
-def fresh_label(before: int, taken: Container[str]) -> str:
-    """An unused label for a generated message. `before` is the number of earlier messages."""
-    return next(label for n in count(before + 1) if (label := f"m{n}") not in taken)
+def fresh_label(earlier_messages: int, taken: Container[str]) -> str:
+    """An unused label for a generated message."""
+    return next(label for n in count(earlier_messages + 1) if (label := f"m{n}") not in taken)
 
 
 def written_length(steps: Iterable[Step]) -> int:

@@ -20,8 +20,8 @@ class Node:
     value: "str | list[Node] | dict[str, Node]"
     line: int  # for a value in a map, the line of its key
     plain: bool = False  # text without quotes
-    size: int = 1
-    depth: int = 1
+    size: int = 1  # the nodes in this subtree
+    depth: int = 1  # of this subtree
 
 
 def parse(data: bytes) -> Node:
@@ -34,10 +34,10 @@ def parse(data: bytes) -> Node:
         line = data.count(b"\n", 0, error.position) + 1
         raise BadScenario(f"{error.reason}. Save the file as UTF-8 text.", line) from None
     except yaml.MarkedYAMLError as error:
-        raise _syntax(error, data) from None
+        raise _syntax_error(error, data) from None
 
 
-def _syntax(error: yaml.MarkedYAMLError, data: bytes) -> BadScenario:
+def _syntax_error(error: yaml.MarkedYAMLError, data: bytes) -> BadScenario:
     context, problem = error.context or "", error.problem or ""
     mark = error.problem_mark
     if error.context_mark and ("flow" in context or "scanning" in context):
@@ -66,9 +66,12 @@ class _Composer:
         for event in self._events:
             if isinstance(event, yaml.DocumentStartEvent):
                 node = self._node(next(self._events), 1)
-                documents += [node] if node.value else []
+                if node.value:
+                    documents.append(node)
                 if len(documents) > 1:
-                    raise BadScenario("a second document: a file holds one scenario", node.line)
+                    raise BadScenario(
+                        "this is a second document, but a file holds one scenario", node.line
+                    )
         if not documents:
             raise BadScenario("the file is empty. A scenario needs steps.", 1)
         return documents[0]
@@ -87,7 +90,7 @@ class _Composer:
             children = []
             while not isinstance(inner := next(self._events), yaml.CollectionEndEvent):
                 children.append(self._node(inner, depth + 1))
-            value = children if isinstance(event, yaml.SequenceStartEvent) else _paired(children)
+            value = children if isinstance(event, yaml.SequenceStartEvent) else _as_map(children)
             node = Node(value, line, size=1 + sum(child.size for child in children))
             node.depth += max((child.depth for child in children), default=0)
         if event.anchor:
@@ -110,7 +113,7 @@ def _check_depth(depth: int, line: int) -> None:
         raise BadScenario(_TOO_DEEP, line)
 
 
-def _paired(children: list[Node]) -> dict[str, Node]:
+def _as_map(children: list[Node]) -> dict[str, Node]:
     pairs: dict[str, Node] = {}
     for key, value in zip(children[::2], children[1::2], strict=True):
         if not isinstance(key.value, str):

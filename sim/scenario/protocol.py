@@ -4,16 +4,17 @@ import functools
 import importlib
 import typing
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import Any
+from typing import Any, Generic
 
 import attrs
+from typing_extensions import TypeVar
 
 from sim.checks import Check, Emit
 from sim.kernel.scheduler import Kernel
 from sim.kernel.trace import Event
 from sim.mutant import Mutant
 from sim.scenario.dice import Dice
-from sim.scenario.model import Link, Scenario, ScriptScope, Verb, World, unknown
+from sim.scenario.model import Link, Scenario, ScriptScope, SetupT, Verb, WorldT, unknown
 from sim.scenario.schedules import ScheduleChooser
 from sim.target import BadTarget, Target
 
@@ -22,12 +23,14 @@ if typing.TYPE_CHECKING:
 
 PROTOCOLS = ("files", "service")
 
+HistoryT = TypeVar("HistoryT", bound="History", default=Any)
+
 
 class History(typing.Protocol):
     """What really happened, worked out from the trace with none of the library's logic."""
 
     def follow(self, event: Event) -> None:
-        """Take the next event, and emit the topics that it gives rise to."""
+        """Take the next event, and emit a topic for each thing in it that can be checked."""
 
     def conclude(self) -> None:
         """The run has healed and settled: emit the topic for its end."""
@@ -64,8 +67,8 @@ class Line:
 class Delivery:
     """What became of one message.
 
-    Its times are true ones, counted from the send. Each is None unless it came before the ending,
-    since the link is then healed and the time would look too good.
+    Its times are in true time, counted from the send. What happens only in the ending has no time
+    (None), since the link is healed there and the figure would look too good.
     """
 
     id: str
@@ -84,32 +87,34 @@ class Aim:
 
 
 @attrs.frozen(kw_only=True)
-class Protocol:
+class Protocol(Generic[SetupT, WorldT, HistoryT]):
+    """All that the shared code knows of one protocol."""
+
     name: str
-    setup: type  # an attrs class: the protocol's top-level fields
+    setup: type[SetupT]  # an attrs class: the protocol's top-level fields
     link: type[Link]
-    verbs: tuple[type[Verb], ...]
-    refusals: tuple[str, ...]
-    scope: Callable[[Any], ScriptScope]  # from the setup
-    world: Callable[[Kernel, Scenario], World]
-    history: Callable[[Scenario, Emit], History]
+    verbs: tuple[type[Verb[Any, WorldT]], ...]
+    refusals: tuple[str, ...]  # the codes that `refused` may give
+    scope: Callable[[SetupT], ScriptScope]
+    world: Callable[[Kernel, Scenario[SetupT]], WorldT]
+    history: Callable[[Scenario[SetupT], Emit], HistoryT]
     checks: tuple[Check, ...]
-    narrator: Callable[[Scenario], Narrator]
-    draw: Callable[[Scenario, Sequence[Event]], "Drawing"]
-    generate: Callable[[Dice, Aim], Scenario]
+    narrator: Callable[[Scenario[SetupT]], Narrator]
+    draw: Callable[[Scenario[SetupT], Sequence[Event]], "Drawing"]
+    generate: Callable[[Dice, Aim], Scenario[SetupT]]
     topics: tuple[str, ...]  # that an aim may focus on
     mutants: tuple[Mutant, ...]
-    deliveries: Callable[[Any, Sequence[Event]], Iterable[Delivery]]
-    chooser: Callable[[Any], ScheduleChooser]  # from the world
-    bounds: Callable[[], tuple[str, ...]]  # of what `sim explore` tries, in sentences
+    deliveries: Callable[[HistoryT, Sequence[Event]], Iterable[Delivery]]
+    chooser: Callable[[WorldT], ScheduleChooser]
+    bounds: Callable[[], tuple[str, ...]]  # the limits of `sim explore`, in sentences
     order_of: Callable[[Sequence[Event]], Hashable]  # equal for runs that took the same order
     # An event's parts in words, each with its value, to show where two runs differ.
     details: Callable[[Event], Iterable[tuple[str, str]]] = lambda _: ()
     # Why the implementation cannot run a scenario, if it cannot.
-    unsupported: Callable[[Scenario], str | None] = lambda _: None
-    unsupported_calls: tuple[str, ...] = ()  # of those in the specification
-    # The same protocol on another implementation. None: it has no port.
-    against: "Callable[[Target], Protocol] | None" = None
+    unsupported: Callable[[Scenario[SetupT]], str | None] = lambda _: None
+    unsupported_calls: tuple[str, ...] = ()  # the specification's calls that it lacks
+    # The same protocol on another implementation. None: only driftpost's can be tested.
+    against: "Callable[[Target], Protocol[SetupT, WorldT, HistoryT]] | None" = None
     # Hazards that can no longer happen. A scenario that still `shows` one loads without it.
     former_hazards: tuple[str, ...] = ()
     # Keys that a saved `link` may have, and that mean nothing in this protocol.

@@ -19,8 +19,8 @@ def sample_ranges(scenario: Scenario) -> Scenario:
     setup, steps = _sampled_fields(scenario.setup, str(scenario.seed)), scenario.steps
     if _have_range(steps):
         rng = Random(f"{scenario.seed}/waits")
-        spelt_out = (expanded([step]) if _have_range([step]) else [step] for step in steps)
-        steps = tuple(_sampled_wait(step, rng) for each in spelt_out for step in each)
+        groups = (expanded([step]) if _have_range([step]) else [step] for step in steps)
+        steps = tuple(_sampled_wait(step, rng) for group in groups for step in group)
     is_same = setup is scenario.setup and steps is scenario.steps
     return scenario if is_same else attrs.evolve(scenario, setup=setup, steps=steps)
 

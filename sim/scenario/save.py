@@ -1,11 +1,10 @@
 """`Scenario` values as the YAML that a person would write: a line a step, and no defaults."""
 
 import re
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping
 
 from sim.scenario.model import Repeat, Scenario, Step, Verb
-from sim.scenario.structure import fields_of, is_record
+from sim.scenario.structure import field_values, is_record
 
 _PLAIN = re.compile(r"(?:[\w+]|-[0-9])(?:[\w +./%@-]*[\w.%])?")
 _NULLS = ("null", "none")
@@ -13,14 +12,11 @@ _NULLS = ("null", "none")
 
 def dumps(scenario: Scenario) -> str:
     lines = []
-    for key, value in _given(scenario).items():
+    for key, value in _non_default_fields(scenario).items():
         if key == "setup":
-            for name, part in _given(value).items():
+            for name, part in _non_default_fields(value).items():
                 if isinstance(part, dict) and part:
-                    lines += [
-                        f"{name}:",
-                        *(f"  {inline_yaml(k)}: {inline_yaml(v)}" for k, v in part.items()),
-                    ]
+                    lines += [f"{name}:", *(f"  {entry}" for entry in _entries(part))]
                 else:
                     lines.append(f"{name}: {inline_yaml(part)}")
         elif key == "steps" and scenario.steps:
@@ -31,7 +27,7 @@ def dumps(scenario: Scenario) -> str:
 
 
 def verb_text(verb: Verb) -> str:
-    given = _given(verb)
+    given = _non_default_fields(verb)
     if not given:
         return verb.word
     is_short = verb.shorthand and list(given) == [verb.shorthand]
@@ -45,10 +41,14 @@ def inline_yaml(value: object) -> str:
     if isinstance(value, tuple | list):
         return f"[{', '.join(map(inline_yaml, value))}]"
     if isinstance(value, dict):
-        return f"{{{', '.join(f'{inline_yaml(k)}: {inline_yaml(v)}' for k, v in value.items())}}}"
+        return "{" + ", ".join(_entries(value)) + "}"
     if is_record(type(value)):
-        return inline_yaml(_given(value))
+        return inline_yaml(_non_default_fields(value))
     return _scalar(str(value))
+
+
+def _entries(mapping: Mapping[str, object]) -> list[str]:
+    return [f"{inline_yaml(key)}: {inline_yaml(value)}" for key, value in mapping.items()]
 
 
 def _scalar(text: str) -> str:
@@ -60,9 +60,8 @@ def _scalar(text: str) -> str:
     return '"' + "".join(c if c.isprintable() else ascii(c)[1:-1] for c in escaped) + '"'
 
 
-def _given(record: Any) -> dict[str, object]:
-    values = {field: getattr(record, field.attribute) for field in fields_of(record.__class__)}
-    return {field.key: value for field, value in values.items() if value != field.default}
+def _non_default_fields(record: object) -> dict[str, object]:
+    return {field.key: value for field, value in field_values(record) if value != field.default}
 
 
 def _step_lines(steps: Iterable[Step], indent: str) -> Iterator[str]:
@@ -77,6 +76,7 @@ def _step_lines(steps: Iterable[Step], indent: str) -> Iterator[str]:
         bare_key = text == step.verb.word and (step.expect is not None or step.refused)
         yield f"{indent}- {text}" + (":" if bare_key else "")
         if step.expect is not None:
-            yield f"{indent}  expect{'_order' * step.in_order}: {inline_yaml(step.expect)}"
+            key = "expect_order" if step.in_order else "expect"
+            yield f"{indent}  {key}: {inline_yaml(step.expect)}"
         if step.refused:
             yield f"{indent}  refused: {step.refused}"

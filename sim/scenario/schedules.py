@@ -10,11 +10,11 @@ class Move(NamedTuple):
     """Something that can happen between two steps: a landing, or a fault."""
 
     key: tuple[Any, Any]  # its verb and its subject, the same for as long as it stays possible
-    place: str | None  # where it happens. None: it may matter everywhere.
+    place: str | None  # the node where it happens. None: it may matter everywhere.
     is_fault: bool = False
-    # The file that it replaces, if its place will not notice that until something else happens.
+    # The file that it replaces, if the node does not look at that file until its next event.
     unnoticed: str | None = None
-    runs_nothing: bool = False  # and so sends nothing
+    runs_nothing: bool = False  # It runs no code of the implementation, and so sends nothing.
 
 
 class NextStep(NamedTuple):
@@ -28,19 +28,19 @@ class NextStep(NamedTuple):
 class Effect(NamedTuple):
     """What a move or a step turned out to touch."""
 
-    places: Collection[str] = ()  # where the implementation ran
+    places: Collection[str] = ()  # the nodes where the implementation ran
     everywhere: bool = False
     time_passed: bool = False
     sent: bool = True  # False: it put nothing on the link, and set no timer for `settle` to await
     written: Collection[str] = ()  # the names of the shared files that it wrote
-    crashes: Sequence[Step] = ()  # each, put before it, makes a crash fall inside it
+    crashes: Sequence[Step] = ()  # Playing one of these first makes it crash half-way.
 
 
 class ScheduleChooser(Protocol):
     """A world whose link is manual. Every choice is made by playing an ordinary step."""
 
     def moves(self, with_faults: bool) -> list[Move]:
-        """All that is possible now, place by place, always in the same order."""
+        """Every move that is possible now, grouped by place, always in the same order."""
 
     def step_for(self, move: Move) -> Step: ...
 
@@ -57,4 +57,4 @@ class ScheduleChooser(Protocol):
         """The effect of the step that was played since `before_step`."""
 
     def tied(self) -> Collection[str]:
-        """The names of the files that two places wrote at one time, so that the order decided."""
+        """The names of the files that two nodes wrote at the same time, where order matters."""

@@ -1,4 +1,4 @@
-"""From YAML nodes to typed values, led by the annotations of the scenario's classes."""
+"""From YAML nodes to typed values, following the annotations of the scenario's classes."""
 
 import functools
 import re
@@ -9,7 +9,16 @@ from typing import Any, Literal, TypeVar
 
 import attrs
 
-from sim.scenario.model import COMMON_VERBS, BadEntry, BadScenario, Link, Step, Verb, unknown
+from sim.scenario.model import (
+    COMMON_VERBS,
+    BadEntry,
+    BadScenario,
+    Link,
+    Step,
+    TypeHint,
+    Verb,
+    unknown,
+)
 from sim.scenario.nodes import Node
 from sim.scenario.protocol import Protocol
 from sim.text import quoted
@@ -25,7 +34,7 @@ T = TypeVar("T")
 class Field:
     attribute: str
     key: str  # as a scenario spells it
-    type: Any
+    type: TypeHint
     default: object  # attrs.NOTHING if it is required
 
 
@@ -53,27 +62,34 @@ def is_record(cls: type) -> bool:
     return attrs.has(cls) and not hasattr(cls, "parse")
 
 
-def word_among(text: str, words: Collection[str], what: str, line: int) -> str:
-    """One of the format's own words, in whatever letter case and with whatever separators."""
-    if text in words:
+def matching_keyword(
+    text: str, keywords: Collection[str], what: str, line: int | None = None
+) -> str:
+    """The keyword that `text` spells, ignoring letter case, hyphens, underscores and spaces."""
+    if text in keywords:
         return text
-    for word in words:
-        if re.sub("[-_ ]", "", word.lower()) == re.sub("[-_ ]", "", text.lower()):
-            return word
-    raise unknown(what, text, words, line)
+    for keyword in keywords:
+        if re.sub("[-_ ]", "", keyword.lower()) == re.sub("[-_ ]", "", text.lower()):
+            return keyword
+    raise unknown(what, text, keywords, line)
 
 
-def entries(node: Node, keys: Collection[str], what: str) -> dict[str, Node]:
+def map_entries(node: Node, keys: Collection[str], what: str) -> dict[str, Node]:
     """A map's entries under their proper keys. A bare key with nothing after it is an empty map."""
     if node.value == "" and node.plain:
         return {}
     if not isinstance(node.value, dict):
         raise BadScenario(f"{what} takes a map, such as {{{next(iter(keys), '')}: ...}}", node.line)
-    found = {}
     for text, value in node.value.items():
         if text in _STEP_KEYS:
             raise BadScenario(f"{text} belongs on a line of its own, below the verb", value.line)
-        key = word_among(text, keys, f"{what} field", value.line)
+    return _by_keyword(node.value, keys, f"{what} field")
+
+
+def _by_keyword(pairs: Mapping[str, Node], keys: Collection[str], what: str) -> dict[str, Node]:
+    found = {}
+    for text, value in pairs.items():
+        key = matching_keyword(text, keys, what, value.line)
         if key in found:
             raise BadScenario(f"{quoted(key)} is given twice", value.line)
         found[key] = value
@@ -81,61 +97,69 @@ def entries(node: Node, keys: Collection[str], what: str) -> dict[str, Node]:
 
 
 class ValueBuilder:
+    """In its methods, `kind` is a type annotation, and `what` names the value in an error."""
+
     def __init__(self, protocol: Protocol) -> None:
         self._protocol = protocol
         self._verbs: dict[str, type[Verb]] = {v.word: v for v in (*COMMON_VERBS, *protocol.verbs)}
         self._step_keys = dict.fromkeys([*self._verbs, *_STEP_KEYS])
 
-    def value(self, node: Node, kind: Any, what: str) -> Any:
+    def value(self, node: Node, kind: TypeHint, what: str) -> Any:
         if kind is str:
             return self._text(node, what)
         if kind is Step:
             return self._step(node)
         if kind is Link:
             return self._link(node, what)
-        origin, arguments = typing.get_origin(kind), typing.get_args(kind)
+        origin: object = typing.get_origin(kind)
+        arguments = typing.get_args(kind)
         if origin in (types.UnionType, typing.Union):
-            return self.value(node, _option_for(node, arguments), what)
+            return self.value(node, _union_member_for(node, arguments), what)
         if origin is Literal:
-            return word_among(self._text(node, what), arguments, f"value for {what}:", node.line)
+            return matching_keyword(
+                self._text(node, what), arguments, f"value for {what}:", node.line
+            )
         if origin in (tuple, list):
             if not isinstance(node.value, list):
                 raise BadScenario(f"{what} takes a list, such as [a, b] or []", node.line)
-            what = f"each item of {what}" if typing.get_origin(arguments[0]) is tuple else what
+            what = f"each item of {what}" if _is_tuple(arguments[0]) else what
             return tuple([self.value(each, arguments[0], what) for each in node.value])
         if origin is dict:
             if not isinstance(node.value, dict):
                 raise BadScenario(f"{what} takes a map, such as {{name: ...}}", node.line)
             return {k: self.value(v, arguments[1], quoted(k)) for k, v in node.value.items()}
         if typing.is_typeddict(kind):
-            return self._partial(node, typing.get_type_hints(kind), what)
+            return self._expected_map(node, typing.get_type_hints(kind), what)
         if is_record(kind):
-            given = entries(node, [field.key for field in fields_of(kind)], what)
+            given = map_entries(node, [field.key for field in fields_of(kind)], what)
             return self.build(kind, given, what, node.line)
         return self._scalar(self._text(node, what), kind, what, node.line)
 
-    def build(self, cls: type, given: Mapping[str, Node], what: str, line: int, **more: Any) -> Any:
+    def build(
+        self, cls: type, given: Mapping[str, Node], what: str, line: int, **values: Any
+    ) -> Any:
+        """An instance of `cls`, from the `given` nodes and any `values` that are known already."""
         for field in fields_of(cls):
             if field.key in given:
                 node = given[field.key]
                 name = what if field.attribute == getattr(cls, "shorthand", None) else field.key
                 blank = node.value == field.default == ""
-                more[field.attribute] = "" if blank else self.value(node, field.type, name)
-            elif field.default is attrs.NOTHING and field.attribute not in more:
+                values[field.attribute] = "" if blank else self.value(node, field.type, name)
+            elif field.default is attrs.NOTHING and field.attribute not in values:
                 raise BadScenario(f"{what} needs {quoted(field.key)}", line)
         try:
-            return cls(**more)
+            return cls(**values)
         except BadEntry as error:
-            cause, field_key, key = error.args
-            nodes = given[field_key].value
-            raise BadScenario(cause, nodes[key].line if isinstance(nodes, dict) else line) from None
+            nodes = given[error.field].value
+            line = nodes[error.key].line if isinstance(nodes, dict) else line
+            raise BadScenario(str(error), line) from None
         except ValueError as error:
             raise BadScenario(f"{what}: {error}", line) from None
 
     def _link(self, node: Node, what: str) -> Any:
         cls: type = self._protocol.link
         keys = [*(field.key for field in fields_of(cls)), *self._protocol.ignored_link_keys]
-        return self.build(cls, entries(node, keys, what), what, node.line)
+        return self.build(cls, map_entries(node, keys, what), what, node.line)
 
     def _text(self, node: Node, what: str) -> str:
         if not isinstance(node.value, str):
@@ -144,7 +168,7 @@ class ValueBuilder:
             raise BadScenario(f"{what} has no value", node.line)
         return node.value
 
-    def _scalar(self, text: str, kind: Any, what: str, line: int) -> Any:
+    def _scalar(self, text: str, kind: TypeHint, what: str, line: int) -> Any:
         if kind is bool:
             if text.lower() not in _BOOLEANS:
                 raise BadScenario(f"{what} cannot be {quoted(text)}: write true or false", line)
@@ -154,13 +178,13 @@ class ValueBuilder:
         except ValueError as error:
             raise BadScenario(f"{what} cannot be {quoted(text)}: {error}", line) from None
 
-    def _partial(self, node: Node, kinds: Mapping[str, Any], what: str) -> dict[str, Any]:
+    def _expected_map(self, node: Node, kinds: Mapping[str, TypeHint], what: str) -> dict[str, Any]:
         """An expected map: any of its keys, and null where the type allows None."""
         return {
             key: None
             if type(None) in typing.get_args(kinds[key]) and _is_null(value)
             else self.value(value, kinds[key], key)
-            for key, value in entries(node, kinds, what).items()
+            for key, value in map_entries(node, kinds, what).items()
         }
 
     def _step(self, node: Node) -> Step:
@@ -168,12 +192,7 @@ class ValueBuilder:
             raise BadScenario("a step is a verb, such as settle or wait: 2s", node.line)
         no_arguments = Node("", node.line, plain=True)
         pairs = node.value if isinstance(node.value, dict) else {node.value: no_arguments}
-        given = {}
-        for text, value in pairs.items():
-            key = word_among(text, self._step_keys, "verb", value.line)
-            if key in given:
-                raise BadScenario(f"{quoted(key)} is given twice", value.line)
-            given[key] = value
+        given = _by_keyword(pairs, self._step_keys, "verb")
         expect, order, refused = (given.pop(key, None) for key in _STEP_KEYS)
         if expect and order:
             raise BadScenario("give expect or expect_order, not both", order.line)
@@ -185,10 +204,10 @@ class ValueBuilder:
         cls = self._verbs[word]
         if expect and (cls.expects is None or refused):
             raise BadScenario(f"this {word} gives no answer to expect", expect.line)
-        if order and typing.get_origin(cls.expects) is not tuple:
+        if order and not _is_tuple(cls.expects):
             raise BadScenario(f"{word} gives no list, so its answer has no order", order.line)
         if refused and not cls.is_call:
-            raise BadScenario(f"{word} is no call, so it cannot be refused", refused.line)
+            raise BadScenario(f"{word} is not a call, so it cannot be refused", refused.line)
         if cls.shorthand and not isinstance(arguments.value, dict):
             verb = self.build(cls, {cls.shorthand: arguments}, word, node.line)
         else:
@@ -203,18 +222,21 @@ class ValueBuilder:
 
     def _refusal(self, node: Node) -> str:
         code = self._text(node, "refused")
-        return word_among(code, self._protocol.refusals, "refusal", node.line)
+        return matching_keyword(code, self._protocol.refusals, "refusal", node.line)
 
 
-def _option_for(node: Node, options: Iterable[Any]) -> Any:
+def _union_member_for(node: Node, options: Iterable[TypeHint]) -> TypeHint:
     """The member of a union that has the node's shape, or else the first."""
     options = [option for option in options if option is not type(None)]
     for option in options:
-        is_list = typing.get_origin(option) is tuple
         is_map = isinstance(option, type) and is_record(option)
-        if isinstance(node.value, list if is_list else dict if is_map else str):
+        if isinstance(node.value, list if _is_tuple(option) else dict if is_map else str):
             return option
     return options[0]
+
+
+def _is_tuple(kind: object) -> bool:
+    return typing.get_origin(kind) is tuple
 
 
 def _is_null(node: Node) -> bool:

@@ -31,7 +31,7 @@ _PART = re.compile(rf"({_NUMBER})\s*([a-z]+)\s*")
 
 
 class Duration(int):
-    """Milliseconds, none or more: `250ms`, `1.5s`, `1h 30m`, `2 days`."""
+    """Milliseconds, zero or more: `250ms`, `1.5s`, `1h 30m`, `2 days`."""
 
     __slots__ = ()
 
@@ -52,7 +52,7 @@ class Duration(int):
 
 
 class Offset(Duration):
-    """Milliseconds either way: `+400ms`, `-8d`."""
+    """Milliseconds with a sign: `+400ms`, `-8d`."""
 
     __slots__ = ()
 
@@ -67,7 +67,7 @@ class Offset(Duration):
             raise ValueError("write a number and a unit (ms, s, m, h or d), such as 2s")
         total = sum(Decimal(number) * _SPELLINGS[unit] for number, unit in parts)
         if total != int(total) or len(amount) > 100:
-            raise ValueError("time passes in whole milliseconds")
+            raise ValueError("write a whole number of milliseconds")
         return cls(-total if text[0] == "-" else total)
 
     def __str__(self) -> str:
@@ -75,7 +75,7 @@ class Offset(Duration):
 
 
 class Chance(float):
-    """A share from none to all: `10%` or `0.1`."""
+    """A probability: `10%` or `0.1`."""
 
     @classmethod
     def parse(cls, text: str) -> Self:
@@ -108,7 +108,8 @@ class Drift(int):
 class Range(int):
     """`LOW..HIGH`, from which each seed draws one value.
 
-    Until then it counts as the end that is farthest from zero, so limits hold for every draw.
+    As a number it is the end that is farthest from zero, so a limit that it meets holds for
+    every draw.
     """
 
     kind: ClassVar[type[Duration | Drift]]  # of its ends
@@ -120,7 +121,7 @@ class Range(int):
         first, dots, second = text.partition("..")
         low, high = cls.kind.parse(first), cls.kind.parse(second if dots else first)
         if low > high:
-            raise ValueError("the lower end comes first")
+            raise ValueError("write the lower end first")
         if low == high:
             return low
         value = cls(max(low, high, key=abs))
@@ -168,7 +169,7 @@ class Span:
         low, dots, high = text.partition("..")
         span = cls(Duration.parse(low), Duration.parse(high if dots else low))
         if span.low > span.high:
-            raise ValueError("the shorter time comes first")
+            raise ValueError("write the shorter time first")
         return span
 
     def __str__(self) -> str:
@@ -177,7 +178,7 @@ class Span:
 
 @attrs.frozen
 class Repeated:
-    """A long text, written short."""
+    """A long text, given as a short one and a count."""
 
     repeat: str
     times: int

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Generator, Mapping, Sequence
 from contextlib import closing
+from typing import NamedTuple
 
 import attrs
 
@@ -11,12 +12,11 @@ from sim.interrupts import run_in_trio
 from sim.judge import EXPECT, checks_of, judge
 from sim.result import UNDELIVERED, Counterexample, Point, Share, SweepResult, point_name
 from sim.runner import planted, run
-from sim.scenario.events import Ended, refusals_in
-from sim.scenario.load import loads
+from sim.scenario.events import ended_normally, refusals_in
+from sim.scenario.load import as_saved
 from sim.scenario.model import Scenario, Settle, Step
 from sim.scenario.protocol import Delivery
 from sim.scenario.sampling import sample_ranges
-from sim.scenario.save import dumps
 from sim.script import play
 from sim.sweep.estimates import share_of, times_of
 from sim.sweep.grid import GridPoint
@@ -41,7 +41,7 @@ class _Example:
 
     point: GridPoint
     seed: int
-    runs: int = 0  # that did, at any point
+    runs: int = 0  # how many runs did, at any point
 
 
 def sweep(
@@ -56,7 +56,7 @@ def sweep(
 
     After Ctrl-C the result has the runs that were finished, if there were any.
     """
-    points = [attrs.evolve(point, scenario=_settling(point.scenario)) for point in points]
+    points = [attrs.evolve(point, scenario=_with_final_settle(point.scenario)) for point in points]
     broken: dict[str, _Example] = {}
     met: dict[str, _Example] = {}
     tallies: defaultdict[int, _Tally] = defaultdict(_Tally)  # by point
@@ -85,8 +85,8 @@ def sweep(
     )
 
 
-def _settling(scenario: Scenario) -> Scenario:
-    """What is still on its way then arrives over the scenario's link, not the ending's."""
+def _with_final_settle(scenario: Scenario) -> Scenario:
+    """So that what is in transit arrives over the scenario's link, not the ending's healed one."""
     return attrs.evolve(scenario, steps=(*scenario.steps, Step(Settle())))
 
 
@@ -117,8 +117,7 @@ def _run_batch(scenario: Scenario, seeds: range, target: Target) -> list[_Run]:
 
 async def _run(scenario: Scenario, target: Target) -> _Run:
     trace = await play(scenario, target)
-    is_whole = type(last := trace[-1]) is Ended and not (last.raised or last.runaway)
-    outcome = judge(scenario, trace, rules=target.rules, measure=is_whole)
+    outcome = judge(scenario, trace, rules=target.rules, measure=ended_normally(trace))
     return _Run(
         scenario.seed,
         outcome.deliveries,
@@ -129,6 +128,11 @@ async def _run(scenario: Scenario, target: Target) -> _Run:
     )
 
 
+class _RunCounts(NamedTuple):
+    sent: int
+    affected: frozenset[tuple[str, int]]  # how many of those were undelivered, or met each hazard
+
+
 class _Tally:
     """One point's runs. Equal runs are counted together, so memory does not grow with the seeds."""
 
@@ -136,8 +140,7 @@ class _Tally:
         self._refused = self._failed = 0
         self._skipped: str | None = None
         self._broken: dict[str, None] = {}
-        # Runs, by the messages that they sent, and how many were undelivered or met each hazard.
-        self._runs: Counter[tuple[int, frozenset[tuple[str, int]]]] = Counter()
+        self._runs: Counter[_RunCounts] = Counter()
         self._notices_ms: Counter[int] = Counter()
         self._receipts_ms: Counter[int] = Counter()
 
@@ -151,7 +154,7 @@ class _Tally:
         sent = run.deliveries
         affected = Counter(hazard for each in sent for hazard in each.hazards)
         affected[UNDELIVERED] = sum(each.undelivered for each in sent)
-        self._runs[len(sent), frozenset(affected.items())] += 1
+        self._runs[_RunCounts(len(sent), frozenset(affected.items()))] += 1
         self._notices_ms.update(each.notice_ms for each in sent if each.notice_ms is not None)
         self._receipts_ms.update(each.receipt_ms for each in sent if each.receipt_ms is not None)
 
@@ -178,11 +181,11 @@ class _Tally:
 
 
 def _counterexample(check: str, example: _Example, target: Target) -> Counterexample:
-    """The whole run, judged as its file will be, with line numbers."""
+    """The whole run: it is not shrunk."""
     values = point_name(example.point.values)
     scenario = attrs.evolve(
         example.point.scenario, seed=example.seed, title=check, about=f"Swept to {values}."
     )
     with planted(*target.mutants):
-        outcome = run(loads(dumps(sample_ranges(scenario))), target)
+        outcome = run(as_saved(sample_ranges(scenario)), target)
     return Counterexample(check, example.seed, example.runs, outcome)

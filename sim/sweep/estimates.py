@@ -4,11 +4,11 @@ The messages of one run share its clocks and its crashes, so they are not indepe
 runs are. A share's interval is therefore Wilson's, for an effective number of samples:
 
 1. It is the number of independent messages that would vary as much as the runs did, as in Korn
-   and Graubard's method. Student's t makes it smaller where few runs were affected, or few spared,
-   since only those show how messages go together.
+   and Graubard's method. Student's t makes it smaller where few runs were affected, or few were
+   not, since only those runs show how the messages of a run are correlated.
 2. It is never more than the number of messages.
-3. It is never less than if all the messages of each run fared alike. That is also assumed where
-   the runs did not vary, or only one did.
+3. It is never less than if all the messages of each run had the same outcome. That is also
+   assumed where the runs did not vary, or only one did.
 """
 
 import math
@@ -21,15 +21,15 @@ _Z = 1.959964  # for 95%
 
 
 def share_of(runs: Counter[tuple[int, int]]) -> Share:
-    """`runs` counts each pair of messages affected and messages sent. Some were sent."""
+    """`runs` counts the runs by (messages affected, messages sent). Some message was sent."""
     affected = sum(hit * count for (hit, _), count in runs.items())
     messages = sum(sent * count for (_, sent), count in runs.items())
     share = affected / messages
     samples = messages**2 / sum(sent**2 * count for (_, sent), count in runs.items())
     scatter = sum((hit * messages - affected * sent) ** 2 * n for (hit, sent), n in runs.items())
     runs_hit = sum(count for (hit, _), count in runs.items() if hit)
-    runs_spared = sum(count for (hit, sent), count in runs.items() if hit < sent)
-    if scatter and (freedom := min(runs_hit, runs_spared) - 1):
+    runs_missed = sum(count for (hit, sent), count in runs.items() if hit < sent)
+    if scatter and (freedom := min(runs_hit, runs_missed) - 1):
         variance = scatter / messages**4 * runs.total() / (runs.total() - 1)
         observed = share * (1 - share) / variance * (_Z / _student_t(freedom)) ** 2
         samples = min(messages, max(samples, observed))

@@ -15,10 +15,10 @@ from typing import Any
 import attrs
 
 from sim.scenario.load import validate
-from sim.scenario.model import BadScenario, Scenario, Step, unknown
+from sim.scenario.model import BadScenario, Scenario, Step, TypeHint, unknown
 from sim.scenario.nodes import Node, parse
 from sim.scenario.protocol import protocol_named
-from sim.scenario.structure import ValueBuilder, fields_of, is_record, word_among
+from sim.scenario.structure import ValueBuilder, field_values, is_record, matching_keyword
 from sim.text import printable, quoted
 
 POINTS_MAX = 10_000
@@ -27,8 +27,8 @@ _EVERY = "*"
 _TOKEN = re.compile(r"""(?<![^\s,:\[{])(?:"(?:\\.|[^"\\])*"|'[^']*')|.""", re.DOTALL)
 _SCENARIO_KEYS = ("link", "steps")  # with the protocol's own
 
-Place = tuple[str | int, ...]
-"""Attributes, keys of maps and indexes, from the scenario down."""
+FieldPath = tuple[str | int, ...]
+"""The path from a scenario to one of its values: attributes, keys and indexes."""
 
 
 @attrs.frozen
@@ -39,7 +39,7 @@ class Axis:
     @classmethod
     def parse(cls, text: str) -> "Axis":
         path, _, listed = text.partition("=")
-        values = tuple(dict.fromkeys(each.strip() for each in _split(listed)))
+        values = tuple(dict.fromkeys(each.strip() for each in _split_values(listed)))
         if not (path.strip() and all(values)):
             hint = "write PATH=V1,V2 with no empty value, such as link.delay=1s,10s"
             raise BadScenario(f"--vary {printable(text)}: {hint}")
@@ -57,30 +57,32 @@ def grid(scenario: Scenario, axes: Sequence[Axis]) -> list[GridPoint]:
     if math.prod(len(axis.values) for axis in axes) > POINTS_MAX:
         raise BadScenario(f"--vary: a grid may have {POINTS_MAX:,} points at most")
     builder = ValueBuilder(protocol_named(scenario.protocol))
-    places: dict[str, list[tuple[Place, Any]]] = {}
+    targets: dict[str, list[tuple[FieldPath, TypeHint]]] = {}
     for axis in axes:
-        with _about(axis.path):
-            found = list(_places_in_scenario(scenario, axis.path))
-            for other, taken in places.items():
+        with _errors_about(axis.path):
+            found = list(_targets_in_scenario(scenario, axis.path))
+            for other, taken in targets.items():
                 if any(a[: len(b)] == b[: len(a)] for a, _ in found for b, _ in taken):
                     raise BadScenario(f"--vary {printable(other)} sets that already")
-            places[axis.path] = found
+            targets[axis.path] = found
     points = []
     for texts in itertools.product(*(axis.values for axis in axes)):
-        values, changed = dict(zip(places, texts, strict=True)), scenario
+        values, changed = dict(zip(targets, texts, strict=True)), scenario
         for path, text in values.items():
-            with _about(f"{path}={text}"):
-                for place, kind in places[path]:
-                    value = builder.value(_node(text), kind, printable(path.rpartition(".")[2]))
-                    changed = _replaced(changed, place, value)
-        with _about(" --vary ".join(f"{path}={text}" for path, text in values.items())):
+            with _errors_about(f"{path}={text}"):
+                for field_path, kind in targets[path]:
+                    value = builder.value(
+                        _parse_value(text), kind, printable(path.rpartition(".")[2])
+                    )
+                    changed = _set_at(changed, field_path, value)
+        with _errors_about(" --vary ".join(f"{path}={text}" for path, text in values.items())):
             validate(changed)
         points.append(GridPoint(values, changed))
     return points
 
 
 @contextmanager
-def _about(option: str) -> Iterator[None]:
+def _errors_about(option: str) -> Iterator[None]:
     try:
         yield
     except (BadScenario, ValueError) as error:
@@ -88,7 +90,7 @@ def _about(option: str) -> Iterator[None]:
         raise BadScenario(f"--vary {printable(option)}: {line}{error.args[0]}") from None
 
 
-def _split(text: str) -> list[str]:
+def _split_values(text: str) -> list[str]:
     """At each comma that is outside brackets and quotes."""
     parts, depth = [""], 0
     for token in _TOKEN.findall(text):
@@ -100,7 +102,7 @@ def _split(text: str) -> list[str]:
     return parts
 
 
-def _node(text: str) -> Node:
+def _parse_value(text: str) -> Node:
     if text[0] not in "[{\"'":
         return Node(text, 0, plain=True)
     try:
@@ -110,7 +112,7 @@ def _node(text: str) -> Node:
 
 
 def _without_lines(node: Any) -> Node:
-    """A line in a complaint would be taken for one of the file."""
+    """A line number in an error would be mistaken for a line of the scenario file."""
     value = node.value
     if isinstance(value, dict):
         value = {key: _without_lines(each) for key, each in value.items()}
@@ -119,20 +121,22 @@ def _without_lines(node: Any) -> Node:
     return Node(value, 0, node.plain)
 
 
-def _places_in_scenario(scenario: Scenario, path: str) -> Iterator[tuple[Place, Any]]:
+def _targets_in_scenario(scenario: Scenario, path: str) -> Iterator[tuple[FieldPath, TypeHint]]:
     words = re.sub(r"\[(\w+)\]", r".\1", path).split(".")
     if words[0].lower() == "seed":
         raise BadScenario("each point runs under many seeds. Did you mean --seeds or --seed?")
-    own_keys = [field.key for field in fields_of(scenario.setup.__class__)]
-    if word_among(words[0], [*own_keys, *_SCENARIO_KEYS], "field to vary", 0) in own_keys:
-        return _places(scenario.setup, None, words, ("setup",))
-    return _places(scenario, None, words, ())
+    own_keys = [field.key for field, _ in field_values(scenario.setup)]
+    if matching_keyword(words[0], [*own_keys, *_SCENARIO_KEYS], "field to vary") in own_keys:
+        return _targets(scenario.setup, None, words, ("setup",))
+    return _targets(scenario, None, words, ())
 
 
-def _places(value: Any, kind: Any, words: list[str], at: Place) -> Iterator[tuple[Place, Any]]:
-    """Each place that the rest of a path names, with its type."""
+def _targets(
+    value: Any, kind: TypeHint, words: list[str], at: FieldPath
+) -> Iterator[tuple[FieldPath, TypeHint]]:
+    """Each value that the rest of a `--vary` path names, with its type."""
     if isinstance(value, Step):
-        yield from _places_in_step(value, words, at)
+        yield from _targets_in_step(value, words, at)
     elif not words:
         yield at, kind
     elif isinstance(value, dict):
@@ -143,51 +147,53 @@ def _places(value: Any, kind: Any, words: list[str], at: Place) -> Iterator[tupl
             raise unknown("name", words[0], value)
         for key in [max(matching, key=len)] if matching else value:
             rest = words[len(names[key]) if matching else 1 :]
-            yield from _places(value[key], typing.get_args(kind)[1], rest, (*at, key))
+            yield from _targets(value[key], typing.get_args(kind)[1], rest, (*at, key))
     elif kind == tuple[Step, ...]:
         index = _step_index(value, words)
-        yield from _places(value[index], Step, words[1:], (*at, index))
+        yield from _targets(value[index], Step, words[1:], (*at, index))
     elif is_record(type(value)):
-        fields = {field.key: field for field in fields_of(value.__class__)}
-        field = fields[word_among(words[0], fields, "field", 0)]
-        part = getattr(value, field.attribute)
-        yield from _places(part, field.type, words[1:], (*at, field.attribute))
+        fields = {field.key: (field, part) for field, part in field_values(value)}
+        field, part = fields[matching_keyword(words[0], fields, "field")]
+        yield from _targets(part, field.type, words[1:], (*at, field.attribute))
     else:
         raise BadScenario(f"the path should end before {quoted(words[0])}")
 
 
-def _places_in_step(step: Step, words: list[str], at: Place) -> Iterator[tuple[Place, Any]]:
+def _targets_in_step(
+    step: Step, words: list[str], at: FieldPath
+) -> Iterator[tuple[FieldPath, TypeHint]]:
     """The verb may be left out of the path, and so may the field that `verb: VALUE` sets."""
-    verb: Any = step.verb
-    keys = {field.attribute: field.key for field in fields_of(verb.__class__)}
+    verb = step.verb
+    keys = {field.attribute: field.key for field, _ in field_values(verb)}
     words = words[1:] if words and words[0].lower() == verb.word else words
-    if not (words or verb.shorthand):
+    words = words or ([keys[verb.shorthand]] if verb.shorthand else [])
+    if not words:
         known = f"Add one of: {', '.join(keys.values())}." if keys else "It has none."
         raise BadScenario(f"the path needs a field of this {verb.word}. {known}")
-    return _places(verb, None, words or [keys[verb.shorthand]], (*at, "verb"))
+    return _targets(verb, None, words, (*at, "verb"))
 
 
 def _step_index(steps: Sequence[Step], words: list[str]) -> int:
     """Steps count from 1, as written: a repeat is one step."""
     number = int(words[0]) if re.fullmatch("[0-9]{1,9}", words[0]) else 0
     wanted = next((word.lower() for word in words if not word.isdigit()), "")
-    alike = [str(n) for n, step in enumerate(steps, 1) if step.verb.word == wanted]
-    hint = f" A {wanted} is step {', '.join(alike[:20])}." if alike else ""
+    numbers = [str(n) for n, step in enumerate(steps, 1) if step.verb.word == wanted]
+    hint = f" A {wanted} is step {', '.join(numbers[:20])}." if numbers else ""
     if not 1 <= number <= len(steps):
         raise BadScenario(f"name a step by its number, from 1 to {len(steps)}.{hint}")
-    verb: Any = steps[number - 1].verb
-    own_words = [verb.word, *(field.key for field in fields_of(verb.__class__))]
-    if alike and wanted not in own_words:
+    verb = steps[number - 1].verb
+    own_words = [verb.word, *(field.key for field, _ in field_values(verb))]
+    if numbers and wanted not in own_words:
         raise BadScenario(f"step {number}, counted from 1, is a {verb.word}.{hint}")
     return number - 1
 
 
-def _replaced(value: Any, place: Place, new: object) -> Any:
-    if not place:
+def _set_at(value: Any, field_path: FieldPath, new: object) -> Any:
+    if not field_path:
         return new
-    key, rest = place[0], place[1:]
+    key, rest = field_path[0], field_path[1:]
     if isinstance(key, int):
-        return (*value[:key], _replaced(value[key], rest, new), *value[key + 1 :])
+        return (*value[:key], _set_at(value[key], rest, new), *value[key + 1 :])
     if isinstance(value, dict):
-        return {**value, key: _replaced(value[key], rest, new)}
-    return attrs.evolve(value, **{key: _replaced(getattr(value, key), rest, new)})
+        return {**value, key: _set_at(value[key], rest, new)}
+    return attrs.evolve(value, **{key: _set_at(getattr(value, key), rest, new)})

@@ -6,9 +6,9 @@ from pathlib import Path
 import attrs
 import trio
 
-from sim.explore.batch import follow
+from sim.explore.batch import play_branch
+from sim.explore.run import Branch, ChoicePoint
 from sim.explore.search import explore, plan_for
-from sim.explore.walk import Branch, ChoicePoint
 from sim.runner import mutant_named
 from sim.scenario.load import load
 from sim.target import Target
@@ -97,8 +97,8 @@ async def _naive_runs_at_least(plan, faults, enough):
     plan, found = attrs.evolve(plan, reduce=False, faults=faults), 1
     with_spare, without = [Branch(ChoicePoint([]))], []
     while (with_spare or without) and found < enough:
-        walk, _ = await follow(plan, (with_spare or without).pop())
-        for branch in walk.branches():
+        run, _ = await play_branch(plan, (with_spare or without).pop())
+        for branch in run.branches():
             found += 1
             (with_spare if branch.faults < faults else without).append(branch)
     return found

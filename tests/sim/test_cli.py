@@ -11,15 +11,16 @@ from pathlib import Path
 import pytest
 
 from sim import runner
-from sim.cli import main
 from sim.fuzz.hunt import hunt
 from sim.judge import checks_of
 from sim.kernel.trace import digest
 from sim.mutant import Edit, Mutant
+from sim.report.as_json import as_json
 from sim.report.text import mutants_lines
-from sim.result import MutantsResult
+from sim.result import MutantsResult, RunResult
 from sim.scenario.load import load
 from sim.script import trace_of
+from sim.target import DRIFTPOST
 
 
 @pytest.fixture
@@ -28,36 +29,37 @@ def handover(scenarios_folder):
 
 
 def test_a_digest_is_the_same_in_every_process_and_under_any_hash_seed(sim, scenarios_folder):
-    runs = [
-        sim("run", scenarios_folder, "--json", env={**os.environ, "PYTHONHASHSEED": seed})
-        for seed in ("1", "2")
-    ]
-    assert runs[0].returncode == 0
-    assert runs[0].stdout == runs[1].stdout
-    for each in json.loads(runs[0].stdout)["scenarios"]:
-        assert each["digest"] == digest(trace_of(load(each["path"])))
+    other_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
+    done = sim("run", scenarios_folder, "--json", env={**os.environ, "PYTHONHASHSEED": other_seed})
+    assert done.returncode == 0
+    there = json.loads(done.stdout)["scenarios"]
+    for each in there:
+        scenario = load(each["path"])
+        ran = runner.run_seeds(each["path"], scenario, range(scenario.seed, scenario.seed + 1))
+        assert [each] == as_json(RunResult((ran,), DRIFTPOST, ""))["scenarios"]
+    assert there[0]["digest"] == digest(trace_of(load(there[0]["path"])))
 
 
-def test_another_seed_gives_another_digest(sim, handover):
-    one, two = (json.loads(sim("run", handover, "--json", "--seed", n).stdout) for n in (1, 2))
+def test_another_seed_gives_another_digest(sim_here, handover):
+    one, two = (json.loads(sim_here("run", handover, "--json", "--seed", n).stdout) for n in (1, 2))
     assert one["scenarios"][0]["digest"] != two["scenarios"][0]["digest"]
 
 
-def test_a_failure_tells_the_story_and_a_command_that_explains_it(sim, handover):
-    failed = sim("run", handover, "--mutant", "no-reach", "--seed", 4)
+def test_a_failure_tells_the_story_and_a_command_that_explains_it(sim_here, handover):
+    failed = sim_here("run", handover, "--mutant", "no-reach", "--seed", 4)
     assert failed.returncode == 1
     assert re.search(rf"^{re.escape(str(handover))}:\d+  \w+\.\w+\n  \S", failed.stdout, re.M)
     assert f"{handover}:19  expect" in failed.stdout
     assert re.search(r"^\d+ more rules? broke in that run: .*\(line \d+\)", failed.stdout, re.M)
     command = next(line for line in failed.stdout.splitlines() if "sim replay" in line)
-    replayed = sim(*shlex.split(command)[1:])
+    replayed = sim_here(*shlex.split(command)[1:])
     assert replayed.returncode == 1
     assert 'during went from "Bo" to "scout", stamped 10.300 by west' in replayed.stdout
 
 
-def test_every_bad_file_is_named_before_any_is_run(sim, tmp_path, handover):
+def test_every_bad_file_is_named_before_any_is_run(sim_here, tmp_path, handover):
     (tmp_path / "a.yaml").write_text("engines: {east: {person: Ada}}\nsteps: [setle]")
-    done = sim("run", handover, "a.yaml", "absent.yaml")
+    done = sim_here("run", handover, "a.yaml", "absent.yaml")
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.splitlines() == [
         'a.yaml:2: unknown verb "setle". Did you mean "settle"?',
@@ -78,54 +80,73 @@ def test_every_bad_file_is_named_before_any_is_run(sim, tmp_path, handover):
         "fuzz --protocol service --exec c",
     ],
 )
-def test_bad_input_exits_2_without_a_traceback(sim, words):
-    done = sim(*words.split())
+def test_bad_input_exits_2_without_a_traceback(sim_here, words):
+    done = sim_here(*words.split())
     assert done.returncode == 2
     assert "Traceback" not in done.stderr
 
 
-def test_replay_stops_at_a_step_and_shows_the_state(sim, handover):
-    told = sim("replay", handover, "--until", 6).stdout
+def test_replay_stops_at_a_step_and_shows_the_state(sim_here, handover):
+    told = sim_here("replay", handover, "--until", 6).stdout
     assert "5.000  west       4.800  Bo sends before" in told
     assert "  7. " not in told
     assert 'a: "scout" from 0.000 to 10.000; "ranger" from 10.000' in told
 
 
-def test_the_trace_is_written_as_json_lines(sim, tmp_path, handover):
-    sim("replay", handover, "--trace", "trace.jsonl")
+def test_a_replay_that_stops_early_does_not_ask_for_faults_that_come_later(sim_here, tmp_path):
+    (tmp_path / "a.yaml").write_text(
+        "engines: {east: {person: Ada}, west: {person: Bo}}\nfires: [link.torn]\n"
+        "steps: [wait: 1s, link: {torn: 100%}, post: {by: Ada}, settle]"
+    )
+    assert sim_here("replay", "a.yaml").returncode == 0
+    assert sim_here("replay", "a.yaml", "--until", 1).returncode == 0
+
+
+@pytest.mark.parametrize("words", ["run absent.yaml", "fuzz --runs 0"])
+def test_bad_input_is_one_json_object_too(sim_here, words):
+    done = sim_here(*words.split(), "--json")
+    printed = json.loads(done.stdout)
+    assert (done.returncode, printed["ok"]) == (2, False)
+    assert printed["error"] in done.stderr
+
+
+def test_the_trace_is_written_as_json_lines(sim_here, tmp_path, handover):
+    sim_here("replay", handover, "--trace", "trace.jsonl")
     events = [json.loads(line) for line in (tmp_path / "trace.jsonl").read_text().splitlines()]
     assert len(events) == len(trace_of(load(handover)))
     assert {"Call", "Landed", "Stepped", "Ended"} <= {event["event"] for event in events}
 
 
-def test_users_text_cannot_steer_the_terminal(sim, tmp_path):
+def test_users_text_cannot_steer_the_terminal(sim_here, tmp_path):
     (tmp_path / "s.yaml").write_text(
         'title: "\\e[2J"\nengines: {east: {person: Ada}}\nsteps:\n'
         '  - send: {by: Ada, to: "*", as: "\\e[31m"}\n  - send: {by: Ada, to: "\\e]0;x\\a"}\n'
         "  - {list: {by: Ada, sent: true}, expect: []}"
     )
     for words in (["run"], ["replay", "--until", 3], ["replay", "--why", "\x1b[31m"]):
-        told = sim(*words, "s.yaml").stdout
+        told = sim_here(*words, "s.yaml").stdout
         assert "\\x1b" in told
         assert told.replace("\n", "").isprintable()
 
 
-def test_rules_lists_each_rule_with_its_sentence(sim):
-    listed = sim("rules", "--all").stdout
+def test_rules_lists_each_rule_with_its_sentence(sim_here):
+    listed = sim_here("rules", "--all").stdout
     assert all(check.id in listed and check.sentence in listed for check in checks_of("files"))
 
 
-def test_a_fuzz_failure_is_saved_where_run_reproduces_it(sim):
-    done = sim("fuzz", "--runs", 20, "--mutant", "no-throttle", "--json")
+def test_a_fuzz_failure_is_saved_where_run_reproduces_it(sim_here):
+    done = sim_here("fuzz", "--jobs", 1, "--mutant", "no-throttle", "--json")
     [failure] = json.loads(done.stdout)["failures"]
     assert done.returncode == 1
-    again = json.loads(sim("run", failure["scenario"], "--mutant", "no-throttle", "--json").stdout)
+    again = json.loads(
+        sim_here("run", failure["scenario"], "--mutant", "no-throttle", "--json").stdout
+    )
     assert again["scenarios"][0]["violations"][0]["rule"] == failure["rule"]
-    assert sim("run", failure["scenario"]).returncode == 0
+    assert sim_here("run", failure["scenario"]).returncode == 0
 
 
-def test_mutants_gives_the_rule_the_runs_and_the_length(sim):
-    [row] = json.loads(sim("mutants", "no-throttle", "--json").stdout)["mutants"]
+def test_mutants_gives_the_rule_the_runs_and_the_length(sim_here):
+    [row] = json.loads(sim_here("mutants", "no-throttle", "--jobs", 1, "--json").stdout)["mutants"]
     assert (row["caught"], row["rule"], row["protocol"]) == (True, "marks.throttle", "files")
     assert row["runs"] >= 1
     assert 1 <= row["steps"] <= 8
@@ -141,13 +162,12 @@ def test_a_reader_that_goes_away_is_not_a_failed_rule():
 
 
 @pytest.fixture
-def here(capsys, tmp_path, monkeypatch):
-    """Runs a command in this process, in an empty folder. Gives its exit code and its output."""
-    monkeypatch.chdir(tmp_path)
+def here(sim_here):
+    """Gives a command's exit code and all its output."""
 
     def run(*words):
-        code = main([str(word) for word in words])
-        return code, "".join(capsys.readouterr())
+        done = sim_here(*words)
+        return done.returncode, done.stdout + done.stderr
 
     return run
 
@@ -280,8 +300,8 @@ def test_a_mutant_that_no_longer_applies_is_stale(hunted):
     assert re.search("STALE .* no longer applies", hunted((Edit("messages.codec:gone", "a", "b"),)))
 
 
-def test_a_mutant_that_merely_raises_is_stale(hunted, broken_codec):
-    assert re.search("STALE .* merely raises", hunted(()))
+def test_a_mutant_that_only_raises_is_stale(hunted, broken_codec):
+    assert re.search("STALE .* only makes the library raise", hunted(()))
 
 
 def test_a_mutant_is_caught_only_by_its_own_rules(hunted):

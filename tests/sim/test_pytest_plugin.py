@@ -8,6 +8,7 @@ import pytest
 import pytest_driftpost
 
 GOOD = "engines: {east: {person: Ada}}\nsteps:\n  - unread_count: {by: Ada}\n    expect: 0\n"
+OTHER_PLUGINS_OFF = [f"-pno:{name}" for name in ("hypothesispytest", "xdist", "anyio", "trio")]
 THEIR_TEST = """
 import messages, sim
 
@@ -24,7 +25,7 @@ def project(tmp_path):
         for name, text in files.items():
             (tmp_path / name).parent.mkdir(exist_ok=True)
             (tmp_path / name).write_text(text)
-        command = [*program, "-q", "-rs", "-p", "no:hypothesispytest", *options]
+        command = [*program, "-q", "-rs", *OTHER_PLUGINS_OFF, *options]
         return subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stdout
 
     return run

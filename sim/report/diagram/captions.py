@@ -7,9 +7,9 @@ import attrs
 from sim.drawing import STATES, Arrow, Kind, Mark
 from sim.report.diagram.rows import INCIDENTS, Row
 from sim.report.diagram.text_width import wrapped
-from sim.report.wording import counted, rounded
+from sim.report.wording import rounded
 from sim.scenario.values import MINUTE, SECOND, Duration
-from sim.text import printable
+from sim.text import counted, printable
 
 
 @attrs.frozen
@@ -24,7 +24,7 @@ class Caption:
 
 def captions(subject: Mark | Arrow, room: float, indent: float) -> list[Caption]:
     if isinstance(subject, Arrow):
-        text, style = subject.text, "faint" * (subject.weight == "reply")
+        text, style = subject.text, "faint" if subject.weight == "reply" else ""
     elif subject.kind in INCIDENTS:
         heading, *rest = (printable(text, 400) for text in subject.text.split("\n"))
         return [
@@ -32,8 +32,8 @@ def captions(subject: Mark | Arrow, room: float, indent: float) -> list[Caption]
             *(Caption("", line) for text in rest for line in wrapped(text, room)),
         ]
     else:
-        word = f"{subject.kind.value}: " * (subject.kind in STATES)
-        text, style = word + subject.text, "strong" * bool(subject.label)
+        word = f"{subject.kind.value}: " if subject.kind in STATES else ""
+        text, style = word + subject.text, "strong" if subject.label else ""
         text = rounded(text) if subject.kind is Kind.CLOCK else text
     lines = wrapped(printable(text, 160), room, indent)
     if not subject.message:
@@ -46,6 +46,8 @@ def pause_text(before: Row, row: Row) -> str:
     if row.skipped:
         return f"{counted(row.skipped, 'event')} left out"
     idle_ms = row.position.moment.at_ms - before.position.moment.at_ms
+    if idle_ms < SECOND:
+        return ""
     if idle_ms < MINUTE:
-        return f"{idle_ms / SECOND:g}s later" * (idle_ms >= SECOND)
+        return f"{idle_ms / SECOND:g}s later"
     return rounded(f"{Duration(round(idle_ms / SECOND) * SECOND)} later")

@@ -14,7 +14,7 @@ TRACKS_MAX = 6
 LINE = 15  # from one line of text to the next
 
 _NAME_LINES = 4  # a lane's name is cut only if it would fill more than these
-_HEADER_LINES = 8  # The heading stays on a phone's screen, so past these each lane has one line.
+_HEADER_LINES = 8  # Above this each lane gets one line, so that the heading fits a phone.
 
 
 @attrs.frozen
@@ -78,12 +78,12 @@ class Columns:
         upright = {x for x, name in tracks.items() if width(name) > self.slot}
         height = bottom + 14 + max([LINE, *(width(tracks[x]) for x in upright)])
         for x, name in tracks.items():
-            turned = x in upright
-            texts.append(Text(x + 4 * turned, height - 6, name, "upright" if turned else "centred"))
+            shift, style = (4, "upright") if x in upright else (0, "centred")
+            texts.append(Text(x + shift, height - 6, name, style))
         return Header(height, texts, [(c.spine, height - LINE) for c in self.by_lane.values()])
 
     def one_per_line(self, right: float) -> Header:
-        """For thin lanes: each has a line of its own, and its spine drops from there."""
+        """For thin lanes: each has a line of its own, and its spine starts there."""
         texts, spine_tops, y = [], [], 4.0
         for lane, column in zip(self._lanes, self.by_lane.values(), strict=True):
             x = column.spine + 6

@@ -11,7 +11,7 @@ import attrs
 from sim.drawing import STATES, Arrow, Drawing, Kind, Mark
 from sim.report.diagram.captions import Caption, captions, pause_text
 from sim.report.diagram.columns import LINE, Columns, Header
-from sim.report.diagram.rows import INCIDENTS, Row
+from sim.report.diagram.rows import Row
 from sim.report.diagram.scale import Scale
 from sim.report.diagram.shapes import HUES, Box, PlacedArrow, band_boxes, bar_boxes, placed_arrow
 from sim.report.diagram.text_width import truncated, width
@@ -29,6 +29,8 @@ _LEAD_MAX = 96
 
 @attrs.frozen
 class Pill:
+    """A label in a rounded box, drawn in place of a symbol."""
+
     x: float
     width: float
     text: str
@@ -41,8 +43,8 @@ class PlacedRow:
     x: float
     y: float
     height: float  # from half a row above `y`
-    step: int | None  # where a step begins
-    time: str  # where it has changed
+    step: int | None  # only in a step's first row
+    time: str  # empty if it is the same as in the row before
     lead: str  # before the caption: the lane, and on a narrow sheet the time
     lines: list[Caption]
     pill: Pill | None
@@ -50,6 +52,8 @@ class PlacedRow:
 
 @attrs.frozen
 class Pause:
+    """A gap between rows: idle time, or events that were left out (`is_cut`)."""
+
     y: float
     text: str
     is_cut: bool
@@ -57,6 +61,8 @@ class Pause:
 
 @attrs.frozen
 class Sheet:
+    """A whole diagram, laid out for one width."""
+
     narrow: bool
     width: float
     height: float
@@ -102,13 +108,13 @@ def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
             top += 4
         time = "" if before and times[at] == times[at - 1] else times[at]
         lane = truncated(printable(row.position.lane), _LEAD_MAX)
-        lead = truncated(f"{time} {lane}".strip() + ":" * bool(lane), room) if narrow else lane
+        lead = truncated(f"{time} {lane}:".strip() if lane else time, room) if narrow else lane
         lines = captions(row.subject, room, width(f"{lead}  ") if narrow and lead else 0)
         height = _ROW + LINE * (len(lines) - 1)
         step = None if before and before.step == row.step else row.step
         x, pill = columns.x(row.position), _pill(row, columns, hues)
         placed.append(PlacedRow(row, x, top + _ROW / 2, height, step, time, lead, lines, pill))
-        top += height + 3 * (isinstance(row.subject, Mark) and row.subject.kind in INCIDENTS)
+        top += height + (3 if row.check else 0)
 
     scale = Scale(rows, [each.y for each in placed], top + 10)
     total = caption_x + room + 8
@@ -132,7 +138,7 @@ def layout(drawing: Drawing, rows: Sequence[Row], sheet_width: float) -> Sheet:
 
 
 def _hues(drawing: Drawing) -> dict[str, str]:
-    """A colour for each name that is taken or given up. One that is held all along is grey."""
+    """A colour for each name that is taken or given up. A name that never changes is grey."""
     changing = dict.fromkeys(b.label for b in drawing.bars if b.label and (b.since or b.until))
     plain = {bar.label: "plain" for bar in drawing.bars}
     return plain | {label: f"hue{number % HUES}" for number, label in enumerate(changing)}

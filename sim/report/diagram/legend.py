@@ -1,4 +1,4 @@
-"""A sheet's legend. It is made from what was drawn, in the very styles that drew it."""
+"""A sheet's legend. It lists only what was drawn, in the same styles."""
 
 from collections import defaultdict
 
@@ -24,7 +24,7 @@ def legend(sheet: Sheet) -> Legend:
     arrows = sorted((each.arrow for each in sheet.arrows), key=_order)
     return Legend(
         _boxes(sheet),
-        {_meaning(arrow): arrow for arrow in arrows},
+        {_arrow_meaning(arrow): arrow for arrow in arrows},
         [kind for kind in Kind if kind in kinds],
         any(each.pill and each.pill.style == "mail" for each in sheet.rows),
     )
@@ -37,26 +37,25 @@ def _boxes(sheet: Sheet) -> dict[str, list[str]]:
             names[box.style][box.name] = None
     styles: defaultdict[str, set[str]] = defaultdict(set)
     for style, held in names.items():
-        styles[_holds(list(held))].add(style)
+        styles[_names_meaning(list(held))].add(style)
     for box in sheet.boxes:
         if not box.name:
             styles[box.word].add(box.style)
     return {meaning: sorted(each) for meaning, each in styles.items()}
 
 
-def _holds(names: list[str]) -> str:
-    return (
-        "holds " + " or ".join(names[:_NAMES_MAX]) + " or another name" * bool(names[_NAMES_MAX:])
-    )
+def _names_meaning(names: list[str]) -> str:
+    shown = [*names[:_NAMES_MAX], "another name"] if len(names) > _NAMES_MAX else names
+    return "holds " + " or ".join(shown)
 
 
 def _order(arrow: Arrow) -> tuple[str, int]:
     return arrow.weight, list(TransferStatus).index(arrow.status)
 
 
-def _meaning(arrow: Arrow) -> str:
+def _arrow_meaning(arrow: Arrow) -> str:
     if arrow.weight == "main":
         return arrow.status.value
-    return "receipt or answer" + f", {arrow.status.value}" * (
-        arrow.status is not TransferStatus.ARRIVED
-    )
+    if arrow.status is TransferStatus.ARRIVED:
+        return "receipt or answer"
+    return f"receipt or answer, {arrow.status.value}"

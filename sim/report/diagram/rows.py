@@ -37,14 +37,12 @@ def rows_of(drawing: Drawing, outcome: Outcome, trace: Sequence[Event]) -> list[
     rows: list[Row] = []
     previous = -1
     for at in excerpt(len(subjects), ROWS_MAX, important):
-        position = _position(subjects[at])
-        if at in important and not position.lane and rows:  # Draw `expect` at its call.
-            same_step = rows[-1].step == bisect_right(starts, position.moment)
-            position = (
-                attrs.evolve(rows[-1].position, moment=position.moment) if same_step else position
-            )
-        subject, step = subjects[at], bisect_right(starts, position.moment)
+        subject, position = subjects[at], _position(subjects[at])
+        step = bisect_right(starts, position.moment)
         check = checks[subject] if at in important and isinstance(subject, Mark) else ""
+        if check and not position.lane and rows and rows[-1].step == step:
+            # A failed `expect` has no lane of its own, so it is drawn where its call was.
+            position = attrs.evolve(rows[-1].position, moment=position.moment)
         rows.append(Row(position, subject, step, at - previous - 1, check))
         previous = at
     return rows
@@ -66,11 +64,7 @@ def _incident_marks(
     for kind, incidents in zip(INCIDENTS, (outcome.violations, outcome.hazards), strict=True):
         for incident in incidents:
             finding = incident.finding
-            text = "\n".join(
-                [
-                    f"{kind.value.capitalize()}: {incident.check}",
-                    *sentences(incident)[:_SENTENCES_MAX],
-                ]
-            )
+            heading = f"{kind.value.capitalize()}: {incident.check}"
+            text = "\n".join([heading, *sentences(incident)[:_SENTENCES_MAX]])
             position = Position(moment(incident), finding.place or "")
             yield Mark(kind, position, text, finding.message), incident.check

@@ -1,4 +1,4 @@
-"""Time down the page. Rows are evenly spaced however long lies between them."""
+"""Time down the page. Rows are evenly spaced, whatever the time between them."""
 
 from bisect import bisect_right
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ class Scale:
         self._drawn |= {(row.position, None): y for row, y in zip(rows, ys, strict=True)}
 
     def y_of(self, position: Position, message: str | None = None) -> float:
-        """A row at the spot, and for choice the one about the message; or else by the time."""
+        """The y of a row at that position, preferably the message's. Failing that, go by time."""
         drawn = self._drawn.get((position, message)) or self._drawn.get((position, None))
         return drawn or self.y(position.moment)
 
@@ -46,7 +46,7 @@ class Scale:
         return top, max(top, bottom)
 
     def hides(self, since: Moment | None, until: Moment | None) -> bool:
-        """Whether a stretch lies wholly among the rows that are left out."""
+        """Whether a period lies wholly among the rows that are left out."""
         if since is None or until is None:
             return False
         after = self._after(since)

@@ -12,6 +12,7 @@ from sim.text import printable, quoted
 
 HUES = 6
 
+_SIDES_MEANING = "lanes with the same letter reach each other"
 _BAR_STYLES = {  # each kind of bar: its class, and its words in the legend
     "held": ("bar", "name held"),
     "recorded": ("recorded", "holds the name by its engine's record"),
@@ -29,7 +30,7 @@ class Box:
     text: str
     word: str  # in the legend
     letter: str = ""  # its side of a partition
-    name: str = ""  # the one that is held, quoted
+    name: str = ""  # the name that is held, quoted
 
 
 @attrs.frozen
@@ -41,7 +42,7 @@ class PlacedArrow:
 
 
 def placed_arrow(arrow: Arrow, y: float, columns: Columns, scale: Scale) -> PlacedArrow:
-    """An arrow that ends at a height."""
+    """The arrow, ending at `y`."""
     x0, x = columns.x(arrow.start), columns.x(arrow.end)
     y0 = min(y, scale.y_of(arrow.start, arrow.message))
     if arrow.status is TransferStatus.LOST:
@@ -52,7 +53,7 @@ def placed_arrow(arrow: Arrow, y: float, columns: Columns, scale: Scale) -> Plac
 def bar_boxes(
     drawing: Drawing, columns: Columns, scale: Scale, hues: Mapping[str, str]
 ) -> list[Box]:
-    """Every reach, and over them every bar. A bar that overlaps the one before is thinner."""
+    """The reaches first, so that the bars cover them. A bar that overlaps another is thinner."""
     reaches, bars = [], []
     bottoms: dict[tuple[float, str], float] = {}
     held = {_extent(bar, scale) for bar in drawing.bars if bar.kind == "held"}
@@ -72,7 +73,8 @@ def bar_boxes(
             x - size / 2, top, size, bottom - top, f"{style} {hue}", bar.text, word, name=name
         )
         # A record that says what really happened needs no outline.
-        bars += [box] * (bar.kind != "recorded" or _extent(bar, scale) not in held)
+        if bar.kind != "recorded" or _extent(bar, scale) not in held:
+            bars.append(box)
         if bar.reach_ms and (bar.since or bar.until):
             since = bar.since and Moment(bar.since.at_ms - bar.reach_ms, 0)
             until = bar.until and Moment(bar.until.at_ms + bar.reach_ms)
@@ -100,7 +102,7 @@ def band_boxes(drawing: Drawing, columns: Columns, scale: Scale) -> Iterator[Box
             if name in band.lanes:
                 size, letter = column.right - column.left, letters.get(name, "")
                 style = f"side hue{hues[letter]}" if letter else band.kind
-                word = band.word + ": lanes with one letter reach each other" * bool(letter)
+                word = f"{band.word}: {_SIDES_MEANING}" if letter else band.word
                 yield Box(column.left, top, size, bottom - top, style, band.text, word, letter)
         if band.kind == "cut":
             sides = [letters.get(lane.name, lane.name in band.lanes) for lane in drawing.lanes]

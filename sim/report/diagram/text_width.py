@@ -10,7 +10,7 @@ import unicodedata
 
 SIZE = 12
 
-_BOLD, _REGULAR = 1.12, 1.04  # a little wider than Helvetica, to be kind to wider fonts
+_BOLD, _REGULAR = 1.12, 1.04  # a little wider than Helvetica, to leave room for wider fonts
 _UP_TO_SEPARATOR = re.compile(r".+[-@_./]")
 _SHARES = {  # of the type size
     **dict.fromkeys("ijl'|", 0.22),
@@ -38,7 +38,7 @@ def _share(character: str) -> float:
 
 def truncated(text: str, room: float) -> str:
     """The text, or as much of it as fits and an ellipsis."""
-    return text if width(text) <= room else _start(text, room - width("…")) + "…"
+    return text if width(text) <= room else _prefix_that_fits(text, room - width("…")) + "…"
 
 
 def wrapped(text: str, room: float, indent: float = 0) -> list[str]:
@@ -51,7 +51,7 @@ def wrapped(text: str, room: float, indent: float = 0) -> list[str]:
             lines.append("")
             left = room
         while width(word) > left and len(word) > 1:
-            part = _start(word, left) or word[0]
+            part = _prefix_that_fits(word, left) or word[0]
             part = separated[0] if (separated := _UP_TO_SEPARATOR.match(part)) else part
             lines[-1:], word = [part, ""], word[len(part) :]
         lines[-1] += word
@@ -59,7 +59,7 @@ def wrapped(text: str, room: float, indent: float = 0) -> list[str]:
     return lines
 
 
-def _start(text: str, room: float) -> str:
+def _prefix_that_fits(text: str, room: float) -> str:
     for count, character in enumerate(text):
         room -= width(character)
         if room < 0:

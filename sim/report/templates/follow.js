@@ -8,9 +8,9 @@ function choose(anchor) {
   chosen = anchor;
   document.body.classList.toggle("choosing", anchor !== null);
   for (const element of document.querySelectorAll("[data-message]")) {
-    const lit = element.dataset.message === anchor;
-    element.classList.toggle("chosen", lit);
-    if (element.closest(".choices")) element.ariaCurrent = lit ? "true" : null;
+    const isChosen = element.dataset.message === anchor;
+    element.classList.toggle("chosen", isChosen);
+    if (element.closest(".choices")) element.ariaCurrent = isChosen ? "true" : null;
   }
   const parts = anchor ? document.querySelectorAll(`#${anchor} :is(h3, .answers, .why)`) : [];
   panel.lastElementChild.replaceChildren(...Array.from(parts, (part) => part.cloneNode(true)));
@@ -24,7 +24,7 @@ function revealPath() {
   if (top > innerHeight * 0.5 || top < 0) scrollBy(0, top - innerHeight * 0.25);
 }
 
-function letGo() {
+function clearChoice() {
   if (chosen === null) return;
   const back = opener ?? document.querySelector(".choices [aria-current]");
   const hadFocus = panel.contains(document.activeElement);
@@ -45,14 +45,14 @@ document.addEventListener("click", (event) => {
   const link = event.target.closest("[data-message]");
   if (!link) return;
   event.preventDefault();
-  if (link.dataset.message === chosen) return letGo();
+  if (link.dataset.message === chosen) return clearChoice();
   opener = link.matches("a") ? link : null;
   choose(link.dataset.message);
   history.replaceState(null, "", FOLLOW + chosen);
   panel.focus({ preventScroll: true });
   if (!link.closest(".sheet")) revealPath();
 });
-document.addEventListener("keydown", (event) => event.key === "Escape" && letGo());
-panel.querySelector("button").addEventListener("click", letGo);
+document.addEventListener("keydown", (event) => event.key === "Escape" && clearChoice());
+panel.querySelector("button").addEventListener("click", clearChoice);
 addEventListener("hashchange", followAddress);
 followAddress();

@@ -5,12 +5,12 @@
     <properties>
       <property name="implementation" value="{{ result.target.name }}"/>
       <property name="rules" value="{{ result.target.rules }}"/>
-      <property name="command" value="{{ result.command | whole }}"/>
+      <property name="command" value="{{ result.command | untruncated }}"/>
     </properties>
     {% for test in tests %}
     <testcase classname="{{ test.group }}" name="{{ test.name }}" time="0.000">
       {%- if test.failure %}<failure message="{{ test.failure }}">
-        {%- for line in test.details %}{{ line | whole }}
+        {%- for line in test.details %}{{ line | untruncated }}
 {% endfor %}</failure>
       {%- elif test.skipped %}<skipped message="{{ test.skipped }}"/>
       {%- endif %}</testcase>

@@ -7,8 +7,8 @@ from random import Random
 import attrs
 import trio
 
-from sim.explore.batch import follow, judged
-from sim.explore.walk import Branch, ChoicePoint
+from sim.explore.batch import judge_run, play_branch
+from sim.explore.run import Branch, ChoicePoint
 from sim.files.events import Call, Stopped
 from sim.kernel.traffic import Landed
 from sim.runner import planted
@@ -96,13 +96,13 @@ def outcomes(plan, faults, runs_max=10**9):
         nonlocal runs
         left, tied = [Branch(ChoicePoint([]))], set()
         while left and runs <= runs_max:
-            walk, trace = await follow(plan, left.pop())
+            run, trace = await play_branch(plan, left.pop())
             runs += 1
-            left += walk.branches()
-            tied.update(walk.tied)
-            if walk.needs_judging:
-                broken.update(each.check for each in judged(plan, walk, trace).violations)
-            if walk.is_schedule:
+            left += run.branches()
+            tied.update(run.tied)
+            if run.needs_judging:
+                broken.update(each.check for each in judge_run(plan, run, trace).violations)
+            if run.is_schedule:
                 found.add(seen_by_places(trace))
         if plan.reduce and not tied <= plan.tied:
             await search(attrs.evolve(plan, tied=plan.tied | tied))

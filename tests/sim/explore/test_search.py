@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 from sim.cli import main
-from sim.explore import walk
 from sim.explore.search import explore, plan_for
 from sim.files.port.driftpost import Driftpost
 from sim.kernel.scheduler import Kernel
@@ -78,7 +77,7 @@ def test_an_expectation_is_judged_only_when_asked_and_keeps_the_users_steps():
 
 def test_a_search_that_meets_a_limit_never_says_that_all_hold(monkeypatch):
     out_of_time = explore(plan_for(loads(UNSETTLED)), 1, time_ms=0)
-    monkeypatch.setattr(walk, "STEPS_MAX", 2)
+    monkeypatch.setattr("sim.explore.run.STEPS_MAX", 2)
     too_long = explore(plan_for(loads(UNSETTLED)), 1)
 
     def interrupt(faults, *_):

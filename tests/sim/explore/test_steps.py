@@ -143,7 +143,7 @@ def test_another_order_and_a_fault_that_did_not_fire_fail(text, words):
     ("text", "words"),
     [
         ("link: {from: eats}\nsteps: []", '2: unknown engine "eats"'),
-        ("steps:\n  - link: {from: east, to: east}", "3: a direction"),
+        ("steps:\n  - link: {from: east, to: east}", "3: .* must differ"),
         ("fires: [link.tron]\nsteps: []", 'Did you mean "link.torn"'),
         (
             "steps:\n  - unread_count: {by: Bo}\n    expect_order: 1",

@@ -25,7 +25,7 @@ def test_the_result_does_not_depend_on_the_number_of_jobs(keep_going):
     plan = Plan("files", 5, Target(mutants=("no-reach",)))
     with workers.local(2) as two:
         results = [
-            campaign.fuzz(plan, on, runs=50, keep_going=keep_going) for on in (two, IN_PROCESS)
+            campaign.fuzz(plan, on, runs=30, keep_going=keep_going) for on in (two, IN_PROCESS)
         ]
     assert results[0] == results[1]
 

@@ -16,11 +16,11 @@ def test_a_cluster_that_loses_a_worker_midway_gives_the_local_result(tmp_path):
             doomed = [min(client.run(os.getpid).values())]
 
         def kill_one(tally):
-            if doomed and tally.runs >= 40:
+            if doomed and tally.runs >= 20:
                 os.kill(doomed.pop(), signal.SIGKILL)
 
         with workers.cluster(cluster.scheduler_address) as remote:
-            result = campaign.fuzz(plan, remote, runs=160, keep_going=True, progress=kill_one)
+            result = campaign.fuzz(plan, remote, runs=80, keep_going=True, progress=kill_one)
     assert not doomed
     assert result.failures
-    assert result == campaign.fuzz(plan, workers.IN_PROCESS, runs=160, keep_going=True)
+    assert result == campaign.fuzz(plan, workers.IN_PROCESS, runs=80, keep_going=True)

@@ -168,14 +168,14 @@ def test_a_violation_leads_from_the_front_page_to_where_it_happened(visit):
 
 
 @pytest.mark.parametrize("width", [1280, 400])
-def test_choosing_a_message_lights_its_path_and_explains_it_as_why_does(visit, sim, width):
+def test_choosing_a_message_lights_its_path_and_explains_it_as_why_does(visit, sim_here, width):
     page = visit(HANDOVER, width)
     page.locator(".pill:visible", has_text="during").click()
     lit = " ".join(page.locator(".chosen .caption:visible").all_text_contents())
     assert "during" in lit
     assert "after" not in lit
     assert page.locator(".chosen .arrow:visible").count() == 3
-    why = sim("replay", ROOT / FILES("rename-handover"), "--why", "during").stdout
+    why = sim_here("replay", ROOT / FILES("rename-handover"), "--why", "during").stdout
     assert page.inner_text("#why pre").strip() == why.split("\n\n")[0]
 
 

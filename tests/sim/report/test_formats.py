@@ -16,7 +16,8 @@ from sim.report.run_page import standalone_svg
 from sim.report.site import write_site
 from sim.result import Counterexample, FuzzResult, MutantResult, MutantsResult
 from sim.runner import planted, run
-from sim.scenario.load import load
+from sim.scenario.load import load, loads
+from sim.scenario.protocol import Aim
 from sim.target import Target
 from tests.sim.report.sample import result_of
 
@@ -125,9 +126,9 @@ def test_a_file_in_the_way_is_bad_input(sim, tmp_path):
     assert "did not write this" in done.stderr
 
 
-def test_a_report_keeps_the_scenario_that_it_was_asked_to_run(sim, mutants, tmp_path):
+def test_a_report_keeps_the_scenario_that_it_was_asked_to_run(sim_here, mutants, tmp_path):
     write_site(mutants, tmp_path / "out")
-    done = sim("run", "out/mutant-no-reach.yaml", "--report", tmp_path / "out")
+    done = sim_here("run", "out/mutant-no-reach.yaml", "--report", tmp_path / "out")
     assert done.returncode == 0, done.stderr
     assert [path.suffix for path in tmp_path.glob("out/mutant-*")] == [".yaml"]
 
@@ -140,6 +141,15 @@ def test_a_mutants_report_speaks_of_the_generated_runs_and_names_each_catch(muta
     )
     assert "the 1 generated scenario that caught a mutant" in coverage.assumed.basis
     assert "| `no-reach` | `rename.reach` |" in summary(view)
+
+
+def test_an_aimed_fuzz_reports_the_settings_of_the_scenarios_that_it_ran():
+    engines = ", ".join(f"e{number}: {{person: Ada}}" for number in range(7))
+    aim = Aim(start=loads(f"engines: {{{engines}}}\nsteps: []"))
+    [coverage] = overview(
+        campaign.fuzz(Plan("files", 0, aim=aim), workers.IN_PROCESS, runs=1)
+    ).coverage
+    assert coverage.assumed.settings["Engines"] == "7"
 
 
 def test_a_fuzz_report_replays_its_own_copy_of_a_failure(mutants, tmp_path):

@@ -62,7 +62,7 @@ def test_names_are_text_as_typed(name):
         ("  - start: west", 5, '"west" is running'),
         ("  - wait: 5", 5, "a number and a unit"),
         ("  - wait: -5s", 5, "cannot be negative"),
-        ("  - wait: 0.5ms", 5, "whole milliseconds"),
+        ("  - wait: 0.5ms", 5, "whole number of milliseconds"),
         ("  - link: {loss: 10}", 5, "such as 10%"),
         ("  - wait: 1s\n    expect: []", 6, "no answer to expect"),
         ("  - list: {by: Bo}\n  - expect: []", 6, "Remove the dash"),

@@ -52,7 +52,7 @@ def test_a_range_is_saved_and_sent_to_a_worker_whole():
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        ("1s..1m", "1m..1s", "the lower end comes first"),
+        ("1s..1m", "1m..1s", "write the lower end first"),
         ("1s..1m", "-1s..1s", "negative"),
         ("1s..1m", "1..5s", "a number and a unit"),
         ("1s..1m", "1s..2000d", "a run may last"),

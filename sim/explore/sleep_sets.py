@@ -21,9 +21,10 @@ from sim.scenario.schedules import Effect, Move
 @attrs.frozen
 class SleepSet:
     asleep: Mapping[Hashable, Move] = attrs.Factory(dict)  # by key
-    unseen: Mapping[Hashable, Move] = attrs.Factory(dict)  # that happened, by place and file
+    # The moves that have happened and are still unnoticed, by place and file.
+    unseen: Mapping[Hashable, Move] = attrs.Factory(dict)
 
-    def holds(self, move: Move) -> bool:
+    def skips(self, move: Move) -> bool:
         return move.key in self.asleep or (move.place, move.unnoticed) in self.unseen
 
     def after(
@@ -51,20 +52,21 @@ def _commutes(sleeper: Move, move: Move | None, effect: Effect) -> bool:
     return bool(sleeper.unnoticed) or not effect.time_passed
 
 
-def is_dead_end(asleep: Sequence[Move], awake: Sequence[Move], inert: Collection[Hashable]) -> bool:
-    """In a `settle` with no faults to come, whether one of the sleeping landings must stay so.
+def is_dead_end(
+    asleep: Sequence[Move], awake: Sequence[Move], silent: Collection[Hashable]
+) -> bool:
+    """In a `settle` with no faults to come, whether some sleeping landing can never be woken.
 
-    `inert` has the keys of the landings that are sure to send nothing on.
+    `silent` has the keys of the landings that are sure to send nothing on.
     """
     places = {move.place for move in awake}
     possible = [move for move in (*asleep, *awake) if move.place in places]
-    if any(move.key not in inert for move in possible):
+    if any(move.key not in silent for move in possible):
         return False
     noticed = {move.place for move in possible if not move.unnoticed}
     replaced = {(move.place, move.unnoticed) for move in awake}
     return any(
-        move.place not in noticed and (move.place, move.unnoticed) not in replaced
-        if move.place in places
-        else True
+        move.place not in places
+        or (move.place not in noticed and (move.place, move.unnoticed) not in replaced)
         for move in asleep
     )

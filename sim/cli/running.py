@@ -40,7 +40,7 @@ def run(
     results = []
     with planted(*target.mutants):
         for path, (scenario, source) in loaded.items():
-            first = scenario.seed if seed is None else seed
+            first = options.with_seed(scenario, seed).seed
             chosen = range(first, first + seeds)
             ran = run_seeds(path, scenario, chosen, bool(output.report), target)
             results.append(attrs.evolve(ran, source=source))
@@ -51,25 +51,26 @@ def run(
 
 
 def _scenarios_under(folder: Path) -> list[Path]:
-    """Hidden files and folders, such as `.venv`, are passed over."""
+    """Hidden files and folders, such as `.venv`, are skipped."""
     found = (path for path in folder.rglob("*") if path.suffix.lower() in (".yaml", ".yml"))
-    shown = (p for p in found if not any(part[0] == "." for part in p.relative_to(folder).parts))
-    return sorted(filter(Path.is_file, shown))
+    visible = (p for p in found if not any(part[0] == "." for part in p.relative_to(folder).parts))
+    return sorted(filter(Path.is_file, visible))
 
 
 def _load_all(paths: tuple[Path, ...]) -> dict[str, tuple[Scenario, str]]:
-    """Every scenario with its text; or else every complaint, before any is run."""
-    loaded, complaints = {}, []
+    """Every scenario with its text. Every bad file is reported before any is run."""
+    loaded, errors = {}, []
     for given in paths:
         files = _scenarios_under(given) if given.is_dir() else [given]
-        complaints += [] if files else [f"{given}: there is no .yaml file in this folder"]
+        if not files:
+            errors.append(f"{given}: there is no .yaml file in this folder")
         for file in files:
             try:
                 loaded[str(file)] = load_with_source(file)
             except BadScenario as error:
-                complaints.append(str(error))
-    if complaints:
-        raise BadInput("\n".join(complaints))
+                errors.append(str(error))
+    if errors:
+        raise BadInput("\n".join(errors))
     return loaded
 
 
@@ -80,5 +81,5 @@ def _load_all(paths: tuple[Path, ...]) -> dict[str, tuple[Scenario, str]]:
 def rules(protocol: str | None, all_: bool, target: Target) -> None:
     """List the rules, each with its set and its source, and the hazards."""
     testable = [p for p in PROTOCOLS if target.is_driftpost or protocol_named(p).against]
-    kinds = KINDS if all_ else KINDS[:2]
+    kinds = KINDS if all_ else ("rule", "hazard")
     say(text.rules_lines([protocol] if protocol else testable, kinds, target.rules))

@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 import attrs
 
-from sim.explore.sleep import SleepSet, is_dead_end
+from sim.explore.sleep_sets import SleepSet, is_dead_end
 from sim.scenario.model import Scenario, Settle, Step, World
 from sim.scenario.protocol import protocol_named
 from sim.scenario.schedules import Effect, Move, NextStep, ScheduleChooser
@@ -30,13 +30,13 @@ Option = Move | NextStep
 
 @attrs.frozen
 class Plan:
-    scenario: Scenario  # with a manual link, and its repeats spelt out
+    scenario: Scenario  # with a manual link, and its repeats expanded
     target: Target
     expect: bool  # whether a failed expectation counts
     refused_lines: frozenset[int | None] = frozenset()  # of the steps that ask to be refused
-    reduce: bool = True
-    faults: int = 0  # exactly so many in each schedule that is judged
-    tied: frozenset[str] = frozenset()
+    reduce: bool = True  # False: the naive search, which tests compare with
+    faults: int = 0  # Each schedule that is judged has exactly this many.
+    tied: frozenset[str] = frozenset()  # names of the files where the order of writes matters
     deadline: float = float("inf")  # by `time.time`
 
 
@@ -53,10 +53,12 @@ class ChoicePoint(NamedTuple):
 
 
 class Branch(NamedTuple):
+    """An option at a choice point, which a later run is to take."""
+
     point: ChoicePoint
     option: int | None = None  # None: the first that is no fault
-    faults: int = 0  # once it has been taken
-    crashes: tuple[Step, ...] = ()  # that fall inside it
+    faults: int = 0  # the count once it has been taken
+    crashes: tuple[Step, ...] = ()  # that happen in the middle of it
 
 
 class _Choice(NamedTuple):
@@ -70,7 +72,7 @@ class _Choice(NamedTuple):
 
 
 class SearchRun:
-    """A `Script`. After the run, its attributes say what came of it."""
+    """A `Script` that follows one branch. Afterwards its attributes give the result."""
 
     def __init__(self, plan: Plan, branch: Branch) -> None:
         self.played = branch.point.played[: branch.point.length]
@@ -83,7 +85,7 @@ class SearchRun:
         self._chooser: ScheduleChooser
         self._choices: list[_Choice] = []
         self._state_reached = "an early end"  # at the branch
-        self._was_ended = True  # by the implementation, which raised or ran away
+        self._was_aborted = True  # until the script ends: the implementation may raise or hang
 
     def __call__(self, world: World) -> Iterator[Step | None]:
         plan, (point, taken, _, crashes) = self._plan, self._branch
@@ -109,11 +111,11 @@ class SearchRun:
                 break
             effect = yield from self._take(options[taken], crashes)
             self._choices.append(_Choice(point, moves, options, taken, effect))
-            point, taken, crashes = self._after(point, options, taken, effect), None, ()
+            point, taken, crashes = self._next_point(point, options, taken, effect), None, ()
         else:
             self.is_schedule = self.faults == plan.faults
-        self.tied, self._was_ended = chooser.tied(), False
-        if self.is_schedule or len(self.played) > STEPS_MAX:  # The ending finds an endless run.
+        self.tied, self._was_aborted = chooser.tied(), False
+        if self.is_schedule or len(self.played) > STEPS_MAX:  # The ending detects an endless run.
             yield None
 
     @property
@@ -122,8 +124,8 @@ class SearchRun:
         taken = (
             choice.options[choice.taken] for choice in self._choices if choice.taken is not None
         )
-        has_news = self.is_schedule or any(isinstance(each, NextStep) for each in taken)
-        return self._was_ended or (self.faults == self._plan.faults and has_news)
+        is_new = self.is_schedule or any(isinstance(each, NextStep) for each in taken)
+        return self._was_aborted or (self.faults == self._plan.faults and is_new)
 
     @property
     def divergence(self) -> tuple[str, str] | None:
@@ -147,7 +149,7 @@ class SearchRun:
             if taken is not None:
                 used = point.faults + len(crashes) + _faults_in(options[taken])
                 # Crashes are added in their order, so that each set of them comes once.
-                later = _after_all(crashes, effect.crashes)
+                later = _steps_after(crashes, effect.crashes)
                 if used < self._plan.faults:
                     found += [Branch(point, taken, used + 1, (*crashes, crash)) for crash in later]
         return found
@@ -165,7 +167,7 @@ class SearchRun:
         return point._replace(position=len(steps) + 1, inserted=(*healing, Step(Settle())))
 
     def _options(self, point: ChoicePoint, moves: list[Move]) -> list[Option]:
-        options: list[Option] = [move for move in moves if not point.sleep.holds(move)]
+        options: list[Option] = [move for move in moves if not point.sleep.skips(move)]
         step = point.inserted[0] if point.inserted else self._plan.scenario.steps[point.position]
         next_step = self._chooser.next_step(step)
         is_possible = next_step and point.faults + next_step.faults <= self._plan.faults
@@ -182,7 +184,7 @@ class SearchRun:
             yield each
         return self._chooser.effect(step)
 
-    def _after(
+    def _next_point(
         self, point: ChoicePoint, options: list[Option], taken: int, effect: Effect
     ) -> ChoicePoint:
         option, position, inserted = options[taken], point.position, point.inserted
@@ -207,23 +209,27 @@ class SearchRun:
         landings = [move for move in moves if not move.is_fault]
         awake = [m for m in options[at:] if isinstance(m, Move) and (m is option or not m.is_fault)]
         asleep = [move for move in landings if move not in awake]
-        return is_dead_end(asleep, awake, self._inert(number, [*asleep, *awake]))
+        return is_dead_end(asleep, awake, self._silent_moves(number, [*asleep, *awake]))
 
-    def _inert(self, number: int, moves: list[Move]) -> set[Hashable]:
-        """The keys of the moves that run no code, or are alone at their place and sent nothing."""
-        inert: set[Hashable] = {move.key for move in moves if move.runs_nothing}
+    def _silent_moves(self, number: int, moves: list[Move]) -> set[Hashable]:
+        """The keys of the moves that are sure to send nothing.
+
+        Such a move runs no code, or is the only one at its node and sent nothing in this run.
+        """
+        silent: set[Hashable] = {move.key for move in moves if move.runs_nothing}
         alone = {place for place, count in Counter(m.place for m in moves).items() if count == 1}
         for _, _, options, taken, effect in self._choices[number:]:
             move = None if taken is None else options[taken]
             if not isinstance(move, Move) or effect.everywhere:
                 break
             if move.place in alone and not effect.sent:
-                inert.add(move.key)
+                silent.add(move.key)
             alone.discard(move.place)
-        return inert
+        return silent
 
 
-def _after_all(taken: Sequence[Step], steps: Sequence[Step]) -> Sequence[Step]:
+def _steps_after(taken: Sequence[Step], steps: Sequence[Step]) -> Sequence[Step]:
+    """Those of `steps` that come after every one that was `taken`."""
     return steps[max((at + 1 for at, step in enumerate(steps) if step in taken), default=0) :]
 
 
