@@ -28,7 +28,7 @@ _NOT_SPECIFIED = {"watch", "engines", "forget"}  # calls that only driftpost has
 _generate = lazy("sim.files.generate", "generate")
 
 
-def _needs(scenario: Scenario) -> Iterator[str]:
+def _needs(scenario: Scenario[Setup]) -> Iterator[str]:
     setup, scope = scenario.setup, ScriptScope(scenario.setup)
     yield from setup.needs
     if not all(is_plain_name(each.person) for each in setup.engines.values()):
@@ -45,20 +45,20 @@ def _needs(scenario: Scenario) -> Iterator[str]:
             yield "secondClock"
 
 
-def _unsupported(supports: frozenset[str], scenario: Scenario) -> str | None:
+def _unsupported(supports: frozenset[str], scenario: Scenario[Setup]) -> str | None:
     missing = [each for each in dict.fromkeys(_needs(scenario)) if each not in supports]
     told = [f"{each} ({FEATURES[each]})" if each in FEATURES else each for each in missing]
     return f"It needs {', '.join(told)}." if told else None
 
 
-def _driftpost_world(kernel: Kernel, scenario: Scenario) -> World:
+def _driftpost_world(kernel: Kernel, scenario: Scenario[Setup]) -> World:
     """The library is imported only if it is tested, since `--impl` may have its own `messages`."""
     from sim.files.port.driftpost import DRIFTPOST
 
     return World(DRIFTPOST, kernel, scenario)
 
 
-def _against(target: Target) -> Protocol:
+def _against(target: Target) -> Protocol[Setup, World, History]:
     implementation = implementation_of(target)
     # To ask for the `safe` rules is to claim their promise about clocks.
     supports = implementation.supports | ({"secondClock"} if target.rules == "safe" else set())
@@ -71,7 +71,7 @@ def _against(target: Target) -> Protocol:
     )
 
 
-PROTOCOL = Protocol(
+PROTOCOL = Protocol[Setup, World, History](
     name="files",
     setup=Setup,
     link=SyncLink,

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Iterator, Sequence
+from typing import Any
 
 import attrs
 
@@ -17,6 +18,9 @@ from sim.kernel.traffic import FileVersion, Landed
 from sim.scenario.events import Stepped
 from sim.scenario.model import Settle, Step, Verb, Wait
 from sim.scenario.schedules import Effect, Move, NextStep
+
+# The key is the engine that crashes, or what lands.
+_Move = Move[str | tuple[type[OnOneVersion], FileVersion]]
 
 _ROSTER_CHANGES = (sessions.Join, sessions.Leave, sessions.Rename, sessions.Frame)
 
@@ -41,12 +45,12 @@ class FilesChooser:
         self._events = self._at_ms = 0
         self._writes: list[int] = []
 
-    def moves(self, with_faults: bool) -> list[Move]:
-        found = []
+    def moves(self, with_faults: bool) -> list[_Move]:
+        found: list[_Move] = []
         for name in self._world.devices:
             if with_faults:
                 if name in self._world.engines:
-                    found.append(Move((CrashAndStart, name), name, is_fault=True))
+                    found.append(_Move(name, name, is_fault=True))
                 found += [self._move(Tear, file) for file in Tear.among(self._link, name)]
                 landed = Duplicate.among(self._link, name)
                 found += [
@@ -57,25 +61,25 @@ class FilesChooser:
             found += [self._move(Land, file) for file in Land.among(self._link, name)]
         return found
 
-    def _move(self, verb: type[OnOneVersion], file: FileVersion) -> Move:
+    def _move(self, verb: type[OnOneVersion], file: FileVersion) -> _Move:
         device, path = self._world.devices[file.target], file.path
         # A new file takes its place in a folder's listing, so its order can be seen later.
         is_unnoticed = (
             file.has_bytes and path in device.disk.files and device.is_anothers_private_file(path)
         )
         if is_unnoticed and not self._link.may_relay:
-            return Move((verb, file), file.target, verb is not Land, path, runs_nothing=True)
-        return Move((verb, file), file.target, verb is not Land)
+            return _Move((verb, file), file.target, verb is not Land, path, runs_nothing=True)
+        return _Move((verb, file), file.target, verb is not Land)
 
-    def step_for(self, move: Move) -> Step:
+    def step_for(self, move: _Move) -> Step:
+        if isinstance(move.key, str):
+            return Step(CrashAndStart(move.key))
         verb, subject = move.key
-        if verb is CrashAndStart:
-            return Step(CrashAndStart(subject))
         named = verb(to=subject.target, **self._description(subject))
         nth = named.matching(self._world).index(subject) + 1
         return Step(named if nth == 1 else attrs.evolve(named, nth=nth))
 
-    def _description(self, file: FileVersion) -> dict[str, str]:
+    def _description(self, file: FileVersion) -> dict[str, Any]:
         labels, place = self._world.labels, place_of(file.path)
         if place.area == "private":
             return {"presence": file.writer}

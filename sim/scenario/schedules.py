@@ -1,15 +1,19 @@
 """What a protocol tells `sim explore`: what can happen next in a world, and what that touched."""
 
 from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Generic, NamedTuple, Protocol
+
+from typing_extensions import TypeVar
 
 from sim.scenario.model import Step
 
+KeyT = TypeVar("KeyT", default=Any)
 
-class Move(NamedTuple):
+
+class Move(NamedTuple, Generic[KeyT]):
     """Something that can happen between two steps: a landing, or a fault."""
 
-    key: tuple[Any, Any]  # its verb and its subject, the same for as long as it stays possible
+    key: KeyT  # what identifies it to the protocol, the same for as long as it stays possible
     place: str | None  # the node where it happens. None: it may matter everywhere.
     is_fault: bool = False
     # The file that it replaces, if the node does not look at that file until its next event.
@@ -36,13 +40,13 @@ class Effect(NamedTuple):
     crashes: Sequence[Step] = ()  # Playing one of these first makes it crash half-way.
 
 
-class ScheduleChooser(Protocol):
+class ScheduleChooser(Protocol[KeyT]):
     """A world whose link is manual. Every choice is made by playing an ordinary step."""
 
-    def moves(self, with_faults: bool) -> list[Move]:
+    def moves(self, with_faults: bool) -> list[Move[KeyT]]:
         """Every move that is possible now, grouped by place, always in the same order."""
 
-    def step_for(self, move: Move) -> Step: ...
+    def step_for(self, move: Move[KeyT]) -> Step: ...
 
     def next_step(self, step: Step) -> NextStep | None:
         """None if something has to land before the script's next step."""

@@ -46,7 +46,7 @@ _ASSUMPTIONS = (
 )
 
 
-def draw(scenario: Scenario, trace: Sequence[Event]) -> Drawing:
+def draw(scenario: Scenario[Setup], trace: Sequence[Event]) -> Drawing:
     setup, story = scenario.setup, Story(scenario)
     marks: list[Mark] = []
     arrows: list[Arrow] = []

@@ -11,7 +11,7 @@ from sim.service.setup import Setup
 from sim.service.verbs import conditions, reading, schedule, writing
 from sim.service.world import World
 
-PROTOCOL = Protocol(
+PROTOCOL = Protocol[Setup, World, History](
     name="service",
     setup=Setup,
     link=Link,

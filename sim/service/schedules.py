@@ -26,6 +26,9 @@ from sim.service.verbs.base import CallVerb
 from sim.service.verbs.schedule import CrashAndStart, Duplicate, Land, PacketVerb, request_in
 from sim.service.world import World
 
+# The key is the node that crashes, or the packet that lands.
+_Move = Move[str | tuple[type[PacketVerb], int]]
+
 
 def bounds() -> tuple[str, ...]:
     return (
@@ -45,16 +48,16 @@ class ServiceChooser:
         self._at_ms = self._timers_fired = 0
         self._place: str | None = None  # of the latest move
 
-    def moves(self, with_faults: bool) -> list[Move]:
-        world, found = self._world, []
+    def moves(self, with_faults: bool) -> list[_Move]:
+        world, found = self._world, list[_Move]()
         if with_faults:
             found += [
-                Move((CrashAndStart, name), name, is_fault=True)
+                _Move(name, name, is_fault=True)
                 for name, device in world.devices.items()
                 if device.running and (device.db or device.call_deadlines_ms)
             ]
             # Every packet is for one run of the service, so its crash matters to every sender.
-            found += [Move((CrashAndStart, SERVICE), None, is_fault=True)] * world.server.running
+            found += [_Move(SERVICE, None, is_fault=True)] * world.server.running
         for held in self._network.held_packets:
             if held.transfer.receiver.stopped:
                 continue
@@ -64,11 +67,12 @@ class ServiceChooser:
                 found.append(_move(Duplicate, held))
         return sorted(found, key=lambda move: (move.place or "", not move.is_fault))
 
-    def step_for(self, move: Move) -> Step:
-        (verb, subject), world, self._place = move.key, self._world, move.place
-        if verb is CrashAndStart:
-            return Step(CrashAndStart(subject))
-        held = self._network.held_packets[subject]
+    def step_for(self, move: _Move) -> Step:
+        world, self._place = self._world, move.place
+        if isinstance(move.key, str):
+            return Step(CrashAndStart(move.key))
+        verb, number = move.key
+        held = self._network.held_packets[number]
         labels = (label for label, each in world.requests.items() if each == request_in(held))
         named = verb(id=next(labels, None), from_=held.source, to=held.target)
         nth = named.matching(world).index(held) + 1
@@ -139,12 +143,12 @@ class ServiceChooser:
         return ()
 
 
-def _move(verb: type[PacketVerb], held: HeldPacket) -> Move:
+def _move(verb: type[PacketVerb], held: HeldPacket) -> _Move:
     key, is_fault = (verb, held.number), verb.is_repeat
     if held.target != TRANSPORT:
-        return Move(key, held.target, is_fault)
+        return _Move(key, held.target, is_fault)
     # The transport remembers nothing and has no clock, so its packets do not affect each other.
-    return Move(key, f"{TRANSPORT}/{held.number}", is_fault, unnoticed="its answer")
+    return _Move(key, f"{TRANSPORT}/{held.number}", is_fault, unnoticed="its answer")
 
 
 def _copy_can_matter(held: HeldPacket) -> bool:

@@ -14,12 +14,13 @@ from sim.service.audit import audit
 from sim.service.events import SERVICE, TRANSPORT, MessageNamed
 from sim.service.requests import AnyRequest, Refusal, Request
 from sim.service.scope import ScriptScope
+from sim.service.setup import Setup
 
 T = TypeVar("T")
 
 
 class World:
-    def __init__(self, kernel: Kernel, scenario: Scenario) -> None:
+    def __init__(self, kernel: Kernel, scenario: Scenario[Setup]) -> None:
         self.kernel = kernel
         self.scope = ScriptScope(scenario.setup)
         self.network = Network(kernel)

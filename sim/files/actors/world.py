@@ -9,6 +9,7 @@ from sim.files.places import MAIL, place_of
 from sim.files.port import requests
 from sim.files.port.host import DiskFault, Implementation
 from sim.files.scope import Caller, ScriptScope
+from sim.files.setup import Setup
 from sim.kernel.clock import Clock
 from sim.kernel.link import LinkActor
 from sim.kernel.scheduler import Kernel
@@ -17,7 +18,9 @@ from sim.scenario.model import NO_REPLY, Link, Reply, Scenario, Settle, Step
 
 
 class World:
-    def __init__(self, implementation: Implementation, kernel: Kernel, scenario: Scenario) -> None:
+    def __init__(
+        self, implementation: Implementation, kernel: Kernel, scenario: Scenario[Setup]
+    ) -> None:
         setup, roster = scenario.setup, Roster()
         clocks = {name: Clock(kernel, e.skew, e.drift) for name, e in setup.machines().items()}
         self.kernel = kernel

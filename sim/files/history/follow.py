@@ -41,13 +41,14 @@ from sim.files.history.topics import (
 from sim.files.names import nfc
 from sim.files.places import MAIL, Place, place_of
 from sim.files.port import requests
+from sim.files.setup import Setup
 from sim.kernel.trace import Event
 from sim.kernel.traffic import Landed, Stalled
 from sim.scenario.model import Scenario
 
 
 class History(Facts):
-    def __init__(self, scenario: Scenario, emit: Emit) -> None:
+    def __init__(self, scenario: Scenario[Setup], emit: Emit) -> None:
         super().__init__(scenario.setup)
         self._emit = emit
 

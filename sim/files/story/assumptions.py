@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sim.drawing import Setting
 from sim.files.explain import clock_text
-from sim.files.setup import EngineSetup
+from sim.files.setup import EngineSetup, Setup
 from sim.files.verbs.faults import Clock
 from sim.scenario.model import Scenario, expanded
 from sim.scenario.values import Drift, Duration
@@ -30,7 +30,7 @@ def clock_note(setup: EngineSetup) -> str:
     return clock_text(setup.skew) + (f", drift {setup.drift}" if setup.drift else "")
 
 
-def settings(scenario: Scenario) -> Iterator[Setting]:
+def settings(scenario: Scenario[Setup]) -> Iterator[Setting]:
     engines = scenario.setup.engines.values()
     verbs = (step.verb for step in expanded(scenario.steps))
     jumps_ms = (abs(verb.jump) for verb in verbs if type(verb) is Clock)

@@ -23,6 +23,7 @@ from sim.files.history.device import DeviceModel, Reader
 from sim.files.history.expect import EITHER, NO
 from sim.files.history.formats import Mail
 from sim.files.places import MAIL, place_of
+from sim.files.setup import Setup
 from sim.files.story.assumptions import ASSUMPTIONS, LINK_FAULTS, clock_note, settings
 from sim.files.story.lines import Story, StoryLine
 from sim.files.story.periods import Periods
@@ -42,7 +43,7 @@ _HEADINGS = ("Recipient", "Engine", "Marked", "Receipt there", "Receipt at the s
 Tracks = Mapping[str, Mapping[Who, str]]  # by engine
 
 
-def draw(scenario: Scenario, trace: Sequence[Event]) -> Drawing:
+def draw(scenario: Scenario[Setup], trace: Sequence[Event]) -> Drawing:
     story, lines = Story(scenario), list[StoryLine]()
     periods, devices = Periods(story, trace), story.history.devices
     for event in trace:

@@ -17,6 +17,7 @@ from sim.files.history.formats import Mail
 from sim.files.history.topics import ENTERED_WINDOW
 from sim.files.places import MAIL, place_of, stamp_of
 from sim.files.port import requests
+from sim.files.setup import Setup
 from sim.files.story import calls, troubles
 from sim.files.story.naming import Naming
 from sim.kernel.trace import START_MS, Event
@@ -68,7 +69,7 @@ class Observation(NamedTuple):
 
 
 class Story:
-    def __init__(self, scenario: Scenario) -> None:
+    def __init__(self, scenario: Scenario[Setup]) -> None:
         self.setup = scenario.setup
         self.history = History(scenario, self._on_topic)
         self.naming = Naming(self.history)

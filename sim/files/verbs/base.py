@@ -21,15 +21,9 @@ FLAG_FEATURES = {
 }
 
 
-class FilesVerb(Verb):
+class FilesVerb(Verb[ScriptScope, World]):
     __slots__ = ()
     name_fields: ClassVar[tuple[str, ...]] = ()  # those that hold a name, or several
-
-    def check(self, scope: ScriptScope) -> None:
-        pass
-
-    async def play(self, world: World) -> Reply:
-        raise NotImplementedError
 
     def needs(self) -> Iterator[str]:
         """The calls and features that an implementation must support to play it."""

@@ -22,6 +22,7 @@ from sim.service.history.subjects import (
     StartedHandoff,
 )
 from sim.service.requests import AnyRequest, Refusal, Request
+from sim.service.setup import Setup
 from sim.text import printable
 
 if TYPE_CHECKING:
@@ -37,7 +38,7 @@ _RETURNS_A_MESSAGE = {
 
 
 class History:
-    def __init__(self, scenario: Scenario, emit: Emit) -> None:
+    def __init__(self, scenario: Scenario[Setup], emit: Emit) -> None:
         self.now_ms = START_MS
         self.service = ServiceModel(scenario.setup)
         self.outboxes: dict[str, OutboxModel] = {}  # by device

@@ -25,14 +25,8 @@ class MessageAddress(NamedTuple):
     code: str
 
 
-class ServiceVerb(Verb):
+class ServiceVerb(Verb[ScriptScope, "World"]):
     __slots__ = ()
-
-    def check(self, scope: ScriptScope) -> None:
-        pass
-
-    async def play(self, world: "World") -> Reply:
-        raise NotImplementedError
 
 
 @attrs.frozen
