@@ -123,14 +123,14 @@ def left_unread(builder: ScenarioBuilder) -> None:
     builder.add(Settle(), List(sender, sent=True))
 
 
-@move(8, "rename")
+@move(12, "rename")
 def name_given_up(builder: ScenarioBuilder) -> None:
     """A send crosses a rename or a departure. Each device of the sender then lists what it sent."""
     if not (agents := builder.agents()):
         return
     dice, handle = builder.dice, builder.dice.pick(agents)
     by, twins = other_caller(builder, handle), on_two_devices(builder)
-    if twins and dice.one_in(2):
+    if twins and not dice.one_in(8):
         by = dice.pick(twins)[0]
         builder.add(Rename(handle, f"guide{len(builder.files)}"))  # which nobody else has had
     name = builder.names[handle]
