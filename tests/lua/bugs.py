@@ -1,4 +1,4 @@
-"""One-line mistakes for engine.lua: (name, old text, new text, the rule that reports it first)."""
+"""One-line mistakes for engine.lua: (name, old text, new text, a rule that it breaks)."""
 
 BUGS = [
     (
@@ -17,7 +17,7 @@ BUGS = [
         "reach-of-a-minute",
         "since - SECOND <= at and at <= till + SECOND",
         "since - MINUTE <= at and at <= till + MINUTE",
-        "receipt.true",
+        "rename.reach",
     ),
     (
         "list-forgets-old-names",

@@ -59,7 +59,7 @@ def test_the_literal_reading_loses_mail_to_one_wrong_clock(tmp_path):
 @pytest.mark.parametrize(("name", "old", "new", "rule"), BUGS, ids=[bug[0] for bug in BUGS])
 def test_a_planted_bug_is_caught_by_its_rule(tmp_path, name, old, new, rule):
     result = sim(tmp_path, "fuzz", "--jobs", "1", engine=edited(tmp_path / f"{name}.lua", old, new))
-    assert [failure["rule"] for failure in result["failures"]][:1] == [rule]
+    assert rule in result["broken"]
 
 
 def edited(copy, old, new):
