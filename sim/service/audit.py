@@ -2,21 +2,12 @@
 
 from sim.service.actors.server import Server
 from sim.service.events import AUDIT
-from sim.service.requests import (
-    IMPORTED_BODY,
-    PAGE_MAX,
-    GetFeed,
-    GetHistory,
-    GetReceipts,
-    GetSummary,
-    Refusal,
-)
+from sim.service.requests import PAGE_MAX, GetFeed, GetHistory, GetReceipts, GetSummary, Refusal
 from sim.service.setup import NAME_MAX_CHARS, Setup
 
 # Of a long conversation only the two ends are fetched. The feeds show every change in between.
 _MESSAGES_AT_EACH_END = 36
 _CODE_AFTER_OLDEST = "010"  # 36 in base 36
-_BACKLOG_RECEIPTS = 4
 _FIRST_PAGE_SIZE = 3  # short, so that most runs fetch a second page
 _NO_SUCH_CONVERSATION = "?" * NAME_MAX_CHARS
 
@@ -52,7 +43,5 @@ def _audit_messages(server: Server, conversation: str, member: str) -> None:
         server.serve(
             AUDIT, GetHistory(member, conversation, _CODE_AFTER_OLDEST, _MESSAGES_AT_EACH_END)
         )
-    # A backlog's messages are all alike, so its last few stand for the rest.
-    older, latest = newest[:-_BACKLOG_RECEIPTS], newest[-_BACKLOG_RECEIPTS:]
-    for message in (*(each for each in older if each.body != IMPORTED_BODY), *latest):
+    for message in newest:
         server.serve(AUDIT, GetReceipts(message.sender, conversation, message.id))

@@ -218,12 +218,10 @@ class Device(Node):
 
     def _record(self, call: OutboxCall, refusal: Refusal | None = None) -> None:
         now_ms, due_ms = self.kernel.now_ms, self._outbox.next_attempt_ms()
-        due_now = due_ms is not None and due_ms <= now_ms
-        # A call that leaves something due or in flight is followed by one that is listed instead.
-        is_followed = due_now or (type(call) is StartAttempts and call.attempts)
-        entries = None if is_followed and call is not PlainCall.LIST else self._listing()
+        entries = self._listing()
         self.is_listed = entries is not None
         self.kernel.trace.append(OutboxCalled(now_ms, self.name, call, refusal, entries, due_ms))
+        due_now = due_ms is not None and due_ms <= now_ms
         # Offline, and with no attempt left to time out, the timer only makes probes that fail.
         slow_down = not (self.online or due_now) and now_ms >= self._latest_attempt_deadline_ms
         self.set_timer(due_ms, slow_down=slow_down)

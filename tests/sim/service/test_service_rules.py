@@ -6,6 +6,7 @@ import pytest
 
 from sim import replay
 from sim.judge import judge
+from sim.mutant import Edit, edited
 from sim.runner import planted, run
 from sim.scenario.load import load, loads
 from sim.script import trace_of
@@ -88,6 +89,19 @@ def test_a_finding_about_a_message_within_a_backlog_names_the_backlog(mutant):
     with planted(mutant):
         assert_findings_are_readable(scenario)
         assert {each.finding.message for each in run(scenario).violations} == {"m"}
+
+
+@pytest.mark.parametrize("hidden", ["in_flight", "NOT attempts"])
+def test_the_outbox_is_judged_before_and_during_an_attempt(hidden):
+    scenario = loads(f"{PAIR}steps: [send: {{by: ada, in: c}}]")
+    listing = "messages.service.outbox:Outbox.entries"
+    with edited((Edit(listing, "ORDER BY id", f"WHERE NOT ({hidden}) ORDER BY id"),)):
+        assert run(scenario).incident("outbox.kept")
+
+
+def test_the_audit_fetches_the_receipts_of_a_whole_page_of_a_backlog():
+    scenario = loads(f"{PAIR}steps: [backlog: {{by: ada, in: c, count: 40}}]")
+    assert run(scenario).counts["receipt.recorded"] == 36
 
 
 def test_two_long_bodies_are_shown_where_they_differ():
