@@ -13,9 +13,9 @@ from sqlite3 import Cursor
 import orjson
 
 from messages.service import entries, limits
-from messages.service.entries import EntryRow
+from messages.service.entries import Progress
 from messages.service.errors import Busy, Offline, Refused
-from messages.service.values import Attempt, Message, Outcome
+from messages.service.values import Attempt, Message, Outcome, Send
 
 
 def next_due_ms(db: Cursor, now_ms: int) -> int | None:
@@ -43,20 +43,31 @@ def start_due(
         db.execute(query, (now_ms, limit_ms))
     if any_in_flight:
         overdue = "INDEXED BY in_flight WHERE in_flight AND due_ms <= ?"
-        for row in entries.select(db, overdue, now_ms):
+        for row in entries.progress(db, overdue, now_ms):
             _record_error(db, row, TimeoutError("no answer in time"), row.due_ms, random)
-    clauses = "WHERE is_head AND due_ms <= ? ORDER BY due_ms, id LIMIT ?"
-    due = entries.select(db, clauses, now_ms, limit)
-    return tuple([_start(db, account, row, now_ms) for row in due])
+    due = db.execute(
+        "SELECT id, attempts + 1, serial + 1, conversation, key, body, folds FROM entries"
+        " WHERE is_head AND due_ms <= ? ORDER BY due_ms, id LIMIT ?",
+        (now_ms, limit),
+    ).fetchall()
+    started, deadline_ms = [], now_ms + limits.ATTEMPT_TIMEOUT_MS
+    for entry_id, number, serial, conversation, key, body, folds in due:
+        db.execute(
+            "UPDATE entries SET in_flight = 1, attempts = ?, serial = ?, due_ms = ? WHERE id = ?",
+            (number, serial, deadline_ms, entry_id),
+        )
+        request = Send(account, conversation, key, body, tuple(orjson.loads(folds)))
+        started.append(Attempt(request, number, deadline_ms, entry_id, serial))
+    return tuple(started)
 
 
 def cancel_in_flight(db: Cursor, now_ms: int, random: Random) -> None:
-    for row in entries.select(db, "INDEXED BY in_flight WHERE in_flight"):
+    for row in entries.progress(db, "INDEXED BY in_flight WHERE in_flight"):
         _record_error(db, row, Offline("the network went away"), now_ms, random)
 
 
 def finish(db: Cursor, attempt: Attempt, outcome: Outcome, now_ms: int, random: Random) -> None:
-    if not (rows := entries.select(db, "WHERE id = ?", attempt.entry_id)):
+    if not (rows := entries.progress(db, "WHERE id = ?", attempt.entry_id)):
         return
     [row] = rows
     if isinstance(outcome, Message):
@@ -66,7 +77,7 @@ def finish(db: Cursor, attempt: Attempt, outcome: Outcome, now_ms: int, random: 
         _record_error(db, row, outcome, now_ms, random)
 
 
-def retry(db: Cursor, row: EntryRow, now_ms: int) -> None:
+def retry(db: Cursor, row: Progress, now_ms: int) -> None:
     # The retried entry may be older than the head, and then takes its place.
     entries.mark_head(db, row.conversation, False)
     db.execute(
@@ -76,17 +87,7 @@ def retry(db: Cursor, row: EntryRow, now_ms: int) -> None:
     entries.mark_head(db, row.conversation, True)
 
 
-def _start(db: Cursor, account: str, row: EntryRow, now_ms: int) -> Attempt:
-    number, serial = row.attempts + 1, row.serial + 1
-    deadline_ms = now_ms + limits.ATTEMPT_TIMEOUT_MS
-    db.execute(
-        "UPDATE entries SET in_flight = 1, attempts = ?, serial = ?, due_ms = ? WHERE id = ?",
-        (number, serial, deadline_ms, row.id),
-    )
-    return Attempt(row.request(account), number, deadline_ms, row.id, serial)
-
-
-def _record_error(db: Cursor, row: EntryRow, error: Exception, now_ms: int, random: Random) -> None:
+def _record_error(db: Cursor, row: Progress, error: Exception, now_ms: int, random: Random) -> None:
     used = row.attempts
     if isinstance(error, Offline):
         used, wait_ms = used - 1, limits.OFFLINE_PROBE_MS

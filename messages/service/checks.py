@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import attrs
+
 from messages.service import limits
 from messages.service.errors import invalid, too_large
 from messages.service.values import Send, State
@@ -56,15 +58,15 @@ def folds(value: object) -> tuple[str, ...]:
 
 
 def send(request: object) -> Send:
+    """The request, with its folds as a tuple."""
     if not isinstance(request, Send):
         raise invalid("the request must be a Send")
-    return Send(
-        name(request.account, "account"),
-        address(request.conversation),
-        name(request.key, "key"),
-        body(request.body),
-        folds(request.folds),
-    )
+    name(request.account, "account")
+    address(request.conversation)
+    name(request.key, "key")
+    body(request.body)
+    codes = folds(request.folds)
+    return request if codes == request.folds else attrs.evolve(request, folds=codes)
 
 
 def kind(value: object) -> State:
@@ -77,13 +79,20 @@ def device(value: object, kind: State) -> str | None:
     return None if value is None and kind is State.READ else name(value, "device")
 
 
-def bulk(request: object) -> tuple[State, str, str]:
-    """The kind, the `up_to` code and the device of a bulk request's JSON body."""
+@attrs.frozen
+class BulkRequest:
+    kind: State
+    up_to: str
+    device: str
+
+
+def bulk(request: object) -> BulkRequest:
+    """What a bulk receipt's JSON body asks for."""
     if not isinstance(request, Mapping) or not isinstance(data := request.get("data"), Mapping):
         raise invalid("the request must be an object whose 'data' is an object")
     if request.get("type") not in ("receipts.delivered", "receipts.read"):
         raise invalid("type must be 'receipts.delivered' or 'receipts.read'")
-    return (
+    return BulkRequest(
         State(request["type"].removeprefix("receipts.")),
         name(data.get("up_to"), "up_to"),
         name("bulk" if data.get("device_id") is None else data["device_id"], "device_id"),

@@ -1,50 +1,44 @@
 """The outbox's rows: storing them, finding them and turning them into values."""
 
-from itertools import starmap
 from sqlite3 import Cursor
 
 import attrs
 import orjson
 
-from messages.service import checks
 from messages.service.errors import StoreError
 from messages.service.store import scalar
 from messages.service.values import Entry, Failure, Message, Send, State
 
 
 @attrs.define
-class EntryRow:
+class Progress:
+    """How far the sending of an entry has got. Its content, which may be large, is left out."""
+
     id: int
     key: str
     conversation: str
-    body: str
-    folds: bytes  # JSON
-    failed: int
-    failure: bytes | None  # JSON
     in_flight: int
     due_ms: int
     attempts: int
     serial: int
 
-    def request(self, account: str) -> Send:
-        return Send(account, self.conversation, self.key, self.body, (*orjson.loads(self.folds),))
 
-    def entry(self, account: str) -> Entry:
-        state = State.FAILED if self.failed else State.WAITING
-        failure = Failure(*orjson.loads(self.failure)) if self.failure else None
-        return Entry(self.request(account), state, self.attempts, failure)
+_PROGRESS = f"SELECT {', '.join(attrs.fields_dict(Progress))} FROM entries "
+_ENTRIES = "SELECT conversation, key, body, folds, failed, attempts, failure FROM entries "
+_MESSAGE_FIELDS = tuple(attrs.fields_dict(Message))
 
 
-_SELECT = f"SELECT {', '.join(attrs.fields_dict(EntryRow))} FROM entries "
+def progress(db: Cursor, clauses: str, *parameters: object) -> list[Progress]:
+    return [Progress(*row) for row in db.execute(_PROGRESS + clauses, parameters)]
 
 
-def select(db: Cursor, clauses: str, *parameters: object) -> list[EntryRow]:
-    return list(starmap(EntryRow, db.execute(_SELECT + clauses, parameters)))
+def oldest_first(db: Cursor, account: str) -> tuple[Entry, ...]:
+    return tuple([_entry_from(account, *row) for row in db.execute(_ENTRIES + "ORDER BY id")])
 
 
-def by_key(db: Cursor, key: str) -> EntryRow | None:
-    rows = select(db, "WHERE key = ?", checks.name(key, "key"))
-    return rows[0] if rows else None
+def by_key(db: Cursor, account: str, key: str) -> Entry | None:
+    row = db.execute(_ENTRIES + "WHERE key = ?", (key,)).fetchone()
+    return None if row is None else _entry_from(account, *row)
 
 
 def bind_to_account(db: Cursor, account: str) -> None:
@@ -65,7 +59,7 @@ def insert(db: Cursor, request: Send, now_ms: int) -> None:
     mark_head(db, request.conversation, True)
 
 
-def remove(db: Cursor, row: EntryRow) -> None:
+def remove(db: Cursor, row: Progress) -> None:
     db.execute("DELETE FROM entries WHERE id = ?", (row.id,))
     mark_head(db, row.conversation, True)
 
@@ -81,10 +75,28 @@ def mark_head(db: Cursor, conversation: str, is_head: bool) -> None:
 
 def keep_answer(db: Cursor, key: str, message: Message) -> None:
     """Keep the answer for whoever waits for this key, in any process and at any later time."""
-    answer = orjson.dumps(attrs.asdict(message, recurse=False))
+    answer = orjson.dumps({name: getattr(message, name) for name in _MESSAGE_FIELDS})
     db.execute("INSERT INTO answers (key, message) VALUES (?, ?)", (key, answer))
 
 
 def answer(db: Cursor, key: str) -> Message | None:
-    stored = scalar(db, "SELECT message FROM answers WHERE key = ?", checks.name(key, "key"))
+    stored = scalar(db, "SELECT message FROM answers WHERE key = ?", key)
     return None if stored is None else Message.from_json(orjson.loads(stored))
+
+
+def _entry_from(
+    account: str,
+    conversation: str,
+    key: str,
+    body: str,
+    folds: bytes,
+    failed: int,
+    attempts: int,
+    failure: bytes | None,
+) -> Entry:
+    return Entry(
+        Send(account, conversation, key, body, tuple(orjson.loads(folds))),
+        State.FAILED if failed else State.WAITING,
+        attempts,
+        Failure(*orjson.loads(failure)) if failure else None,
+    )

@@ -8,6 +8,10 @@ from messages.service.store import scalar
 from messages.service.values import Event, EventType, State
 
 EVENT_COLUMNS = "id, type, at_ms, conversation, seq, status, sender, body"  # for `event_from`
+_PAGE = f"""
+    SELECT {EVENT_COLUMNS} FROM events CROSS JOIN messages USING (conversation, seq)
+    WHERE account = ? AND id > ? ORDER BY id LIMIT ?
+"""
 _TYPES: dict[str, EventType] = {each.value: each for each in EventType}
 _STATES: dict[str | None, State | None] = {None: None} | {each.value: each for each in State}
 
@@ -38,12 +42,7 @@ def publish(
 
 
 def read(db: Cursor, account: str, after: int, limit: int) -> tuple[Event, ...]:
-    rows = db.execute(
-        f"SELECT {EVENT_COLUMNS} FROM events CROSS JOIN messages USING (conversation, seq)"
-        " WHERE account = ? AND id > ? ORDER BY id LIMIT ?",
-        (account, after, limit),
-    )
-    return tuple([event_from(*row) for row in rows])
+    return tuple([event_from(*row) for row in db.execute(_PAGE, (account, after, limit))])
 
 
 def event_from(

@@ -2,16 +2,13 @@
 
 from collections import deque
 from sqlite3 import Cursor
-from typing import Any
 
 from messages.service import feed, limits, statuses
-from messages.service.store import scalar
 from messages.service.values import Event, EventType, Handoff, State
 
 _EXTRA_TURNS_MAX = 100
-_Row = tuple[Any, ...]  # of `_HANDOFFS`
 _HANDOFFS = f"""
-    SELECT account, attempts, {feed.EVENT_COLUMNS} FROM handoffs
+    SELECT account, attempts + 1, {feed.EVENT_COLUMNS} FROM handoffs
     CROSS JOIN events USING (account, id) CROSS JOIN messages USING (conversation, seq)
 """
 # One index lookup for each account that has handoffs, however many it has.
@@ -37,13 +34,13 @@ class Rotation:
         self._accounts: deque[str] = deque()
         self._extra_turns_left = 0
 
-    def next_due(self, db: Cursor, wanted: int, now_ms: int) -> list[_Row]:
+    def next_due(self, db: Cursor, wanted: int, now_ms: int) -> list[Handoff]:
         """The oldest due handoffs of the next account, up to its equal share of `wanted`."""
-        query = _HANDOFFS + " WHERE account = ? AND due_ms <= ? ORDER BY due_ms, id LIMIT ?"
+        clauses = "WHERE account = ? AND due_ms <= ? ORDER BY due_ms, id LIMIT ?"
         while self._accounts or self._begin_round(db, now_ms):
             share = max(1, wanted // len(self._accounts))
-            if rows := db.execute(query, (self._accounts.popleft(), now_ms, share)).fetchall():
-                return rows
+            if due := _select(db, clauses, self._accounts.popleft(), now_ms, share):
+                return due
         return []
 
     def add_turn(self, account: str) -> None:
@@ -63,15 +60,24 @@ def next_due_ms(db: Cursor, now_ms: int) -> int | None:
 
 
 def start(db: Cursor, rotation: Rotation, limit: int, now_ms: int) -> tuple[Handoff, ...]:
-    if (scalar(db, "SELECT max(due_ms) FROM handoffs") or 0) > (limit_ms := _latest_due_ms(now_ms)):
+    last_ms, is_over_limit = db.execute(
+        "SELECT (SELECT max(due_ms) FROM handoffs),"
+        " (SELECT 1 FROM handoffs WHERE due_ms <= ? LIMIT 1 OFFSET ?)",
+        (now_ms, limit),
+    ).fetchone()
+    if last_ms is None:
+        return ()
+    if last_ms > (limit_ms := _latest_due_ms(now_ms)):
         db.execute("UPDATE handoffs SET due_ms = ? WHERE due_ms > ?", (now_ms, limit_ms))
-    query = _HANDOFFS + " WHERE due_ms <= ? ORDER BY due_ms, account, id LIMIT ?"
-    due = db.execute(query, (now_ms, limit + 1)).fetchall()
-    if len(due) <= limit:
-        return tuple(_start_all(db, due, now_ms))
+        return start(db, rotation, limit, now_ms)
+    if not is_over_limit:
+        due = _select(db, "WHERE due_ms <= ? ORDER BY due_ms, account, id", now_ms)
+        _count_tries(db, due, now_ms)
+        return tuple(due)
     started: list[Handoff] = []
     while (wanted := limit - len(started)) and (due := rotation.next_due(db, wanted, now_ms)):
-        started += _start_all(db, due, now_ms)
+        _count_tries(db, due, now_ms)
+        started += due
     return tuple(started)
 
 
@@ -91,11 +97,10 @@ def accept(db: Cursor, account: str, event: Event, now_ms: int) -> None:
 def accept_all(db: Cursor, now_ms: int) -> set[str]:
     """Accept every handoff, including those that this causes, and return their accounts."""
     accounts = set()
-    query = _HANDOFFS + " ORDER BY account, id LIMIT 100"
-    while rows := db.execute(query).fetchall():
-        for account, _, *event in rows:
-            accept(db, account, feed.event_from(*event), now_ms)
-            accounts.add(account)
+    while owed := _select(db, "ORDER BY account, id LIMIT 100"):
+        for handoff in owed:
+            accept(db, handoff.account, handoff.event, now_ms)
+            accounts.add(handoff.account)
     return accounts
 
 
@@ -107,15 +112,18 @@ def decline(db: Cursor, handoff: Handoff, now_ms: int) -> None:
     )
 
 
-def _start_all(db: Cursor, rows: list[_Row], now_ms: int) -> list[Handoff]:
+def _select(db: Cursor, clauses: str, *parameters: object) -> list[Handoff]:
+    """The next try of each handoff that the clauses pick."""
+    rows = db.execute(_HANDOFFS + clauses, parameters)
+    return [Handoff(account, feed.event_from(*event), number) for account, number, *event in rows]
+
+
+def _count_tries(db: Cursor, handoffs: list[Handoff], now_ms: int) -> None:
     """Schedule the next try before this one leaves, so a crash or a lost answer loses nothing."""
-    query = "UPDATE handoffs SET attempts = attempts + 1, due_ms = ? WHERE account = ? AND id = ?"
-    started = []
-    for account, attempts, *columns in rows:
-        event = feed.event_from(*columns)
-        db.execute(query, (now_ms + limits.HANDOFF_TIMEOUT_MS, account, event.id))
-        started.append(Handoff(account, event, attempts + 1))
-    return started
+    query = "UPDATE handoffs SET attempts = ?, due_ms = ? WHERE account = ? AND id = ?"
+    due_ms = now_ms + limits.HANDOFF_TIMEOUT_MS
+    for handoff in handoffs:
+        db.execute(query, (handoff.number, due_ms, handoff.account, handoff.event.id))
 
 
 def _backoff_ms(number: int) -> int:

@@ -1,7 +1,7 @@
 """Looking messages up. Nothing here writes, since fetching a message does not mark it read."""
 
+from itertools import starmap
 from sqlite3 import Cursor
-from typing import Any
 
 from messages.service import checks, codes
 from messages.service.errors import not_found
@@ -30,15 +30,27 @@ def length(db: Cursor, conversation: str) -> int:
 
 def message_at(db: Cursor, conversation: str, seq: int) -> Message:
     query = _MESSAGES + " WHERE conversation = ? AND seq = ?"
-    return _message_from(db.execute(query, (conversation, seq)).fetchone())
+    return _message_from(*db.execute(query, (conversation, seq)).fetchone())
 
 
 def page(db: Cursor, conversation: str, end: int, size: int) -> tuple[Message, ...]:
     """Up to `size` messages from just before the position `end`, oldest first."""
     query = _MESSAGES + " WHERE conversation = ? AND seq >= ? AND seq < ? ORDER BY seq"
-    return tuple(map(_message_from, db.execute(query, (conversation, end - size, end))))
+    return tuple(starmap(_message_from, db.execute(query, (conversation, end - size, end))))
 
 
-def _message_from(row: tuple[Any, ...]) -> Message:
-    conversation, seq, sender, body, folds, *rest = row
-    return Message(conversation, codes.encode(seq), sender, body, tuple(folds.split()), *rest)
+def _message_from(
+    conversation: str,
+    seq: int,
+    sender: str,
+    body: str | None,
+    folds: str,
+    folded_into: str | None,
+    sent_ms: int,
+    delivered_ms: int | None,
+    read_ms: int | None,
+) -> Message:
+    code, folded = codes.encode(seq), tuple(folds.split())
+    return Message(
+        conversation, code, sender, body, folded, folded_into, sent_ms, delivered_ms, read_ms
+    )

@@ -5,7 +5,7 @@ from random import Random
 from sqlite3 import Connection, Cursor
 
 from messages.service import attempts, checks, entries
-from messages.service.entries import EntryRow
+from messages.service.entries import Progress
 from messages.service.errors import conflict, invalid, not_found
 from messages.service.schema import OUTBOX
 from messages.service.store import prepare, querying, writing
@@ -22,9 +22,9 @@ class Outbox:
     def __init__(self, db: Connection, account: str, *, clock: Clock, random: Random) -> None:
         self.account = checks.name(account, "account")
         self.clock = clock
-        self._querying, self._writing = querying(db), writing(db)
         self._random = random
         prepare(db, OUTBOX)
+        self._querying, self._writing = querying(db), writing(db)
         with self._writing as cursor:
             entries.bind_to_account(cursor, account)
 
@@ -35,12 +35,12 @@ class Outbox:
         key = self._fresh_key() if key is None else key
         request = checks.send(Send(self.account, conversation, key, body, checks.folds(folds)))
         with self._writing as db:
-            if (row := entries.by_key(db, key)) is None:
+            if (queued := entries.by_key(db, self.account, key)) is None:
                 entries.insert(db, request, self.clock())
                 return Entry(request, State.WAITING, attempts=0, failure=None)
-            if row.request(self.account) != request:
+            if queued.request != request:
                 raise conflict("the key is queued with other content")
-            return row.entry(self.account)
+            return queued
 
     def retry(self, key: str) -> None:
         """Make a Failed message Waiting again, with all its attempts and under the same key."""
@@ -55,18 +55,17 @@ class Outbox:
     def entry(self, key: str) -> Entry | None:
         """The message under `key` while it is Waiting or Failed."""
         with self._querying as db:
-            row = entries.by_key(db, key)
-            return None if row is None else row.entry(self.account)
+            return entries.by_key(db, self.account, checks.name(key, "key"))
 
     def entries(self) -> tuple[Entry, ...]:
         """Every Waiting and Failed message, oldest first."""
         with self._querying as db:
-            return tuple([row.entry(self.account) for row in entries.select(db, "ORDER BY id")])
+            return entries.oldest_first(db, self.account)
 
     def answer(self, key: str) -> Message | None:
         """What the service answered when it took the message under `key`."""
         with self._querying as db:
-            return entries.answer(db, key)
+            return entries.answer(db, checks.name(key, "key"))
 
     def next_attempt_ms(self) -> int | None:
         """When to call `start_attempts` next, maybe in the past. None: nothing is Waiting."""
@@ -103,9 +102,9 @@ class Outbox:
         return f"{self._random.getrandbits(128):032x}"
 
 
-def _require_failed(db: Cursor, key: str) -> EntryRow:
-    if (row := entries.by_key(db, key)) is None:
-        raise not_found("message in the outbox")
-    if not row.failed:
+def _require_failed(db: Cursor, key: str) -> Progress:
+    if failed := entries.progress(db, "WHERE key = ? AND failed", checks.name(key, "key")):
+        return failed[0]
+    if entries.progress(db, "WHERE key = ?", key):
         raise conflict("the message is Waiting, not Failed")
-    return row
+    raise not_found("message in the outbox")

@@ -4,7 +4,7 @@ from sqlite3 import Cursor
 
 import attrs
 
-from messages.service import history, limits, statuses
+from messages.service import limits, statuses
 from messages.service.errors import invalid
 from messages.service.values import Receipt, State
 
@@ -21,11 +21,12 @@ class ReceiptRequest:
 
 
 def mark_one(db: Cursor, receipt: ReceiptRequest, seq: int) -> None:
-    message = history.message_at(db, receipt.conversation, seq)
-    if message.sender == receipt.account:
+    query = "SELECT sender, body IS NULL FROM messages WHERE conversation = ? AND seq = ?"
+    sender, is_deleted = db.execute(query, (receipt.conversation, seq)).fetchone()
+    if sender == receipt.account:
         raise invalid("a receipt cannot be for your own message")
     _mark(db, receipt, seq, seq)
-    if receipt.kind is State.READ and not message.deleted:
+    if receipt.kind is State.READ and not is_deleted:
         _move_bookmark(db, receipt, seq)
 
 

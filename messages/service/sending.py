@@ -16,11 +16,13 @@ def send(db: Cursor, request: Send, now_ms: int) -> Message:
         return stored
     members.require_writer(db, request.account, request.conversation)
     seq = history.length(db, request.conversation)
-    for code in request.folds:
-        _fold(db, request.conversation, code, codes.encode(seq))
+    code = codes.encode(seq)
+    for folded in request.folds:
+        _fold(db, request.conversation, folded, code)
     _insert(db, request, seq, now_ms)
     _add_recipients(db, request, seq, now_ms)
-    return history.message_at(db, request.conversation, seq)
+    content = request.account, request.body, request.folds
+    return Message(request.conversation, code, *content, None, now_ms, None, None)
 
 
 def delete(db: Cursor, account: str, conversation: str, seq: int, now_ms: int) -> None:

@@ -183,12 +183,11 @@ class Service:
         """Answer a body such as `{"type": "receipts.read", "data": {"up_to": "01f"}}`."""
         with self._writing as db:
             writer = members.require_writer(db, account, conversation, viewing)
-            kind, up_to, device = checks.bulk(request)
-            receipt = receipts.ReceiptRequest(writer, conversation, kind, device, self._clock())
+            bulk, now_ms = checks.bulk(request), self._clock()
+            receipt = receipts.ReceiptRequest(writer, conversation, bulk.kind, bulk.device, now_ms)
+            up_to = history.position_of(db, conversation, bulk.up_to)
             return BulkAnswer(
-                updated=receipts.mark_up_to(
-                    db, receipt, history.position_of(db, conversation, up_to)
-                ),
+                updated=receipts.mark_up_to(db, receipt, up_to),
                 unread_count=summaries.unread_count(db, writer, conversation),
                 last_read_message_id=summaries.last_read(db, writer, conversation),
             )
@@ -242,7 +241,8 @@ class Service:
             reader = members.viewed_account(db, account, viewing)
             members.require_account(db, reader)
             size = None if limit is None else checks.page_size(limit)
-            after = after and checks.name(after, "after")
+            if after != "":
+                checks.name(after, "after")
             conversations = members.conversations_of(db, reader, after, size)
             return tuple(summaries.summary(db, reader, each) for each in conversations)
 

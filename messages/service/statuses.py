@@ -8,6 +8,7 @@
 """
 
 from itertools import groupby
+from operator import itemgetter
 from sqlite3 import Cursor
 
 from messages.service import feed
@@ -19,19 +20,21 @@ def advance(
 ) -> None:
     """Update the statuses of a range of messages, newest first, after a handoff or a receipt.
 
-    `at_most` is the highest status that it can cause. Messages already there are skipped.
+    `at_most` is the highest status that the handoff or receipt can cause. Messages that have
+    already reached it are skipped.
     """
     column = "read_at_ms" if at_most is State.READ else "delivered_at_ms"
     rows = db.execute(
         "SELECT sender, (SELECT CASE WHEN count(r.read_at_ms) = count(*) THEN 'read'"
         " WHEN m.delivered_at_ms IS NULL"
         " AND count(*) IN (count(r.handed_at_ms), count(r.delivered_at_ms)) THEN 'delivered' END"
-        " FROM recipients AS r WHERE r.conversation = m.conversation AND r.seq = m.seq), seq"
+        " FROM recipients AS r WHERE r.conversation = m.conversation AND r.seq = m.seq"
+        ") AS new_status, seq"
         f" FROM messages AS m WHERE conversation = ? AND seq BETWEEN ? AND ? AND {column} IS NULL"
         " ORDER BY seq DESC",
         (conversation, first, last),
     ).fetchall()
-    for (sender, new_status), alike in groupby(rows, key=lambda row: row[:2]):
+    for (sender, new_status), alike in groupby(rows, key=itemgetter(0, 1)):
         if new_status is not None:
             status, seqs = State(new_status), [seq for _, _, seq in alike]
             _set_status(db, conversation, seqs, status, now_ms)

@@ -31,7 +31,6 @@ def prepare(db: sqlite3.Connection, wanted: Format) -> None:
         needed = ".".join(map(str, SQLITE_VERSION_MIN))
         raise StoreError(f"SQLite {needed} or later is needed; this is {sqlite3.sqlite_version}")
     _configure(db, "PRAGMA synchronous = FULL")
-    db.row_factory = None
     with reading(db) as cursor:
         is_current = _version(cursor, wanted) == len(wanted.migrations)
     if not is_current:
@@ -43,60 +42,77 @@ def prepare(db: sqlite3.Connection, wanted: Format) -> None:
         _configure(db, "PRAGMA journal_mode = WAL")
 
 
-class Transaction:
-    """Commits at the end of a `with` block, or rolls back on an exception.
+class Query:
+    """A `with` block that gives a cursor, and turns SQLite's errors into the library's.
 
-    It can be entered any number of times, also inside itself or another. Each block gets one
-    cursor, so it must take all the rows of a query before its next statement.
+    Every block gets the same cursor, so a query's rows must all be taken before the next statement.
     """
 
-    __slots__ = ("_begin", "_blocks", "_db")
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self._cursor = db.cursor()
+        self._cursor.row_factory = None
 
-    def __init__(self, db: sqlite3.Connection, begin: str | None) -> None:
+    def __enter__(self) -> sqlite3.Cursor:
+        return self._cursor
+
+    def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
+        if error is not None:
+            with suppress(sqlite3.Error):
+                self._cursor.execute("")  # A query that was left half read would keep its snapshot.
+            if isinstance(error, sqlite3.Error):
+                raise _translate(error) from error
+
+
+class Transaction(Query):
+    """Commits at the end of a `with` block, or rolls back on an exception.
+
+    It can be entered any number of times, also inside itself or another.
+    """
+
+    def __init__(self, db: sqlite3.Connection, begin: str) -> None:
+        super().__init__(db)
         self._db = db
         self._begin = begin
-        self._blocks: list[tuple[sqlite3.Cursor, str | None]] = []  # each with what commits it
+        self._ends: list[str | None] = []  # for each open block, the statement that commits it
 
     def __enter__(self) -> sqlite3.Cursor:
         end = None
         try:
-            cursor = self._db.cursor()
-            if self._begin and not self._db.in_transaction:
-                cursor.execute(self._begin)
+            if not self._db.in_transaction:
+                self._cursor.execute(self._begin)
                 end = "COMMIT"
             elif self._begin is _WRITE:
-                cursor.execute("SAVEPOINT nested")
+                self._cursor.execute("SAVEPOINT nested")
                 end = "RELEASE nested"
         except sqlite3.Error as error:
             raise _translate(error) from error
-        self._blocks.append((cursor, end))
-        return cursor
+        self._ends.append(end)
+        return self._cursor
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
-        cursor, end = self._blocks.pop()
+        end = self._ends.pop()
         if error is None:
             try:
                 if end:
-                    cursor.execute(end)
+                    self._cursor.execute(end)
                 return
             except sqlite3.Error as failure:
                 error = failure
         with suppress(sqlite3.Error):  # After some errors SQLite has rolled back by itself.
             self._roll_back(end)
-        if isinstance(error, sqlite3.Error):
-            raise _translate(error) from error
+        super().__exit__(_type, error, _traceback)
 
     def _roll_back(self, end: str | None) -> None:
         if end == "COMMIT":
             self._db.rollback()
         elif end:
-            self._db.execute("ROLLBACK TO nested")
-            self._db.execute(end)
+            self._cursor.execute("ROLLBACK TO nested")
+            self._cursor.execute(end)
 
 
-def querying(db: sqlite3.Connection) -> Transaction:
+def querying(db: sqlite3.Connection) -> Query:
     """For a single query, which sees one snapshot without a BEGIN."""
-    return Transaction(db, None)
+    return Query(db)
 
 
 def reading(db: sqlite3.Connection) -> Transaction:

@@ -74,7 +74,7 @@ MUTANTS = (
     mutant(
         "discard-while-waiting",
         "A message can be retried or discarded before it has failed.",
-        ("messages.service.outbox:_require_failed", "not row.failed", "False"),
+        ("messages.service.outbox:_require_failed", " AND failed", ""),
         caught_by="outbox.refusals",
     ),
     mutant(

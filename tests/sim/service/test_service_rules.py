@@ -94,9 +94,16 @@ def test_a_finding_about_a_message_within_a_backlog_names_the_backlog(mutant):
 @pytest.mark.parametrize("hidden", ["in_flight", "NOT attempts"])
 def test_the_outbox_is_judged_before_and_during_an_attempt(hidden):
     scenario = loads(f"{PAIR}steps: [send: {{by: ada, in: c}}]")
-    listing = "messages.service.outbox:Outbox.entries"
+    listing = "messages.service.entries:oldest_first"
     with edited((Edit(listing, "ORDER BY id", f"WHERE NOT ({hidden}) ORDER BY id"),)):
         assert run(scenario).incident("outbox.kept")
+
+
+def test_a_fetch_that_is_answered_with_another_message_breaks_a_rule():
+    steps = "[backlog: {by: ada, in: c, count: 2, as: m}, state: {by: bo, id: m}]"
+    fetch = "messages.service.service:Service.message"
+    with edited((Edit(fetch, "history.position_of(db, conversation, code)", "0"),)):
+        assert run(loads(f"{PAIR}steps: {steps}")).incident("store.faithful")
 
 
 def test_the_audit_fetches_the_receipts_of_a_whole_page_of_a_backlog():
