@@ -34,12 +34,9 @@ from sim.service.requests import OFFLINE, GetSummary, MarkOne, MarkUpTo, SendMes
 checks = Catalogue()
 fault, situation = checks.fault, checks.situation
 
-
-_REQUEST, _ANSWER, _HANDOFF = (
-    (RequestPacket,),
-    (AnswerPacket,),
-    (HandoffPacket, HandoffAnswerPacket),
-)
+_REQUEST = (RequestPacket,)
+_ANSWER = (AnswerPacket,)
+_HANDOFF = (HandoffPacket, HandoffAnswerPacket)
 _LOST, _REPEATED, _CUT = PacketStatus.LOST, PacketStatus.REPEATED, PacketStatus.UNREACHABLE
 
 
@@ -79,10 +76,8 @@ def service_crash(history: History, event: TroubleChanged) -> bool:
 
 @fault("device.crash", "A device crashed with an attempt in flight.", on=TroubleChanged)
 def device_crash(history: History, event: TroubleChanged) -> bool:
-    crashed, outbox = (
-        event.trouble is Trouble.DOWN and event.began,
-        history.outboxes.get(event.place),
-    )
+    crashed = event.trouble is Trouble.DOWN and event.began
+    outbox = history.outboxes.get(event.place)
     return crashed and outbox is not None and any(entry.in_flight for entry in outbox.heads())
 
 

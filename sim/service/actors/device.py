@@ -1,7 +1,7 @@
 """A device: it drives its outbox, and repeats each call until it is answered."""
 
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from random import Random
 from typing import Generic, TypeVar
 
@@ -71,6 +71,8 @@ class Device(Node):
         self.call_deadlines_ms: dict[object, int] = {}  # when each unanswered call is made again
         self._server = server
         self._latest_attempt_deadline_ms = 0
+        self._open_outbox: Outbox | None = None  # of this run
+        self._random: Random | None = None  # One stream serves all runs, so that no key repeats.
         self._listings_to_skip = 0
         self.is_listed = True  # whether the trace shows the outbox as it is now
 
@@ -94,7 +96,7 @@ class Device(Node):
     def crash(self) -> None:
         super().crash()
         self.call_deadlines_ms.clear()
-        vars(self).pop("_outbox", None)  # The next run opens it again.
+        self._open_outbox = None
 
     def on_restart(self) -> None:
         if self.db:
@@ -140,10 +142,8 @@ class Device(Node):
 
     def on_timer(self) -> None:
         attempts = self._outbox.start_attempts(limit=PAGE_MAX)
-        for attempt in attempts if self.online else ():
-            self._latest_attempt_deadline_ms = max(
-                self._latest_attempt_deadline_ms, attempt.deadline_ms
-            )
+        if attempts and self.online:
+            self._latest_attempt_deadline_ms = max(each.deadline_ms for each in attempts)
         self._record(StartAttempts(attempts))
         for attempt in attempts:
             if self.online:
@@ -235,14 +235,13 @@ class Device(Node):
         self._listings_to_skip = len(entries) if len(entries) > _ALWAYS_LISTED_MAX else 0
         return entries
 
-    @cached_property
+    @property
     def _outbox(self) -> Outbox:
-        self.db = self.db or Database.acquire(schema.OUTBOX)
-        return Outbox(self.db, self.account, clock=self.clock, random=self._random)
-
-    @cached_property
-    def _random(self) -> Random:
-        return self.kernel.stream(f"outbox/{self.name}")
+        if self._open_outbox is None:
+            self.db = self.db or Database.acquire(schema.OUTBOX)
+            self._random = self._random or self.kernel.stream(f"outbox/{self.name}")
+            self._open_outbox = Outbox(self.db, self.account, clock=self.clock, random=self._random)
+        return self._open_outbox
 
 
 def _outcome(answer: Message | Refusal) -> Outcome:

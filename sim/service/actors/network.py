@@ -71,7 +71,7 @@ class Network:
         self.script_waits_for: Callable[[], bool] | None = None
 
     def set_link(self, link: Link, routes: Iterable[tuple[str, str]] | None) -> None:
-        """For the given (source, target) directions, or else for the whole link."""
+        """Set the given (source, target) directions, or else the whole link."""
         if routes is None:
             self.link, self.routes = link, {}
         else:
@@ -89,7 +89,7 @@ class Network:
         return routes.get((one, other), link).loss < 1 and routes.get((other, one), link).loss < 1
 
     def land(self, held: HeldPacket, delay_ms: int = 0) -> None:
-        """For the first time, or again."""
+        """Deliver a held packet. If it has landed before, this is a second copy."""
         held.has_landed = True
         self.waiting_packets.pop(held.number, None)
         self.kernel.send(held.transfer.receiver, held.transfer, delay_ms)

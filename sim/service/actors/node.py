@@ -71,12 +71,13 @@ class Node:
     def set_timer(self, due_ms: int | None, *, slow_down: bool) -> None:
         """With `slow_down`, no retry can succeed for now, so the timer may fire late."""
         now_ms = self.kernel.now_ms
-        self._slow_since_ms = (self._slow_since_ms or now_ms) if slow_down and due_ms else None
-        if due_ms is not None:
-            slow_for_ms = now_ms - (self._slow_since_ms or now_ms)
-            due_ms = max(due_ms, now_ms + _SLOW_DOWN_FACTOR * slow_for_ms)
-            if due_ms != self.timer_ms:
-                self.kernel.after(due_ms - now_ms, None, self._fire_timer, awaited=False)
+        if due_ms is not None and slow_down:
+            self._slow_since_ms = self._slow_since_ms or now_ms
+            due_ms = max(due_ms, now_ms + _SLOW_DOWN_FACTOR * (now_ms - self._slow_since_ms))
+        else:
+            self._slow_since_ms = None
+        if due_ms is not None and (due_ms := max(due_ms, now_ms)) != self.timer_ms:
+            self.kernel.after(due_ms - now_ms, None, self._fire_timer, awaited=False)
         self.timer_ms = due_ms
 
     def _fire_timer(self) -> None:

@@ -52,6 +52,7 @@ class Server(Node):
         self.requests_by_code: dict[tuple[str, str], AnyRequest] = {}  # by conversation and code
         self.db = Database.acquire(schema.SERVICE)
         self._transport = transport
+        self._will_hand_off = False
         self._service = Service(self.db, clock=self.clock)
         self._answers: dict[object, object] = {}  # by call
         self._unaccepted: defaultdict[str, set[int]] = defaultdict(set)  # event ids, by account
@@ -103,11 +104,8 @@ class Server(Node):
             self.codes[request] = answer.id
             self.requests_by_code[request.conversation, answer.id] = request
         if wrote:
-            self.on_timer()
+            self._hand_off_soon()
         return cast("A | Refusal", answer)
-
-    def on_timer(self) -> None:
-        self._hand_off(self.kernel.now_ms)
 
     def on_handoff_answer(self, packet: HandoffAnswerPacket) -> None:
         self.kernel.trace.append(HandoffsFinished(self.kernel.now_ms, packet))
@@ -115,10 +113,18 @@ class Server(Node):
             self._service.finish_handoff(handoff, accepted=packet.accepted)
             if packet.accepted:
                 self._unaccepted[handoff.account].discard(handoff.event.id)
-        self._hand_off(self._service.next_handoff_ms())
+        self._hand_off_soon()
 
-    def _hand_off(self, due_ms: int | None) -> None:
+    def _hand_off_soon(self) -> None:
+        """Look for due handoffs once, after all that reaches the service in this millisecond."""
+        if not self._will_hand_off:
+            self._will_hand_off = True
+            self.kernel.send_last(self.actor, self.on_timer)
+
+    def on_timer(self) -> None:
         """Offer the transport what is due, and set the timer for the rest."""
+        self._will_hand_off = False
+        due_ms = self._service.next_handoff_ms()
         due: dict[str, list[Handoff]] = {}
         while due_ms and due_ms <= self.kernel.now_ms:
             handoffs = self._service.start_handoffs(limit=PAGE_MAX)

@@ -1,5 +1,6 @@
 """The model of a stored message, and of a conversation."""
 
+import functools
 from collections.abc import Mapping
 from string import ascii_lowercase, digits
 from typing import NamedTuple, TypeAlias
@@ -83,8 +84,10 @@ class ConversationModel:
         return False
 
     def last_status(self, account: str) -> Status | None:
-        own = (each for each in reversed(self.messages) if each.request.account == account)
-        return next((each.status for each in own), None)
+        for message in reversed(self.messages):
+            if message.request.account == account:
+                return message.status
+        return None
 
 
 def status_of(recipients: Recipients) -> Status:
@@ -107,6 +110,7 @@ def unmarked(messages: list[MessageModel], account: str, kind: ReceiptKind) -> l
     ]
 
 
+@functools.lru_cache(maxsize=1024)
 def code_at(position: int) -> str:
     code = ""
     while position or len(code) < 3:

@@ -29,12 +29,7 @@ if TYPE_CHECKING:
     from messages.service import Message, State
 
 _SLOW_MS = 1000
-_RETURNS_A_MESSAGE = {
-    requests.SendMessage,
-    requests.DeleteMessage,
-    requests.MarkOne,
-    requests.GetMessage,
-}
+_ANSWERED_WITH_THEIR_MESSAGE = (requests.DeleteMessage, requests.MarkOne, requests.GetMessage)
 
 
 class History:
@@ -136,18 +131,19 @@ class History:
                 self.first_outsider_refusal = self.first_outsider_refusal or refusal
         elif not refusal:
             self._emit(type(request), exchange)
-            if type(request) in _RETURNS_A_MESSAGE:
-                self._emit_returned(cast("Message", answer))
-            elif type(request) is requests.GetHistory:
-                for message in cast("tuple[Message, ...]", answer):
-                    self._emit_returned(message)
+            if isinstance(request, _ANSWERED_WITH_THEIR_MESSAGE):
+                self._emit_returned(cast("Message", answer), self.service.message_of(request))
+            elif type(request) is requests.SendMessage or type(request) is requests.GetHistory:
+                page = answer if type(request) is requests.GetHistory else (answer,)
+                for seen in cast("tuple[Message, ...]", page):
+                    # If the model has no such message, `store.once` or `store.history` says so.
+                    if model := self.find(seen.conversation, seen.id):
+                        self._emit_returned(seen, model)
 
-    def _emit_returned(self, seen: "Message") -> None:
-        if model := self.find(seen.conversation, seen.id):
-            status, earlier = seen.status, self._last_status.get(model)
-            self._last_status[model] = status
-            returned = ReturnedMessage(seen, model, status, model.status, earlier)
-            self._emit(ReturnedMessage, returned)
+    def _emit_returned(self, seen: "Message", model: MessageModel) -> None:
+        status, earlier = seen.status, self._last_status.get(model)
+        self._last_status[model] = status
+        self._emit(ReturnedMessage, ReturnedMessage(seen, model, status, model.status, earlier))
 
     def _emit_state_changes(self) -> None:
         for change in self.service.changes:

@@ -105,9 +105,8 @@ class OutboxModel:
 
     def start(self, attempt: "Attempt") -> None:
         if entry := self.entries.get(attempt.request.key):
-            self._in_flight[entry.request.conversation] = self._by_entry_id[attempt.entry_id] = (
-                entry
-            )
+            self._in_flight[entry.request.conversation] = entry
+            self._by_entry_id[attempt.entry_id] = entry
             entry.in_flight, entry.attempts = attempt, entry.attempts + 1
             entry.earliest_ms = entry.latest_ms = attempt.deadline_ms
 

@@ -67,7 +67,7 @@ class ServiceModel:
             name: ConversationModel(set(setup.members(name))) for name in setup.conversations
         }
         self.feeds: dict[str, list[EventModel]] = {name: [] for name in setup.accounts}
-        self.by_key: dict[tuple[str, str], MessageModel] = {}
+        self.by_key: dict[tuple[str, str], MessageModel] = {}  # by account and key
         self.changes: list[StateChange] = []  # until they have been emitted
 
     def apply(self, request: AnyRequest, now_ms: int) -> Effect:
@@ -96,7 +96,8 @@ class ServiceModel:
     def accept_handoff(self, account: str, event: EventModel, now_ms: int) -> None:
         if not event.accepted and event.type == "message":
             message = event.message
-            handed = message.recipients[account]._replace(handed_ms=now_ms)
+            before = message.recipients[account]
+            handed = Recipient(now_ms, before.delivered_ms, before.read_ms, before.device)
             message.recipients = {**message.recipients, account: handed}
             self._advance(message, status_of(message.recipients), now_ms)
         event.accepted = True
@@ -142,7 +143,7 @@ class ServiceModel:
         named = conversation.messages[0 if type(request) is MarkUpTo else last : last + 1]
         newest_first = unmarked(named, request.account, request.kind)[::-1]
         marked = tuple(newest_first[:BULK_CAP])
-        before: Recipients | None = None  # A backlog shares one, so its successor is made once.
+        before: Recipients | None = None  # shared by a backlog, which then also shares `after`
         for message in marked:
             if message.recipients is not before:
                 before = message.recipients

@@ -6,7 +6,7 @@ from sim.checks import Catalogue, Verdict
 from sim.scenario.values import time_text
 from sim.service.events import Queue, RetryOrDiscard, StartAttempts, request_of
 from sim.service.history.follow import History
-from sim.service.history.outbox import NEVER_MS
+from sim.service.history.outbox import ATTEMPTS_MAX, NEVER_MS
 from sim.service.history.refusals import refusal_matches
 from sim.service.history.subjects import OutboxSnapshot, RunEnd, StartedAttempt
 from sim.service.requests import SendMessage
@@ -103,8 +103,8 @@ def attempts(history: History, snapshot: OutboxSnapshot) -> Verdict:
                 f"{history.name(model.request)} has the wrong state or count of attempts.",
                 model.request,
                 place=snapshot.model.device,
-                expected=f"{model.state}, with {model.attempts} of 5 attempts used",
-                seen=f"{seen.state}, with {seen.attempts} of 5 attempts used",
+                expected=f"{model.state}, with {model.attempts} of {ATTEMPTS_MAX} attempts used",
+                seen=f"{seen.state}, with {seen.attempts} of {ATTEMPTS_MAX} attempts used",
             )
     return bool(snapshot.seen.entries)
 

@@ -1,6 +1,7 @@
 """Stored messages, and their states."""
 
 from itertools import zip_longest
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from sim.checks import Catalogue, Finding, Verdict
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 checks = Catalogue()
 
 _RANKS = {"sent": 0, "delivered": 1, "read": 2}
+_content = attrgetter("conversation", "sender", "body", "folds", "folded_into")
 
 
 @checks.rule(
@@ -40,23 +42,26 @@ def once(history: History, exchange: SendExchange) -> Verdict:
 
 @checks.rule(
     "store.faithful",
-    "A message is returned with the right sender, body and bundle fields. A deleted message has no"
-    " body.",
+    "A message is returned with the right code, sender, body and bundle fields. A deleted message"
+    " has no body.",
     on=ReturnedMessage,
 )
 def faithful(history: History, returned: ReturnedMessage) -> Verdict:
     seen, model = returned.seen, returned.model
-    content = seen.sender, seen.body, seen.folds, seen.folded_into
-    if content == (model.sender, model.body, model.folds, model.folded_into):
+    if seen.id == model.code and _content(seen) == _content(model):
         return True
-    one, other = differences(_content(model, seen.body), _content(seen, model.body))
+    one, other = differences(
+        _fields(model, model.code, seen.body), _fields(seen, seen.id, model.body)
+    )
     text = f"{history.name(model)} was returned with the wrong content."
     text += "\nIts sender has deleted it." * (model.body is None)
     return history.finding(text, model, expected=one, seen=other)
 
 
-def _content(message: "Message | MessageModel", other_body: str | None) -> dict[str, str]:
+def _fields(message: "Message | MessageModel", code: str, other_body: str | None) -> dict[str, str]:
     return {
+        "conversation": quoted(message.conversation),
+        "code": code,
         "sender": quoted(message.sender),
         "body": body_text(message.body, other_body),
         "folds": joined(message.folds) or "none",
