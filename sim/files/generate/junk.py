@@ -27,7 +27,7 @@ _MESSAGE_FLAWS: tuple[tuple[str, object], ...] = (
     ("extra", 1),
 )
 _RECEIPT_FLAWS: tuple[tuple[str, object], ...] = (
-    *(("key", value) for value in ("other", _ABSENT)),
+    *(("key", value) for value in ("other", "agent-other", _ABSENT)),
     *(("name", value) for value in ("", 7, _ABSENT)),
     *(("readAt", value) for value in (True, "soon", _ABSENT, None, 0)),
     *(("notifiedAt", value) for value in (False, START_MS, START_MS + 400 * DAY)),
@@ -75,7 +75,7 @@ def plant_message(
     to = None if dice.one_in(3) else (builder.name_in_use(),) if dice.one_in(3) else ()
     if to is not None:
         fields["to"] = to or "*"
-    flaw = dice.pick(("field", "field", "field", "name", "size")) if flawed else None
+    flaw = dice.pick(("field", "field", "field", "name", "name", "size")) if flawed else None
     number = f"{len(builder.files):03}"
     name = dice.pick(_FILE_NAMES).replace("abc", number) if flaw == "name" else None
     if name and "surveyor" in name:  # another writer, whose slugs are longer than driftpost's
@@ -104,10 +104,12 @@ def look_at(builder: ScenarioBuilder, by: str, label: str) -> None:
 
 @move(60)
 def flawed_message(builder: ScenarioBuilder) -> None:
+    """A few at a time, since there are many flaws and one listing shows them all."""
     by = builder.caller()
-    label = plant_message(builder, builder.engine_of(by), flawed=True)
-    if not builder.dice.one_in(3):
-        look_at(builder, by, label)
+    for _ in range(builder.dice.between(1, 4)):
+        label = plant_message(builder, builder.engine_of(by), flawed=True)
+        if not builder.dice.one_in(3):
+            look_at(builder, by, label)
 
 
 @move(20, "retention")
@@ -137,8 +139,9 @@ def _reader_key(builder: ScenarioBuilder, by: str) -> str:
 def receipt(builder: ScenarioBuilder) -> None:
     if file := builder.file(direct=True):
         reader = builder.dice.pick(builder.readers_of(file))
-        flaw = builder.dice.pick(("time", "time", "field", "field", "name", "size", "gone", "gone"))
-        plant_receipt(builder, builder.caller(), reader, file.label, flaw)
+        by, flaws = builder.caller(), ("time", "time", "field", "field", "name", "size", "gone")
+        for _ in range(builder.dice.between(1, 4)):
+            plant_receipt(builder, by, reader, file.label, builder.dice.pick(flaws))
 
 
 def plant_receipt(
@@ -161,7 +164,7 @@ def plant_receipt(
     builder.add(Plant(engine, text, "receipts", stamp, name, label, size), Receipts(by, label))
 
 
-@move(2, "receipts")
+@move(3, "receipts")
 def many_receipts(builder: ScenarioBuilder) -> None:
     # It is slow in proportion to the engines that it reaches.
     if len(builder.setup.engines) <= 2 and (file := builder.file(direct=True)):
@@ -191,7 +194,7 @@ def presence(builder: ScenarioBuilder) -> None:
     builder.add(Plant(engine, text, "presence", stamp, name))
 
 
-@move(4)
+@move(6)
 def ignore_file(builder: ScenarioBuilder) -> None:
     engine = builder.any_engine()
     if builder.dice.one_in(2):

@@ -94,7 +94,8 @@ def _recipients(builder: ScenarioBuilder) -> str | tuple[str, ...]:
     if dice.one_in(5):
         return "*"
     if dice.one_in(6):
-        return tuple(builder.name_in_use() for _ in range(dice.pick((2, 2, 2, 3, 0))))
+        names = tuple(builder.name_in_use() for _ in range(dice.pick((2, 2, 2, 3, 0))))
+        return (*names, "nobody") if dice.one_in(5) else names
     if dice.one_in(10):
         return ("*",) if dice.one_in(8) else dice.pick((*builder.name_pool, "nobody", " SCOUT"))
     return builder.name_in_use()
@@ -189,9 +190,9 @@ def look_up(builder: ScenarioBuilder) -> None:
     builder.add(attrs.evolve(dice.pick(verbs), **builder.interference()))
 
 
-@move(16, "receipts")
+@move(20, "receipts")
 def stamp(builder: ScenarioBuilder) -> None:
-    if file := builder.file(direct=not builder.dice.one_in(3)):
+    if file := builder.file(direct=builder.dice.one_in(2)):
         at = Offset(builder.near(builder.dice.pick((0, -HOUR, spec.FUTURE_BOUND_MS))))
         field: Literal["read", "notified"] = "read" if builder.dice.one_in(2) else "notified"
         reader = builder.dice.pick(builder.readers_of(file))

@@ -3,7 +3,7 @@
 from sim.files import spec
 from sim.files.generate import junk, traffic
 from sim.files.generate.builder import ScenarioBuilder
-from sim.files.generate.edges.steps import agent_if_any, other_caller, send_to
+from sim.files.generate.edges.steps import agent_if_any, elsewhere, other_caller, send_to
 from sim.files.generate.moves import move
 from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read
@@ -58,7 +58,7 @@ def at_the_window(builder: ScenarioBuilder) -> None:
         junk.look_at(builder, by, junk.plant_message(builder, builder.engine_of(by), offset_ms))
 
 
-@move(5, "retention")
+@move(7, "retention")
 def expired_on_a_read_only_disk(builder: ScenarioBuilder) -> None:
     by = builder.caller()
     engine = builder.engine_of(by)
@@ -80,7 +80,7 @@ def from_the_future(builder: ScenarioBuilder) -> None:
     builder.add(Chat(by) if builder.files[-1].to is None else List(by))
 
 
-@move(10, "retention")
+@move(16, "retention")
 def one_wrong_clock(builder: ScenarioBuilder) -> None:
     """A message is sent, a clock goes far wrong, and its engine reads and sends."""
     dice, by = builder.dice, builder.caller()
@@ -93,7 +93,9 @@ def one_wrong_clock(builder: ScenarioBuilder) -> None:
     if dice.one_in(2):
         builder.wait_near(dice.pick((SECOND, 2 * HOUR)))
     builder.add(List(by))
-    send_to(builder, by, "*")
+    sent = send_to(builder, by, "*")
+    if dice.one_in(2):  # The marks are saved under the wrong clock.
+        builder.add(Read(by, sent), Chat(by))
     if not dice.one_in(4):
         builder.add(faults.Clock(builder.engine_of(by), Offset(-size_ms)), List(by))
 
@@ -110,12 +112,13 @@ def stale_reading(builder: ScenarioBuilder) -> None:
     builder.add(faults.Clock(engine, Offset(away_ms)), faults.Heal())
 
 
-@move(6, "retention")
+@move(12, "retention")
 def gone_for_good(builder: ScenarioBuilder) -> None:
     """An engine stops with mail on its way to it, is forgotten, and what it sent expires."""
-    by, other = builder.caller(), agent_if_any(builder)
-    engine, gone = builder.engine_of(by), builder.engine_of(other)
-    if engine != gone and other in builder.names:
+    other = agent_if_any(builder)
+    if (far := elsewhere(builder, other)) and other in builder.names:
+        by = builder.dice.pick(far)
+        engine, gone = builder.engine_of(by), builder.engine_of(other)
         send_to(builder, other, "*")
         builder.add(Settle(), faults.Crash(gone))
         send_to(builder, by, builder.names[other])
@@ -124,7 +127,7 @@ def gone_for_good(builder: ScenarioBuilder) -> None:
         builder.add(List(by))
 
 
-@move(8, "rename")
+@move(12, "rename")
 def named_on_a_fast_clock(builder: ScenarioBuilder) -> None:
     """A name begins at a time that its sender's clock has not reached."""
     dice, who = builder.dice, agent_if_any(builder)

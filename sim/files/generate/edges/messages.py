@@ -7,6 +7,7 @@ from sim.files.generate import junk, traffic
 from sim.files.generate.builder import ScenarioBuilder
 from sim.files.generate.edges.steps import (
     agent_if_any,
+    elsewhere,
     on_two_devices,
     other_caller,
     send_to,
@@ -21,7 +22,7 @@ from sim.files.verbs.manual_edits import Delete
 from sim.files.verbs.sessions import Rename
 from sim.kernel.trace import START_MS
 from sim.scenario.model import Settle
-from sim.scenario.values import SECOND, Chance, Repeated
+from sim.scenario.values import SECOND, Chance, Offset, Repeated
 
 _RACERS = (
     *(traffic.send, traffic.post, traffic.look_up, *traffic.PLAIN_CALLS.values()),
@@ -57,14 +58,18 @@ def after_the_notice(builder: ScenarioBuilder) -> None:
         junk.plant_receipt(builder, who, who, label, flaw=None)
 
 
-@move(6)
+@move(8)
 def question_and_answer(builder: ScenarioBuilder) -> None:
+    """Half of the answers come from a clock that has just fallen behind."""
     asker, answerer = builder.caller(), builder.caller()
     question = send_to(builder, asker, "*")
-    builder.add(Settle(), Send(answerer, "*", question, as_=builder.label(())))
+    builder.add(Settle())
+    if builder.dice.one_in(2):
+        builder.add(faults.Clock(builder.engine_of(answerer), Offset(-5 * SECOND)))
+    builder.add(Send(answerer, "*", question, as_=builder.label(())))
 
 
-@move(6)
+@move(8)
 def largest_message(builder: ScenarioBuilder) -> None:
     """A small message first, which shows the rules how many bytes its other fields take."""
     by = builder.caller()
@@ -92,6 +97,24 @@ def read_twice(builder: ScenarioBuilder) -> None:
     builder.add(Read(first, label))
     builder.wait_near(dice.pick((5, 5, 5 * SECOND)))
     builder.add(Read(second, label, **builder.interference()))
+
+
+@move(8, "receipts")
+def read_by_a_second_process(builder: ScenarioBuilder) -> None:
+    """The engine has its marks in memory when another process changes them."""
+    reader = builder.caller()
+    label = send_to(builder, other_caller(builder, reader), "*")
+    builder.add(Settle(), List(reader), Read(reader, label, one_shot=True), List(reader))
+
+
+@move(8, "announce")
+def lands_while_unreadable(builder: ScenarioBuilder) -> None:
+    reader = builder.caller()
+    if far := elsewhere(builder, reader):
+        engine = builder.engine_of(reader)
+        builder.add(faults.Disk(engine, unreadable=True))
+        send_to(builder, builder.dice.pick(far), "*")
+        builder.add(Settle(), List(reader), faults.Disk(engine), List(reader))
 
 
 @move(10, "receipts", "chat")

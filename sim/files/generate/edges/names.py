@@ -7,6 +7,7 @@ from sim.files.generate import traffic
 from sim.files.generate.builder import ScenarioBuilder
 from sim.files.generate.edges.steps import (
     agent_if_any,
+    elsewhere,
     on_two_devices,
     other_caller,
     send_to,
@@ -42,25 +43,21 @@ def handover(builder: ScenarioBuilder) -> None:
     send_to(builder, sender, builder.dice.pick((name, name, "*")))
 
 
-@move(6, "rename")
+@move(10, "rename")
 def held_at_the_edge(builder: ScenarioBuilder) -> None:
     if agents := builder.agents():
         who = builder.dice.pick(agents)
         old, new = builder.names[who], traffic.fresh_name(builder)
         builder.add(Rename(who, new))
-        name, edge_ms = builder.dice.pick(((old, spec.REACH_MS), (new, -spec.REACH_MS)))
-        builder.add(Held(who, name, Offset(builder.near(edge_ms))))
+        for name, edge_ms in ((old, spec.REACH_MS), (new, -spec.REACH_MS)):
+            builder.add(Held(who, name, Offset(builder.near(edge_ms))))
 
 
-def _elsewhere(builder: ScenarioBuilder, by: str) -> list[str]:
-    return [each for each in builder.callers() if builder.engine_of(each) != builder.engine_of(by)]
-
-
-@move(10)
+@move(20)
 def roster_in_transit(builder: ScenarioBuilder) -> None:
     """The roster is read while another engine's change to it has landed only in part."""
     other = agent_if_any(builder)
-    if (far := _elsewhere(builder, other)) and other in builder.names:
+    if (far := elsewhere(builder, other)) and other in builder.names:
         by = builder.dice.pick(far)
         send_to(builder, by, builder.names[builder.scope.person_on(builder.engine_of(other))])
         link = builder.dice.pick((SyncLink(torn=Chance(1)), SyncLink(gap=Chance(1))))
@@ -69,17 +66,17 @@ def roster_in_transit(builder: ScenarioBuilder) -> None:
         builder.add(Wait(Duration(15)), Who(by), List(by, sent=True), SyncLink())
 
 
-@move(8, "rename")
+@move(14, "rename")
 def full_record(builder: ScenarioBuilder) -> None:
     """Enough renames, between the longest names, to take a name record to its limit."""
-    if len(builder.setup.engines) == 1 and (agents := builder.agents()) and not builder.files[3:]:
+    if len(builder.setup.engines) == 1 and (agents := builder.agents()) and not builder.files[6:]:
         who = builder.dice.pick(agents)
         names = [face * NAME_MAX_CHARS for face in "\U0001f600\U0001f601"]
         times = spec.NAME_RECORD_MAX_BYTES // (2 * len(names[0].encode()) + 100) + 1
         builder.add(Repeat(times, tuple(Step(Rename(who, name)) for name in names)), Names(who))
 
 
-@move(12, "rename", "receipts")
+@move(26, "rename", "receipts")
 def cut_short(builder: ScenarioBuilder) -> None:
     """Something is acknowledged, crashes fall inside the next calls, and the reader looks again."""
     dice, by = builder.dice, agent_if_any(builder)
@@ -102,13 +99,13 @@ def cut_short(builder: ScenarioBuilder) -> None:
         builder.wait_near(dice.pick((5, spec.THROTTLE_MS + 1)))
 
 
-@move(8, "rename")
+@move(12, "rename")
 def left_unread(builder: ScenarioBuilder) -> None:
     """An agent leaves with mail, most often unread, its engine may crash, and the sender looks."""
     if not (agents := builder.agents()):
         return
     dice, handle = builder.dice, builder.dice.pick(agents)
-    engine, far = builder.engine_of(handle), _elsewhere(builder, handle)
+    engine, far = builder.engine_of(handle), elsewhere(builder, handle)
     sender = dice.pick(far) if far else other_caller(builder, handle)
     is_down = bool(far) and not dice.one_in(4)  # Then no notice shows that the mail arrived.
     builder.add(Settle(), *[faults.Crash(engine)] * is_down)
@@ -147,11 +144,11 @@ def name_given_up(builder: ScenarioBuilder) -> None:
     builder.add(*(List(each, sent=True) for each in same if each == by or each in builder.people))
 
 
-@move(5, "rename")
+@move(9, "rename")
 def read_and_renamed(builder: ScenarioBuilder) -> None:
     """An agent on a slow clock reads and renames, and the receipt is lost on its way."""
     who = agent_if_any(builder)
-    if (far := _elsewhere(builder, who)) and who in builder.agents():
+    if (far := elsewhere(builder, who)) and who in builder.agents():
         by, engine = builder.dice.pick(far), builder.engine_of(who)
         builder.add(Wait(Duration(10 * SECOND)), faults.Clock(engine, Offset(-5 * SECOND)))
         label = send_to(builder, by, builder.names[who])
@@ -163,6 +160,16 @@ def read_and_renamed(builder: ScenarioBuilder) -> None:
 
 
 @move(10, "rename")
+def renamed_on_one_device(builder: ScenarioBuilder) -> None:
+    """A person takes a new name on one device, and reads the mail to it on another."""
+    if pairs := on_two_devices(builder):
+        here, there = builder.dice.pick(pairs)
+        builder.add(Rename(here, traffic.fresh_name(builder)), Settle())
+        send_to(builder, other_caller(builder, here), builder.names[here])
+        builder.add(Settle(), List(there))
+
+
+@move(16, "rename")
 def comeback(builder: ScenarioBuilder) -> None:
     """An agent leaves, its name passes on, and it returns."""
     if not (agents := builder.agents()):

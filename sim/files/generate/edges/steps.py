@@ -16,6 +16,11 @@ def other_caller(builder: ScenarioBuilder, by: str) -> str:
     return builder.dice.pick([each for each in builder.callers() if each != by] or [by])
 
 
+def elsewhere(builder: ScenarioBuilder, by: str) -> list[str]:
+    """The callers on other engines."""
+    return [each for each in builder.callers() if builder.engine_of(each) != builder.engine_of(by)]
+
+
 def on_two_devices(builder: ScenarioBuilder) -> list[tuple[str, str]]:
     """Each pair of callers who are one person."""
     people, accounts = [by for by in builder.callers() if by in builder.people], builder.accounts
