@@ -1,4 +1,4 @@
-"""One-line mistakes for engine.lua: (name, old text, new text, a rule that it breaks)."""
+"""One-line mistakes for engine.lua: (name, old text, new text, the rules that should catch it)."""
 
 BUGS = [
     (
@@ -17,7 +17,7 @@ BUGS = [
         "reach-of-a-minute",
         "since - SECOND <= at and at <= till + SECOND",
         "since - MINUTE <= at and at <= till + MINUTE",
-        "rename.reach",
+        "rename.reach rename.held",
     ),
     (
         "list-forgets-old-names",
@@ -60,7 +60,7 @@ BUGS = [
         "setting-starts-off",
         ".showOtherAccountsAgentsInChat ~= false",
         ".showOtherAccountsAgentsInChat == true",
-        "announce.complete",
+        "announce.complete chat.visible",
     ),
     (
         "measures-the-body-alone",

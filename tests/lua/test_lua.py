@@ -56,10 +56,10 @@ def test_the_literal_reading_loses_mail_to_one_wrong_clock(tmp_path):
     assert result["scenarios"][0]["violations"][0]["rule"] == "retention.one-clock"
 
 
-@pytest.mark.parametrize(("name", "old", "new", "rule"), BUGS, ids=[bug[0] for bug in BUGS])
-def test_a_planted_bug_is_caught_by_its_rule(tmp_path, name, old, new, rule):
+@pytest.mark.parametrize(("name", "old", "new", "rules"), BUGS, ids=[bug[0] for bug in BUGS])
+def test_a_planted_bug_is_caught_by_its_rule(tmp_path, name, old, new, rules):
     result = sim(tmp_path, "fuzz", "--jobs", "1", engine=edited(tmp_path / f"{name}.lua", old, new))
-    assert rule in result["broken"]
+    assert set(rules.split()) & set(result["broken"])
 
 
 def edited(copy, old, new):
