@@ -4,6 +4,7 @@ Only `a-z`, `0-9` and `-` stand for themselves; any other UTF-8 byte becomes `%x
 lower-case ASCII, so no file system that folds case or normalises Unicode can merge two keys.
 """
 
+import functools
 import re
 from urllib.parse import unquote
 
@@ -19,6 +20,7 @@ def encode_key(key: str) -> str:
     return _UNSAFE.sub(lambda found: "%" + found[0].encode().hex("%"), key)
 
 
+@functools.lru_cache(1024)
 def decode_key(stem: str) -> str:
     return unquote(stem)
 
