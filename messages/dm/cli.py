@@ -7,7 +7,7 @@ from argparse import SUPPRESS, Namespace
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import platformdirs
 
@@ -55,7 +55,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return fail(FAULT, "fault", f"a bug: {error!r}")
 
 
-def _run_on_database(options: Namespace) -> Any:
+def _run_on_database(options: Namespace) -> None:
     is_new = not os.path.exists(options.db)
     if is_new and options.run in (commands.issue_token, commands.revoke):
         raise BadInput(f"{options.db}: there is no such database")
@@ -67,10 +67,10 @@ def _run_on_database(options: Namespace) -> Any:
             db.execute("PRAGMA busy_timeout = 500")
         if is_new:
             show.note(f"made a new database, {options.db}")
-        return options.run(service, options)
+        options.run(service, options)
 
 
-def _run_on_device(options: Namespace) -> Any:
+def _run_on_device(options: Namespace) -> int | None:
     url, token = (os.environ.get(name, "").strip() for name in ("DM_URL", "DM_TOKEN"))
     if not token:
         raise BadInput("set DM_TOKEN to the token that `dm accounts add` printed")
@@ -83,7 +83,7 @@ def _run_on_device(options: Namespace) -> Any:
     with closing(Device(client, options.db)) as device:
         if "wait" not in options:  # A command that sends stores its own message first.
             device.flush()
-        return options.run(Commands(device, options))
+        return cast("int | None", options.run(Commands(device, options)))
 
 
 class _Parser(terminal.Parser):
