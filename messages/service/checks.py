@@ -24,7 +24,7 @@ def address(value: object) -> str:
 
 def names(values: object, what: str, count_max: int) -> tuple[str, ...]:
     if not isinstance(values, (list, tuple)) or not 0 < len(values) <= count_max:
-        raise invalid(f"{what} must be a list or tuple of 1 to {count_max} items")
+        raise invalid(f"{what} must be a list of 1 to {count_max} items")
     checked = tuple(name(value, f"each of {what}") for value in values)
     if len(set(checked)) < len(checked):
         raise invalid(f"{what} must not repeat")

@@ -181,3 +181,21 @@ def test_two_connections_to_an_outbox_do_not_both_take_an_attempt(path, open_db)
     one, other = outbox_on(open_db(path)), outbox_on(open_db(path))
     one.queue("pair", "hello")
     assert [len(outbox.start_attempts()) for outbox in (other, one)] == [1, 0]
+
+
+def test_a_connection_keeps_its_own_row_factory(open_db):
+    db = open_db()
+    db.row_factory = lambda _, row: {"row": row}
+    assert World(db).send() == "000"
+    assert db.execute("SELECT 1").fetchone() == {"row": (1,)}
+
+
+def test_a_fetch_that_fails_half_way_leaves_no_old_snapshot_behind(open_db, path):
+    reader, writer = World(open_db(path)), World(open_db(path))
+    for _ in range(3):
+        writer.send()
+    run_sql(path, "UPDATE events SET type = 'damaged' WHERE id = 1")
+    with pytest.raises(KeyError):
+        reader.service.feed("bo")
+    writer.send()
+    assert reader.service.summary("bo", "pair").unread_count == 4
