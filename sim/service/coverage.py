@@ -235,7 +235,9 @@ def unread_over_cap(history: History, exchange: SummaryExchange) -> bool:
 
 def _unread(history: History, exchange: SummaryExchange) -> int:
     request = exchange.request
-    return history.service.conversations[request.conversation].unread(request.reader)
+    return history.service.conversations[request.conversation].unread(
+        request.reader, UNREAD_CAP + 1
+    )
 
 
 for _reason in Reason:

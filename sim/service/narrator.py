@@ -43,7 +43,7 @@ class Narrator:
             yield from _newest_lines([self._entry_text(entry) for entry in outbox.entries.values()])
         for name, conversation in history.service.conversations.items():
             unread = (
-                f"{each} ({min(conversation.unread(each), UNREAD_CAP)} unread)"
+                f"{each} ({conversation.unread(each, UNREAD_CAP)} unread)"
                 for each in sorted(conversation.members)
             )
             yield f"{quoted(name)}: {joined(unread) or 'no members'}"

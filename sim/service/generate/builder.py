@@ -1,5 +1,6 @@
 """The scenario that is being generated, and what is known about it without running it."""
 
+import functools
 from collections.abc import Callable
 
 import attrs
@@ -9,6 +10,8 @@ from sim.scenario.model import Step, Verb, Wait, fresh_label
 from sim.scenario.values import Duration
 from sim.service.scope import ScriptScope
 from sim.service.setup import Account, Group, Setup, account_of
+
+_NAMES = ("ada", "bo", "cy", "bot")
 
 
 @attrs.frozen
@@ -74,17 +77,23 @@ Moves = dict[Callable[[ScenarioBuilder], None], int]
 
 
 def _setup(dice: Dice) -> Setup:
-    names = ("ada", "bo", "cy", "bot")[: dice.pick((2, 3, 3, 4))]
-    accounts = {
-        name: Account(
-            ("phone", "laptop") if dice.one_in(3) else (),
-            dice.pick(names[:at]) if at and dice.one_in(3) else None,
-        )
-        for at, name in enumerate(names)
-    }
-    conversations: dict[str, tuple[str, ...] | Group] = {
-        "c": names[:2],
-        "team": Group(names[: dice.pick((3, 3, 2, 4))]),
-    }
-    kept = dice.pick((("c",), ("team",), ("team",), ("c", "team")))
-    return Setup(accounts, {name: conversations[name] for name in kept})
+    names = _NAMES[: dice.pick((2, 3, 3, 4))]
+    accounts = tuple(
+        _account(dice.one_in(3), dice.pick(names[:at]) if at and dice.one_in(3) else None)
+        for at in range(len(names))
+    )
+    team = names[: dice.pick((3, 3, 2, 4))]
+    return _setup_of(accounts, team, dice.pick((("c",), ("team",), ("team",), ("c", "team"))))
+
+
+# Checking a setup takes longer than drawing it, and the same ones are drawn again and again.
+@functools.cache
+def _account(has_two_devices: bool, custodian: str | None) -> Account:
+    return Account(("phone", "laptop") if has_two_devices else (), custodian)
+
+
+@functools.cache
+def _setup_of(accounts: tuple[Account, ...], team: tuple[str, ...], kept: tuple[str, ...]) -> Setup:
+    conversations: dict[str, tuple[str, ...] | Group] = {"c": _NAMES[:2], "team": Group(team)}
+    by_name = dict(zip(_NAMES, accounts, strict=False))
+    return Setup(by_name, {name: conversations[name] for name in kept})

@@ -1,7 +1,8 @@
 """The model of a stored message, and of a conversation."""
 
 import functools
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from string import ascii_lowercase, digits
 from typing import NamedTuple, TypeAlias
 
@@ -66,9 +67,10 @@ class ConversationModel:
         position = int(code, 36) if code.isascii() and code.isalnum() else len(self.messages)
         return self.messages[position] if position < len(self.messages) else None
 
-    def unread(self, account: str) -> int:
-        """The count, with no cap."""
-        return sum([not m.folded_into for m in unmarked(self.messages, account, "read")])
+    def unread(self, account: str, at_most: int) -> int:
+        """How many messages the account has not read. Counting stops at `at_most`."""
+        found = (each for each in unmarked(self.messages, account, "read") if not each.folded_into)
+        return len(list(islice(found, at_most)))
 
     def last_read(self, account: str) -> str | None:
         return code_at(self.newest_read[account]) if account in self.newest_read else None
@@ -99,15 +101,17 @@ def status_of(recipients: Recipients) -> Status:
     return "read" if all_read else "delivered" if all_handed or all_delivered else "sent"
 
 
-def unmarked(messages: list[MessageModel], account: str, kind: ReceiptKind) -> list[MessageModel]:
+def unmarked(
+    messages: Iterable[MessageModel], account: str, kind: ReceiptKind
+) -> Iterator[MessageModel]:
     """The messages that such a receipt from the account would change."""
-    return [
+    return (
         message
         for message in messages
         if (recipient := message.recipients.get(account))
         and not (recipient.read_ms if kind == "read" else recipient.delivered_ms)
         and message.body is not None
-    ]
+    )
 
 
 @functools.lru_cache(maxsize=1024)

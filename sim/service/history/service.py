@@ -141,7 +141,7 @@ class ServiceModel:
     def _mark(self, request: MarkOne | MarkUpTo, now_ms: int) -> Effect:
         conversation, last = self.conversations[request.conversation], int(request.code, 36)
         named = conversation.messages[0 if type(request) is MarkUpTo else last : last + 1]
-        newest_first = unmarked(named, request.account, request.kind)[::-1]
+        newest_first = list(unmarked(reversed(named), request.account, request.kind))
         marked = tuple(newest_first[:BULK_CAP])
         before: Recipients | None = None  # shared by a backlog, which then also shares `after`
         for message in marked:

@@ -83,7 +83,7 @@ def singles(history: History, exchange: BulkExchange) -> Verdict:
 )
 def unread(history: History, exchange: "SummaryExchange | BulkExchange") -> Verdict:
     answer = exchange.answer
-    expected = min(_conversation(history, exchange).unread(exchange.request.reader), UNREAD_CAP)
+    expected = _conversation(history, exchange).unread(exchange.request.reader, UNREAD_CAP)
     seen = answer["unread_count"] if isinstance(answer, dict) else answer.unread_count
     return seen == expected or history.finding(
         f"{request_text(history, exchange.request)} gave the wrong unread count.",

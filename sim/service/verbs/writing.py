@@ -36,9 +36,7 @@ class Send(InConversation):
 
     async def play(self, world: "World") -> Reply:
         device, body = world.device(self.by), spelt_out(self.body)
-        request, refusal = await world.run_on(
-            device, device.queue, self.in_, body, self.key, self.as_
-        )
+        request, refusal = device.queue(self.in_, body, self.key, self.as_)
         world.assign_label(self.as_, request)
         return reply(refusal)
 
@@ -51,7 +49,7 @@ class OutboxDecision(AboutMessage):
         device = world.device(self.by, self.id)
         entry = device.entry(world.requests[self.id])
         call = RetryOrDiscard(self.choice, entry.request.key if entry else NO_KEY)
-        return reply(await world.run_on(device, device.retry_or_discard, call))
+        return reply(device.retry_or_discard(call))
 
 
 @attrs.frozen
