@@ -15,11 +15,11 @@ def name(value: object, what: str) -> str:
     raise invalid(f"{what} must be 1 to {limits.NAME_MAX_CHARS} printable characters")
 
 
-def address(value: object) -> str:
+def address(value: object) -> None:
     """A conversation's name, or `c:NAME`. The `c:` does not count towards the length limit."""
     if isinstance(value, str) and value.startswith("c:") and value != "c:":
-        return "c:" + name(value[2:], "conversation")
-    return name(value, "conversation")
+        value = value.removeprefix("c:")
+    name(value, "conversation")
 
 
 def names(values: object, what: str, count_max: int) -> tuple[str, ...]:
@@ -41,7 +41,7 @@ def page_size(value: object) -> int:
     return integer(value, "limit", 1, limits.PAGE_MAX)
 
 
-def body(value: object) -> str:
+def body(value: object) -> None:
     if not isinstance(value, str) or not value:
         raise invalid("body must be text, and not empty")
     try:
@@ -50,7 +50,6 @@ def body(value: object) -> str:
         raise invalid("body is not valid Unicode: it holds a lone surrogate") from None
     if size_bytes > limits.BODY_MAX_BYTES:
         raise too_large(f"body is {size_bytes} bytes; the limit is {limits.BODY_MAX_BYTES}")
-    return value
 
 
 def folds(value: object) -> tuple[str, ...]:

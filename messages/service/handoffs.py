@@ -60,6 +60,7 @@ def next_due_ms(db: Cursor, now_ms: int) -> int | None:
 
 
 def start(db: Cursor, rotation: Rotation, limit: int, now_ms: int) -> tuple[Handoff, ...]:
+    """Take all that are due or, if those are over `limit`, let the accounts take turns."""
     last_ms, is_over_limit = db.execute(
         "SELECT (SELECT max(due_ms) FROM handoffs),"
         " (SELECT 1 FROM handoffs WHERE due_ms <= ? LIMIT 1 OFFSET ?)",

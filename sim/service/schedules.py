@@ -46,7 +46,7 @@ class ServiceChooser:
         self._world = world
         self._network = world.network
         self._at_ms = self._timers_fired = 0
-        self._place: str | None = None  # of the latest move
+        self._place: str | None = None  # where the latest move took place
 
     def moves(self, with_faults: bool) -> list[_Move]:
         world, found = self._world, list[_Move]()
@@ -88,7 +88,8 @@ class ServiceChooser:
             for each in self._network.waiting_packets.values()
             if not each.transfer.receiver.stopped
         ]
-        turning_late, due_in_ms = sum(not each.is_late for each in waiting), self._due_in_ms()
+        turning_late = sum(not each.is_late for each in waiting)
+        due_in_ms = self._due_in_ms()
         if isinstance(verb, Wait):
             if due_in_ms is None or due_in_ms > verb.time:
                 return NextStep(step)

@@ -124,7 +124,7 @@ class World:
             self._labels.setdefault(request, label)
 
     def code_of(self, label: str, conversation: str) -> str:
-        """The message's code there. If it has none there, a code that no message will have."""
+        """The message's code, or one that no message has if it is not in that conversation."""
         request = self.requests[label]
         code = self.server.codes.get(request) if request.conversation == conversation else None
         return code or f"zzzzz{list(self.requests).index(label)}"

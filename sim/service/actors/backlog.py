@@ -13,7 +13,7 @@ from sim.service.actors.database import Database
 from sim.service.requests import IMPORTED_BODY, ImportBacklog
 
 # Some generated runs begin with a backlog near a cap. To save time, most of its messages are copied
-# from a cached database that holds this many.
+# from a cached database of one of these sizes.
 _COPIED_SIZES = (4990, 990)
 
 
@@ -34,6 +34,7 @@ def import_backlog(db: Database, request: ImportBacklog, now_ms: int) -> None:
     template = _Template(request.conversation, request.account, others, now_ms)
     copied = next((size for size in _COPIED_SIZES if size <= request.count), 0)
     if copied and not db.execute("SELECT 1 FROM messages LIMIT 1").fetchone():
+        # The copy replaces the whole database, so the accounts and members are put back after it.
         kept = [(table, row) for table in db.tables for row in db.execute(f"SELECT * FROM {table}")]
         _cached_backlog(template, copied).backup(db)
         for table, row in kept:

@@ -192,7 +192,7 @@ class Device(Node):
         on_answer: Callable[[A | Refusal], None],
         call: Call[A] | None = None,
     ) -> None:
-        """`respond` runs in the service's task, and `on_answer` in this run of the device."""
+        """Send a request. The service runs `respond`, and this run of the device `on_answer`."""
         network, server, actor = self.network, self._server, self.actor
 
         def reply() -> None:

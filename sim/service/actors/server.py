@@ -54,7 +54,7 @@ class Server(Node):
         self._transport = transport
         self._will_hand_off = False
         self._service = Service(self.db, clock=self.clock)
-        self._answers: dict[object, object] = {}  # by call
+        self._answers: dict[object, object] = {}  # by call, for `respond_once`
         self._unaccepted: defaultdict[str, set[int]] = defaultdict(set)  # event ids, by account
         custodians_first = sorted(setup.accounts, key=lambda each: len(setup.custodians(each)))
         for name in custodians_first:

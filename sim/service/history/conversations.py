@@ -29,7 +29,7 @@ Recipients: TypeAlias = Mapping[str, Recipient]
 
 @attrs.define(eq=False)
 class MessageModel:
-    request: AnyRequest  # that stored it
+    request: AnyRequest  # the one that stored it
     position: int
     body: str | None
     recipients: Recipients
@@ -76,7 +76,7 @@ class ConversationModel:
         return code_at(self.newest_read[account]) if account in self.newest_read else None
 
     def move_last_read(self, account: str, messages: list[MessageModel]) -> bool:
-        """Move it to the newest of these, even one from before joining. Say if it moved."""
+        """Move the account's last read message up to the newest of these, and say if it moved."""
         for message in reversed(messages):
             if message.position <= self.newest_read.get(account, -1):
                 break
