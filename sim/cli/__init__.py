@@ -1,5 +1,6 @@
 """The `sim` command. Exit 0: all held; 1: something failed; 2: bad input; 3: a fault of our own."""
 
+import atexit
 import gc
 import json
 import sys
@@ -36,7 +37,9 @@ click.version_option(package_name="driftpost", message="%(prog)s %(version)s")(_
 def main(words: Sequence[str] | None = None) -> int:
     # A trace is many small objects that all stay alive, so the collector's scans find nothing.
     gc.set_threshold(50_000)
-    words = sys.argv[1:] if words is None else words
+    if words is None:
+        words = sys.argv[1:]
+        atexit.register(gc.freeze)  # The collections at exit take a seventh of a short command.
     try:
         return _sim.main(words, prog_name="sim", standalone_mode=False) or 0
     except click.Abort:

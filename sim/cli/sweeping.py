@@ -63,6 +63,7 @@ def sweep(
             target,
             pool,
             lambda done: show(done, f"{done:,} of {runs:,} runs"),
+            hazard_examples=bool(output.report),
         )
     repeat_options = {"--vary": vary, "--seeds": seeds, "--seed": seed}
     with writing():

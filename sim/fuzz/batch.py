@@ -3,7 +3,7 @@
 import hashlib
 import threading
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager
 
 import attrs
@@ -113,7 +113,11 @@ class Tally:
                 firsts.setdefault(check, first)
 
 
-def run_batch(plan: Plan, run_numbers: range, keep_going: bool = True) -> Tally:
+def run_batch(
+    plan: Plan, run_numbers: range, keep_going: bool = True, hazards: Container[str] = ()
+) -> Tally:
+    """Every hazard is counted, but only those in `hazards` come back with their first run."""
+
     async def run_all() -> Tally:
         tally = Tally()
         for number in run_numbers:
@@ -121,6 +125,7 @@ def run_batch(plan: Plan, run_numbers: range, keep_going: bool = True) -> Tally:
             tally.count(seed, await plan.outcome(seed, twice=number % RERUN_EVERY == 0))
             if tally.broken and not keep_going:
                 break
+        tally.met = {hazard: first for hazard, first in tally.met.items() if hazard in hazards}
         return tally
 
     with plan.planted():

@@ -30,7 +30,7 @@ def fuzz(
     The caller gives the result its `command`.
     """
     tally, interrupted = Tally(), False
-    jobs = ((plan, numbers, keep_going) for numbers in _batches(runs, time_ms))
+    jobs = ((plan, numbers, keep_going, hazards) for numbers in _batches(runs, time_ms))
     try:
         with closing(workers.map(run_batch, jobs)) as batches:
             for batch in batches:
@@ -43,7 +43,7 @@ def fuzz(
             raise  # With no runs there is no result to report.
         interrupted = True
     broken = list(tally.broken.items())[: None if keep_going else 1]
-    met = [(check, tally.met[check]) for check in sorted(tally.met) if check in hazards]
+    met = sorted(tally.met.items())
     wanted = [(plan, check, first, tally.runs_showing[check]) for check, first in broken + met]
     found: list[Counterexample] = []
     try:

@@ -51,6 +51,8 @@ def sweep(
     target: Target,
     workers: Workers,
     progress: Callable[[int], None] = lambda runs: None,
+    *,
+    hazard_examples: bool = True,
 ) -> SweepResult:
     """The scenarios come without their expectations. The caller gives the result its `command`.
 
@@ -78,7 +80,7 @@ def sweep(
     measured = tuple(tally.point(points[at].values, measures) for at, tally in tallies.items())
     failures, hazards = (
         tuple(_counterexample(check, example, target) for check, example in examples.items())
-        for examples in (broken, met)
+        for examples in (broken, met if hazard_examples else {})
     )
     return SweepResult(
         path, points[0].scenario, seeds, measured, failures, hazards, target, runs_left
