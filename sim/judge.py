@@ -7,7 +7,7 @@ from typing import Literal
 
 import attrs
 
-from sim.checks import Catalogue, Check, Finding, NamedTopic, RuleSet, Topic, Verdict
+from sim.checks import Catalogue, Check, Finding, Kind, NamedTopic, RuleSet, Topic, Verdict
 from sim.difference import Difference, first_difference
 from sim.kernel.trace import START_MS, Event
 from sim.result import Incident, Outcome
@@ -38,9 +38,8 @@ def expect(scenario: Scenario, event: Replied) -> Verdict:
             return None
         wanted = f"refused: {step.refused}" if step.refused else "no refusal"
         seen = f"refused: {reply.refusal}" if reply.refusal else "no refusal"
-        text = f"{step.verb.word} was refused. {reply.reason}"
-        text = text if reply.refusal else f"{step.verb.word} was not refused."
-        return Finding(text, expected=wanted, seen=seen)
+        happened = f"was refused. {reply.reason}" if reply.refusal else "was not refused."
+        return Finding(f"{step.verb.word} {happened}", expected=wanted, seen=seen)
     if step.expect is None:
         return None
     value = reply.value
@@ -51,9 +50,10 @@ def expect(scenario: Scenario, event: Replied) -> Verdict:
             text = f"{step.verb.word} gave its answer in another order than the scenario expects."
             return Finding(text, expected=inline_yaml(step.expect), seen=inline_yaml(value))
         return True
-    odd = _odd_one(step.expect, value) if step.verb.expects == tuple[str, ...] else None  # labels
+    gives_labels = step.verb.expects == tuple[str, ...]
+    label = _first_mismatch(step.expect, value) if gives_labels else None
     text = f"{step.verb.word} gave another answer than the scenario expects."
-    return Finding(text, message=odd, expected=inline_yaml(step.expect), seen=inline_yaml(value))
+    return Finding(text, message=label, expected=inline_yaml(step.expect), seen=inline_yaml(value))
 
 
 @_rule(
@@ -95,7 +95,8 @@ def _unordered(value: object) -> object:
     return Counter(value) if isinstance(value, tuple | list) else value
 
 
-def _odd_one(expected: object, seen: object) -> str | None:
+def _first_mismatch(expected: object, seen: object) -> str | None:
+    """An item that is missing from the answer, or else one that should not be in it."""
     if isinstance(expected, tuple) and isinstance(seen, tuple | list):
         one, other = Counter(expected), Counter(seen)
         return str(next(iter((one - other) + (other - one))))
@@ -103,8 +104,15 @@ def _odd_one(expected: object, seen: object) -> str | None:
 
 
 def checks_of(protocol: str, rules: RuleSet = "safe") -> tuple[Check, ...]:
-    every = (*protocol_named(protocol).checks, *_common)
-    return tuple(check for check in every if check.rules in ("spec", rules))
+    return (*_own_checks(protocol, rules), *_common)
+
+
+def ids_of(protocol: str, *kinds: Kind) -> list[str]:
+    return [check.id for check in checks_of(protocol) if check.kind in kinds]
+
+
+def _own_checks(protocol: str, rules: RuleSet) -> list[Check]:
+    return [check for check in protocol_named(protocol).checks if check.rules in ("spec", rules)]
 
 
 def _by_topic(checks: Iterable[Check]) -> dict[Topic, list[Check]]:
@@ -119,7 +127,7 @@ def _by_topic(checks: Iterable[Check]) -> dict[Topic, list[Check]]:
 def _topics_of(
     protocol: str, rules: RuleSet, only: tuple[str, ...] | None
 ) -> dict[Topic, list[Check]]:
-    checks = (check for check in protocol_named(protocol).checks if check.rules in ("spec", rules))
+    checks = _own_checks(protocol, rules)
     return _by_topic(check for check in checks if only is None or check.id in only)
 
 
@@ -157,7 +165,7 @@ def judge(
                 checker.run_common_checks(_RERUN, differs)
     except Exception:
         # Once a rule is broken, the implementation can be in a state that the history cannot model.
-        if only is not None:
+        if only is not None:  # That rule may be one of those left out.
             return judge(scenario, trace, second_run, rules=rules, measure=measure)
         if not checker.violations.keys() - {EXPECT}:
             raise
@@ -199,15 +207,15 @@ class _Checker:
             self._history.follow(event)
 
     def run_checks(self, topic: Topic, subject: object) -> None:
-        for check in self._topics.get(topic, ()):
-            if verdict := check.ask(self._history, subject):
-                self.applied.append(check.id)
-                if type(verdict) is Finding:
-                    self._note(check, verdict)
+        if checks := self._topics.get(topic):
+            self._ask(checks, self._history, subject)
 
     def run_common_checks(self, topic: Topic, subject: object) -> None:
-        for check in _COMMON_TOPICS[topic]:
-            if verdict := check.ask(self._scenario, subject):
+        self._ask(_COMMON_TOPICS[topic], self._scenario, subject)
+
+    def _ask(self, checks: list[Check], context: object, subject: object) -> None:
+        for check in checks:
+            if verdict := check.ask(context, subject):
                 self.applied.append(check.id)
                 if type(verdict) is Finding:
                     self._note(check, verdict)
@@ -221,7 +229,7 @@ class _Checker:
         if finding.rules in ("spec", self._rules):
             found = self.violations if check.kind == "rule" else self.hazards
             if check.id not in found:
-                found[check.id] = self.incident(check.id, finding)
+                found[check.id] = self._incident(check.id, finding)
             for id in finding.affected:
                 self._affected[id].add(check.id)
 
@@ -229,7 +237,7 @@ class _Checker:
         found = protocol_named(self._scenario.protocol).deliveries(self._history, trace)
         return tuple(attrs.evolve(d, hazards=frozenset(self._affected[d.id])) for d in found)
 
-    def incident(self, check: str, finding: Finding) -> Incident:
+    def _incident(self, check: str, finding: Finding) -> Incident:
         step = self._stepped.step
         line = step.line if step else None
         return Incident(check, self._stepped.number, line, self._event.at_ms, finding)

@@ -10,7 +10,6 @@ import zlib
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from types import CodeType, FunctionType
-from typing import Any
 
 import attrs
 
@@ -63,7 +62,7 @@ def _compiled(edits: tuple[Edit, ...]) -> list[tuple[FunctionType, CodeType]]:
     for edit in edits:
         module, _, path = edit.function.partition(":")
         try:
-            found: Any = operator.attrgetter(path)(importlib.import_module(module))
+            found = operator.attrgetter(path)(importlib.import_module(module))
         except (ImportError, AttributeError):
             raise StaleMutant(f"there is no function {edit.function}") from None
         function = inspect.unwrap(getattr(found, "__func__", found))

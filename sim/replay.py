@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, TextIO
+from typing import TextIO, cast
 
 import attrs
 
@@ -34,7 +34,7 @@ def story_by_step(outcome: Outcome, trace: Sequence[Event]) -> tuple[list[StepSt
     """The story of a trace, and the narrator as it stands at the trace's end."""
     narrator = protocol_named(outcome.scenario.protocol).narrator(outcome.scenario)
     incidents: defaultdict[int, list[Incident]] = defaultdict(list)
-    for incident in (*outcome.violations, *outcome.hazards):
+    for incident in outcome.incidents:
         incidents[incident.step].append(incident)
     story = [StepStory(0, "the start", [], incidents[0])]
     for event in trace:
@@ -82,16 +82,20 @@ def write_json_lines(trace: Sequence[Event], file: TextIO) -> None:
         wrapper_class=structlog.BoundLogger,
     )
     for event in trace:
-        fields = _as_json(event)
-        log.info(fields.pop("type"), **fields)
+        fields = _record_as_json(event)
+        log.info(type(event).__name__, **fields)
 
 
-def _as_json(value: Any) -> Any:
+def _record_as_json(record: attrs.AttrsInstance) -> dict[str, object]:
+    fields = attrs.asdict(record, recurse=False, filter=attrs.filters.exclude(_ERROR))
+    return {name: _as_json(value) for name, value in fields.items()}
+
+
+def _as_json(value: object) -> object:
     if isinstance(value, Verb):
         return verb_text(value)
-    if attrs.has(type(value)):
-        fields = attrs.asdict(value, recurse=False, filter=attrs.filters.exclude(_ERROR))
-        return {"type": type(value).__name__, **{k: _as_json(v) for k, v in fields.items()}}
+    if attrs.has(cls := type(value)):
+        return {"type": cls.__name__, **_record_as_json(cast(attrs.AttrsInstance, value))}
     if isinstance(value, dict):
         return {key: _as_json(each) for key, each in value.items()}
     if isinstance(value, list | tuple):

@@ -40,8 +40,12 @@ class Outcome:
     def ok(self) -> bool:
         return not self.violations
 
+    @property
+    def incidents(self) -> tuple[Incident, ...]:
+        return (*self.violations, *self.hazards)
+
     def incident(self, check: str) -> Incident | None:
-        return next((i for i in (*self.violations, *self.hazards) if i.check == check), None)
+        return next((each for each in self.incidents if each.check == check), None)
 
 
 @attrs.frozen

@@ -44,18 +44,17 @@ def run_seeds(
             break
     assert shown is not None
     outcome, trace = shown
-    other_seed = None if outcome.scenario.seed == scenario.seed else outcome.scenario.seed
-    kept = trace if keep else None
+    seed_to_give = None if outcome.scenario.seed == scenario.seed else outcome.scenario.seed
     return ScenarioResult(
-        path,
-        outcome,
-        digest(trace),
-        len(seeds),
-        failed,
-        counts,
-        other_seed,
-        frozenset(broken),
-        kept,
+        path=path,
+        outcome=outcome,
+        digest=digest(trace),
+        seeds=len(seeds),
+        seeds_failed=failed,
+        counts=counts,
+        seed_to_give=seed_to_give,
+        broken=frozenset(broken),
+        trace=trace if keep else None,
         orders=len(orders),
     )
 

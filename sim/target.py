@@ -33,6 +33,8 @@ class Target:
     def __attrs_post_init__(self) -> None:
         if self.impl is not None and self.command is not None:
             raise BadTarget("Give --impl or --exec, not both.")
+        if self.command is not None and not self.command.strip():
+            raise BadTarget('--exec needs a command, such as "lua5.4 engine.lua".')
         if self.mutants and self.command is not None:
             raise BadTarget("A mutant is a bug planted in driftpost's library, not in a program.")
 

@@ -15,6 +15,9 @@ from sim.scenario.model import BadScenario
 from sim.target import BadTarget
 from sim.text import printable
 
+# A trace is many small objects that all stay alive, so frequent collections would find nothing.
+GC_THRESHOLD = 50_000
+
 _OWN_FAULT = "This is a fault in sim itself, not in the scenario or the implementation."
 
 _sim = click.Group(
@@ -35,8 +38,7 @@ click.version_option(package_name="driftpost", message="%(prog)s %(version)s")(_
 
 
 def main(words: Sequence[str] | None = None) -> int:
-    # A trace is many small objects that all stay alive, so the collector's scans find nothing.
-    gc.set_threshold(50_000)
+    gc.set_threshold(GC_THRESHOLD)
     if words is None:
         words = sys.argv[1:]
         atexit.register(gc.freeze)  # The collections at exit take a seventh of a short command.

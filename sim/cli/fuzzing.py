@@ -9,7 +9,7 @@ import click
 
 from sim.cli import options
 from sim.cli.output import BadInput, Output, progress_bar, writing
-from sim.judge import checks_of
+from sim.judge import ids_of
 from sim.report import text
 from sim.report.wording import command
 from sim.result import MutantsResult
@@ -75,7 +75,7 @@ def fuzz(
     if runs and time:
         raise BadInput("Give --runs or --time, not both.")
     time_ms, runs = (options.time_ms(time), None) if time else (None, runs or _RUNS_DEFAULT)
-    every_hazard = [check.id for check in checks_of(plan.protocol) if check.kind == "hazard"]
+    every_hazard = ids_of(plan.protocol, "hazard")
     for each in hazard:
         if each not in (*every_hazard, "all"):
             raise unknown("hazard", each, every_hazard)
@@ -133,9 +133,9 @@ def mutants(
     output: Output,
 ) -> None:
     """Plant each known bug, or those named, and see that generated scenarios catch it."""
-    for name in names:
-        _protocol_of(protocol, [name])
     every = [m.name for m in protocol_named(protocol).mutants] if protocol else all_mutants()
+    for name in names:
+        options.check_mutants([name], protocol or mutant_named(name)[0])
     chosen = list(dict.fromkeys(names or every))
     if list_:
         _list_mutants(chosen, output)
@@ -148,10 +148,8 @@ def mutants(
         for each in pool.map(hunt, [(name, seed) for name in chosen], ahead=len(chosen)):
             results.append(each)
             show(len(results), f"{len(results)} of {len(chosen)} mutants")
-    repeat_command = command(
-        ["mutants", *names], {"--protocol": protocol, "--seed": seed}, DRIFTPOST
-    )
-    result = MutantsResult(tuple(results), repeat_command)
+    repeat_options = {"--protocol": protocol, "--seed": seed}
+    result = MutantsResult(tuple(results), command(["mutants", *names], repeat_options, DRIFTPOST))
     output.finish(result, text.mutants_lines(result))
 
 

@@ -3,7 +3,6 @@
 import functools
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
 
 import attrs
 import click
@@ -54,7 +53,7 @@ def target_options(command: Command) -> Command:
         exec_: str | None,
         rules: RuleSet | None,
         mutant: tuple[str, ...],
-        **rest: Any,
+        **rest: object,
     ) -> None:
         command(target=checked_target(impl, exec_, mutant, rules), **rest)
 
@@ -68,7 +67,7 @@ def output_options(command: Command) -> Command:
     @click.option("--junit", type=FILE, help="Write JUnit XML here.")
     @json_option
     @functools.wraps(command)
-    def with_output(report: Path | None, junit: Path | None, json_: bool, **rest: Any) -> None:
+    def with_output(report: Path | None, junit: Path | None, json_: bool, **rest: object) -> None:
         inputs = tuple(each for each in rest.values() if isinstance(each, Path))
         output = Output(report, junit, json_, inputs)
         with output.reserving_stdout():

@@ -63,7 +63,7 @@ class Output:
 
 
 def say(lines: Iterable[str]) -> None:
-    encoding = sys.stdout.encoding
+    encoding = sys.stdout.encoding or "utf-8"
     try:
         for line in lines:
             click.echo(line.encode(encoding, "backslashreplace").decode(encoding))

@@ -96,9 +96,10 @@ def _output_lines(
     outcome: Outcome, events: Sequence[Event], why: str | None, until: int | None, verbose: bool
 ) -> Iterator[str]:
     steps, narrator = story.story_by_step(outcome, events)
-    yield from (
-        _story_lines(outcome, steps, verbose) if why is None else _why_lines(why, outcome, narrator)
-    )
+    if why is None:
+        yield from _story_lines(outcome, steps, verbose)
+    else:
+        yield from _why_lines(why, outcome, narrator)
     if until is not None:
         yield from ("", f"After step {until}:", *narrator.state())
     yield ""
@@ -111,7 +112,7 @@ def _why_lines(name: str, outcome: Outcome, narrator: Narrator) -> Iterator[str]
         return message is not None and printable(name) == printable(message)
 
     message = next(filter(matches, narrator.messages()), None)
-    incidents = [i for i in (*outcome.violations, *outcome.hazards) if matches(i.finding.message)]
+    incidents = [each for each in outcome.incidents if matches(each.finding.message)]
     if message is not None:
         yield from narrator.why(message)
     elif incidents:

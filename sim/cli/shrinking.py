@@ -8,14 +8,13 @@ import click
 
 from sim.cli import options
 from sim.cli.output import PRINTED_MAX, BadInput, Output, writing
-from sim.judge import EXPECT, checks_of
+from sim.judge import EXPECT, ids_of
 from sim.report import text
 from sim.report.wording import command
 from sim.result import Counterexample, Incident, Outcome, RunResult, ScenarioResult
 from sim.runner import planted, run_seeds
 from sim.scenario.load import load_with_source
 from sim.scenario.model import unknown, written_length
-from sim.scenario.save import dumps
 from sim.target import Target
 from sim.text import counted, printable
 
@@ -58,7 +57,7 @@ def shrink(
     lines = [
         f"{incident.check}: cut from {before} to {found.steps:,}",
         "",
-        *(f"    {line}" for line in dumps(attrs.evolve(small, title="", about="")).splitlines()),
+        *text.yaml_lines(small),
         "",
         *text.finding_lines(found, target),
         "",
@@ -82,7 +81,7 @@ def _incident_to_keep(outcome: Outcome, check: str | None, file: Path) -> Incide
     incidents.sort(key=lambda each: each.check == EXPECT)
     if check is None or outcome.skipped:
         return next(iter(incidents), None)
-    known = [c.id for c in checks_of(outcome.scenario.protocol) if c.kind in ("rule", "hazard")]
+    known = ids_of(outcome.scenario.protocol, "rule", "hazard")
     if check not in known:
         raise unknown("rule or hazard", check, known)
     shown = {each.check: each for each in (*incidents, *outcome.hazards)}

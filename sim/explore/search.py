@@ -94,7 +94,9 @@ def explore(
     except KeyboardInterrupt:
         total.extend(tally)
         stopped_by = "an interrupt"
-    never_answered = total.refusals.keys() - total.answered - plan.refused_lines
+    # Until all the schedules with no fault have been played, one of them may yet answer a call.
+    refused = total.refusals.keys() if covered >= 0 else set[int]()
+    never_answered = refused - total.answered - plan.refused_lines
     return ExploreResult(
         path="",
         scenario=plan.scenario,
@@ -109,7 +111,7 @@ def explore(
             hazard_example(plan, hazard, schedule, total.counts[hazard])
             for hazard, schedule in sorted(total.hazards.items())
         ),
-        always_refused={n: total.refusals[n] for n in sorted(never_answered) if covered >= 0},
+        always_refused={line: total.refusals[line] for line in sorted(never_answered)},
         stopped_by=stopped_by,
         skipped=skipped,
         target=plan.target,

@@ -7,7 +7,7 @@ from pathlib import Path
 import attrs
 
 from sim.fuzz.batch import FirstRun, Plan
-from sim.judge import DETERMINISTIC, checks_of, compare_runs, judge
+from sim.judge import DETERMINISTIC, compare_runs, ids_of, judge
 from sim.result import Counterexample, Incident, Outcome
 from sim.scenario.load import as_saved
 from sim.scenario.model import Scenario, expanded, run_length
@@ -73,23 +73,22 @@ def shrunk(outcome: Outcome, check: str, target: Target) -> Scenario:
     scenario, incident = outcome.scenario, outcome.incident(check)
     assert incident is not None
     came_first = _comes_first(outcome, incident)
-
-    rules = [each.id for each in checks_of(scenario.protocol) if each.kind == "rule"]
-    only = (check, *rules) if came_first else (check,)
+    only = (check, *ids_of(scenario.protocol, "rule")) if came_first else (check,)
+    # A failure inside a step keeps that step as the last one. The ending is then not played.
+    needed = _steps_up_to(incident, scenario)
+    in_a_step = needed <= len(scenario.steps)
+    scenario = attrs.evolve(scenario, steps=scenario.steps[:needed])
 
     def still_fails(candidate: Scenario) -> bool:
         rerun = _judged(candidate, check, target, ending=not in_a_step, only=only)
         found = rerun.incident(check)
         return found is not None and (not came_first or _comes_first(rerun, found))
 
-    # A failure inside a step keeps that step as the last one. The ending is then not played.
-    needed = _steps_up_to(incident, scenario)
-    if in_a_step := needed <= len(scenario.steps):
-        scenario = attrs.evolve(scenario, steps=scenario.steps[:needed])
     return shrink(scenario, still_fails, in_a_step, incident.finding.message)
 
 
 def _comes_first(outcome: Outcome, incident: Incident) -> bool:
+    """For a hazard, whether the run broke no rule at all."""
     return outcome.ok or outcome.violations[0] is incident
 
 

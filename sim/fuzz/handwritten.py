@@ -43,7 +43,7 @@ class _LastStep:
     """The result of a scenario's last step."""
 
     mismatch: tuple[str | None, str | None] | None  # expected and seen; None: it is as expected
-    earlier_hold: bool  # whether every expectation before it holds
+    earlier_steps_pass: bool
     refusals: int = attrs.field(eq=False)
     hazards: frozenset[tuple[str, str | None]] = attrs.field(eq=False)  # each with its message
 

@@ -48,9 +48,8 @@ def hunt(name: str, seed: int, runs_max: int = RUNS_MAX) -> MutantResult:
         rule, first = caught
         return result(runs, counterexample(plan, rule, first, runs=1), first.outcome.counts)
     if raised:
-        return result(
-            runs, None, stale=True, reason=f"It only makes the library raise. {raised[0]}"
-        )
+        reason = f"It only makes the library raise. {raised[0]}"
+        return result(runs, None, stale=True, reason=reason)
     other_rules = run_batch(plan, range(min(runs, _OTHER_RULES_RUNS))).broken
     others = f"It broke {', '.join(other_rules)}, but not {' or '.join(mutant.caught_by)}."
     return result(runs, None, reason=others if other_rules else "")

@@ -27,7 +27,7 @@ class Workers:
     count: int
 
     def map(
-        self, work: Callable[..., T], jobs: Iterable[tuple[Any, ...]], ahead: int = 3
+        self, work: Callable[..., T], jobs: Iterable[tuple[object, ...]], ahead: int = 3
     ) -> Generator[T, None, None]:
         """Each job's result, in the jobs' order, so that it does not matter who ran which.
 
@@ -80,19 +80,19 @@ def local(jobs: int | None) -> Iterator[Workers]:
 class _LocalPool(ProcessPoolExecutor):
     """Its jobs can be stopped half way, since one batch on a slow program can take minutes."""
 
-    def submit(self, work: Callable[..., T], /, *job: Any, **_: Any) -> Future[T]:
-        return super().submit(_run_until_stopped, work, *job)
+    def submit(self, work: Callable[..., T], /, *job: object, **named: object) -> Future[T]:
+        return super().submit(_run_until_stopped, work, *job, **named)
 
 
 _must_stop = threading.Event()  # in a worker
 
 
-def _run_until_stopped(work: Callable[..., T], *job: Any) -> T:
+def _run_until_stopped(work: Callable[..., T], /, *job: object, **named: object) -> T:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         if _must_stop.is_set():
             raise KeyboardInterrupt
-        return work(*job)
+        return work(*job, **named)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
 

@@ -25,8 +25,8 @@ def assumptions_of(
 ) -> Assumptions:
     drawings = [protocol_named(each.protocol).draw(each, ()) for each in scenarios]
     settings = [setting for drawing in drawings for setting in drawing.settings]
-    for scenario, drawing in zip(scenarios, drawings, strict=True):
-        if with_link:
+    if with_link:
+        for scenario, drawing in zip(scenarios, drawings, strict=True):
             settings += _link_settings(scenario, drawing)
     return Assumptions(drawings[0].assumptions if drawings else (), basis, _ranges(settings))
 

@@ -72,8 +72,7 @@ class Case:
     def incidents(self) -> list[Incident]:
         """The incident that it was shrunk for, then violations, then hazards."""
         own = self.counterexample and self.counterexample.check
-        every = (*self.outcome.violations, *self.outcome.hazards)
-        return sorted(every, key=lambda each: each.check != own)
+        return sorted(self.outcome.incidents, key=lambda each: each.check != own)
 
     @property
     def violations(self) -> list[Incident]:
@@ -87,10 +86,8 @@ class Case:
     @property
     def collapsed(self) -> list[Incident]:
         """The other violations and, for a counterexample, the hazards it was not shrunk for."""
-        others = [
-            i for i in self.incidents[1:] if self.counterexample and i in self.outcome.hazards
-        ]
-        return [*self.other_violations, *others]
+        hazards = [each for each in self.incidents[1:] if each in self.outcome.hazards]
+        return self.other_violations + (hazards if self.counterexample else [])
 
     def check(self, incident: Incident) -> Check:
         return next(c for c in checks_of(self.outcome.scenario.protocol) if c.id == incident.check)

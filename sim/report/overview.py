@@ -66,17 +66,17 @@ def overview(result: Result, folder: str = "") -> Overview:
         )
         mutants = sorted(rows, key=lambda row: (row.case is not None, row.topic))
     return Overview(
-        verdict(result),
-        result.command,
-        result.target,
-        cases,
-        failures,
-        scenarios,
-        mutants,
-        list(coverage_of(result, cases)),
-        bounds(result) if isinstance(result, ExploreResult) else (),
-        unsupported_calls(result),
-        refusal_warnings(result) if isinstance(result, ExploreResult) else (),
+        verdict=verdict(result),
+        command=result.command,
+        target=result.target,
+        cases=cases,
+        failures=failures,
+        scenarios=scenarios,
+        mutants=mutants,
+        coverage=list(coverage_of(result, cases)),
+        bounds=bounds(result) if isinstance(result, ExploreResult) else (),
+        unsupported_calls=unsupported_calls(result),
+        warnings=refusal_warnings(result) if isinstance(result, ExploreResult) else (),
     )
 
 

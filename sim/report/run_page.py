@@ -47,10 +47,8 @@ def run_page(case: Case) -> str:
     story, narrator = story_by_step(case.outcome, trace)
     rows = rows_of(drawing, case.outcome, trace)
     sheets = [layout(drawing, rows, width) for width in _PAGE_WIDTHS]
-    steps, explained = (
-        _steps_to_show(story, rows),
-        _messages_to_explain(case, drawing, rows, narrator),
-    )
+    steps = _steps_to_show(story, rows)
+    explained = _messages_to_explain(case, drawing, rows, narrator)
     return render(
         "run.html",
         case=case,
@@ -82,7 +80,7 @@ def _trace_to_show(case: Case) -> tuple[Sequence[Event], int | None]:
     A very long run is not played further than its last incident, since no page could show it.
     """
     outcome, scenario = case.outcome, case.outcome.scenario
-    needed = (i.step + _STEPS_AFTER_INCIDENT for i in (*outcome.violations, *outcome.hazards))
+    needed = (each.step + _STEPS_AFTER_INCIDENT for each in outcome.incidents)
     last = max([_REPLAYED_STEPS, *needed])
     steps = tuple(islice(expanded(scenario.steps), last + 1))
     with planted(*case.target.mutants):
@@ -102,7 +100,7 @@ def _messages_to_explain(
     case: Case, drawing: Drawing, rows: Sequence[Row], narrator: Narrator
 ) -> list[ExplainedMessage]:
     """The messages that a finding names, then those in the diagram, then any others that fit."""
-    incidents = (*case.outcome.violations, *case.outcome.hazards)
+    incidents = case.outcome.incidents
     known = {message.name: message for message in drawing.messages}
     known |= {name: Message(name, "") for name in narrator.messages() if name not in known}
     wanted = [*(i.finding.message for i in incidents), *(r.subject.message for r in rows), *known]

@@ -5,7 +5,7 @@ others is a line.
 """
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -74,6 +74,14 @@ Scale = tuple[Callable[[float], float], list[Tick]]
 """From a value to its height, and the ticks."""
 
 
+class _Measure(NamedTuple):
+    id: str
+    title: str
+    subtitle: str
+    read: Callable[[Point], Measurement | None]
+    scale_for: Callable[[Sequence[Measurement]], Scale]
+
+
 def figures(result: SweepResult) -> list[Figure]:
     """Every figure has the same scales, so that they can be compared."""
     across, *others = result.points[0].values
@@ -97,17 +105,17 @@ def figures(result: SweepResult) -> list[Figure]:
 
 def _panels(result: SweepResult, across: str, lines: Sequence[Sequence[Point]]) -> Iterator[Panel]:
     shares, times = "share of messages, with 95% interval", "median, and up to the 99th percentile"
-    measures: Mapping[str, tuple[str, str, Callable[[Point], Measurement | None]]] = {
-        UNDELIVERED: ("Undelivered", shares, partial(_share, UNDELIVERED)),
-        **{hazard: (hazard, shares, partial(_share, hazard)) for hazard in result.hazards_met},
-        "notice": ("Time to notice", times, lambda point: _times(point.notice)),
-        "receipt": ("Time to receipt", times, lambda point: _times(point.receipt)),
-    }
+    measures = [
+        _Measure(UNDELIVERED, "Undelivered", shares, partial(_share, UNDELIVERED), _share_scale),
+        *(_Measure(id, id, shares, partial(_share, id), _share_scale) for id in result.hazards_met),
+        _Measure("notice", "Time to notice", times, lambda p: _times(p.notice), _time_scale),
+        _Measure("receipt", "Time to receipt", times, lambda p: _times(p.receipt), _time_scale),
+    ]
     slot = (RIGHT - LEFT) / len(lines[0])
     x_ticks = _x_ticks([point.values[across] for point in lines[0]], slot)
-    for measure, (title, subtitle, read) in measures.items():
+    for measure, title, subtitle, read, scale_for in measures:
         if every := [measured for point in result.points if (measured := read(point))]:
-            scale, y_ticks = (_share_scale if subtitle == shares else _time_scale)(every)
+            scale, y_ticks = scale_for(every)
             drawn = []
             for number, line in enumerate(lines):
                 # Side by side, so that no line's bars hide another's.
@@ -157,10 +165,8 @@ def _share_scale(measurements: Sequence[Measurement]) -> Scale:
 
 def _time_scale(measurements: Sequence[Measurement]) -> Scale:
     """Logarithmic. A time of zero is drawn at the foot, with 1 ms."""
-    least, most = (
-        max(1, min(each.low for each in measurements)),
-        max(each.high for each in measurements),
-    )
+    least = max(1, min(each.low for each in measurements))
+    most = max(each.high for each in measurements)
     low = max(each for each in _TIME_TICKS_MS[:-1] if each <= least)
     high = min(each for each in _TIME_TICKS_MS if each >= most and each > low)
 

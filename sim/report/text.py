@@ -3,6 +3,8 @@
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+import attrs
+
 from sim.checks import Kind, RuleSet
 from sim.judge import EXPECT, checks_of
 from sim.mutant import Mutant
@@ -29,6 +31,7 @@ from sim.result import (
     Result,
     ScenarioResult,
 )
+from sim.scenario.model import Scenario
 from sim.scenario.save import dumps
 from sim.target import Target
 from sim.text import counted, printable
@@ -54,15 +57,13 @@ def failures(
     for incident in main:
         yield from failure(path, incident, seed, target)
     if others:
-        yield _other_rules_line(
-            [f"{f.check} (line {f.line})" if f.line else f.check for f in others]
-        )
+        rules = [f"{each.check} (line {each.line})" if each.line else each.check for each in others]
+        yield _other_rules_line(rules)
 
 
 def _other_rules_line(rules: Sequence[str]) -> str:
-    return (
-        f"{counted(len(rules), 'more rule')} broke in that run: {listed(rules, _OTHER_RULES_MAX)}."
-    )
+    count = counted(len(rules), "more rule")
+    return f"{count} broke in that run: {listed(rules, _OTHER_RULES_MAX)}."
 
 
 def failures_of(result: ScenarioResult, target: Target) -> Iterator[str]:
@@ -106,7 +107,7 @@ def fuzz_lines(result: FuzzResult) -> Iterator[str]:
 def explore_lines(result: ExploreResult) -> Iterator[str]:
     for found in result.failures:
         yield f"{found.check} broke. The schedule, cut to {counted(found.steps, 'step')}:"
-        yield from ("", *_yaml_lines(found), "")
+        yield from ("", *yaml_lines(found.outcome.scenario), "")
         if found.outcome.scenario.link.manual:
             yield from ("What is on its way over a manual link waits for `land` or `settle`.", "")
         yield from (*finding_lines(found, result.target), "")
@@ -123,14 +124,14 @@ def explore_lines(result: ExploreResult) -> Iterator[str]:
 def _counterexample_lines(found: Counterexample, target: Target) -> Iterator[str]:
     runs, steps = counted(found.runs, "run"), counted(found.steps, "step")
     yield f"{found.check}: {runs}, first with seed {found.seed}, cut to {steps}"
-    yield from ("", *_yaml_lines(found), "", *finding_lines(found, target), "")
+    yield from ("", *yaml_lines(found.outcome.scenario), "", *finding_lines(found, target), "")
 
 
 def _first_failure_lines(found: Counterexample, result: FuzzResult) -> Iterator[str]:
     finding = finding_lines(found, result.target)
     if others := [rule for rule in result.broken if rule != found.check]:
         finding.append(_other_rules_line(others))
-    yaml = _yaml_lines(found)
+    yaml = yaml_lines(found.outcome.scenario)
     room = max(2, _SCREEN_LINES - _CLOSING_LINES - _HEADING_LINES - len(finding))
     if len(yaml) > room:
         yaml[: 1 - room] = [f"    # the first {len(yaml) - room + 1} lines are in the file"]
@@ -138,9 +139,10 @@ def _first_failure_lines(found: Counterexample, result: FuzzResult) -> Iterator[
     yield from ("", *yaml, "", *finding, "")
 
 
-def _yaml_lines(found: Counterexample) -> list[str]:
+def yaml_lines(scenario: Scenario) -> list[str]:
     """Without its `title` and `about`, which repeat the heading."""
-    return [f"    {line}" for line in dumps(found.outcome.scenario).splitlines()[2:]]
+    untitled = attrs.evolve(scenario, title="", about="")
+    return [f"    {line}" for line in dumps(untitled).splitlines()]
 
 
 def finding_lines(found: Counterexample, target: Target) -> list[str]:

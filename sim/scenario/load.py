@@ -45,16 +45,15 @@ def load_with_source(path: str | PathLike[str]) -> tuple[Scenario, str]:
 def loads(text: str | bytes) -> Scenario:
     root = parse(text.encode() if isinstance(text, str) else text)
     protocol = protocol_named(_protocol_of(root))
-    setup_class: type = protocol.setup
-    own_keys = [field.key for field in fields_of(setup_class)]
+    own_keys = [field.key for field in fields_of(protocol.setup)]
     common_keys = [field.key for field in fields_of(Scenario) if field.key != "setup"]
     given = map_entries(root, [*common_keys, *own_keys], "scenario")
     given.pop("protocol", None)
     builder = ValueBuilder(protocol)
     setup_line = min((given[key].line for key in own_keys if key in given), default=root.line)
-    setup = builder.build(setup_class, given, "scenario", setup_line)
+    setup = builder.build(protocol.setup, given, "scenario", setup_line)
     known_fields = {"setup": setup, "protocol": protocol.name, "link": protocol.link()}
-    scenario: Scenario = builder.build(Scenario, given, "scenario", root.line, **known_fields)
+    scenario = builder.build(Scenario, given, "scenario", root.line, **known_fields)
     shows = tuple(each for each in scenario.shows if each not in protocol.former_hazards)
     scenario = attrs.evolve(scenario, shows=shows)
     for key, kind in (("shows", "hazard"), ("fires", "fault")):
@@ -109,14 +108,13 @@ def without_expectations(scenario: Scenario) -> Scenario:
 
 
 def _without_expect(steps: Iterable[Step], keep_refused: bool) -> tuple[Step, ...]:
-    return tuple(
-        attrs.evolve(
-            step, verb=Repeat(step.verb.times, _without_expect(step.verb.steps, keep_refused))
-        )
-        if isinstance(step.verb, Repeat)
-        else Step(step.verb, refused=step.refused if keep_refused else None, line=step.line)
-        for step in steps
-    )
+    cleared = []
+    for step in steps:
+        verb = step.verb
+        if isinstance(verb, Repeat):
+            verb = Repeat(verb.times, _without_expect(verb.steps, keep_refused))
+        cleared.append(Step(verb, refused=step.refused if keep_refused else None, line=step.line))
+    return tuple(cleared)
 
 
 def _checked_length(steps: Iterable[Step]) -> int:

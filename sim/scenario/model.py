@@ -112,8 +112,7 @@ NO_REPLY = Reply()
 class Verb(Generic[ScopeT, WorldT]):
     """What a step does. A subclass is a frozen attrs class whose fields are those of the YAML.
 
-    A field named for a Python keyword ends in an underscore. The docstring is the verb's entry
-    in the scenario reference.
+    A field named for a Python keyword ends in an underscore.
     """
 
     __slots__ = ()

@@ -4,7 +4,7 @@ import functools
 import re
 import types
 import typing
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import Any, Literal, TypeVar
 
 import attrs
@@ -38,8 +38,7 @@ class Field:
     default: object  # attrs.NOTHING if it is required
 
 
-@functools.cache
-def fields_of(cls: type) -> tuple[Field, ...]:
+def _fields_of(cls: type) -> tuple[Field, ...]:
     ordered = sorted(attrs.fields(cls), key=lambda field: field.kw_only)
     return tuple(
         Field(f.name, f.metadata.get("key", f.name.removesuffix("_")), f.type, f.default)
@@ -47,9 +46,11 @@ def fields_of(cls: type) -> tuple[Field, ...]:
     )
 
 
-def field_values(record: object) -> Iterator[tuple[Field, Any]]:
-    cls: type = type(record)
-    return ((field, getattr(record, field.attribute)) for field in fields_of(cls))
+fields_of: Callable[[type], tuple[Field, ...]] = functools.cache(_fields_of)
+
+
+def field_values(record: object) -> Iterator[tuple[Field, object]]:
+    return ((field, getattr(record, field.attribute)) for field in fields_of(type(record)))
 
 
 def replaced(record: T, values: Mapping[str, object]) -> T:
@@ -116,9 +117,8 @@ class ValueBuilder:
         if origin in (types.UnionType, typing.Union):
             return self.value(node, _union_member_for(node, arguments), what)
         if origin is Literal:
-            return matching_keyword(
-                self._text(node, what), arguments, f"value for {what}:", node.line
-            )
+            text = self._text(node, what)
+            return matching_keyword(text, arguments, f"value for {what}:", node.line)
         if origin in (tuple, list):
             if not isinstance(node.value, list):
                 raise BadScenario(f"{what} takes a list, such as [a, b] or []", node.line)
@@ -136,8 +136,8 @@ class ValueBuilder:
         return self._scalar(self._text(node, what), kind, what, node.line)
 
     def build(
-        self, cls: type, given: Mapping[str, Node], what: str, line: int, **values: Any
-    ) -> Any:
+        self, cls: type[T], given: Mapping[str, Node], what: str, line: int, **values: object
+    ) -> T:
         """An instance of `cls`, from the `given` nodes and any `values` that are known already."""
         for field in fields_of(cls):
             if field.key in given:
@@ -156,8 +156,8 @@ class ValueBuilder:
         except ValueError as error:
             raise BadScenario(f"{what}: {error}", line) from None
 
-    def _link(self, node: Node, what: str) -> Any:
-        cls: type = self._protocol.link
+    def _link(self, node: Node, what: str) -> Link:
+        cls = self._protocol.link
         keys = [*(field.key for field in fields_of(cls)), *self._protocol.ignored_link_keys]
         return self.build(cls, map_entries(node, keys, what), what, node.line)
 
@@ -168,7 +168,7 @@ class ValueBuilder:
             raise BadScenario(f"{what} has no value", node.line)
         return node.value
 
-    def _scalar(self, text: str, kind: TypeHint, what: str, line: int) -> Any:
+    def _scalar(self, text: str, kind: TypeHint, what: str, line: int) -> object:
         if kind is bool:
             if text.lower() not in _BOOLEANS:
                 raise BadScenario(f"{what} cannot be {quoted(text)}: write true or false", line)
@@ -178,14 +178,15 @@ class ValueBuilder:
         except ValueError as error:
             raise BadScenario(f"{what} cannot be {quoted(text)}: {error}", line) from None
 
-    def _expected_map(self, node: Node, kinds: Mapping[str, TypeHint], what: str) -> dict[str, Any]:
+    def _expected_map(
+        self, node: Node, kinds: Mapping[str, TypeHint], what: str
+    ) -> dict[str, object]:
         """An expected map: any of its keys, and null where the type allows None."""
-        return {
-            key: None
-            if type(None) in typing.get_args(kinds[key]) and _is_null(value)
-            else self.value(value, kinds[key], key)
-            for key, value in map_entries(node, kinds, what).items()
-        }
+        found = {}
+        for key, entry in map_entries(node, kinds, what).items():
+            is_none = type(None) in typing.get_args(kinds[key]) and _is_null(entry)
+            found[key] = None if is_none else self.value(entry, kinds[key], key)
+        return found
 
     def _step(self, node: Node) -> Step:
         if isinstance(node.value, list):

@@ -9,7 +9,7 @@ import attrs
 
 from sim.fuzz.workers import Workers
 from sim.interrupts import run_in_trio
-from sim.judge import EXPECT, checks_of, judge
+from sim.judge import EXPECT, ids_of, judge
 from sim.result import UNDELIVERED, Counterexample, Point, Share, SweepResult, point_name
 from sim.runner import planted, run
 from sim.scenario.events import ended_normally, refusals_in
@@ -63,8 +63,7 @@ def sweep(
     met: dict[str, _Example] = {}
     tallies: defaultdict[int, _Tally] = defaultdict(_Tally)  # by point
     runs_left = len(points) * len(seeds)
-    checks = checks_of(points[0].scenario.protocol)
-    measures = [UNDELIVERED, *(check.id for check in checks if check.kind == "hazard")]
+    measures = [UNDELIVERED, *ids_of(points[0].scenario.protocol, "hazard")]
     try:
         with closing(_runs(points, seeds, target, workers, progress)) as runs:
             for number, each in enumerate(runs):

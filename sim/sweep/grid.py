@@ -69,11 +69,10 @@ def grid(scenario: Scenario, axes: Sequence[Axis]) -> list[GridPoint]:
     for texts in itertools.product(*(axis.values for axis in axes)):
         values, changed = dict(zip(targets, texts, strict=True)), scenario
         for path, text in values.items():
+            field_name = printable(path.rpartition(".")[2])
             with _errors_about(f"{path}={text}"):
                 for field_path, kind in targets[path]:
-                    value = builder.value(
-                        _parse_value(text), kind, printable(path.rpartition(".")[2])
-                    )
+                    value = builder.value(_parse_value(text), kind, field_name)
                     changed = _set_at(changed, field_path, value)
         with _errors_about(" --vary ".join(f"{path}={text}" for path, text in values.items())):
             validate(changed)
@@ -106,12 +105,14 @@ def _parse_value(text: str) -> Node:
     if text[0] not in "[{\"'":
         return Node(text, 0, plain=True)
     try:
-        return _without_lines(parse(b"- " + text.encode(errors="replace")).value[0])  # type: ignore[index]
+        items = parse(b"- " + text.encode(errors="replace")).value  # Alone, `[]` is an empty file.
     except BadScenario as error:
         raise BadScenario(error.cause) from None
+    assert isinstance(items, list)
+    return _without_lines(items[0])
 
 
-def _without_lines(node: Any) -> Node:
+def _without_lines(node: Node) -> Node:
     """A line number in an error would be mistaken for a line of the scenario file."""
     value = node.value
     if isinstance(value, dict):

@@ -1,10 +1,13 @@
+import gc
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from sim.cli import main
+from sim.cli import GC_THRESHOLD, main
+
+gc.set_threshold(GC_THRESHOLD)  # As the command does.
 
 
 @pytest.fixture(scope="session")

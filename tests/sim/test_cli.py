@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import re
@@ -5,12 +6,14 @@ import shlex
 import subprocess
 import sys
 import traceback
+from contextlib import redirect_stdout
 from importlib.metadata import version
 from pathlib import Path
 
 import pytest
 
 from sim import runner
+from sim.cli import main
 from sim.fuzz.hunt import hunt
 from sim.judge import checks_of
 from sim.kernel.trace import digest
@@ -77,6 +80,8 @@ def test_every_bad_file_is_named_before_any_is_run(sim_here, tmp_path, handover)
         "fuzz --protocol mail",
         "fuzz --hazard none",
         "fuzz --impl a:b --exec c",
+        "mutants no-reach --protocol service",
+        "mutants no-reach --protocol neither",
         "fuzz --protocol service --exec c",
     ],
 )
@@ -152,6 +157,19 @@ def test_mutants_gives_the_rule_the_runs_and_the_length(sim_here):
     assert 1 <= row["steps"] <= 8
 
 
+def test_the_output_can_be_caught_in_a_string(handover):
+    with redirect_stdout(io.StringIO()) as printed:
+        assert main(["run", str(handover)]) == 0
+    assert "held every rule" in printed.getvalue()
+
+
+@pytest.mark.parametrize("command", ["", " "])
+def test_an_empty_command_is_refused_as_such(sim_here, command):
+    done = sim_here("fuzz", "--exec", command)
+    assert done.returncode == 2
+    assert "--exec needs a command" in done.stderr
+
+
 def test_a_reader_that_goes_away_is_not_a_failed_rule():
     reading, writing = os.pipe()
     os.close(reading)
@@ -188,9 +206,10 @@ def test_fuzz_prints_its_first_failure_on_one_screen_whatever_the_jobs(here, opt
 
 
 def test_keep_going_makes_every_run_and_shrinks_every_rule(here):
-    words = ("fuzz", "--mutant", "no-reach", "--runs", 40, "--jobs", 1, "--json")
+    two_bugs = ("--mutant", "no-throttle", "--mutant", "current-name-only")
+    words = ("fuzz", *two_bugs, "--runs", 20, "--jobs", 1, "--json")
     first, every = (json.loads(here(*words, *more)[1]) for more in ([], ["--keep-going"]))
-    assert (len(first["failures"]), every["runs"]) == (1, 40)
+    assert (len(first["failures"]), every["runs"]) == (1, 20)
     assert [each["rule"] for each in every["failures"]] == every["broken"]
     assert every["broken"][0] == first["failures"][0]["rule"]
     assert len(every["broken"]) > 1

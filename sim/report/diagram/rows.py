@@ -32,7 +32,7 @@ def rows_of(drawing: Drawing, outcome: Outcome, trace: Sequence[Event]) -> list[
     subjects: list[Mark | Arrow] = [arrow for arrow in drawing.arrows if arrow.weight != "routine"]
     checks = dict(_incident_marks(outcome, trace, starts))
     subjects += [*drawing.marks, *checks]
-    subjects.sort(key=lambda each: (_position(each).moment.at_ms, _position(each).moment.event))
+    subjects.sort(key=lambda each: _position(each).moment)
     important = [at for at, s in enumerate(subjects) if isinstance(s, Mark) and s.kind in INCIDENTS]
     rows: list[Row] = []
     previous = -1
