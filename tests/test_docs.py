@@ -68,5 +68,6 @@ def test_the_tutorial_runs_as_written(tmp_path):
     )
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("exit 1") == 2
-    assert "hazard: roster.stale" in done.stdout
+    assert done.stdout.startswith("ok    handover.yaml  (2 distinct orders)\n")
+    assert "handover.yaml:12  rename.reach" in done.stdout
     assert (tmp_path / "report/index.html").exists()
