@@ -162,6 +162,7 @@ def test_a_violation_leads_from_the_front_page_to_where_it_happened(visit):
     page = visit("bad/index.html")
     assert page.inner_text("h1").startswith("Failed")
     page.get_by_role("link", name="expect", exact=True).click()
+    page.wait_for_url(f"**/{FAILED}#*")
     captions = page.locator(".wide .caption").all_text_contents()
     at = captions.index("Violation: expect")
     assert captions[at + 2 : at + 4] == ["expected: [before, during]", "seen: [before]"]
@@ -238,7 +239,7 @@ def test_a_violations_card_leads_to_its_red_row_and_its_marked_line(visit, width
 def test_a_link_to_a_folded_violation_unfolds_it(visit):
     page = visit("bad/index.html")
     page.locator("p", has_text="Also broken").get_by_role("link").first.click()
-    assert page.is_visible("details .card:target")
+    expect(page.locator("details .card:target")).to_be_visible()
 
 
 def test_the_keyboard_copies_a_command_and_no_line_breaks_inside_a_flag(visit):
