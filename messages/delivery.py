@@ -6,7 +6,7 @@ Where the files do not settle it, nothing is said.
 """
 
 import zlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
 import attrs
@@ -18,7 +18,7 @@ from messages.keys import encode_key
 from messages.message import Message
 from messages.periods import held_at
 from messages.receipt import Receipt
-from messages.residents import UNKNOWN_NAME, Residents
+from messages.residents import UNKNOWN_NAME, Missed, Residents
 from messages.sent import Meant, SentRecord, SentRecords
 from messages.text import printable, quoted
 
@@ -44,9 +44,9 @@ class Undelivered:
 def undelivered(
     message: Message, record: SentRecord, devices: Devices, receipts: Sequence[Receipt]
 ) -> tuple[Undelivered, ...]:
-    found = []
+    found, recipients = [], record.meant or _published(message.id, devices)
     for name in message.names:
-        meant = record.meant.get(name) or _likely_meant(message, name, devices, receipts)
+        meant = recipients.get(name)
         if meant is None or may_have(meant, message.id, message.names, devices):
             continue
         present = (each.find(meant.key) for each in devices.values() if each)
@@ -71,11 +71,6 @@ def undelivered_reason(name: str, now_called: str | None, *, is_forgotten: bool 
     return f"it is dated when {name} did not go by that name"
 
 
-def _shows_periods(residents: Residents | None) -> bool:
-    """False for a presence file that is absent, cannot be read, or is of format 1."""
-    return bool(residents and residents.periods)
-
-
 def _is_forgotten(engine: str, devices: Devices) -> bool:
     return engine not in devices and any(
         engine in each.forgotten for each in devices.values() if each
@@ -85,8 +80,8 @@ def _is_forgotten(engine: str, devices: Devices) -> bool:
 def may_have(meant: Meant, message_id: str, names: Iterable[str], devices: Devices) -> bool:
     """False if the presence files show that a message to these names is not the participant's."""
     home = devices.get(meant.engine)
-    if not _shows_periods(home) and not _is_forgotten(meant.engine, devices):
-        return True
+    if not (home and home.periods) and not _is_forgotten(meant.engine, devices):
+        return True  # Its presence file is absent, cannot be read, or is of format 1.
     if home and message_id < home.arrived_from and not home.find(meant.key):
         return True
     stamp_ms = stamp_of(message_id)
@@ -101,26 +96,10 @@ def may_have(meant: Meant, message_id: str, names: Iterable[str], devices: Devic
     return False
 
 
-def _likely_meant(
-    message: Message, name: str, devices: Devices, receipts: Sequence[Receipt]
-) -> Meant | None:
-    """For a person's message from another device: the name's one known holder, past or present."""
-    if not all(map(_shows_periods, devices.values())):
-        return None
-    holders = dict(_holders(name, devices))
-    has_arrived = any(
-        message.id in ids for each in devices.values() if each for ids in each.arrived.values()
-    )
-    if len(holders) != 1 or has_arrived or any(each.read_at_ms is not None for each in receipts):
-        return None
-    return Meant(*holders.popitem())
-
-
-def _holders(name: str, devices: Devices) -> Iterator[tuple[str, str]]:
-    for engine, residents in devices.items():
-        for key, held in residents.periods.items() if residents else ():
-            if any(period.name == name for period in held):
-                yield key, engine
+def _published(message_id: str, devices: Devices) -> Mapping[str, Meant]:
+    """For a person's message from another device: whom that device has found it to miss."""
+    found = (each.missed.get(message_id) for each in devices.values() if each)
+    return next(filter(None, found), {})
 
 
 class DeliveryCheck:
@@ -140,7 +119,7 @@ class DeliveryCheck:
         self._summed: tuple[Devices, int] | None = None
         self._changed: set[str] | None = None  # records written since they were last looked at
         self._devices: Devices | None = None
-        self._candidates: set[str] = set()
+        self._candidates: dict[str, Mapping[str, Meant]] = {}
 
     def is_clear(self, devices: Devices) -> bool:
         saved = self._file.load()
@@ -160,24 +139,25 @@ class DeliveryCheck:
     def note_send(self, message_id: str, record: SentRecord, devices: Devices) -> None:
         """`devices` are those by which the message was addressed."""
         with suppress(OSError):  # The message is sent.
-            if not self.is_clear(devices) or _may_miss(message_id, record, devices):
+            if not self.is_clear(devices) or _missed(message_id, record, devices):
                 self.reset()
 
-    def candidates(self, devices: Devices) -> list[str]:
+    def candidates(self, devices: Devices) -> Missed:
+        """Receipts are not looked at here, and one may show that the message did arrive."""
         records = self._sent.by(self._key)
         if self._changed is None:
             self._changed = records.follow()
         if devices != self._devices:
-            self._devices, self._candidates = devices, set()
+            self._devices, self._candidates = devices, {}
             self._changed.update(records.stems)
         for message_id in self._changed:
             record = records.get(message_id)
-            if isinstance(record, SentRecord) and _may_miss(message_id, record, devices):
-                self._candidates.add(message_id)
+            if isinstance(record, SentRecord) and (missed := _missed(message_id, record, devices)):
+                self._candidates[message_id] = missed
             else:
-                self._candidates.discard(message_id)
+                self._candidates.pop(message_id, None)
         self._changed.clear()
-        return sorted(self._candidates)
+        return self._candidates
 
     def _checksum(self, devices: Devices) -> int:
         if self._summed is None or self._summed[0] != devices:
@@ -186,6 +166,8 @@ class DeliveryCheck:
         return self._summed[1]
 
 
-def _may_miss(message_id: str, record: SentRecord, devices: Devices) -> bool:
+def _missed(message_id: str, record: SentRecord, devices: Devices) -> Mapping[str, Meant]:
     meant = record.meant
-    return not all(may_have(each, message_id, meant, devices) for each in meant.values())
+    return {
+        name: each for name, each in meant.items() if not may_have(each, message_id, meant, devices)
+    }

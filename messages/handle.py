@@ -200,14 +200,14 @@ class Handle:
     def _has_hidden_candidate(self) -> bool:
         """Whether a message that may be undelivered cannot be judged now, but may be later."""
         replica, now_ms = self._replica, self._replica.clock()
-        ids = replica.delivery_check(self.me().key).candidates(replica.peers.devices())
+        ids = sorted(replica.delivery_check(self.me().key).candidates(replica.peers.devices()))
         judged = {each.id for each in replica.direct.messages(ids[window(ids, now_ms)])}
         oldest = first_at(now_ms - RETENTION_MS)
         return any(id not in judged and (id >= oldest or id in replica.direct) for id in ids)
 
     def _unreported(self) -> Sequence[Undelivered]:
         replica, key = self._replica, self.me().key
-        if not (ids := replica.delivery_check(key).candidates(replica.peers.devices())):
+        if not (ids := sorted(replica.delivery_check(key).candidates(replica.peers.devices()))):
             return ()
         replica.refresh_messages()
         replica.receipts.refresh()

@@ -20,7 +20,7 @@ from messages.periods import Held, bears_name_of, closed, is_addressed_to
 from messages.presence import REFRESH_MS, Peers
 from messages.readers import Reader
 from messages.receipts import Receipts
-from messages.residents import Residents
+from messages.residents import Missed, Residents
 from messages.retention import RETENTION_MS, RetentionPolicy
 from messages.roster import Roster
 from messages.sent import SentRecords
@@ -65,6 +65,8 @@ class Replica:
         self._readers: dict[str, Reader] = {}
         self._delivery_checks: dict[str, DeliveryCheck] = {}
         self._peers_followed_at: object = None  # the peers' revision, and the person's key
+        self._person_is_elsewhere = False
+        self._missed: Missed = {}  # as it was last noted
 
     def begin_announcing(self) -> None:
         seen: set[str] = set()
@@ -127,6 +129,8 @@ class Replica:
 
     def _follow_peers(self, now_ms: int) -> None:
         """Bring what the device file says of the other engines up to date."""
+        if self._peers_followed_at == (self.peers.revision, self.person.key):
+            return
         with suppress(OSError), self.disk.lock():
             self.peers.refresh()  # Another process may just have forgotten one.
             self._copy_periods_from_elsewhere(now_ms)
@@ -147,6 +151,24 @@ class Replica:
                 known[engine] = closed(known[engine], now_ms)
         if known:
             self.device.update(elsewhere={**elsewhere, key: known})
+        self._person_is_elsewhere = bool(known)
+
+    def publish_if_due(self, now_ms: int) -> bool:
+        self._follow_peers(now_ms)
+        if self._person_is_elsewhere:
+            self._note_missed(now_ms)
+        return self.peers.publish_if_due(now_ms)
+
+    def _note_missed(self, now_ms: int) -> None:
+        """Have the presence file tell the person's other devices of their undelivered mail."""
+        with suppress(OSError):
+            missed = self.delivery_check(self.person.key).candidates(self.peers.devices())
+            if missed != self._missed:
+                oldest = first_at(self.retention.periods_from_ms(now_ms))
+                with self.disk.lock():
+                    residents = self.device.state().residents
+                    self.device.update(residents=residents.with_missed(missed, oldest))
+                self._missed = dict(missed)
 
     def folder_of(self, message_id: str) -> MessageFolder:
         is_post = message_id in self.chat and message_id not in self.direct
@@ -182,8 +204,7 @@ class Replica:
         if self.paused_ms is not None:
             self.paused_ms = None
             self._log().warning("world_back", reason="The world is back. Resuming.")
-        if self._peers_followed_at != (self.peers.revision, self.person.key):
-            self._follow_peers(now_ms)
+        self._follow_peers(now_ms)
         self.refresh_messages()
         for landings in self.landings.values():
             for message in landings.take(now_ms) if landings.waiting else ():
@@ -191,7 +212,7 @@ class Replica:
         self.receipts.refresh()
         self.retention.note_ahead(self._expiring, now_ms)
         try:
-            published = self.peers.publish_if_due(now_ms)
+            published = self.publish_if_due(now_ms)
         except OSError:
             published = False
         if published:
@@ -220,7 +241,7 @@ class Replica:
                 self._remove_expired_records(now_ms)
             self.reader(me.key).note_read(me, now_ms)
             self.note_periods(me, now_ms)
-            self.peers.publish_if_due(now_ms)
+            self.publish_if_due(now_ms)
 
     def _remove_expired_records(self, now_ms: int) -> None:
         """Each is kept for as long again as its message, which a sync tool may bring back."""

@@ -12,14 +12,19 @@ import attrs
 from messages import codec
 from messages.participant import Participant, participants_from
 from messages.periods import Held, Period, periods_from
+from messages.sent import Meant, meant_from, meant_to_fields
 
-FIELDS = ("participants", "periods", "arrived", "forgotten")
+FIELDS = ("participants", "periods", "arrived", "forgotten", "missed")
 UNKNOWN_NAME = ""  # of the period that stands for those which were left out
 
 # These keep a presence file far below its limit.
 _PERIODS_MAX = 2000
 _ARRIVED_MAX = 2000
 _FORGOTTEN_MAX = 200
+_MISSED_MAX = 200
+
+Missed = Mapping[str, Mapping[str, Meant]]
+"""By id and then by name, the recipients that a message does not reach."""
 
 
 @attrs.frozen
@@ -33,16 +38,20 @@ class Residents:
     # The engines that this device took off the roster. A sync tool can make a presence file vanish
     # for a moment, so its absence alone proves nothing.
     forgotten: tuple[str, ...] = ()
+    # For the person's other devices, which cannot know whom this one's roster meant by a name.
+    missed: Missed = attrs.field(factory=dict, hash=False)
 
     @classmethod
     def from_fields(cls, fields: codec.Fields) -> Self:
         periods = codec.checked(fields.get("periods", {}), dict)
         arrived = codec.checked(fields.get("arrived", {}), dict)
+        missed = codec.checked(fields.get("missed", {}), dict)
         return cls(
             participants_from(fields),
             {key: periods_from(listed) for key, listed in periods.items()},
             {key: frozenset(codec.strings(ids)) for key, ids in arrived.items()},
             codec.strings(fields.get("forgotten", [])),
+            {id: meant_from(meant) for id, meant in missed.items()},
         )
 
     @cached_property
@@ -53,6 +62,7 @@ class Residents:
             "periods": periods or None,
             "arrived": {key: sorted(ids) for key, ids in self.arrived.items()} or None,
             "forgotten": self.forgotten or None,
+            "missed": {id: meant_to_fields(meant) for id, meant in self.missed.items()} or None,
         }
 
     def find(self, key: str) -> Participant | None:
@@ -77,6 +87,7 @@ class Residents:
             {key: _shortened(each, room) for key, each in periods.items()},
             self.arrived,
             self.forgotten,
+            self.missed,
         )
 
     def without(self, leaver: str) -> "Residents":
@@ -97,6 +108,24 @@ class Residents:
 
     def with_forgotten(self, engines: Iterable[str]) -> "Residents":
         return attrs.evolve(self, forgotten=tuple(dict.fromkeys(engines))[-_FORGOTTEN_MAX:])
+
+    def with_missed(self, more: Missed, oldest: str) -> "Residents":
+        """Add to those that are listed. None is taken off before it expires.
+
+        Otherwise a presence file that is absent for a moment would make this one change, and two
+        devices could keep each other rewriting theirs.
+        """
+        rows = {
+            (id, name, each)
+            for found in (self.missed, more)
+            for id, meant in found.items()
+            for name, each in meant.items()
+            if id >= oldest
+        }
+        missed: dict[str, dict[str, Meant]] = {}
+        for id, name, each in sorted(rows)[-_MISSED_MAX:]:
+            missed.setdefault(id, {})[name] = each
+        return attrs.evolve(self, missed=missed)
 
 
 def _shortened(held: Held, room: int) -> Held:

@@ -28,6 +28,15 @@ class Meant(NamedTuple):
     engine: str
 
 
+def meant_from(stored: object) -> dict[str, Meant]:
+    pairs = {name: codec.strings(pair) for name, pair in codec.checked(stored, dict).items()}
+    return {name: Meant(key, engine) for name, (key, engine) in pairs.items()}
+
+
+def meant_to_fields(meant: Mapping[str, Meant]) -> codec.Fields:
+    return {name: list(each) for name, each in meant.items()}
+
+
 @attrs.frozen
 class SentRecord:
     meant: Mapping[str, Meant] = attrs.Factory(dict)  # by name
@@ -37,16 +46,15 @@ class SentRecord:
     @classmethod
     def decode(cls, _: str, data: bytes) -> Self:
         fields = codec.decode(data)
-        meant, resent = (codec.checked(fields.get(name, {}), dict) for name in ("meant", "resent"))
-        pairs = {name: codec.strings(pair) for name, pair in meant.items()}
+        resent = codec.checked(fields.get("resent", {}), dict)
         return cls(
-            {name: Meant(key, engine) for name, (key, engine) in pairs.items()},
+            meant_from(fields.get("meant", {})),
             codec.strings(fields.get("reported", [])),
             {name: codec.checked(id, str) for name, id in resent.items()},
         )
 
     def encode(self) -> bytes:
-        meant = {name: list(each) for name, each in self.meant.items()}
+        meant = meant_to_fields(self.meant)
         fields = {"meant": meant, "reported": self.reported, "resent": self.resent}
         return codec.encode({name: value or None for name, value in fields.items()})
 

@@ -60,7 +60,7 @@ BUGS = [
         "setting-starts-off",
         ".showOtherAccountsAgentsInChat ~= false",
         ".showOtherAccountsAgentsInChat == true",
-        "announce.complete chat.visible",
+        "announce.complete chat.visible unread.count",
     ),
     (
         "measures-the-body-alone",

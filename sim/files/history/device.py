@@ -51,6 +51,8 @@ class Reader:
     had: set[str] = attrs.Factory(set)  # ids that were, or may have been, in its mail as it left
     listed: frozenset[str] = frozenset()  # by its latest list without filters
     undelivered: dict[str, set[str]] = attrs.Factory(dict)  # names by id, in its latest sent list
+    # By id, `Facts.private_writes` at that list, if the device then had every private file.
+    undelivered_as_of: dict[str, int | None] = attrs.Factory(dict)
 
     @property
     def script_name(self) -> str:
@@ -101,6 +103,9 @@ class Run:
     owed: defaultdict[Who, dict[str, Expect]] = attrs.Factory(lambda: defaultdict(dict))
     too_late: set[tuple[Who, str]] = attrs.Factory(set)  # ids that landed before a listener came
     handed: set[tuple[Who, str]] = attrs.Factory(set)
+    requests: int = 0
+    # By id, how many requests came before its file did. None if the file has changed since.
+    landed_after: dict[str, int | None] = attrs.Factory(dict)
     unseen: set[tuple[Who, str]] = attrs.Factory(set)  # notices that could not be handed over
     loaded: set[str] = attrs.Factory(set)  # paths read since they last changed
     warned: dict[str, bool] = attrs.Factory(dict)  # by path: whether since it last changed
@@ -137,6 +142,7 @@ class DeviceModel:
     ever_published: dict[tuple[str, bytes], int] = attrs.Factory(dict)  # each with its reading
     heard: dict[str, Heard] = attrs.Factory(dict)  # by engine
     has_news: bool = True  # whether anything has happened since that it might want to publish
+    has_mail_to_report: bool = False  # Its person has sent some, which may turn out undelivered.
     forgotten: set[str] = attrs.Factory(set)
     still_forgotten: set[str] = attrs.Factory(set)  # those of which no file has come since
     inherited: set[str] = attrs.Factory(set)  # ids that those engines surely left behind

@@ -238,8 +238,11 @@ def _list(context: CallContext[requests.List]) -> None:
     if not context.answered or context.device.fault or context.landed:
         return
     if request.sent:
+        facts = context.facts
+        as_of = facts.private_writes if facts.has_every_private_file(context.device) else None
         for header in context.answer:
             reader.undelivered[header.id] = {each.name for each in header.undelivered}
+            reader.undelivered_as_of[header.id] = as_of
         return
     for header in context.answer:
         entry = context.messages.get(header.id) if reader.marks.get(header.id) == EITHER else None

@@ -60,6 +60,7 @@ class Facts:
         self.origins: dict[str, Origin] = {}
         self.removed: set[str] = set()  # ids of which an engine removed the file or a receipt
         self.private_writers: dict[str, str] = {}  # by path, the engine that last wrote it
+        self.private_writes = 0  # how many have been made
         self.forged = False  # whether a private file was written by hand
         self.ignore_damaged = False  # whether `.zmignore` was changed by hand or by the link
         self.person_names: dict[tuple[Who, str], set[str]] = {}  # the engines that had that name
@@ -103,6 +104,9 @@ class Facts:
             if files.get(path) != data:
                 return "lagging"
         return "current"
+
+    def has_every_private_file(self, viewer: DeviceModel) -> bool:
+        return all(self.view(viewer, each) == "current" for each in self.devices.values())
 
     def holders(self, viewer: DeviceModel, names: Iterable[str] | None, lagging: bool) -> Holders:
         """Of the given names, or of all. With `lagging`, no other engine counts as current."""

@@ -132,6 +132,7 @@ class History(Facts):
                 device.missed.add(place.id)
             else:
                 run.waiting.setdefault(place, False)
+                run.landed_after[place.id] = None if place.id in run.landed_after else run.requests
                 run.loaded.discard(path)
                 if path in run.warned:
                     run.warned[path] = False
@@ -146,6 +147,7 @@ class History(Facts):
         elif data is not None and path in self.private_writers:
             device.still_forgotten.discard(self.private_writers[path])
             device.has_news |= bool(device.forgotten)  # One of them may be back.
+            device.has_news |= device.has_mail_to_report
             self._note_reading(device, self.devices[self.private_writers[path]], path, data)
 
     def _note_reading(
@@ -174,6 +176,7 @@ class History(Facts):
         if device.run is None:
             device.run, device.disturbed_ms = Run(), call.at_ms
         run = device.run
+        run.requests += 1
         if kind is requests.Tick and not (call.ops or run.waiting or call.crashed or call.refusal):
             return  # Nothing can be learnt from it.
         context: CallContext[Any] = CallContext(self, device, run, call)
@@ -257,8 +260,10 @@ class History(Facts):
             mail = device.replica.mail[place.area][place.id]
             origin = Origin(device.name, call.at_ms, device.offset_ms, call.who, mail)
             self.origins[place.id] = origin
+            device.has_mail_to_report |= bool(mail.names) and call.who.kind == "person"
         elif data is not None and place.area == "private":
             self.private_writers[path], device.published[path] = device.name, data
+            self.private_writes += 1
             device.ever_published[path, data] = call.clock_ms
             device.published_ms, context.has_published = call.clock_ms, True
 

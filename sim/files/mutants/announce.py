@@ -99,6 +99,12 @@ MUTANTS = (
         caught_by="announce.audience",
     ),
     mutant(
+        "reply-announced-first",
+        "A reply from a slow clock is announced before its question, which landed with it.",
+        (_TAKE, "len(landed) > 1", "False"),
+        caught_by="reply.notice-order",
+    ),
+    mutant(
         "notes-swapped",
         "A chat post's notice carries the direct-message note.",
         ("messages.notices:Notice.of", "message.to is None", "False"),

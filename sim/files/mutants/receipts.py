@@ -71,6 +71,16 @@ MUTANTS = (
         caught_by="receipt.restored",
     ),
     mutant(
+        "gone-receipt-waits-for-a-read",
+        "The hourly refresh does not put back a receipt whose file has gone.",
+        (
+            "messages.replica:Replica.refresh",
+            "skip_unreadable and (not published)",
+            "skip_unreadable",
+        ),
+        caught_by="receipt.rewritten",
+    ),
+    mutant(
         "bare-write-order",
         "The read mark is written before the receipt.",
         (

@@ -150,6 +150,12 @@ MUTANTS = (
         caught_by="send.forgotten-device",
     ),
     mutant(
+        "notified-then-undelivered",
+        "Mail that an agent was told of shows as undelivered once its device is forgotten.",
+        ("messages.delivery:undelivered", " or is_forgotten", ""),
+        caught_by="send.undelivered-true",
+    ),
+    mutant(
         "absent-is-forgotten",
         "Mail is shown as undelivered while its recipient's presence file is being replaced.",
         ("messages.delivery:_is_forgotten", "engine in each.forgotten", "each"),
@@ -164,7 +170,7 @@ MUTANTS = (
     mutant(
         "undelivered-on-one-device",
         "Only the device that a person sent from shows the message as undelivered.",
-        ("messages.delivery:_likely_meant", "len(holders) != 1", "True"),
+        ("messages.replica:Replica.publish_if_due", "self._note_missed(now_ms)", "pass"),
         caught_by="send.undelivered-everywhere",
     ),
     mutant(

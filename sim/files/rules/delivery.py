@@ -1,6 +1,5 @@
 """Driftpost's first promise: no send is lost in silence."""
 
-from itertools import pairwise
 from typing import Any
 
 from sim.checks import Catalogue, Finding, Verdict
@@ -14,7 +13,7 @@ from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail
 from sim.files.history.topics import END
 from sim.files.port import requests
-from sim.scenario.values import DAY, time_text
+from sim.scenario.values import time_text
 from sim.text import printable, quoted
 
 checks = Catalogue()
@@ -60,12 +59,18 @@ def never_lost(facts: Facts, _: None) -> Verdict:
     return judged
 
 
+def _is_forgotten(call: CallContext[Any], who: Who) -> bool:
+    """Whether the caller's device has forgotten every device that the participant was on."""
+    return all(each.name in call.device.still_forgotten for each, _ in call.facts.readers_of(who))
+
+
 def _is_known_to_have(
     call: CallContext[Any], device: DeviceModel, reader: Reader, mail: Mail
 ) -> bool:
     """Whether the message is the reader's, and the sender has the files that could tell it so."""
     facts, receipt = call.facts, call.device.replica.receipt(mail.id, reader.key or "", call.now_ms)
-    if receipt and receipt.read_at_ms is not None and not call.device.fault:
+    is_final = receipt and (receipt.read_at_ms is not None or _is_forgotten(call, reader.who))
+    if is_final and not call.device.fault:
         return True
     is_current = facts.view(call.device, device) == "current"
     if device.disk_has_failed or reader.damaged:
@@ -107,13 +112,12 @@ def undelivered_true(facts: Facts, call: CallContext[requests.List]) -> Verdict:
         is_unsure = facts.forged or call.landed
         if is_unsure or not origin or origin.tampered or each.name not in origin.meant:
             continue
-        is_home = origin.engine == call.device.name  # Other devices can only infer who was meant.
         for device, reader in facts.readers_of(origin.meant[each.name]):
             if _is_known_to_have(call, device, reader, origin.mail):
                 text = f"{about} ({printable(each.reason)}), but {reader.called} has it."
                 why = addressing_text(facts, device, reader, reader.called, origin.mail)
                 return call.finding(f"{text}\n{why}", header.id)
-        holder = _only_holder(call, origin.meant[each.name]) if is_home else None
+        holder = _only_holder(call, origin.meant[each.name])
         if (
             holder
             and holder.name.isascii()
@@ -147,7 +151,7 @@ def forgotten_device(facts: Facts, call: CallContext[requests.List]) -> Verdict:
         if not origin or origin.tampered or origin.engine != device.name or header.receipts:
             continue
         for name, who in origin.meant.items():
-            if all(each.name in device.still_forgotten for each, _ in facts.readers_of(who)):
+            if _is_forgotten(call, who):
                 if name not in (each.name for each in header.undelivered):
                     text = f"{call.name(header.id)} went to {quoted(name)} on a forgotten device"
                     return call.finding(f"{text}, and is not shown as undelivered.", header.id)
@@ -155,40 +159,25 @@ def forgotten_device(facts: Facts, call: CallContext[requests.List]) -> Verdict:
     return judged
 
 
-def _plainly_misses(facts: Facts, name: str, mail: Mail) -> bool:
-    """Whether one agent alone has had the name, whose record is whole and rules the message out."""
-    readers = [(d, r) for d in facts.devices.values() for r in d.readers.values()]
-    holders = [(device, reader) for device, reader in readers if name in reader.every_name]
-    if len(holders) != 1 or len(facts.readers_of(holders[0][1].who)) != 1:
-        return False
-    [(device, reader)] = holders
-    periods = reader.true_periods
-    if reader.who not in device.present:
-        return False
-    is_recent = device.clock_high_ms - periods[0].since_ms - min(device.offsets_ms) < 6 * DAY
-    has_one_session = all(a.until_ms == b.since_ms for a, b in pairwise(periods))
-    is_whole = has_one_session and device.crashed_ms is None and not reader.damaged
-    misses = facts.addressed(device, reader, mail, facts.clock_of(device)) < EITHER
-    return is_recent and is_whole and misses
-
-
 @checks.safe_rule(
     "send.undelivered-everywhere",
-    "A person's other devices show a message as undelivered too, if only one agent has had its"
-    " name.",
+    "Once the device that a person sent from shows a message as undelivered, so do their other"
+    " devices.",
     on=requests.List,
     source=spec.promise(1),
 )
 def undelivered_everywhere(facts: Facts, call: CallContext[requests.List]) -> Verdict:
+    """It is judged while both have every private file, and none has changed since."""
     judged = False
     for header in call.shown if call.request.sent and not (facts.forged or call.landed) else ():
         origin = facts.origins.get(header.id)
         if not origin or origin.tampered or origin.engine == call.device.name or header.receipts:
             continue
-        names, devices = origin.mail.names, facts.devices.values()
-        knows_all = all(facts.view(call.device, each) == "current" for each in devices)
-        if len(names) == 1 and knows_all and _plainly_misses(facts, names[0], origin.mail):
-            if not header.undelivered:
+        at_home = facts.devices[origin.engine].readers[origin.who]
+        due = at_home.undelivered.get(header.id) if origin.who == call.device.person else None
+        is_current = at_home.undelivered_as_of.get(header.id) == facts.private_writes
+        if due and is_current and facts.has_every_private_file(call.device):
+            if not due <= {each.name for each in header.undelivered}:
                 text = f"{call.name(header.id)} is not shown as undelivered on this device."
                 return call.finding(f"{text}\n{route_text(facts, origin.mail)}", header.id)
             judged = True

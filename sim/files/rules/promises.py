@@ -202,6 +202,40 @@ def reply_order(facts: Facts, call: CallContext[requests.List]) -> Verdict:
     return judged
 
 
+def _landed_together(facts: Facts, call: CallContext[Any], one: Mail, other: Mail) -> bool:
+    """Whether both came whole from other devices between two requests, and neither was hidden."""
+    device, after = call.device, call.run.landed_after
+    origins = [facts.origins.get(each.id) for each in (one, other)]
+    if not all(each and not each.tampered and each.engine != device.name for each in origins):
+        return False
+    landed_ms = min(device.first_arrived_ms[each.id] for each in (one, other))
+    is_undisturbed = device.disturbed_ms < landed_ms and not device.cannot_read
+    is_shown = all(
+        spec.in_window(each.stamp_ms, landed_ms + device.offset_ms) for each in (one, other)
+    )
+    return is_undisturbed and is_shown and after.get(one.id) == after.get(other.id) is not None
+
+
+@checks.safe_rule(
+    "reply.notice-order",
+    "If a reply lands together with the message that it answers, its notice comes second.",
+    on=requests.Notices,
+    source=spec.promise(7),
+)
+def reply_notice_order(facts: Facts, call: CallContext[requests.Notices]) -> Verdict:
+    places, judged = {each.id: at for at, each in enumerate(call.answer or ())}, False
+    messages = call.device.replica.mail["messages"]
+    for reply in filter(None, map(messages.get, places)):
+        question = messages.get(reply.reply_to or "")
+        if question and question.id in places and _landed_together(facts, call, question, reply):
+            if places[question.id] > places[reply.id]:
+                told = f"{call.who} was told of {call.name(reply.id)}"
+                text = f"{told} before {call.name(question.id)}, which it answers."
+                return call.finding(text, reply.id)
+            judged = True
+    return judged
+
+
 @checks.safe_rule(
     "rename.record-size",
     "An engine never writes a name record over 64 KB, since it would be read as empty.",

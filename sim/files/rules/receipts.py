@@ -192,6 +192,32 @@ def restored(facts: Facts, call: CallContext[requests.ReceiptsOf]) -> Verdict:
     return judged
 
 
+@checks.safe_rule(
+    "receipt.rewritten",
+    "If the file of a receipt that this device wrote has gone, the next list, start or presence"
+    " refresh writes it again.",
+    on=[requests.List, requests.Start, requests.Tick],
+    source=spec.promise(5),
+)
+def rewritten(facts: Facts, call: CallContext[Any]) -> Verdict:
+    device, kind, judged = call.device, type(call.request), False
+    is_due = call.has_published if kind is requests.Tick else not call.call.one_shot
+    if not (is_due and call.answered) or device.fault or call.landed:
+        return None
+    for id, who, _field in device.promised:
+        reader, stamp_ms = device.readers[who], stamp_of(id)
+        file_name = facts.decoder.receipt_names.get(reader.key or "")
+        is_kept = id not in facts.removed and device.clock_high_ms - stamp_ms <= spec.RETENTION_MS
+        if file_name and is_kept and spec.in_window(stamp_ms, call.now_ms):
+            stem, judged = file_name.removesuffix(".json"), True  # A conflict copy will do.
+            if not any(name.startswith(stem) for name in device.replica.receipts.get(id, ())):
+                text = (
+                    f"{reader.called}'s receipt for {call.name(id)} is gone, and was not put back."
+                )
+                return call.finding(text, id)
+    return judged
+
+
 def _wrong_view(
     call: CallContext[Any], id: str, shown: tuple[answers.Receipt, ...]
 ) -> Finding | None:

@@ -276,15 +276,25 @@ def test_a_recipient_that_came_and_went_between_two_checks(world, east, west):
     assert east.user.peek_undelivered() == [found]
 
 
-def test_a_persons_other_device_does_not_guess_while_a_device_has_format_1(world, east, west):
+def test_a_persons_other_device_shows_what_the_sending_one_has_found(world, east, scout, lost):
     north = world.device("north", "Ada")
-    there = [{"key": "agent-old", "name": "scout", "kind": "agent", "account": "cy"}]
-    for device in (east, north):
-        device.put("agents/presence/old.json", {"engine": "old", "clock": 1, "participants": there})
-    east.user.send("scout", "hi")
-    world.wait(5000)
-    west.join("scout")
     world.sync()
+    world.sync()
+    assert reasons(north.user) == ["scout had become pilot"]
+    second = north.user.resend(lost)
+    world.sync()
+    assert [each.id for each in scout.list()] == [second]
+
+
+def test_a_persons_other_device_raises_no_alarm_while_its_roster_lags(world, east, west, scout):
+    north = world.device("north", "Ada")
+    west.engine.rename("scout", "pilot")
+    world.sync()
+    world.wait(5000)
+    east.join("scout")
+    sent = east.user.send("scout", "hi")
+    path = f"agents/messages/{sent}.json"
+    north.put(path, east.stored(path))
     assert len(north.user.list(sent=True)) == 1
     assert reasons(north.user) == []
 

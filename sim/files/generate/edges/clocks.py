@@ -120,6 +120,7 @@ def gone_for_good(builder: ScenarioBuilder) -> None:
         by = builder.dice.pick(far)
         engine, gone = builder.engine_of(by), builder.engine_of(other)
         send_to(builder, other, "*")
+        send_to(builder, by, builder.names[other])
         builder.add(Settle(), faults.Crash(gone))
         send_to(builder, by, builder.names[other])
         builder.add(Forget(engine, gone), List(by, sent=True))

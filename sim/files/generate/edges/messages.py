@@ -22,7 +22,7 @@ from sim.files.verbs.manual_edits import Delete
 from sim.files.verbs.sessions import Rename
 from sim.kernel.trace import START_MS
 from sim.scenario.model import Settle
-from sim.scenario.values import SECOND, Chance, Offset, Repeated
+from sim.scenario.values import HOUR, SECOND, Chance, Offset, Repeated
 
 _RACERS = (
     *(traffic.send, traffic.post, traffic.look_up, *traffic.PLAIN_CALLS.values()),
@@ -58,15 +58,16 @@ def after_the_notice(builder: ScenarioBuilder) -> None:
         junk.plant_receipt(builder, who, who, label, flaw=None)
 
 
-@move(8)
+@move(12)
 def question_and_answer(builder: ScenarioBuilder) -> None:
-    """Half of the answers come from a clock that has just fallen behind."""
-    asker, answerer = builder.caller(), builder.caller()
+    """The answer may come from a clock that has just fallen behind, and land with the question."""
+    dice, reader = builder.dice, agent_if_any(builder)
+    asker, answerer = (dice.pick(elsewhere(builder, reader) or [reader]) for _ in range(2))
     question = send_to(builder, asker, "*")
-    builder.add(Settle())
-    if builder.dice.one_in(2):
+    traffic.maybe_settle(builder)
+    if not dice.one_in(3):
         builder.add(faults.Clock(builder.engine_of(answerer), Offset(-5 * SECOND)))
-    builder.add(Send(answerer, "*", question, as_=builder.label(())))
+    builder.add(Send(answerer, "*", question, as_=builder.label(())), Settle(), List(reader))
 
 
 @move(8)
@@ -97,6 +98,20 @@ def read_twice(builder: ScenarioBuilder) -> None:
     builder.add(Read(first, label))
     builder.wait_near(dice.pick((5, 5, 5 * SECOND)))
     builder.add(Read(second, label, **builder.interference()))
+
+
+@move(8, "receipts")
+def receipt_gone(builder: ScenarioBuilder) -> None:
+    """A reader's receipt is deleted, and then its engine restarts or an hour passes."""
+    reader = builder.caller()
+    engine = builder.engine_of(reader)
+    label = send_to(builder, other_caller(builder, reader), "*")
+    builder.add(Settle(), Read(reader, label))
+    junk.plant_receipt(builder, reader, reader, label, flaw="gone")
+    if builder.dice.one_in(2):
+        builder.add(faults.Crash(engine), faults.Start(engine))
+    else:
+        builder.wait_near(HOUR)
 
 
 @move(8, "receipts")
