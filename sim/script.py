@@ -20,6 +20,8 @@ from sim.text import printable
 _EVENTS_PER_STEP = 50_000
 _EVENTS_PER_PAST_EVENT = 200
 
+_LIBRARY = ("messages.", "sim.files.port.driftpost.")
+
 _FULL_COLLECTION_EVERY = 1000  # runs
 _runs_played = itertools.count(1)
 
@@ -85,9 +87,10 @@ async def _play(protocol: Protocol, scenario: Scenario, trace: list[Event], scri
 
 
 def _library_function_in(error: Exception) -> str | None:
-    """The innermost function of `messages` that the error passed through, if there is one."""
-    for frame, _ in reversed(list(traceback.walk_tb(error.__traceback__))):
-        module = frame.f_globals.get("__name__", "")
-        if module.partition(".")[0] == "messages":
-            return f"{module}.{frame.f_code.co_name}"
-    return None
+    """The innermost function of `messages` that the error passed through, if there is one.
+
+    Failing that, the port's call to it, which raises if the library lacks a name or an argument.
+    """
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    names = [f"{each.f_globals.get('__name__')}.{each.f_code.co_name}" for each in reversed(frames)]
+    return next((name for part in _LIBRARY for name in names if name.startswith(part)), None)

@@ -62,6 +62,8 @@ _FLIPPED = {
 def variants(node):
     """What one node may be replaced with."""
     match node:
+        case ast.Expr() if "super()" in ast.unparse(node):
+            pass  # Code without it cannot replace the function's own.
         case ast.Compare(ops=[first, *rest]):
             yield ast.Compare(node.left, [_FLIPPED[type(first)](), *rest], node.comparators)
         case ast.BoolOp(values=values):

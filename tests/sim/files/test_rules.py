@@ -86,8 +86,9 @@ def test_a_regression_scenario_fails_when_its_fault_is_put_back(name, mutant, sc
     [
         Edit("messages.folder:Folder.get", "except ValueError", "except UnicodeError"),
         Edit("messages.engine:Engine.__init__", "self.name =", "check_name(''); self.name ="),
+        Edit("messages.handle:Handle.__init__", "self.me = me", "pass"),
     ],
-    ids=["raises", "refuses to start"],
+    ids=["raises", "refuses to start", "lacks a name"],
 )
 def test_a_library_that_raises_or_will_not_start_breaks_a_rule(edit):
     with edited((edit,)):
