@@ -75,7 +75,8 @@ class Pool:
         if type(error) is TimedOut:
             lines[0] = f"{self.command} did not answer within {limit_s:g} s."
             if child.unread:
-                lines.append(f"stdout, with no newline after it: {_shown(bytes(child.unread))}")
+                what = "not yet read" if b"\n" in child.unread else "with no newline after it"
+                lines.append(f"stdout, {what}: {_shown(bytes(child.unread))}")
             elif request is _HELLO:
                 lines[0] += " Does it flush its output after each line?"
         elif type(error) is WrongForm:
