@@ -11,7 +11,7 @@ from sim.fuzz.workers import IN_PROCESS, Workers
 from sim.judge import DETERMINISTIC
 from sim.result import Counterexample, FuzzResult
 
-BATCH_RUNS = 10
+BATCH_RUNS = 20
 
 
 def fuzz(
