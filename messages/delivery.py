@@ -12,7 +12,7 @@ from contextlib import suppress
 import attrs
 
 from messages import codec
-from messages.disk import CHECKED, Disk
+from messages.disk import Disk
 from messages.ids import stamp_of
 from messages.keys import encode_key
 from messages.message import Message
@@ -44,7 +44,7 @@ class Undelivered:
 def undelivered(
     message: Message, record: SentRecord, devices: Devices, receipts: Sequence[Receipt]
 ) -> tuple[Undelivered, ...]:
-    found, recipients = [], record.meant or _published(message.id, devices)
+    found, recipients = [], recipients_meant(message.id, record, devices)
     for name in message.names:
         meant = recipients.get(name)
         if meant is None or may_have(meant, message.id, message.names, devices):
@@ -54,15 +54,15 @@ def undelivered(
         receipt = next((each for each in receipts if each.key == meant.key), None)
         # A rename can take back a message that was announced. So a notice proves that it arrived
         # only if the device is forgotten, and there are no periods to go by.
-        is_forgotten = now_called is None and _is_forgotten(meant.engine, devices)
-        if not (receipt and (receipt.read_at_ms is not None or is_forgotten)):
-            reason = undelivered_reason(name, now_called, is_forgotten=is_forgotten)
+        is_gone = now_called is None and is_forgotten(meant.engine, devices)
+        if not (receipt and (receipt.read_at_ms is not None or is_gone)):
+            reason = undelivered_reason(name, now_called, device_is_gone=is_gone)
             found.append(Undelivered(message.id, name, reason, now_called, record.resent.get(name)))
     return tuple(found)
 
 
-def undelivered_reason(name: str, now_called: str | None, *, is_forgotten: bool = False) -> str:
-    if is_forgotten:
+def undelivered_reason(name: str, now_called: str | None, *, device_is_gone: bool = False) -> str:
+    if device_is_gone:
         return f"{name}'s device is no longer on the world"
     if now_called is None:
         return f"{name} had left"
@@ -71,7 +71,7 @@ def undelivered_reason(name: str, now_called: str | None, *, is_forgotten: bool 
     return f"it is dated when {name} did not go by that name"
 
 
-def _is_forgotten(engine: str, devices: Devices) -> bool:
+def is_forgotten(engine: str, devices: Devices) -> bool:
     return engine not in devices and any(
         engine in each.forgotten for each in devices.values() if each
     )
@@ -80,7 +80,7 @@ def _is_forgotten(engine: str, devices: Devices) -> bool:
 def may_have(meant: Meant, message_id: str, names: Iterable[str], devices: Devices) -> bool:
     """False if the presence files show that a message to these names is not the participant's."""
     home = devices.get(meant.engine)
-    if not (home and home.periods) and not _is_forgotten(meant.engine, devices):
+    if not (home and home.periods) and not is_forgotten(meant.engine, devices):
         return True  # Its presence file is absent, cannot be read, or is of format 1.
     if home and message_id < home.arrived_from and not home.find(meant.key):
         return True
@@ -96,25 +96,25 @@ def may_have(meant: Meant, message_id: str, names: Iterable[str], devices: Devic
     return False
 
 
-def _published(message_id: str, devices: Devices) -> Mapping[str, Meant]:
-    """For a person's message from another device: whom that device has found it to miss."""
-    found = (each.missed.get(message_id) for each in devices.values() if each)
-    return next(filter(None, found), {})
+def recipients_meant(message_id: str, record: SentRecord, devices: Devices) -> Mapping[str, Meant]:
+    """By name. Of a person's message from another device, only those who were missed are known."""
+    published = (each.missed.get(message_id, {}) for each in devices.values() if each)
+    return record.meant or {name: each for found in published for name, each in found.items()}
 
 
 class DeliveryCheck:
     """Finds those of one sender's messages that may be undelivered, cheaply enough for every call.
 
     1. Within a run, a record is looked at once for each state of the devices.
-    2. Between runs, a file holds a checksum of the devices at the last check that left the sender
-       nothing to be told. While they match it, no record is read.
+    2. Between runs, a file in `folder` holds a checksum of the devices at the last check that left
+       nothing to be done. While they match it, no record is read.
     """
 
-    def __init__(self, disk: Disk, sent: SentRecords, key: str) -> None:
+    def __init__(self, disk: Disk, sent: SentRecords, key: str, folder: str) -> None:
         self._disk = disk
         self._sent = sent
         self._key = key
-        self._path = f"{CHECKED}/{encode_key(key)}.json"
+        self._path = f"{folder}/{encode_key(key)}.json"
         self._file = codec.LocalFile(disk, self._path, lambda fields: fields.get("devices"), None)
         self._summed: tuple[Devices, int] | None = None
         self._changed: set[str] | None = None  # records written since they were last looked at

@@ -20,6 +20,7 @@ NAMES = "local/agents/names"
 READERS = "local/agents/readers"
 SENT = "local/agents/sent"
 CHECKED = "local/agents/checked"
+PUBLISHED = "local/agents/published"
 LEDGER = "local/agents/receipts"
 
 _IGNORE_MAX_BYTES = 64 * 1024

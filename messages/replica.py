@@ -10,17 +10,18 @@ from random import Random
 
 from messages.delivery import DeliveryCheck
 from messages.device import SHOW_OTHER_AGENTS, Device, Sender
-from messages.disk import CHAT, MESSAGES, Disk, WorldGone
+from messages.disk import CHAT, CHECKED, MESSAGES, Disk, WorldGone
 from messages.ids import first_at, stamp_of
 from messages.message import Message
 from messages.message_folder import Log, MessageFolder
+from messages.missed import MissedMail
 from messages.notices import Landings, Notice
 from messages.participant import Participant
 from messages.periods import Held, bears_name_of, closed, is_addressed_to
 from messages.presence import REFRESH_MS, Peers
 from messages.readers import Reader
 from messages.receipts import Receipts
-from messages.residents import Missed, Residents
+from messages.residents import Residents
 from messages.retention import RETENTION_MS, RetentionPolicy
 from messages.roster import Roster
 from messages.sent import SentRecords
@@ -56,6 +57,9 @@ class Replica:
         self.direct = MessageFolder(disk, MESSAGES, log)
         self.chat = MessageFolder(disk, CHAT, log)
         self.receipts = Receipts(disk, self.retention)
+        self.missed = MissedMail(
+            disk, self.device, self.peers, self.sent, self.receipts, self.retention
+        )
         self.inboxes: dict[str, list[Notice]] = {}  # by key, for the participants this run hosts
         self.receipt_on_spend: set[str] = set()  # keys for which posting writes no `notifiedAt`
         self.paused_ms: int | None = None  # when the world was last found gone, if it still is
@@ -65,8 +69,6 @@ class Replica:
         self._readers: dict[str, Reader] = {}
         self._delivery_checks: dict[str, DeliveryCheck] = {}
         self._peers_followed_at: object = None  # the peers' revision, and the person's key
-        self._person_is_elsewhere = False
-        self._missed: Missed = {}  # as it was last noted
 
     def begin_announcing(self) -> None:
         seen: set[str] = set()
@@ -98,7 +100,7 @@ class Replica:
 
     def delivery_check(self, key: str) -> DeliveryCheck:
         if key not in self._delivery_checks:
-            self._delivery_checks[key] = DeliveryCheck(self.disk, self.sent, key)
+            self._delivery_checks[key] = DeliveryCheck(self.disk, self.sent, key, CHECKED)
         return self._delivery_checks[key]
 
     def note_periods(self, me: Participant, now_ms: int) -> None:
@@ -133,6 +135,7 @@ class Replica:
             return
         with suppress(OSError), self.disk.lock():
             self.peers.refresh()  # Another process may just have forgotten one.
+            self.missed.follow_peers(self.person.key)
             self._copy_periods_from_elsewhere(now_ms)
             residents, others = self.device.state().residents, self.peers.others
             if not others.keys().isdisjoint(residents.forgotten):
@@ -151,24 +154,11 @@ class Replica:
                 known[engine] = closed(known[engine], now_ms)
         if known:
             self.device.update(elsewhere={**elsewhere, key: known})
-        self._person_is_elsewhere = bool(known)
 
     def publish_if_due(self, now_ms: int) -> bool:
         self._follow_peers(now_ms)
-        if self._person_is_elsewhere:
-            self._note_missed(now_ms)
+        self.missed.note(now_ms)
         return self.peers.publish_if_due(now_ms)
-
-    def _note_missed(self, now_ms: int) -> None:
-        """Have the presence file tell the person's other devices of their undelivered mail."""
-        with suppress(OSError):
-            missed = self.delivery_check(self.person.key).candidates(self.peers.devices())
-            if missed != self._missed:
-                oldest = first_at(self.retention.periods_from_ms(now_ms))
-                with self.disk.lock():
-                    residents = self.device.state().residents
-                    self.device.update(residents=residents.with_missed(missed, oldest))
-                self._missed = dict(missed)
 
     def folder_of(self, message_id: str) -> MessageFolder:
         is_post = message_id in self.chat and message_id not in self.direct

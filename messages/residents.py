@@ -45,13 +45,12 @@ class Residents:
     def from_fields(cls, fields: codec.Fields) -> Self:
         periods = codec.checked(fields.get("periods", {}), dict)
         arrived = codec.checked(fields.get("arrived", {}), dict)
-        missed = codec.checked(fields.get("missed", {}), dict)
         return cls(
             participants_from(fields),
             {key: periods_from(listed) for key, listed in periods.items()},
             {key: frozenset(codec.strings(ids)) for key, ids in arrived.items()},
             codec.strings(fields.get("forgotten", [])),
-            {id: meant_from(meant) for id, meant in missed.items()},
+            _missed_from(fields.get("missed", {})),
         )
 
     @cached_property
@@ -126,6 +125,14 @@ class Residents:
         for id, name, each in sorted(rows)[-_MISSED_MAX:]:
             missed.setdefault(id, {})[name] = each
         return attrs.evolve(self, missed=missed)
+
+
+def _missed_from(stored: object) -> Missed:
+    """Damage here must not take the device's participants off the roster."""
+    try:
+        return {id: meant_from(meant) for id, meant in codec.checked(stored, dict).items()}
+    except ValueError:
+        return {}
 
 
 def _shortened(held: Held, room: int) -> Held:

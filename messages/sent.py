@@ -75,10 +75,16 @@ class SentRecords:
         folder.refresh()
         return folder
 
-    def everyones(self) -> Iterator[Folder[SentRecord]]:
+    def _sender_index(self) -> FolderIndex:
         self._senders = self._senders or FolderIndex(self._disk, SENT, is_encoded_key, "")
         self._senders.refresh()
-        return (self.by(decode_key(stem)) for stem in self._senders.stems)
+        return self._senders
+
+    def everyones(self) -> Iterator[Folder[SentRecord]]:
+        return (self.by(decode_key(stem)) for stem in self._sender_index().stems)
+
+    def has_sender(self, key: str) -> bool:
+        return encode_key(key) in self._sender_index()
 
     def has(self, message_id: str) -> bool:
         """Whether anybody sent it from this device."""

@@ -63,11 +63,14 @@ def forget(replica: Replica, engine: str) -> None:
     with replica.disk.lock():
         state, presence = replica.device.state(), replica.peers.other(engine)
         adopted, gone = dict(state.adopted), [*state.residents.forgotten, engine]
+        residents = state.residents
         if presence:
             until_ms = max(replica.clock(), presence.clock_ms + REFRESH_MS)
             adopted |= dict.fromkeys(_senders_among(presence.residents), until_ms)
             gone[:0] = presence.residents.forgotten
-        replica.device.update(adopted=adopted, residents=state.residents.with_forgotten(gone))
+            oldest = first_at(replica.retention.periods_from_ms(replica.clock()))
+            residents = residents.with_missed(presence.residents.missed, oldest)
+        replica.device.update(adopted=adopted, residents=residents.with_forgotten(gone))
         replica.peers.forget(engine)
 
 

@@ -5,7 +5,7 @@ from typing import Literal
 
 import attrs
 
-from messages.delivery import may_have, undelivered, undelivered_reason
+from messages.delivery import may_have, recipients_meant, undelivered, undelivered_reason
 from messages.folder import Flaw
 from messages.ids import complete_id, ids_in, stamp_of
 from messages.mailbox import Mailbox
@@ -121,6 +121,7 @@ class _Inquiry:
         self._devices = replica.peers.devices()
         records = (each.get(message_id) for each in replica.sent.everyones())
         self._record = next((each for each in records if isinstance(each, SentRecord)), None)
+        self._meant = recipients_meant(message_id, self._record or SentRecord(), self._devices)
         everyone = (*replica.roster.participants().members, *replica.device.participants())
         self._present = {each.key: each for each in everyone}
         self._held = {key: self._periods_of(each) for key, each in self._present.items()}
@@ -135,7 +136,7 @@ class _Inquiry:
         known = {each.name for held in self._held.values() for each in held}
         known |= {each.name for each in absent.values()}
         for name in self.message.names if self.message else ():
-            meant = self._meant(name)
+            meant = self._meant.get(name)
             if meant and meant.key not in self._present and meant.key not in absent:
                 yield Outcome(meant.key, name, *self._after_leaving(name, meant))
             elif meant is None and name not in known:
@@ -193,12 +194,12 @@ class _Inquiry:
         return "no-receipt", f"either it or its receipt has not synced yet, or {cause}"
 
     def _after_leaving(self, name: str, meant: Meant) -> Verdict:
-        """For one to whom this device sent the message, and who is no longer on the roster."""
-        assert self.message is not None and self._record is not None
+        """For one whom the sender meant, and who is no longer on the roster."""
+        assert self.message is not None
         home = self._devices.get(meant.engine)
         if home and self._id in home.arrived.get(meant.key, ()):
             return "no-receipt", f"it had arrived when {name} left, but no receipt has come"
-        for each in undelivered(self.message, self._record, self._devices, receipts=()):
+        for each in undelivered(self.message, SentRecord(self._meant), self._devices, receipts=()):
             if each.name == name:
                 return "name-given-up", f"it was not delivered: {each.reason}"
         return "no-receipt", f"{name} is no longer on the roster, and no receipt has come"
@@ -208,7 +209,7 @@ class _Inquiry:
         message, held = self.message, self._held[who.key]
         if message is None or message.to is None or is_addressed_to(message, held):
             return None
-        meant = {name: each for name in message.names if (each := self._meant(name))}
+        meant = self._meant
         names = [name for name, each in meant.items() if each.key == who.key]
         if names and may_have(meant[names[0]], self._id, message.names, self._devices):
             return None  # Its device does not publish the period that would settle it.
@@ -222,16 +223,21 @@ class _Inquiry:
             is_for_another = meant[name].key != who.key
         else:
             is_for_another = any(held_at(each, name, stamp_ms) for each in self._held.values())
+            is_for_another |= len(message.names) == 1 and bool(self._arrived_for() - {who.key})
         if is_for_another:
             return "not-addressed", f"it is for another holder of the name {name}"
         was_earlier = any(p.name == name and (p.since_ms or 0) <= stamp_ms for p in held)
         reason = undelivered_reason(name, who.name if was_earlier else name)
         if second_id := self._record and self._record.resent.get(name):
             reason += f"; it was resent as {second_id}"
+        if name not in meant:  # Only the sending device has a record of that.
+            return "name-given-up", f"if {who.name} was meant, it was not delivered: {reason}"
         return "name-given-up", f"it was not delivered: {reason}"
 
-    def _meant(self, name: str) -> Meant | None:
-        return self._record.meant.get(name) if self._record else None
+    def _arrived_for(self) -> set[str]:
+        """The keys for which a presence file says that it had arrived."""
+        devices = filter(None, self._devices.values())
+        return {key for each in devices for key, ids in each.arrived.items() if self._id in ids}
 
     def _periods_of(self, who: Participant) -> Held:
         if self._replica.device.find(who.key):

@@ -146,19 +146,19 @@ MUTANTS = (
     mutant(
         "forgotten-device-may-have-it",
         "Mail to a device that has been forgotten shows as sent for ever.",
-        ("messages.delivery:may_have", " and (not _is_forgotten(meant.engine, devices))", ""),
+        ("messages.delivery:may_have", " and (not is_forgotten(meant.engine, devices))", ""),
         caught_by="send.forgotten-device",
     ),
     mutant(
         "notified-then-undelivered",
         "Mail that an agent was told of shows as undelivered once its device is forgotten.",
-        ("messages.delivery:undelivered", " or is_forgotten", ""),
+        ("messages.delivery:undelivered", " or is_gone", ""),
         caught_by="send.undelivered-true",
     ),
     mutant(
         "absent-is-forgotten",
         "Mail is shown as undelivered while its recipient's presence file is being replaced.",
-        ("messages.delivery:_is_forgotten", "engine in each.forgotten", "each"),
+        ("messages.delivery:is_forgotten", "engine in each.forgotten", "each"),
         caught_by="send.undelivered-true",
     ),
     mutant(
@@ -170,7 +170,7 @@ MUTANTS = (
     mutant(
         "undelivered-on-one-device",
         "Only the device that a person sent from shows the message as undelivered.",
-        ("messages.replica:Replica.publish_if_due", "self._note_missed(now_ms)", "pass"),
+        ("messages.replica:Replica.publish_if_due", "self.missed.note(now_ms)", "pass"),
         caught_by="send.undelivered-everywhere",
     ),
     mutant(
