@@ -3,6 +3,7 @@
 import os
 import re
 import subprocess
+import sys
 import time
 from datetime import UTC, datetime
 from pathlib import Path
@@ -11,7 +12,7 @@ import pytest
 
 from messages.real import open_folder, times
 from messages.real.engine import wall_clock_ms
-from tests.messages.real.devices import PATIENCE_S, eventually, listeners, need
+from tests.messages.real.devices import PATIENCE_S, eventually, listeners
 
 HOUR_MS = 3_600_000
 NOW_MS = 1_800_000_000_000
@@ -151,8 +152,8 @@ def test_what_is_no_moment_is_refused(typed):
 def test_a_page_runs_as_written(page, shown, tmp_path):
     text = (Path(__file__).parents[3] / "docs" / page).read_text()
     script = "".join(re.findall(r"^```sh\n(.*?)^```", text, re.S | re.M))
-    if "rsync" in script:
-        need("rsync")
+    if "cp -au" in script and sys.platform != "linux":
+        pytest.skip("GNU cp is needed")
     environment = os.environ | {"TMPDIR": str(tmp_path)}
     done = subprocess.run(
         ["sh", "-ec", script], env=environment, capture_output=True, text=True, timeout=PATIENCE_S
