@@ -79,9 +79,11 @@ def is_forgotten(engine: str, devices: Devices) -> bool:
 
 def may_have(meant: Meant, message_id: str, names: Iterable[str], devices: Devices) -> bool:
     """False if the presence files show that a message to these names is not the participant's."""
+    for engine in (meant.engine, *meant.also_on):
+        there = devices.get(engine)
+        if not (there and there.periods) and not is_forgotten(engine, devices):
+            return True  # Its presence file is absent, cannot be read, or is of format 1.
     home = devices.get(meant.engine)
-    if not (home and home.periods) and not is_forgotten(meant.engine, devices):
-        return True  # Its presence file is absent, cannot be read, or is of format 1.
     if home and message_id < home.arrived_from and not home.find(meant.key):
         return True
     stamp_ms = stamp_of(message_id)

@@ -134,7 +134,11 @@ class Receipts:
                 if unreadable and skip_unreadable:
                     done = False
                 elif isinstance(noted := ledger.get(stem), Receipt):
-                    if unreadable and skip_conflicts and self._lost_conflict(synced, stem, noted):
+                    if (
+                        skip_conflicts
+                        and stem not in synced
+                        and self._lost_conflict(synced, stem, noted)
+                    ):
                         done = False
                     else:
                         self._restore(synced, stem, noted, now_ms)

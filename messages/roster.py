@@ -29,17 +29,19 @@ class Roster:
         self._built_from: object = None
         self._by_name: dict[str, dict[str, Participant]] = {}
         self._homes: dict[tuple[str, str], str] = {}  # by name and key, an engine that lists it
+        self._engines: dict[str, list[str]] = {}  # by key, all that list it
 
     def _holders(self) -> dict[str, dict[str, Participant]]:
         """By name and then by key, so that a person on two devices is one holder."""
         local = self._device.participants()
         if self._built_from != (local, self._peers.revision):
             self._built_from = (local, self._peers.revision)
-            self._by_name, self._homes = {}, {}
+            self._by_name, self._homes, self._engines = {}, {}, {}
             for engine, residents in self._peers.devices().items():
                 for each in residents.participants if residents else ():
                     self._by_name.setdefault(each.name, {}).setdefault(each.key, each)
                     self._homes.setdefault((each.name, each.key), engine)
+                    self._engines.setdefault(each.key, []).append(engine)
         return self._by_name
 
     def participants(self) -> Participants:
@@ -67,11 +69,12 @@ class Roster:
     def meant_by(self, name: str) -> Meant:
         """The one holder of a name that `resolve` has accepted."""
         [key] = self._holders()[name]
-        return Meant(key, self._homes[name, key])
+        home = self._homes[name, key]
+        return Meant(key, home, tuple([each for each in self._engines[key] if each != home]))
 
     def name_start_ms(self, name: str) -> int:
         """When that holder took the name, by its own engine's clock. 0 is from the start."""
-        key, engine = self.meant_by(name)
+        key, engine, _ = self.meant_by(name)
         other = self._peers.others.get(engine)
         held = (other.residents if other else self._device.state().residents).periods.get(key)
         return (held[-1].since_ms if held else self._holders()[name][key].since_ms) or 0

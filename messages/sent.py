@@ -26,15 +26,16 @@ class Meant(NamedTuple):
 
     key: str
     engine: str
+    also_on: tuple[str, ...] = ()  # A person's other engines, any of which may have the mail.
 
 
 def meant_from(stored: object) -> dict[str, Meant]:
     pairs = {name: codec.strings(pair) for name, pair in codec.checked(stored, dict).items()}
-    return {name: Meant(key, engine) for name, (key, engine) in pairs.items()}
+    return {name: Meant(key, engine, tuple(rest)) for name, (key, engine, *rest) in pairs.items()}
 
 
 def meant_to_fields(meant: Mapping[str, Meant]) -> codec.Fields:
-    return {name: list(each) for name, each in meant.items()}
+    return {name: [each.key, each.engine, *each.also_on] for name, each in meant.items()}
 
 
 @attrs.frozen

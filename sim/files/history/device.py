@@ -87,7 +87,9 @@ class Heard(NamedTuple):
     """What another engine's private files have shown a device of that engine's clock."""
 
     reading_ms: int  # in the latest to land
-    advanced_ms: float  # the true time at which one last had a later reading than the one before
+    lowest_ms: int  # of them all. The engine need not have looked at those in between.
+    first_ms: int  # the true time at which the first one landed
+    advanced_ms: float  # the true time at which a new reading was last later than the lowest
 
 
 @attrs.define

@@ -80,6 +80,8 @@ def _start(context: CallContext[requests.Start]) -> None:
         device.cut_short.pop(device.person, None)
     device.person, reader = who, reader_for(context, who, name, -inf)
     if reader.names.name != name:
+        if reader.key is None:  # Each earlier start under that account was cut short.
+            reader.names.may_not_have_begun()
         reader.names.may_have_renamed(name, context.now_ms)
     reader.names.may_be_found(context.now_ms)
     if who not in device.present or device.present[who].name != name:

@@ -144,6 +144,7 @@ class History(Facts):
             device.has_news = True
         elif run and data is None:
             run.on_roster.clear()
+            device.has_news |= device.has_mail_to_report
         elif data is not None and path in self.private_writers:
             device.still_forgotten.discard(self.private_writers[path])
             device.has_news |= bool(device.forgotten)  # One of them may be back.
@@ -154,9 +155,13 @@ class History(Facts):
         self, device: DeviceModel, other: DeviceModel, path: str, data: bytes
     ) -> None:
         if (reading_ms := other.ever_published.get((path, data))) is not None:
-            before = device.heard.get(other.name, Heard(reading_ms, -inf))
-            advanced_ms = self.now_ms if reading_ms > before.reading_ms else before.advanced_ms
-            device.heard[other.name] = Heard(reading_ms, advanced_ms)
+            before = device.heard.get(other.name, Heard(reading_ms, reading_ms, self.now_ms, -inf))
+            has_advanced = before.reading_ms != reading_ms > before.lowest_ms
+            device.heard[other.name] = before._replace(
+                reading_ms=reading_ms,
+                lowest_ms=min(before.lowest_ms, reading_ms),
+                advanced_ms=self.now_ms if has_advanced else before.advanced_ms,
+            )
 
     def _note_stamps(self, device: DeviceModel, place: Place, data: bytes | None) -> None:
         receipt = self.decoder.receipt(data) if data else None

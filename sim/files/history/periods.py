@@ -155,6 +155,9 @@ class NameHistory:
         self._change_to(name, self._previous_read().add(now_ms), passed_over)
         self.may_be_found(now_ms)
 
+    def may_not_have_begun(self) -> None:
+        self._open = [span.at_most(EITHER) for span in self._open]
+
     def may_be_found(self, now_ms: int) -> None:
         """The reader may have been found under its new name now."""
         for _, closes in self._change.closing if self._change else ():

@@ -30,6 +30,8 @@ def private(facts: Facts, change: FileChange) -> Verdict:
         return call.finding(f"{quoted(path)} is synced, but the specification has no such file.")
     is_read = type(call.request) in (requests.Read, requests.ReadChat)
     for id in sorted(call.shown_ids) if is_read else getattr(call.request, "ids", ()):
+        if (origin := facts.origins.get(id)) and origin.who == call.call.who:
+            continue  # A sender has no mark on its own mail, but may say that it was not delivered.
         before = call.device.replica.files.get(path, b"") + call.device.published.get(path, b"")
         if id.encode() in (change.data or b"") and id.encode() not in before:
             text = f"{call.who}'s mark on {call.name(id)} went into {quoted(path)}, which syncs."

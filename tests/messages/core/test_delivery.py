@@ -351,6 +351,30 @@ def test_why_on_the_other_device_names_the_recipient_that_left(world, east, west
     assert left.reason == "it was not delivered: scout had left"
 
 
+def test_a_send_that_misses_at_once_is_published_although_no_device_changes(world, east, west):
+    north = world.device("north", "Ada")
+    west.skew_ms = 48 * HOUR_MS
+    west.join("scout")
+    world.sync()
+    world.sync()
+    east.user.send("scout", "hi")
+    east.engine.tick()
+    world.sync()
+    assert reasons(north.user) == ["it is dated when scout did not go by that name"]
+
+
+def test_nothing_is_said_while_one_of_the_recipients_devices_is_unknown(world, east, west):
+    world.device("zenith", "Bo")
+    world.sync()
+    west.engine.rename_person("Bob")
+    west.user.list()
+    world.wait(5000)
+    east.user.send("Bo", "hi")
+    world.sync()
+    east.disk.remove("agents/presence/zenith.json")
+    assert reasons(east.user) == []
+
+
 def test_a_persons_other_device_raises_no_alarm_while_its_roster_lags(world, east, west, scout):
     north = world.device("north", "Ada")
     west.engine.rename("scout", "pilot")
