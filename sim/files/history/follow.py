@@ -206,6 +206,8 @@ class History(Facts):
     def _begin(self, context: CallContext[Any]) -> None:
         call = context.call
         context.device.has_news |= type(call.request) is not requests.Notices
+        if type(call.request) is requests.Send and call.who.kind == "person":
+            context.device.has_mail_to_report |= call.request.to != spec.EVERYONE
         if call.who.kind == "caller":
             reader = effects.reader_for(context, call.who, nfc(call.who.handle), -inf)
             reader.account = reader.account or (context.device.person or call.who).handle
@@ -265,7 +267,6 @@ class History(Facts):
             mail = device.replica.mail[place.area][place.id]
             origin = Origin(device.name, call.at_ms, device.offset_ms, call.who, mail)
             self.origins[place.id] = origin
-            device.has_mail_to_report |= bool(mail.names) and call.who.kind == "person"
         elif data is not None and place.area == "private":
             self.private_writers[path], device.published[path] = device.name, data
             self.private_writes += 1

@@ -1,5 +1,6 @@
 """Driftpost's first promise: no send is lost in silence."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from sim.checks import Catalogue, Finding, Verdict
@@ -12,7 +13,7 @@ from sim.files.history.expect import EITHER, YES
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail
 from sim.files.history.topics import END
-from sim.files.port import requests
+from sim.files.port import answers, requests
 from sim.scenario.values import time_text
 from sim.text import printable, quoted
 
@@ -136,6 +137,14 @@ def _only_holder(call: CallContext[Any], who: Who) -> Holder | None:
     return found.pop() if len(found) == 1 and found <= set(holders.must) else None
 
 
+def _without_receipts(call: CallContext[requests.List]) -> Iterator[answers.Message]:
+    """Past the limit on receipts, one that is not looked at may be the recipient's."""
+    for header in call.shown:
+        files = call.device.replica.receipts.get(header.id, ())
+        if not header.receipts and len(files) <= spec.RECEIPTS_MAX:
+            yield header
+
+
 @checks.safe_rule(
     "send.forgotten-device",
     "Once a device is forgotten, mail to it that has no receipt is shown as undelivered.",
@@ -146,9 +155,9 @@ def forgotten_device(facts: Facts, call: CallContext[requests.List]) -> Verdict:
     device, judged = call.device, False
     if not (call.request.sent and device.still_forgotten) or facts.forged or call.landed:
         return None
-    for header in call.shown:
+    for header in _without_receipts(call):
         origin = facts.origins.get(header.id)
-        if not origin or origin.tampered or origin.engine != device.name or header.receipts:
+        if not origin or origin.tampered or origin.engine != device.name:
             continue
         for name, who in origin.meant.items():
             if _is_forgotten(call, who):
@@ -169,9 +178,10 @@ def forgotten_device(facts: Facts, call: CallContext[requests.List]) -> Verdict:
 def undelivered_everywhere(facts: Facts, call: CallContext[requests.List]) -> Verdict:
     """It is judged while both have every private file, and none has changed since."""
     judged = False
-    for header in call.shown if call.request.sent and not (facts.forged or call.landed) else ():
+    is_judged = call.request.sent and not (facts.forged or call.landed)
+    for header in _without_receipts(call) if is_judged else ():
         origin = facts.origins.get(header.id)
-        if not origin or origin.tampered or origin.engine == call.device.name or header.receipts:
+        if not origin or origin.tampered or origin.engine == call.device.name:
             continue
         at_home = facts.devices[origin.engine].readers[origin.who]
         due = at_home.undelivered.get(header.id) if origin.who == call.device.person else None
