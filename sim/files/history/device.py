@@ -83,13 +83,16 @@ class ThrottledWrite(NamedTuple):
     size_bytes: int
 
 
-class Heard(NamedTuple):
-    """What another engine's private files have shown a device of that engine's clock."""
+@attrs.define
+class Heard:
+    """What another engine's private files have shown a device of that engine's clock.
 
-    reading_ms: int  # in the latest to land
-    lowest_ms: int  # of them all. The engine need not have looked at those in between.
+    An engine need not see each version that lands, so any reading past the lowest may be its news.
+    """
+
+    lowest_ms: int
     first_ms: int  # the true time at which the first one landed
-    advanced_ms: float  # the true time at which a new reading was last later than the lowest
+    advanced_ms: float = -inf  # the true time at which one past the lowest last landed
 
 
 @attrs.define

@@ -155,13 +155,10 @@ class History(Facts):
         self, device: DeviceModel, other: DeviceModel, path: str, data: bytes
     ) -> None:
         if (reading_ms := other.ever_published.get((path, data))) is not None:
-            before = device.heard.get(other.name, Heard(reading_ms, reading_ms, self.now_ms, -inf))
-            has_advanced = before.reading_ms != reading_ms > before.lowest_ms
-            device.heard[other.name] = before._replace(
-                reading_ms=reading_ms,
-                lowest_ms=min(before.lowest_ms, reading_ms),
-                advanced_ms=self.now_ms if has_advanced else before.advanced_ms,
-            )
+            heard = device.heard.setdefault(other.name, Heard(reading_ms, self.now_ms))
+            if reading_ms > heard.lowest_ms:
+                heard.advanced_ms = self.now_ms
+            heard.lowest_ms = min(heard.lowest_ms, reading_ms)
 
     def _note_stamps(self, device: DeviceModel, place: Place, data: bytes | None) -> None:
         receipt = self.decoder.receipt(data) if data else None

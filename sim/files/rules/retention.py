@@ -142,9 +142,8 @@ def _have_clocks_agreed(facts: Facts, call: CallContext[Any], id: str) -> bool:
         # A first reading shows no advance, and a long wait may play only one.
         if any(each.first_ms >= device.first_arrived_ms[id] for each in device.heard.values()):
             return False
-        # After a step back, a clock's first reading looks like an old one. So it takes two.
-        was_cut_off = facts.now_ms - device.stalled_ms < _AGREED_FOR_MS
-        if was_cut_off and any(each.clock_went_back for each in facts.devices.values()):
+        # Nor does the first after being cut off, if a clock stepped back or the engine restarted.
+        if facts.now_ms - device.stalled_ms < _AGREED_FOR_MS:
             return False
     return not call.roster_lags and all(
         each.run is not None
