@@ -24,7 +24,7 @@ MUTANTS = (
         "ambiguous-accepted",
         "A name with two holders is sent to as if it had one.",
         (_RESOLVE, "> 1", "> 9"),
-        ("messages.roster:Roster.meant_by", "[key]", "[key, *_]"),
+        ("messages.roster:Roster.meant_by", "[key] =", "[key, *_] ="),
         caught_by="refusal.grounds",
     ),
     mutant(
@@ -146,7 +146,7 @@ MUTANTS = (
     mutant(
         "forgotten-device-may-have-it",
         "Mail to a device that has been forgotten shows as sent for ever.",
-        ("messages.delivery:may_have", " and (not is_forgotten(meant.engine, devices))", ""),
+        ("messages.delivery:may_have", " and (not is_forgotten(engine, devices))", ""),
         caught_by="send.forgotten-device",
     ),
     mutant(

@@ -139,11 +139,16 @@ def _have_clocks_agreed(facts: Facts, call: CallContext[Any], id: str) -> bool:
         is_new = facts.now_ms - device.arrived_ms[id] < _AGREED_FOR_MS or call.call.one_shot
         if is_new or not device.replica.private <= facts.private_writers.keys():
             return False
-        # A first reading shows no advance, and a long wait may play only one.
-        if any(each.first_ms >= device.first_arrived_ms[id] for each in device.heard.values()):
-            return False
-        # Nor does the first after being cut off, if a clock stepped back or the engine restarted.
-        if facts.now_ms - device.stalled_ms < _AGREED_FOR_MS:
+        # An advance takes two readings, and a long wait or a cut link may bring only one. That is
+        # too few if the engine had none before, or if the clock has since stepped back.
+        had_none = any(
+            each.first_ms >= device.first_arrived_ms[id] for each in device.heard.values()
+        )
+        was_cut_off = facts.now_ms - device.stalled_ms < _AGREED_FOR_MS
+        went_back = facts.own_roster and any(
+            each.clock_went_back for each in facts.devices.values()
+        )
+        if had_none or was_cut_off or went_back:
             return False
     return not call.roster_lags and all(
         each.run is not None
