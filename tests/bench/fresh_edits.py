@@ -40,7 +40,7 @@ LEFT_OUT = """
     *.resend *._check_clock_reaches *:_nothing_to_resend *.unread_summary
     *.full_id *:complete_id *:ids_in *.mark_read *.why *:_default_log *:upgrade *:bears_name_of
     *:_is_same *.peek_undelivered *._unreported *._has_hidden_candidate
-    *set_reported *:_recorded_keys *:_senders_under *:_may_miss
+    *set_reported *:_recorded_keys *:_senders_under
     *:DeliveryCheck.* *:Undelivered.__str__ *.follow *:SentRecords.get *:SentRecords.save
     *:Refused.__str__ version:*
 """
