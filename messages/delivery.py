@@ -112,7 +112,7 @@ class DeliveryCheck:
        nothing to be done. While they match it, no record is read.
     """
 
-    def __init__(self, disk: Disk, sent: SentRecords, key: str, folder: str) -> None:
+    def __init__(self, disk: Disk, sent: SentRecords, folder: str, key: str) -> None:
         self._disk = disk
         self._sent = sent
         self._key = key

@@ -182,8 +182,7 @@ class Engine:
 
     def publish(self) -> None:
         """Bring the presence file up to date. Unlike `tick`, this raises if the disk refuses."""
-        self._replica.peers.refresh()
-        self._replica.publish_if_due(self._replica.clock())
+        self._replica.publish()
 
     def _catch_up(self) -> None:
         """Announce what has landed, before the audience changes. Raises if the world is gone."""

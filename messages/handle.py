@@ -129,8 +129,9 @@ class Handle:
         replica.highest_ids[key] = max(message_id, replica.highest_ids.get(key, ""))
         if record.meant:
             devices = replica.peers.devices()
-            for check in (replica.delivery_check(key), replica.missed.check(key)):
-                check.note_send(message_id, record, devices)
+            replica.delivery_check(key).note_send(message_id, record, devices)
+            if self.me().kind == "person":
+                replica.missed.check(key).note_send(message_id, record, devices)
         return message_id
 
     # Calls that mark nothing as read or seen

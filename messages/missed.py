@@ -5,11 +5,11 @@ were missed in its presence file. An agent needs none of this, since it is on on
 """
 
 from contextlib import suppress
+from functools import cache, partial
 
 from messages.delivery import DeliveryCheck, Devices, is_forgotten
 from messages.device import Device
 from messages.disk import PUBLISHED, Disk
-from messages.ids import first_at
 from messages.presence import Peers
 from messages.receipts import Receipts
 from messages.residents import Missed
@@ -27,19 +27,14 @@ class MissedMail:
         receipts: Receipts,
         retention: RetentionPolicy,
     ) -> None:
+        self.check = cache(partial(DeliveryCheck, disk, sent, PUBLISHED))  # for a person's key
         self._disk = disk
         self._device = device
         self._peers = peers
         self._sent = sent
         self._receipts = receipts
         self._retention = retention
-        self._checks: dict[str, DeliveryCheck] = {}
         self._people: list[str] = []  # the keys of those whose mail is followed
-
-    def check(self, key: str) -> DeliveryCheck:
-        if key not in self._checks:
-            self._checks[key] = DeliveryCheck(self._disk, self._sent, key, PUBLISHED)
-        return self._checks[key]
 
     def follow_peers(self, signed_in: str) -> None:
         """Follow those who are on another device, and are or were signed in on this one."""
@@ -58,7 +53,7 @@ class MissedMail:
         with self._disk.lock():
             devices = self._peers.devices()
             if missed := check.candidates(devices):
-                oldest = first_at(self._retention.periods_from_ms(now_ms))
+                oldest = self._retention.oldest_listed(now_ms)
                 residents = self._device.state().residents
                 missed = self._without_receipts(missed, devices, now_ms)
                 self._device.update(residents=residents.with_missed(missed, oldest))

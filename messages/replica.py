@@ -5,6 +5,7 @@ Upkeep that cannot write, on a full or read-only disk, is left for next time: re
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache, partial
 from itertools import takewhile
 from random import Random
 
@@ -53,6 +54,7 @@ class Replica:
             self.peers, alone=alone, is_ours=self._is_ours, has_file=self._has_file
         )
         self.sent = SentRecords(disk)
+        self.delivery_check = cache(partial(DeliveryCheck, disk, self.sent, CHECKED))  # for a key
         self.highest_ids: dict[str, str] = {}  # by key, of what this run has sent and posted
         self.direct = MessageFolder(disk, MESSAGES, log)
         self.chat = MessageFolder(disk, CHAT, log)
@@ -67,7 +69,6 @@ class Replica:
         self.landings: dict[MessageFolder, Landings] = {}  # empty unless this run announces
         self._expiring = (self.direct, self.chat, self.receipts.index)
         self._readers: dict[str, Reader] = {}
-        self._delivery_checks: dict[str, DeliveryCheck] = {}
         self._peers_followed_at: object = None  # the peers' revision, and the person's key
 
     def begin_announcing(self) -> None:
@@ -98,11 +99,6 @@ class Replica:
             or (state.has_no_records_at(stamp_of(message.id)) and bears_name_of(message, me, held))
         )
 
-    def delivery_check(self, key: str) -> DeliveryCheck:
-        if key not in self._delivery_checks:
-            self._delivery_checks[key] = DeliveryCheck(self.disk, self.sent, key, CHECKED)
-        return self._delivery_checks[key]
-
     def note_periods(self, me: Participant, now_ms: int) -> None:
         """Bring what the presence file is to say of a participant's periods up to date."""
         with self.disk.lock():
@@ -125,7 +121,7 @@ class Replica:
                     m.id for m in self.direct.messages(later) if not is_addressed_to(m, held)
                 }
         if arrived != before:
-            oldest = first_at(self.retention.periods_from_ms(self.clock()))
+            oldest = self.retention.oldest_listed(self.clock())
             residents = residents.with_arrived(me.key, arrived, oldest)
         return residents.with_participant(me, held)
 
@@ -155,8 +151,13 @@ class Replica:
         if known:
             self.device.update(elsewhere={**elsewhere, key: known})
 
-    def publish_if_due(self, now_ms: int) -> bool:
-        self._follow_peers(now_ms)
+    def publish(self) -> None:
+        """Bring the presence file up to date, without looking at the mail."""
+        self.peers.refresh()
+        self._follow_peers(now_ms := self.clock())
+        self._publish_if_due(now_ms)
+
+    def _publish_if_due(self, now_ms: int) -> bool:
         self.missed.note(now_ms)
         return self.peers.publish_if_due(now_ms)
 
@@ -202,7 +203,7 @@ class Replica:
         self.receipts.refresh()
         self.retention.note_ahead(self._expiring, now_ms)
         try:
-            published = self.publish_if_due(now_ms)
+            published = self._publish_if_due(now_ms)
         except OSError:
             published = False
         if published:
@@ -231,7 +232,7 @@ class Replica:
                 self._remove_expired_records(now_ms)
             self.reader(me.key).note_read(me, now_ms)
             self.note_periods(me, now_ms)
-            self.publish_if_due(now_ms)
+            self._publish_if_due(now_ms)
 
     def _remove_expired_records(self, now_ms: int) -> None:
         """Each is kept for as long again as its message, which a sync tool may bring back."""

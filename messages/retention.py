@@ -61,6 +61,10 @@ class RetentionPolicy:
         """Name periods are kept for as long again, since a slow clock still shows their mail."""
         return self.horizon_ms(now_ms) - RETENTION_MS
 
+    def oldest_listed(self, now_ms: int) -> str:
+        """The presence file's lists of mail go back as far as the periods do, to this id."""
+        return first_at(self.periods_from_ms(now_ms))
+
     def note_ahead(self, indexes: Iterable[FolderIndex], now_ms: int) -> None:
         """Remember since when each id has been too far ahead."""
         edge = first_at(now_ms + FUTURE_BOUND_MS + 1)

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from messages.device import Sender
 from messages.disk import NAMES
-from messages.ids import first_at
 from messages.keys import decode_key, is_encoded_key, is_key
 from messages.participant import Participant
 from messages.periods import Held, is_addressed_to
@@ -54,7 +53,7 @@ def _with_mail_of(replica: Replica, residents: Residents, key: str, held: Held) 
     replica.refresh_messages()
     on_disk = replica.direct.messages(replica.direct.stems)  # also those that a wrong clock hides
     arrived = [m.id for m in on_disk if m.names and is_addressed_to(m, held)]
-    oldest = first_at(replica.retention.periods_from_ms(replica.clock()))
+    oldest = replica.retention.oldest_listed(replica.clock())
     return residents.with_arrived(key, [*residents.arrived.get(key, ()), *arrived], oldest)
 
 
@@ -68,7 +67,7 @@ def forget(replica: Replica, engine: str) -> None:
             until_ms = max(replica.clock(), presence.clock_ms + REFRESH_MS)
             adopted |= dict.fromkeys(_senders_among(presence.residents), until_ms)
             gone[:0] = presence.residents.forgotten
-            oldest = first_at(replica.retention.periods_from_ms(replica.clock()))
+            oldest = replica.retention.oldest_listed(replica.clock())
             residents = residents.with_missed(presence.residents.missed, oldest)
         replica.device.update(adopted=adopted, residents=residents.with_forgotten(gone))
         replica.peers.forget(engine)

@@ -91,8 +91,10 @@ class Heard:
     """
 
     lowest_ms: int
+    highest_ms: int
     first_ms: int  # the true time at which the first one landed
     advanced_ms: float = -inf  # the true time at which one past the lowest last landed
+    is_below_highest: bool = False  # whether the latest to land is, as after a step back
 
 
 @attrs.define

@@ -155,10 +155,12 @@ class History(Facts):
         self, device: DeviceModel, other: DeviceModel, path: str, data: bytes
     ) -> None:
         if (reading_ms := other.ever_published.get((path, data))) is not None:
-            heard = device.heard.setdefault(other.name, Heard(reading_ms, self.now_ms))
+            heard = device.heard.setdefault(other.name, Heard(reading_ms, reading_ms, self.now_ms))
             if reading_ms > heard.lowest_ms:
                 heard.advanced_ms = self.now_ms
             heard.lowest_ms = min(heard.lowest_ms, reading_ms)
+            heard.highest_ms = max(heard.highest_ms, reading_ms)
+            heard.is_below_highest = reading_ms < heard.highest_ms
 
     def _note_stamps(self, device: DeviceModel, place: Place, data: bytes | None) -> None:
         receipt = self.decoder.receipt(data) if data else None

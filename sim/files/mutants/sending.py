@@ -170,7 +170,7 @@ MUTANTS = (
     mutant(
         "undelivered-on-one-device",
         "Only the device that a person sent from shows the message as undelivered.",
-        ("messages.replica:Replica.publish_if_due", "self.missed.note(now_ms)", "pass"),
+        ("messages.replica:Replica._publish_if_due", "self.missed.note(now_ms)", "pass"),
         caught_by="send.undelivered-everywhere",
     ),
     mutant(

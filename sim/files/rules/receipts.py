@@ -169,6 +169,12 @@ def first_read(_: Facts, call: CallContext[requests.Read]) -> Verdict:
     return call.finding(text, id, "a receipt with `readAt`", receipt_text(receipt))
 
 
+def _is_still_kept(facts: Facts, call: CallContext[Any], id: str) -> bool:
+    """Whether the device must still know the stamps that it wrote for a message."""
+    has_expired = call.device.clock_high_ms - stamp_of(id) > spec.RETENTION_MS
+    return spec.in_window(stamp_of(id), call.now_ms) and not (has_expired or id in facts.removed)
+
+
 @checks.safe_rule(
     "receipt.restored",
     "If a receipt that lands lacks a stamp that this device wrote, the stamp is put back at once.",
@@ -177,13 +183,12 @@ def first_read(_: Facts, call: CallContext[requests.Read]) -> Verdict:
 )
 def restored(facts: Facts, call: CallContext[requests.ReceiptsOf]) -> Verdict:
     device, id, judged = call.device, call.request.id, False
-    if not call.answered or device.fault or call.landed or id in facts.removed:
+    if not call.answered or device.fault or call.landed or not _is_still_kept(facts, call, id):
         return None
     for stamp, latest_ms in device.promised.items():
         reader = device.readers[stamp.who]
         receipt = stamp.id == id and device.replica.receipt(id, reader.key or "", call.now_ms)
-        is_kept = receipt and device.clock_high_ms - stamp_of(id) <= spec.RETENTION_MS
-        if receipt and is_kept and spec.in_window(stamp_of(id), call.now_ms):
+        if receipt:
             found_ms, judged = receipt.stamp(stamp.field), True
             if found_ms is None or found_ms > latest_ms:
                 text = f"{reader.called}'s `{stamp.field}` for {call.name(id)} was not put back."
@@ -205,10 +210,9 @@ def rewritten(facts: Facts, call: CallContext[Any]) -> Verdict:
     if not (is_due and call.answered) or device.fault or call.landed:
         return None
     for id, who, _field in device.promised:
-        reader, stamp_ms = device.readers[who], stamp_of(id)
+        reader = device.readers[who]
         file_name = facts.decoder.receipt_names.get(reader.key or "")
-        is_kept = id not in facts.removed and device.clock_high_ms - stamp_ms <= spec.RETENTION_MS
-        if file_name and is_kept and spec.in_window(stamp_ms, call.now_ms):
+        if file_name and _is_still_kept(facts, call, id):
             stem, judged = file_name.removesuffix(".json"), True  # A conflict copy will do.
             if not any(name.startswith(stem) for name in device.replica.receipts.get(id, ())):
                 text = (

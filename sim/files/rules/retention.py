@@ -140,15 +140,11 @@ def _have_clocks_agreed(facts: Facts, call: CallContext[Any], id: str) -> bool:
         if is_new or not device.replica.private <= facts.private_writers.keys():
             return False
         # An advance takes two readings, and a long wait or a cut link may bring only one. That is
-        # too few if the engine had none before, or if the clock has since stepped back.
-        had_none = any(
-            each.first_ms >= device.first_arrived_ms[id] for each in device.heard.values()
-        )
-        was_cut_off = facts.now_ms - device.stalled_ms < _AGREED_FOR_MS
-        went_back = facts.own_roster and any(
-            each.clock_went_back for each in facts.devices.values()
-        )
-        if had_none or was_cut_off or went_back:
+        # too few if the engine had none before, or had a higher one before the clock stepped back.
+        if facts.now_ms - device.stalled_ms < _AGREED_FOR_MS or any(
+            each.first_ms >= device.first_arrived_ms[id] or each.is_below_highest
+            for each in device.heard.values()
+        ):
             return False
     return not call.roster_lags and all(
         each.run is not None
@@ -169,7 +165,8 @@ def _must_be_gone(facts: Facts, call: CallContext[Any], id: str) -> Expect:
         return YES
     device, origin = call.device, facts.origins.get(id)
     is_own = origin is not None and origin.engine == device.name
-    is_own |= origin is not None and id in device.inherited and not origin.tampered
+    if origin and id in device.inherited and not origin.tampered:
+        is_own = id in call.removed or device.replica.find(id) == origin.mail  # whole, to say whose
     is_own &= id not in device.replica.was_missing or id in call.removed
     # An engine whose presence file is half-written could be on another machine.
     knows_no_other_machine = not call.roster_lags and all(

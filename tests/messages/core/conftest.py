@@ -184,3 +184,27 @@ def refused():
 @pytest.fixture(scope="session")
 def ids():
     return lambda found: [each.id for each in found]
+
+
+@pytest.fixture
+def scout(world, west):
+    scout = west.join("scout")
+    world.sync()
+    world.wait(5000)
+    return scout
+
+
+@pytest.fixture
+def lost(world, east, west, scout):
+    """Ada's message to a name that was given up before her roster knew."""
+    west.engine.rename("scout", "pilot")
+    world.wait(5000)
+    sent = east.user.send("scout", "hi")
+    world.sync()
+    return sent
+
+
+@pytest.fixture(scope="session")
+def reasons():
+    """Why each of a sender's undelivered messages is so."""
+    return lambda sender: [u.reason for each in sender.list(sent=True) for u in each.undelivered]

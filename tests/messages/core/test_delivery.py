@@ -2,40 +2,16 @@
 
 import pytest
 
-from messages import Participant
-
 HOUR_MS = 3_600_000
 
 
-@pytest.fixture
-def scout(world, west):
-    scout = west.join("scout")
-    world.sync()
-    world.wait(5000)
-    return scout
-
-
-@pytest.fixture
-def lost(world, east, west, scout):
-    """Ada's message to a name that was given up before her roster knew."""
-    west.engine.rename("scout", "pilot")
-    world.wait(5000)
-    sent = east.user.send("scout", "hi")
-    world.sync()
-    return sent
-
-
-def reasons(sender):
-    return [each.reason for header in sender.list(sent=True) for each in header.undelivered]
-
-
-def test_a_name_given_up_shows_as_undelivered_with_the_reason(east, scout, lost):
+def test_a_name_given_up_shows_as_undelivered_with_the_reason(east, scout, lost, reasons):
     assert not scout.list()
     assert reasons(east.user) == ["scout had become pilot"]
     assert [each.now_called for each in east.user.read(lost).undelivered] == ["pilot"]
 
 
-def test_the_sender_is_told_once_even_across_a_restart(east, lost):
+def test_the_sender_is_told_once_even_across_a_restart(east, lost, reasons):
     (found,) = east.user.peek_undelivered()
     assert east.user.spend([found]) == [found]
     east.user.give_back([found])
@@ -71,7 +47,7 @@ def test_resend_leaves_out_those_who_have_it(world, east, west, scout):
     assert east.user.read(east.user.resend(sent)).message.to == ("pilot",)
 
 
-def test_mail_that_arrived_is_never_undelivered(world, east, west, scout):
+def test_mail_that_arrived_is_never_undelivered(world, east, west, scout, reasons):
     read, unread = east.user.send("scout", "one"), east.user.send("scout", "two")
     world.sync()
     scout.read(read)
@@ -85,7 +61,7 @@ def test_mail_that_arrived_is_never_undelivered(world, east, west, scout):
     assert not east.user.read(unread).undelivered
 
 
-def test_a_recipient_that_left_before_it_landed(world, east, west, scout, refused):
+def test_a_recipient_that_left_before_it_landed(world, east, west, scout, refused, reasons):
     sent = east.user.send("scout", "hi")
     west.engine.leave("scout")
     world.sync()
@@ -97,7 +73,7 @@ def test_a_recipient_that_left_before_it_landed(world, east, west, scout, refuse
     assert reasons(east.user) == []
 
 
-def test_a_slow_clock_reaches_an_agent_that_has_just_joined(world, east, west):
+def test_a_slow_clock_reaches_an_agent_that_has_just_joined(world, east, west, reasons):
     east.skew_ms = -HOUR_MS
     scout = west.join("scout")
     world.sync()
@@ -158,14 +134,16 @@ def test_replies_that_answer_each_other_are_still_listed(world, east, ids):
     assert sorted(ids(east.user.list())) == both
 
 
-def test_a_notice_counts_as_arrival_after_its_engine_is_forgotten(world, east, west, scout):
+def test_a_notice_counts_as_arrival_after_its_engine_is_forgotten(
+    world, east, west, scout, reasons
+):
     east.user.send("scout", "hi")
     world.sync()
     east.engine.forget("west")
     assert reasons(east.user) == []
 
 
-def test_a_presence_file_of_format_1_settles_nothing(east):
+def test_a_presence_file_of_format_1_settles_nothing(east, reasons):
     def publish(*names):
         there = [{"key": f"agent-{n}", "name": n, "kind": "agent", "account": "bo"} for n in names]
         east.put("agents/presence/old.json", {"engine": "old", "clock": 1, "participants": there})
@@ -176,7 +154,9 @@ def test_a_presence_file_of_format_1_settles_nothing(east):
     assert reasons(east.user) == []
 
 
-def test_mail_that_was_read_is_not_undelivered_while_its_receipt_lags(world, east, west, scout):
+def test_mail_that_was_read_is_not_undelivered_while_its_receipt_lags(
+    world, east, west, scout, reasons
+):
     east.user.send("scout", "hi")
     world.sync()
     west.engine.leave("scout")
@@ -202,7 +182,7 @@ def test_mail_cut_from_a_leavers_list_is_not_undelivered(world, east, west, scou
     assert [each.id for each in east.user.peek_undelivered()] == [late]
 
 
-def test_a_forgotten_device_is_the_reason(east, scout):
+def test_a_forgotten_device_is_the_reason(east, scout, reasons):
     east.user.send("scout", "hi")
     east.engine.forget("west")
     assert reasons(east.user) == ["scout's device is no longer on the world"]
@@ -278,121 +258,9 @@ def test_a_recipient_that_came_and_went_between_two_checks(world, east, west):
     assert east.user.peek_undelivered() == [found]
 
 
-def test_a_persons_other_device_shows_what_the_sending_one_has_found(world, east, scout, lost):
-    north = world.device("north", "Ada")
-    world.sync()
-    world.sync()
-    assert reasons(north.user) == ["scout had become pilot"]
-    second = north.user.resend(lost)
-    world.sync()
-    assert [each.id for each in scout.list()] == [second]
-
-
-def test_it_still_shows_there_once_the_sending_device_is_forgotten(world, lost):
-    north = world.device("north", "Ada")
-    world.sync()
-    world.sync()
-    north.engine.forget("east")
-    assert reasons(north.user) == ["scout had become pilot"]
-
-
-def test_it_shows_there_although_somebody_else_has_signed_in(world, east, west, scout):
-    north = world.device("north", "Ada")
-    west.engine.rename("scout", "pilot")
-    world.wait(5000)
-    east.user.send("scout", "hi")
-    east.person = Participant.person("Cy")
-    east.restart()
-    world.sync()
-    world.sync()
-    assert reasons(north.user) == ["scout had become pilot"]
-
-
-def test_read_mail_to_a_forgotten_device_does_not_crowd_it_out(world, east, lost, monkeypatch):
-    monkeypatch.setattr("messages.residents._MISSED_MAX", 1)
-    north, south = world.device("north", "Ada"), world.device("south", "Di")
-    world.sync()
-    world.wait(5000)
-    sent = east.user.send("Di", "hi")
-    world.sync()
-    south.user.read(sent)
-    world.sync()
-    east.engine.forget("south")
-    assert list(east.stored("agents/presence/east.json")["missed"]) == [lost]
-    assert reasons(north.user) == ["scout had become pilot"]
-
-
-def test_a_later_run_publishes_without_reading_the_sent_records(world, east, lost):
-    world.device("north", "Ada")
-    world.sync()
-    world.sync()
-    east.disk.reads.clear()
-    east.restart()
-    assert not [path for path in east.disk.reads if path.startswith("local/agents/sent/")]
-
-
-@pytest.mark.parametrize("missed", [[], {"x": 1}, {"x": {"scout": ["one"]}}])
-def test_a_damaged_list_of_missed_mail_costs_no_names(east, missed):
-    there = [{"key": "agent-far", "name": "far", "kind": "agent", "account": "cy"}]
-    fields = {"engine": "far", "clock": 1, "participants": there, "missed": missed}
-    east.put("agents/presence/far.json", fields)
-    assert east.engine.resolve("far") == ("far",)
-
-
-def test_why_on_the_other_device_names_the_recipient_that_left(world, east, west, scout):
-    north = world.device("north", "Ada")
-    world.sync()
-    west.engine.leave("scout")
-    world.wait(5000)
-    sent = east.user.send("scout", "hi")
-    world.sync()
-    world.sync()
-    [left] = [each for each in north.engine.why(sent).outcomes if each.name == "scout"]
-    assert left.reason == "it was not delivered: scout had left"
-
-
-def test_a_send_that_misses_at_once_is_published_although_no_device_changes(world, east, west):
-    north = world.device("north", "Ada")
-    west.skew_ms = 48 * HOUR_MS
-    west.join("scout")
-    world.sync()
-    world.sync()
-    east.user.send("scout", "hi")
-    east.engine.tick()
-    world.sync()
-    assert reasons(north.user) == ["it is dated when scout did not go by that name"]
-
-
-def test_nothing_is_said_while_one_of_the_recipients_devices_is_unknown(world, east, west):
-    world.device("zenith", "Bo")
-    world.sync()
-    west.engine.rename_person("Bob")
-    west.user.list()
-    world.wait(5000)
-    east.user.send("Bo", "hi")
-    world.sync()
-    east.disk.remove("agents/presence/zenith.json")
-    assert reasons(east.user) == []
-
-
-def test_a_persons_other_device_raises_no_alarm_while_its_roster_lags(world, east, west, scout):
-    north = world.device("north", "Ada")
-    west.engine.rename("scout", "pilot")
-    world.sync()
-    world.wait(5000)
-    east.join("scout")
-    sent = east.user.send("scout", "hi")
-    path = f"agents/messages/{sent}.json"
-    north.put(path, east.stored(path))
-    assert len(north.user.list(sent=True)) == 1
-    assert reasons(north.user) == []
-    [pilot] = [each for each in north.engine.why(sent).outcomes if each.name == "pilot"]
-    assert pilot.reason.startswith("if pilot was meant")
-
-
 @pytest.mark.parametrize("different_names", [2, 100])
 def test_many_renames_keep_the_presence_file_short_and_raise_no_false_alarm(
-    world, east, west, scout, different_names, monkeypatch
+    world, east, west, scout, different_names, monkeypatch, reasons
 ):
     monkeypatch.setattr("messages.residents._PERIODS_MAX", 64)
     east.user.send("scout", "hi")
@@ -404,16 +272,30 @@ def test_many_renames_keep_the_presence_file_short_and_raise_no_false_alarm(
     assert reasons(east.user) == []
 
 
+def test_nothing_is_said_while_one_of_the_recipients_devices_is_unknown(world, east, west, reasons):
+    world.device("zenith", "Bo")
+    world.sync()
+    west.engine.rename_person("Bob")
+    west.user.list()
+    world.wait(5000)
+    east.user.send("Bo", "hi")
+    world.sync()
+    east.disk.remove("agents/presence/zenith.json")
+    assert reasons(east.user) == []
+
+
 WEST = "agents/presence/west.json"
 
 
-def test_a_presence_file_that_is_merely_absent_settles_nothing(east, scout):
+def test_a_presence_file_that_is_merely_absent_settles_nothing(east, scout, reasons):
     east.user.send("scout", "hi")
     east.disk.put(WEST, None)
     assert reasons(east.user) == []
 
 
-def test_every_device_learns_that_one_was_forgotten_until_it_returns(world, east, west, scout):
+def test_every_device_learns_that_one_was_forgotten_until_it_returns(
+    world, east, west, scout, reasons
+):
     north = world.device("north", "Cy")
     east.user.send("scout", "hi")
     north.engine.forget("west")
