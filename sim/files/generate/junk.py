@@ -196,9 +196,10 @@ def presence(builder: ScenarioBuilder) -> None:
 
 @move(6)
 def ignore_file(builder: ScenarioBuilder) -> None:
-    engine = builder.any_engine()
+    engine = builder.engine_of(by := builder.caller())
     if builder.dice.one_in(2):
         builder.add(Plant(engine, "*.log", "agents", name=".zmignore"))
+        look_at(builder, by, plant_message(builder, engine, 0))
     else:
         builder.add(Delete(engine, None, "agents", ".zmignore"))
 

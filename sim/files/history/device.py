@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import attrs
 
+from sim.files import spec
 from sim.files.events import Who
 from sim.files.history.expect import NO, YES, Expect
 from sim.files.history.periods import NameHistory
@@ -83,6 +84,13 @@ class ThrottledWrite(NamedTuple):
     size_bytes: int
 
 
+class Forgetting(NamedTuple):
+    """One engine's taking another off the roster."""
+
+    person: Who | None  # who was signed in
+    latest_ms: float  # the highest reading that either clock had shown
+
+
 @attrs.define
 class Heard:
     """What another engine's private files have shown a device of that engine's clock.
@@ -151,7 +159,7 @@ class DeviceModel:
     has_news: bool = True  # whether anything has happened since that it might want to publish
     has_mail_to_report: bool = False  # Its person has sent some, which may turn out undelivered.
     forgotten: set[str] = attrs.Factory(set)
-    still_forgotten: set[str] = attrs.Factory(set)  # those of which no file has come since
+    still_forgotten: dict[str, Forgetting] = attrs.Factory(dict)  # No file of these has come since.
     inherited: set[str] = attrs.Factory(set)  # ids that those engines surely left behind
 
     # Its clock, and its troubles
@@ -168,12 +176,19 @@ class DeviceModel:
     stamp_times: defaultdict[Stamp, set[int]] = attrs.Factory(lambda: defaultdict(set))  # true ones
     stamped: set[Stamp] = attrs.Factory(set)  # those that its replica has held
     promised: dict[Stamp, int] = attrs.Factory(dict)  # each that is due, and the latest it may be
-    # Sending: by header, the size of a message's file without its body
-    header_bytes: dict[object, int] = attrs.Factory(dict)
+
+    # Sending
+    header_bytes: dict[object, int] = attrs.Factory(dict)  # by header, a file's size less its body
+    sent: dict[tuple[Who, str], str] = attrs.Factory(dict)  # as a run's, but from any process
 
     def called(self, who: Who) -> str:
         """A participant as sentences name it."""
         return self.readers[who].called if who in self.readers else printable(who.handle)
+
+    def may_take_name_from(self, engine: str, person: Who, at_ms: int) -> bool:
+        """Whether a name that a person had on another engine may count here, for a stamp."""
+        gone = self.still_forgotten.get(engine)
+        return not gone or gone.person != person or at_ms <= gone.latest_ms + spec.REACH_MS
 
     @property
     def cannot_read(self) -> bool:

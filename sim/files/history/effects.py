@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from sim.files.events import Who
 from sim.files.history import arrivals
 from sim.files.history.context import CallContext
-from sim.files.history.device import Holder, Reader, Stamp, TruePeriod
+from sim.files.history.device import Forgetting, Holder, Reader, Stamp, TruePeriod
 from sim.files.history.expect import EITHER, NO, NOT, SAFE_NO, SAFE_YES, YES, either, exactly
 from sim.files.history.periods import NameHistory
 from sim.files.names import nfc
@@ -156,10 +156,12 @@ def _participants(context: CallContext[requests.Participants]) -> None:
 
 @_on(AFTER, requests.Forget)
 def _forget(context: CallContext[requests.Forget]) -> None:
+    device, other = context.device, context.facts.devices[context.request.engine]
     if not context.call.refusal:
-        context.device.forgotten.add(context.request.engine)
+        device.forgotten.add(other.name)
     if context.answered and not context.landed:
-        context.device.still_forgotten.add(context.request.engine)
+        latest_ms = max(device.clock_high_ms, other.clock_high_ms)
+        device.still_forgotten[other.name] = Forgetting(device.person, latest_ms)
 
 
 @_on(BEFORE, requests.Forget)
@@ -192,6 +194,7 @@ def _send(context: CallContext[Any]) -> None:
     if not (context.answered and (origin := context.facts.origins.get(context.answer))):
         return
     mail = origin.mail
+    context.device.sent[context.call.who, mail.id[:-6]] = mail.id
     if not context.call.one_shot:
         context.run.sent[context.call.who, mail.id[:-6]] = mail.id
     if mail.body.isascii() and mail.body.isalnum():

@@ -147,7 +147,11 @@ class Facts:
         found = reader.names.holds(name, at_ms, now_ms)
         if found < EITHER and reader.who.kind == "person":
             elsewhere = self.person_names.get((reader.who, name), set()) - {device.name}
-            return EITHER if elsewhere or self.forged else found
+            if self.forged or any(
+                device.may_take_name_from(e, reader.who, at_ms) for e in elsewhere
+            ):
+                return EITHER
+            return SAFE_NO if elsewhere else found
         return found
 
     def addressed(self, device: DeviceModel, reader: Reader, mail: Mail, now_ms: int) -> Expect:

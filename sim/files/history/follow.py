@@ -146,7 +146,7 @@ class History(Facts):
             run.on_roster.clear()
             device.has_news |= device.has_mail_to_report
         elif data is not None and path in self.private_writers:
-            device.still_forgotten.discard(self.private_writers[path])
+            device.still_forgotten.pop(self.private_writers[path], None)
             device.has_news |= bool(device.forgotten)  # One of them may be back.
             device.has_news |= device.has_mail_to_report
             self._note_reading(device, self.devices[self.private_writers[path]], path, data)

@@ -36,6 +36,12 @@ MUTANTS = (
         caught_by="history.ignore-first",
     ),
     mutant(
+        "receipt-changes-history",
+        "Writing a receipt appends to a `.zmignore` that someone has edited.",
+        ("messages.receipts:Receipts._restore", "amend=False", "amend=True"),
+        caught_by="history.reads-change-nothing",
+    ),
+    mutant(
         "marks-sync",
         "Read marks are kept where they sync.",
         ("messages.readers:Reader.__init__", "{READERS}", "agents/readers"),

@@ -206,4 +206,14 @@ MUTANTS = (
         (_DECODE, "if is_copy(", "if len(message_id[14:-7]) > 24 or is_copy("),
         caught_by="rename.reach announce.complete chat.visible",
     ),
+    mutant(
+        "forgotten-name-stays-open",
+        "A person goes on getting mail to the name that they had on a forgotten device.",
+        (
+            "messages.replica:Replica._copy_periods_from_elsewhere",
+            "now_ms)\n    if",
+            "2**62)\n    if",
+        ),
+        caught_by="rename.reach rename.record",
+    ),
 )

@@ -101,4 +101,16 @@ MUTANTS = (
         ("messages.retention:RetentionPolicy.check_send", ">= 2", ">= 9"),
         caught_by="refusal.grounds",
     ),
+    mutant(
+        "distant-reading-vouches",
+        "A clock that is days from this one is used as a reason to remove a file from the future.",
+        (_AGREE, "AGREEMENT_MS", "99 * RETENTION_MS"),
+        caught_by="retention.ahead",
+    ),
+    mutant(
+        "wrong-reading-stays",
+        "After a fast clock is set right, its presence file keeps the wrong reading.",
+        ("messages.presence:Peers.refresh_due_ms", " or own.clock_ms > now_ms", ""),
+        caught_by="roster.fresh",
+    ),
 )

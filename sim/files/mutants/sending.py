@@ -113,7 +113,7 @@ MUTANTS = (
         "presence-never-refreshed",
         "The clock reading is written once a day, not once an hour.",
         ("messages.presence:Peers.refresh_due_ms", "REFRESH_MS", "24 * REFRESH_MS"),
-        caught_by="retention.swept",
+        caught_by="roster.fresh retention.swept",
     ),
     mutant(
         "presence-echo",
@@ -177,6 +177,12 @@ MUTANTS = (
         "same-stamp-any-order",
         "Messages with the same stamp get ids in no order.",
         ("messages.ids:new_id", "after[:-6] == prefix", "False"),
+        caught_by="send.order",
+    ),
+    mutant(
+        "same-stamp-forgotten",
+        "After a restart, messages with a raised stamp get ids in no order.",
+        (_STORE, "stamp_ms > now_ms or", "False or"),
         caught_by="send.order",
     ),
     mutant(

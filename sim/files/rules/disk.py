@@ -16,6 +16,8 @@ from sim.text import printable, quoted
 
 checks = Catalogue()
 
+_READS = (requests.List, requests.Read, requests.ReadChat, requests.Notices, requests.Tick)
+
 
 @checks.rule(
     "local.private",
@@ -78,6 +80,25 @@ def ignore_first(facts: Facts, change: FileChange) -> Verdict:
         return call.finding(f"`.zmignore` lost the line {quoted(line.decode(errors='replace'))}.")
     was_enough = before is not None and before.splitlines()[-1:] == [b"*"]
     return not was_enough or call.finding("`.zmignore` was rewritten, though it had `*`.")
+
+
+@checks.safe_rule(
+    "history.reads-change-nothing",
+    "A `.zmignore` that is there is changed only for a send, a post or a change to the roster,"
+    " since it is part of the world's history.",
+    on=WRITTEN["ignore"],
+    source=spec.DECIDED,
+)
+def reads_change_nothing(_: Facts, change: FileChange) -> Verdict:
+    call, device = change.context, change.context.device
+    if spec.IGNORE_FILE not in device.replica.files or call.landed:
+        return None
+    is_published = (
+        bool(device.published) and device.published.items() <= device.replica.files.items()
+    )
+    if type(call.request) not in _READS or device.disk_has_failed or not is_published:
+        return True
+    return call.finding(f"A {call.request.method} on {printable(device.name)} changed `.zmignore`.")
 
 
 @checks.safe_rule(

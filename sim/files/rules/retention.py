@@ -21,6 +21,7 @@ checks = Catalogue()
 _READS = (requests.List, requests.Read, requests.Unread, requests.ReadChat)
 _AGREED_FOR_MS = 3 * HOUR
 _AGREED_WITHIN_MS = 30 * MINUTE
+_READING_WITHIN_MS = 2 * HOUR
 
 
 def _clock_line(call: CallContext[Any], id: str) -> str:
@@ -89,7 +90,7 @@ def _has_clock_advanced(call: CallContext[Any], other: DeviceModel, id: str) -> 
 @checks.safe_rule(
     "retention.ahead",
     "A file stamped too far ahead is kept until each other machine's clock reading has advanced"
-    " since it arrived, and puts it outside the window too.",
+    " since it arrived, is within two hours of this clock, and puts it outside the window too.",
     on=[REMOVED[area] for area in (*MAIL, "receipts")],
     source=spec.DECIDED,
 )
@@ -105,6 +106,8 @@ def ahead(facts: Facts, change: FileChange) -> Verdict:
             text = f"{_removed_text(change)}, which {printable(other.name)} finds in the window."
         elif not _has_clock_advanced(call, other, id):
             text = f"{_removed_text(change)} with no later reading from {printable(other.name)}."
+        elif abs(other.published_ms - call.now_ms) > _READING_WITHIN_MS:
+            text = f"{_removed_text(change)}, though {printable(other.name)} is hours out of step."
         else:
             continue
         return call.finding(f"{text}\n{_clock_line(call, id)}", id)

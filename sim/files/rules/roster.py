@@ -11,12 +11,13 @@ from sim.files.history.facts import Facts
 from sim.files.history.topics import REMOVED, WRITTEN, FileChange
 from sim.files.port import answers, requests
 from sim.files.rules.common import field_text, recipients
-from sim.scenario.values import MINUTE, Duration
+from sim.scenario.values import HOUR, MINUTE, Duration, time_text
 from sim.text import printable, quoted
 
 checks = Catalogue()
 
 _QUIET_MS = MINUTE
+_FRESH_MS = 2 * HOUR
 
 
 @checks.rule(
@@ -130,6 +131,25 @@ def engines(facts: Facts, call: CallContext[Any]) -> Verdict:
         if other.name not in call.answer and view == "current" and other is not device:
             return call.finding(f"{printable(device.name)} leaves out {quoted(other.name)}.")
     return True
+
+
+@checks.safe_rule(
+    "roster.fresh",
+    "After a list, the engine has a private file that it wrote in the last two hours by its"
+    " clock, even if that has stepped back.",
+    on=requests.List,
+    source=spec.promise(2),
+)
+def fresh(facts: Facts, call: CallContext[requests.List]) -> Verdict:
+    """Other machines remove mail on the strength of the reading in it."""
+    device = call.device
+    if not (call.answered and device.published) or device.fault or call.landed or facts.forged:
+        return None
+    files = ((path, device.replica.files.get(path, b"")) for path in device.published)
+    if any(0 <= call.now_ms - device.ever_published.get(each, -inf) <= _FRESH_MS for each in files):
+        return True
+    written = f"{printable(device.name)} last wrote at {time_text(device.published_ms)}"
+    return call.finding(f"{written} by its clock, which now shows {time_text(call.now_ms)}.")
 
 
 @checks.safe_rule(

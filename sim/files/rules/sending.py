@@ -10,7 +10,7 @@ from sim.files.history.expect import EITHER, NO, SAFE_NO, YES, Expect, broken_by
 from sim.files.history.facts import Facts
 from sim.files.history.formats import Mail
 from sim.files.history.topics import WRITTEN, FileChange
-from sim.files.places import MAIL, place_of
+from sim.files.places import MAIL, is_id, place_of, stamp_of
 from sim.files.port import requests
 from sim.files.rules.common import field_text, recipients
 from sim.text import printable, quoted
@@ -58,10 +58,13 @@ def answers_id(_: Facts, call: CallContext[Any]) -> Verdict:
     source=spec.DECIDED,
 )
 def order(facts: Facts, call: CallContext[Any]) -> Verdict:
-    """Under one name, and in one process: another cannot know what this one is about to send."""
-    id = call.answer
-    earlier = call.run.sent.get((call.call.who, id[:-6])) if call.answered else None
-    if earlier is None or earlier in facts.removed or call.call.one_shot:
+    """Under one name. Two processes may race within a millisecond, but not for a raised stamp."""
+    if not (call.answered and is_id(id := call.answer)):
+        return None
+    in_this_process = {} if call.call.one_shot else call.run.sent
+    sent = call.device.sent if stamp_of(id) > call.now_ms else in_this_process
+    earlier = sent.get((call.call.who, id[:-6]))
+    if earlier is None or earlier in facts.removed:
         return None
     text = f"{call.name(id)} sorts before {call.name(earlier)}, which was sent first."
     return id > earlier or call.finding(text, id)

@@ -137,4 +137,7 @@ def named_on_a_fast_clock(builder: ScenarioBuilder) -> None:
         builder.add(faults.Clock(engine, Offset(ahead_ms)))
         builder.add(Rename(who, traffic.fresh_name(builder)))
         builder.add(faults.Clock(engine, Offset(-ahead_ms)), Settle())
-        send_to(builder, other_caller(builder, who), builder.names[who])
+        send_to(builder, by := other_caller(builder, who), builder.names[who])
+        if ahead_ms == HOUR:  # The next one has the same stamp.
+            builder.add(faults.Crash(builder.engine_of(by)), faults.Start(builder.engine_of(by)))
+            send_to(builder, by, builder.names[who])

@@ -19,7 +19,7 @@ from sim.files.verbs import faults
 from sim.files.verbs.calls import Chat, List, Post, Read, Unread
 from sim.files.verbs.lookups import Held, Names, Who
 from sim.files.verbs.schedule import Land
-from sim.files.verbs.sessions import Join, Leave, Rename, Setting
+from sim.files.verbs.sessions import Forget, Join, Leave, Rename, Setting
 from sim.scenario.model import Repeat, Settle, Step, Wait
 from sim.scenario.values import SECOND, Chance, Duration, Offset
 
@@ -161,12 +161,19 @@ def read_and_renamed(builder: ScenarioBuilder) -> None:
 
 @move(10, "rename")
 def renamed_on_one_device(builder: ScenarioBuilder) -> None:
-    """A person takes a new name on one device, and reads the mail to it on another."""
+    """A person takes a new name on one device, and reads the mail to it on another.
+
+    The first device may then be forgotten, which ends that name.
+    """
     if pairs := on_two_devices(builder):
         here, there = builder.dice.pick(pairs)
         builder.add(Rename(here, traffic.fresh_name(builder)), Settle())
         send_to(builder, other_caller(builder, here), builder.names[here])
         builder.add(Settle(), List(there))
+        if builder.dice.one_in(2):
+            gone = builder.engine_of(here)
+            builder.add(faults.Crash(gone), Forget(builder.engine_of(there), gone))
+            builder.add(Wait(Duration(5 * SECOND)), List(there), Names(there))
 
 
 @move(16, "rename")
