@@ -2,7 +2,8 @@
 
 `python -m tests.bench.fresh_edits SEED [--runs N] [--only NUMBER ...]` draws 100 mechanical edits
 and gives each the runs of `sim fuzz --seed 0`, in a process of its own. For a survivor it says
-whether any answer or any of the specification's synced files differed from the unedited library's.
+whether any answer or any of the specification's synced files differed from the unedited library's,
+and whether the two runs had been given the same input until then.
 """
 
 import argparse
@@ -12,9 +13,11 @@ import difflib
 import functools
 import gc
 import multiprocessing
+import operator
 import re
 from collections import Counter
 from fnmatch import fnmatch
+from itertools import zip_longest
 from pathlib import Path
 from random import Random
 
@@ -26,12 +29,15 @@ from sim.files.places import place_of
 from sim.files.port import requests
 from sim.fuzz.batch import Plan
 from sim.judge import judge
+from sim.kernel.traffic import Landed
 from sim.mutant import Edit, edited
 from sim.script import play
 
 EDITS = 100
 SECONDS_PER_RUN_MAX = 0.5
 RANDOM_PART = re.compile(r"(\d{13}-[a-z0-9-]+?-)[0-9a-z]{6}(?![a-z0-9-])")
+GIVEN, SHOWN = "given", "shown"
+SAME, DIFFERS, DIFFERS_ON_OTHER_INPUT = "same", "survived, differs", "differs on other input"
 
 # What no request of the port reaches, or reaches only to word a hint. The library's tests hold it.
 LEFT_OUT = """
@@ -111,24 +117,50 @@ def described(edit):
     return "\n      ".join([edit.function, *changed])
 
 
-def visible(trace):
-    """A hash of what callers and other devices saw.
+def observed(trace):
+    """What a run was given and what it showed, in order, as pairs of a kind and a hash.
 
     It leaves out what is the implementation's to choose: the wording, the private files, and the
     random part of an id. Ids are numbered instead, so that a change in their order still shows.
     """
-    seen = []
-    for call in (event for event in trace if type(event) is Call):
-        changes = (op for op in call.ops if type(op) in (Wrote, Removed))
-        seen += [op for op in changes if place_of(op.path).area != "private"]
-        if type(call.request) is requests.Notices:
-            seen.append([notice.id for notice in call.answer or ()])
-        elif type(call.request) is not requests.Tick:
-            seen.append((call.answer, call.refusal))
-    numbers = {}
-    return hash(
-        RANDOM_PART.sub(lambda id: f"{id[1]}{numbers.setdefault(id[0], len(numbers))}", repr(seen))
-    )
+    numbers, found = {}, []
+    for kind, value in (each for event in trace for each in observations(event)):
+        text = repr(value)
+        if kind == SHOWN:
+            text = RANDOM_PART.sub(
+                lambda id: f"{id[1]}{numbers.setdefault(id[0], len(numbers))}", text
+            )
+        found.append((kind, hash(text)))
+    return found
+
+
+def observations(event):
+    if type(event) is Landed and place_of(event.path).area != "private":
+        yield GIVEN, (event.at_ms, event.replica, event.path, event.how)
+    if type(event) is not Call:
+        return
+    kind = type(event.request)
+    if kind is not requests.Tick or event.crashed:
+        yield GIVEN, (event.at_ms, event.crashed)
+    yield from (each for op in event.ops if type(op) is Landed for each in observations(op))
+    for op in event.ops:
+        if type(op) in (Wrote, Removed) and place_of(op.path).area != "private":
+            yield SHOWN, op
+            yield GIVEN, op.path  # with the random part, which decides the order of later answers
+    if kind is requests.Notices:
+        yield SHOWN, [notice.id for notice in event.answer or ()]
+    elif kind is not requests.Tick:
+        yield SHOWN, (event.answer, event.refusal)
+
+
+def compared(ours, theirs):
+    """Faults are placed by counting operations and by chance, so one more write can move them."""
+    shown = ([each for each in run if each[0] == SHOWN] for run in (ours, theirs))
+    if operator.eq(*shown):
+        return SAME
+    one, other = next(pair for pair in zip_longest(ours, theirs) if pair[0] != pair[1])
+    is_input = all(each and each[0] == GIVEN for each in (one, other))
+    return DIFFERS_ON_OTHER_INPUT if is_input else DIFFERS
 
 
 @functools.cache
@@ -140,7 +172,7 @@ def unedited(runs):
         for scenario in scenarios:
             trace = await play(scenario)
             assert judge(scenario, trace).ok, "the unedited library breaks a rule"
-            seen.append(visible(trace))
+            seen.append(observed(trace))
 
     trio.run(play_all)
     return list(zip(scenarios, seen, strict=True))
@@ -148,14 +180,15 @@ def unedited(runs):
 
 async def fuzz(runs):
     """The edit's fate, and in which run."""
-    differs_in = None
+    first_in = {}
     for number, (scenario, seen) in enumerate(unedited(runs), 1):
         trace = await play(scenario)
         if violations := judge(scenario, trace).violations:
             return "caught", f"{violations[0].check} in run {number}"
-        if differs_in is None and visible(trace) != seen:
-            differs_in = number
-    return ("survived, differs", f"first in run {differs_in}") if differs_in else ("same", "")
+        if DIFFERS not in first_in:
+            first_in.setdefault(compared(observed(trace), seen), number)
+    fate = next(each for each in (DIFFERS, DIFFERS_ON_OTHER_INPUT, SAME) if each in first_in)
+    return fate, "" if fate == SAME else f"first in run {first_in[fate]}"
 
 
 def fuzz_edited(edit, runs):
