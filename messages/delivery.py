@@ -35,10 +35,14 @@ class Undelivered:
     reason: str  # such as "scout had become pilot"
     now_called: str | None  # None: it has left
     resent_as: str | None = None  # the id that `resend` gave it
+    is_certain: bool = True  # False: its device was forgotten, and may have had it first
 
     def __str__(self) -> str:
+        verdict = "was not delivered" if self.is_certain else "may not have been delivered"
         advice = f" `resend` sends it to {quoted(self.now_called)}." if self.now_called else ""
-        return f"Your message {self.id} was not delivered: {printable(self.reason)}.{advice}"
+        if self.now_called == self.name:
+            advice = " A clock may be wrong. Once it is right, try `resend`."
+        return f"Your message {self.id} {verdict}: {printable(self.reason)}.{advice}"
 
 
 def undelivered(
@@ -57,13 +61,14 @@ def undelivered(
         is_gone = now_called is None and is_forgotten(meant.engine, devices)
         if not (receipt and (receipt.read_at_ms is not None or is_gone)):
             reason = undelivered_reason(name, now_called, device_is_gone=is_gone)
-            found.append(Undelivered(message.id, name, reason, now_called, record.resent.get(name)))
+            resent_as = record.resent.get(name)
+            found.append(Undelivered(message.id, name, reason, now_called, resent_as, not is_gone))
     return tuple(found)
 
 
 def undelivered_reason(name: str, now_called: str | None, *, device_is_gone: bool = False) -> str:
     if device_is_gone:
-        return f"{name}'s device is no longer on the world"
+        return f"{name}'s device was forgotten before any receipt came"
     if now_called is None:
         return f"{name} had left"
     if now_called != name:

@@ -91,7 +91,7 @@ class Handle:
                     "clock-behind",
                     f"By this device's clock, {quoted(name)} takes that name over a day from now,"
                     " so a second message would miss it too. Correct whichever clock is wrong. If"
-                    " one was wrong only when the name was taken, have its holder rename.",
+                    " one was wrong only when the name was taken, have its holder take another.",
                 )
 
     def _store(
@@ -372,7 +372,7 @@ def _nothing_to_resend(opened: Opened) -> Refused:
     if second_id := next((each.resent_as for each in opened.undelivered if each.resent_as), None):
         return Refused("already-resent", f"{message_id} has been sent again, as {second_id}.")
     name = quoted(opened.undelivered[0].name)
-    return Refused("unknown-name", f"{name} has left, so there is no name to send it to.")
+    return Refused("unknown-name", f"{name} is no longer on the roster, so it cannot be sent.")
 
 
 def _messages_and_posts(shown: Iterable[Shown]) -> tuple[list[Message], list[Message]]:

@@ -176,13 +176,16 @@ class _Inquiry:
             return missed
         if receipt:
             return _by_receipt(receipt)
-        if self._has_expired_for(who):
+        if min(self._ages_ms(who), default=0) > RETENTION_MS:
             return (
                 "outside-window",
                 f"it is over seven days old by the clock of {who.name}'s device",
             )
         if self.state == "outside-window":
             return "no-receipt", "this device cannot tell, since it hides the receipts too"
+        if max(self._ages_ms(who), default=0) < -FUTURE_BOUND_MS:
+            ahead = f"it is stamped over a day after the last time that {who.name}'s device gave"
+            return "no-receipt", f"{ahead}, so that device is out of touch, or a clock is wrong"
         if self.message is None:
             return "no-receipt", "no receipt has come to this device"
         if self.message.to is None:
@@ -200,8 +203,12 @@ class _Inquiry:
         if home and self._id in home.arrived.get(meant.key, ()):
             return "no-receipt", f"it had arrived when {name} left, but no receipt has come"
         for each in undelivered(self.message, SentRecord(self._meant), self._devices, receipts=()):
-            if each.name == name:
+            if each.name == name and each.is_certain:
                 return "name-given-up", f"it was not delivered: {each.reason}"
+            if each.name == name:
+                return "no-receipt", each.reason
+        if home is None:
+            return "no-receipt", f"the presence file of {name}'s device is absent or unreadable"
         return "no-receipt", f"{name} is no longer on the roster, and no receipt has come"
 
     def _why_not_for(self, who: Participant) -> Verdict | None:
@@ -258,10 +265,11 @@ class _Inquiry:
             return (self.message.kind, self.message.account) == (who.kind, who.account)
         return self._record is None and bears_name_of(self.message, who, self._held[who.key])
 
-    def _has_expired_for(self, who: Participant) -> bool:
+    def _ages_ms(self, who: Participant) -> list[int]:
+        """The message's age by the last clock reading of each other device that lists `who`."""
         others = filter(None, self._replica.peers.others.values())
         homes = (each for each in others if each.residents.find(who.key))
-        return all(each.clock_ms - stamp_of(self._id) > RETENTION_MS for each in homes)
+        return [each.clock_ms - stamp_of(self._id) for each in homes]
 
 
 def _by_receipt(receipt: Receipt) -> Verdict:

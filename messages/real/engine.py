@@ -232,18 +232,17 @@ class FolderEngine(Engine):
             self.note_heard(agent_key(handle))
         return me
 
-    def _refuse_persons_name(self, name: str) -> None:
+    def _refuse_persons_name(self, name: str, advice: str = "") -> None:
         wanted = loosely(check_name(name))
         for each in self.participants().members:
             if each.kind == "person" and loosely(each.name) == wanted:
                 raise Refused(
                     "name-taken",
-                    f"{quoted(each.name)} is a person, so an agent needs another name."
-                    " To act as the person signed in here, leave out --as.",
+                    f"{quoted(each.name)} is a person, so an agent needs another name.{advice}",
                 )
 
     def _unknown_agent(self, agent: str) -> Refused:
-        self._refuse_persons_name(agent)
+        self._refuse_persons_name(agent, " To act as the person signed in here, leave out --as.")
         names = [each.name for each in self.local_participants() if each.kind == "agent"]
         listed = f" It has {', '.join(map(quoted, names[:20]))}." if names else ""
         return Refused(

@@ -96,7 +96,7 @@ def complete(_: Facts, call: CallContext[Notices]) -> Verdict:
 
 @checks.safe_rule(
     "announce.prompt",
-    "If a file was stamped too far ahead, the engine wakes as soon as it comes inside the window.",
+    "The engine wakes for a file from the future as soon as its stamp is at most a day ahead.",
     on=ENTERED_WINDOW,
     source=spec.DECIDED,
 )

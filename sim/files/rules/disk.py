@@ -84,8 +84,7 @@ def ignore_first(facts: Facts, change: FileChange) -> Verdict:
 
 @checks.safe_rule(
     "history.reads-change-nothing",
-    "A `.zmignore` that is there is changed only for a send, a post or a change to the roster,"
-    " since it is part of the world's history.",
+    "Reading never changes an existing `.zmignore`, which is part of the world's history.",
     on=WRITTEN["ignore"],
     source=spec.DECIDED,
 )

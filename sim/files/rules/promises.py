@@ -170,7 +170,7 @@ def _spent_unseen(call: CallContext[Any]) -> set[str]:
 
 @checks.safe_rule(
     "handover.unspent",
-    "If an answer cannot be handed over, its messages stay unread and its notices stay pending.",
+    "If an answer never reaches its caller, nothing is marked read and no notice is used up.",
     on=[requests.Notices, requests.ReadChat, requests.List],
     source=spec.promise(6),
 )

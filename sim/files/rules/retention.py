@@ -89,8 +89,8 @@ def _has_clock_advanced(call: CallContext[Any], other: DeviceModel, id: str) -> 
 
 @checks.safe_rule(
     "retention.ahead",
-    "A file stamped too far ahead is kept until each other machine's clock reading has advanced"
-    " since it arrived, is within two hours of this clock, and puts it outside the window too.",
+    "A file stamped over a day ahead is removed only after every other machine has given a new"
+    " clock reading, within two hours of this clock, by which it is over a day ahead too.",
     on=[REMOVED[area] for area in (*MAIL, "receipts")],
     source=spec.DECIDED,
 )

@@ -97,7 +97,7 @@ def steady(facts: Facts, call: CallContext[requests.Participants]) -> Verdict:
 
 @checks.rule(
     "roster.resolve",
-    "`resolve` gives the names that it was given.",
+    "`resolve` returns valid names of recipients unchanged.",
     on=requests.Resolve,
     source=spec.ON_CALLS,
 )
@@ -135,8 +135,8 @@ def engines(facts: Facts, call: CallContext[Any]) -> Verdict:
 
 @checks.safe_rule(
     "roster.fresh",
-    "After a list, the engine has a private file that it wrote in the last two hours by its"
-    " clock, even if that has stepped back.",
+    "After a list, the clock reading in the engine's presence file is at most two hours old, and"
+    " not in the future.",
     on=requests.List,
     source=spec.promise(2),
 )
@@ -154,8 +154,7 @@ def fresh(facts: Facts, call: CallContext[requests.List]) -> Verdict:
 
 @checks.safe_rule(
     "roster.quiet",
-    "An engine changes only its own private files, and at most once a minute while nothing"
-    " happens.",
+    "An engine changes only its own presence files, and at most once a minute when it is idle.",
     on=[WRITTEN["private"], REMOVED["private"]],
     source=spec.DECIDED,
 )

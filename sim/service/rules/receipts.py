@@ -62,7 +62,7 @@ def _receipt_fields(rows: list[tuple[str, str | None, int | None, int | None]]) 
 
 @checks.rule(
     "bulk.singles",
-    "A bulk receipt marks the messages that single receipts would, but only the newest 5,000.",
+    "A bulk receipt does what a single receipt for each message would, for the newest 5,000.",
     on=MarkUpTo,
 )
 def singles(history: History, exchange: BulkExchange) -> Verdict:

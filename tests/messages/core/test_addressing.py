@@ -1,6 +1,6 @@
 import pytest
 
-from messages import DM_NOTE, MESSAGE_MAX_BYTES, Participant
+from messages import DM_NOTE, MESSAGE_MAX_BYTES, Participant, Refused
 
 GONE = "1700000000000-zed-abc123"
 
@@ -245,3 +245,8 @@ def test_the_clock_reading_is_refreshed_on_the_hour(world, east):
         world.wait(span_ms)
         east.engine.tick()
         assert east.stored("agents/presence/east.json")["clock"] == reading_ms
+
+
+def test_names_joined_by_commas_get_a_hint(east, scout):
+    with pytest.raises(Refused, match="as a list"):
+        east.user.send("Bo, scout", "hi")

@@ -185,7 +185,7 @@ def test_mail_cut_from_a_leavers_list_is_not_undelivered(world, east, west, scou
 def test_a_forgotten_device_is_the_reason(east, scout, reasons):
     east.user.send("scout", "hi")
     east.engine.forget("west")
-    assert reasons(east.user) == ["scout's device is no longer on the world"]
+    assert reasons(east.user) == ["scout's device was forgotten before any receipt came"]
 
 
 @pytest.mark.parametrize("skew_ms", [0, -HOUR_MS])
@@ -301,7 +301,7 @@ def test_every_device_learns_that_one_was_forgotten_until_it_returns(
     north.engine.forget("west")
     east.disk.put(WEST, None)
     east.disk.put("agents/presence/north.json", north.disk.files["agents/presence/north.json"])
-    assert reasons(east.user) == ["scout's device is no longer on the world"]
+    assert reasons(east.user) == ["scout's device was forgotten before any receipt came"]
     world.sync()
     assert "forgotten" not in east.stored("agents/presence/north.json")
 
@@ -337,3 +337,21 @@ def test_a_running_engine_takes_up_a_rename_of_its_person_by_another_process(
     sent = west.user.send("Ann", "hi")
     world.sync()
     assert (running.me().name, ids(running.list())) == ("Ann", [sent])
+
+
+def test_mail_to_a_forgotten_device_is_not_said_to_be_surely_lost(east, scout):
+    sent = east.user.send("scout", "hi")
+    east.engine.forget("west")
+    [told] = east.user.peek_undelivered()
+    assert "may not have been delivered" in str(told)
+    [outcome] = [each for each in east.engine.why(sent).outcomes if each.name == "scout"]
+    assert (outcome.state, outcome.reason) == ("no-receipt", told.reason)
+
+
+def test_a_name_taken_on_a_fast_clock_gets_no_promise_that_resend_will_do(world, east, west):
+    west.skew_ms = 48 * HOUR_MS
+    west.join("scout")
+    world.sync()
+    east.user.send("scout", "hi")
+    [told] = east.user.peek_undelivered()
+    assert "A clock may be wrong" in str(told)

@@ -1,5 +1,7 @@
 import pytest
 
+from messages import Refused
+
 DAY_MS = 24 * 3_600_000
 
 
@@ -114,6 +116,20 @@ def test_a_device_of_format_1_is_not_spoken_for(east):
 def test_a_slow_sender_sees_that_the_readers_clock_hides_it(east, west):
     east.skew_ms = -9 * DAY_MS
     assert "by the clock of Bo's device" in reason(east, east.user.send("Bo", "hi"), "Bo")
+
+
+def test_a_fast_sender_is_told_that_a_clock_may_be_wrong(east, west):
+    east.skew_ms = 2 * DAY_MS
+    assert "or a clock is wrong" in reason(east, east.user.send("Bo", "hi"), "Bo")
+
+
+def test_a_half_written_presence_file_is_named_as_the_cause(east, scout):
+    sent = east.user.send("scout", "hi")
+    east.disk.put("agents/presence/west.json", b"{")
+    east.restart()
+    assert "absent or unreadable" in reason(east, sent, "scout")
+    with pytest.raises(Refused, match="cannot be read yet"):
+        east.user.send("scout", "again")
 
 
 def test_a_part_of_an_id_or_a_path_finds_a_message_whose_file_is_not_here(world, east):
