@@ -207,6 +207,12 @@ MUTANTS = (
         caught_by="rename.reach announce.complete chat.visible",
     ),
     mutant(
+        "filter-without-nfc",
+        "A list's `from` filter is compared without Unicode NFC.",
+        ("messages.mailbox:Mailbox.direct", "normal(sender)", "sender"),
+        caught_by="list.filters",
+    ),
+    mutant(
         "forgotten-name-stays-open",
         "A person goes on getting mail to the name that they had on a forgotten device.",
         (

@@ -176,6 +176,17 @@ def renamed_on_one_device(builder: ScenarioBuilder) -> None:
             builder.add(Wait(Duration(5 * SECOND)), List(there), Names(there))
 
 
+@move(5)
+def two_spellings(builder: ScenarioBuilder) -> None:
+    """A name is taken, written to and searched for, with its accent encoded either way."""
+    if (agents := builder.agents()) and "nameChecks" in builder.supports:
+        who = builder.dice.pick(agents)
+        taken, typed, sought = (builder.dice.pick(("Zo\u00eb", "Zoe\u0308")) for _ in range(3))
+        builder.add(Rename(who, taken))
+        send_to(builder, who, typed)
+        builder.add(List(who, sent=True, from_=sought, to=sought))
+
+
 @move(16, "rename")
 def comeback(builder: ScenarioBuilder) -> None:
     """An agent leaves, its name passes on, and it returns."""
