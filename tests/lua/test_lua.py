@@ -50,6 +50,43 @@ def test_scenario_files_pass_or_are_skipped(tmp_path):
     assert sum(each["ok"] is True for each in scenarios) >= 10
 
 
+OVERSIZE_RECORD = """
+engines: {east: {person: Ada}}
+steps:
+  - join: {agent: a, engine: east, name: smith}
+  - repeat: {times: 108, steps: [rename: {who: a, name: FIRST}, rename: {who: a, name: SECOND}]}
+  - list: {by: a}
+  - crash: east
+  - start: east
+  - leave: a
+  - join: {agent: a, engine: east, name: smith}
+  - names: {by: a}
+"""
+CALLER_UNDER_TWO_ACCOUNTS = """
+engines: {east: {person: Cy}}
+steps:
+  - connect: {caller: cron, engine: east}
+  - send: {by: cron, to: "*", as: m1}
+  - crash: east
+  - start: {engine: east, person: Bo}
+  - read: {by: cron, id: m1}
+"""
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        OVERSIZE_RECORD.replace("FIRST", "\U0001f600" * 64).replace("SECOND", "\U0001f601" * 64),
+        CALLER_UNDER_TWO_ACCOUNTS,
+    ],
+    ids=["an oversize record is lost in a crash", "an unnamed caller's account changes"],
+)
+def test_a_rare_result_that_the_specification_allows_raises_no_alarm(tmp_path, text):
+    (tmp_path / "rare.yaml").write_text(text, "utf-8")
+    [scenario] = sim(tmp_path, "run", "rare.yaml")["scenarios"]
+    assert (scenario["ok"], scenario["violations"]) == (True, [])
+
+
 def test_the_literal_reading_loses_mail_to_one_wrong_clock(tmp_path):
     result = sim(tmp_path, "run", SCENARIOS / "one-wrong-clock.yaml", "--rules", "safe")
     assert not result["ok"]

@@ -49,6 +49,7 @@ class Reader:
     true_periods: list[TruePeriod] = attrs.Factory(list)
     unseen: set[str] = attrs.Factory(set)  # ids in answers that could not be handed over
     damaged: bool = False  # whether its name record ever was
+    has_bad_record: bool = False  # whether the one on the disk is damaged or oversize now
     had: set[str] = attrs.Factory(set)  # ids that were, or may have been, in its mail as it left
     listed: frozenset[str] = frozenset()  # by its latest list without filters
     undelivered: dict[str, set[str]] = attrs.Factory(dict)  # names by id, in its latest sent list

@@ -41,6 +41,12 @@ def reader_for(context: CallContext[Any], who: Who, name: str, session_ms: float
     return device.readers[who]
 
 
+def subject_of(context: CallContext[Any]) -> Who:
+    """The caller, or the agent that a presence frame is about."""
+    request = context.request
+    return Who("agent", request.agent) if type(request) is requests.Frame else context.call.who
+
+
 def _set_name(context: CallContext[Any], who: Who, name: str | None) -> None:
     """A participant is on the device under this name, or with None is not."""
     device, reader, at_ms = context.device, context.device.readers[who], context.call.at_ms
@@ -127,8 +133,7 @@ def _depart(context: CallContext[Any], who: Who) -> None:
 
 @_on(BEFORE, requests.Rename, requests.Frame)
 def _rename(context: CallContext[Any]) -> None:
-    request, name = context.request, nfc(context.request.name)
-    who = Who("agent", request.agent) if type(request) is requests.Frame else context.call.who
+    who, name = subject_of(context), nfc(context.request.name)
     if who in context.device.present and not context.call.refusal:
         names = context.device.readers[who].names
         if context.answered and who.kind == "agent":

@@ -76,6 +76,9 @@ class History(Facts):
                 device = self.devices[event.engine]
                 device.run, device.fault, device.missed = None, None, set()
                 device.crashed_ms = event.at_ms
+                for reader in device.readers.values():
+                    if reader.has_bad_record and reader.names.recorded:  # It was only in memory.
+                        reader.names.lose_record(self.clock_of(device))
             case DiskFaultSet():
                 device = self.devices[event.engine]
                 device.fault, device.disturbed_ms = event.fault, event.at_ms
@@ -99,7 +102,7 @@ class History(Facts):
             device.run.saved.clear()
         if (reader := device.readers.get(event.who)) and event.record == "names":
             reader.names.lose_record(self.clock_of(device))
-            reader.damaged = True
+            reader.damaged = reader.has_bad_record = True
         elif reader:
             for marks in (reader.marks, reader.chat_marks):
                 marks.update({id: min(marked, SAFE_NO) for id, marked in marks.items()})
@@ -210,14 +213,14 @@ class History(Facts):
         if call.who.kind == "caller":
             reader = effects.reader_for(context, call.who, nfc(call.who.handle), -inf)
             reader.account = reader.account or (context.device.person or call.who).handle
+            if call.me:  # These are the implementation's to choose, anew in each run.
+                reader.kind, reader.account = call.me.kind, call.me.account
         if before := effects.BEFORE.get(type(call.request)):
             before(context)
         if call.me and call.who in context.device.readers:
             self._emit(requests.Me, context)
             reader = context.reader
             is_new, reader.key = reader.key is None, call.me.key
-            if call.who.kind == "caller":
-                reader.kind, reader.account = call.me.kind, call.me.account
             for id, folder in context.device.replica.receipts.items() if is_new else ():
                 for data in folder.values():
                     self._note_stamps(context.device, Place("receipts", id), data)
@@ -237,15 +240,10 @@ class History(Facts):
                 run.warned[op.path] = not context.landed
             elif kind is WroteLocal and _is_throttled(context, op):
                 run.saved[op.path] = ThrottledWrite(context.now_ms, op.size_bytes)
-            elif kind is WroteLocal and op.size_bytes > spec.NAME_RECORD_MAX_BYTES:
-                self._note_oversize_record(context, op.path)
+            elif kind is WroteLocal and op.path.startswith(spec.NAMES):
+                _note_name_record(context, op)
             elif kind is Denied:
                 context.device.has_news = True
-
-    def _note_oversize_record(self, context: CallContext[Any], path: str) -> None:
-        """A name record that an engine wrote over its size limit is read as empty."""
-        if path.startswith(spec.NAMES) and context.call.who in context.device.readers:
-            context.reader.names.lose_record(context.now_ms)
 
     def _change(self, context: CallContext[Any], path: str, data: bytes | None) -> None:
         device, call, place = context.device, context.call, place_of(path)
@@ -271,6 +269,14 @@ class History(Facts):
             self.private_writes += 1
             device.ever_published[path, data] = call.clock_ms
             device.published_ms, context.has_published = call.clock_ms, True
+
+
+def _note_name_record(context: CallContext[Any], write: WroteLocal) -> None:
+    """One that an engine wrote over its size limit is read as empty."""
+    if reader := context.device.readers.get(effects.subject_of(context)):
+        reader.has_bad_record = write.size_bytes > spec.NAME_RECORD_MAX_BYTES
+        if reader.has_bad_record:
+            reader.names.lose_record(context.now_ms)
 
 
 def _is_throttled(context: CallContext[Any], write: WroteLocal) -> bool:
