@@ -22,10 +22,11 @@ _MESSAGE_FLAWS: tuple[tuple[str, object], ...] = (
     *(("to", ["scout", value]) for value in (7, "*", "n" * 65)),
     *(("replyTo", value) for value in ("../../x", 7, f"{START_MS}-gone-000000")),
     *(("at", value) for value in (True, "now", _ABSENT, 1.5, 2**63, 2**63 - 1)),
-    *(("from", value) for value in (7, _ABSENT, "x\n\x1b[31mAda", "Jose\u0301")),
+    *(("from", value) for value in (7, _ABSENT, "x\n\x1b[31mAda")),
     *(("body", value) for value in (7, _ABSENT)),
     ("extra", 1),
 )
+_NOT_NFC = ("from", "Jose\u0301")  # Only with `nameChecks` is this the same name as in NFC.
 _RECEIPT_FLAWS: tuple[tuple[str, object], ...] = (
     *(("key", value) for value in ("other", "agent-other", _ABSENT)),
     *(("name", value) for value in ("", 7, _ABSENT)),
@@ -80,10 +81,11 @@ def plant_message(
     name = dice.pick(_FILE_NAMES).replace("abc", number) if flaw == "name" else None
     if name and "surveyor" in name:  # another writer, whose slugs are longer than driftpost's
         fields["from"] = "Surveyor of the eastern region"
+    flaws = (*_MESSAGE_FLAWS, _NOT_NFC) if "nameChecks" in builder.supports else _MESSAGE_FLAWS
     label = builder.label(to)
     plant = Plant(
         engine,
-        _flawed(builder, fields, _MESSAGE_FLAWS) if flaw == "field" else text_of(fields),
+        _flawed(builder, fields, flaws) if flaw == "field" else text_of(fields),
         "chat" if to is None else "messages",
         builder.on_clock_of(engine, offset_ms),
         name,
