@@ -125,6 +125,22 @@ class Replica:
             residents = residents.with_arrived(me.key, arrived, oldest)
         return residents.with_participant(me, held)
 
+    def note_read_under_other_name(self, me: Participant, read: Sequence[Message]) -> bool:
+        """List as arrived the mail that is a person's only by a name on another device.
+
+        That device may end the name's period before the stamp, and will not know of this read.
+        """
+        if not read or me.key not in self.device.state().elsewhere:
+            return False
+        with self.disk.lock():
+            residents = self.device.state().residents
+            held = residents.periods.get(me.key, ())
+            if ids := [m.id for m in read if m.names and not is_addressed_to(m, held)]:
+                oldest = self.retention.oldest_listed(self.clock())
+                ids += residents.arrived.get(me.key, ())
+                self.device.update(residents=residents.with_arrived(me.key, ids, oldest))
+        return bool(ids)
+
     def _follow_peers(self, now_ms: int) -> None:
         """Bring what the device file says of the other engines up to date."""
         if self._peers_followed_at == (self.peers.revision, self.person.key):

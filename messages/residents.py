@@ -33,7 +33,8 @@ class Residents:
     # By key. A file of format 1 has none.
     periods: Mapping[str, Held] = attrs.field(factory=dict, hash=False)
     # By key, ids that did arrive although no period shows it: the mail that a participant had when
-    # it left, and what it read before a rename took it back. A receipt may sync later, or never be.
+    # it left, what it read before a rename took it back, and what a person read under a name from
+    # another device. A receipt may sync later, or never be.
     arrived: Mapping[str, frozenset[str]] = attrs.field(factory=dict, hash=False)
     # The engines that this device took off the roster. A sync tool can make a presence file vanish
     # for a moment, so its absence alone proves nothing.

@@ -6,7 +6,7 @@ from sim.checks import Catalogue, Finding, Verdict
 from sim.files import spec
 from sim.files.events import Committed, Loaded, Warned
 from sim.files.history.context import CallContext
-from sim.files.history.expect import YES
+from sim.files.history.expect import EITHER, YES
 from sim.files.history.facts import Facts
 from sim.files.history.formats import has_id_form
 from sim.files.history.topics import END, WRITTEN, DuringCall, FileChange
@@ -17,6 +17,14 @@ from sim.text import printable, quoted
 checks = Catalogue()
 
 _READS = (requests.List, requests.Read, requests.ReadChat, requests.Notices, requests.Tick)
+
+
+def _is_outside_own_periods(call: CallContext[Any], id: str) -> bool:
+    mail = call.device.replica.mail["messages"].get(id)
+    if not (mail and mail.names):
+        return False
+    holds = call.reader.names.holds
+    return all(holds(name, mail.stamp_ms, call.now_ms) <= EITHER for name in mail.names)
 
 
 @checks.rule(
@@ -34,6 +42,8 @@ def private(facts: Facts, change: FileChange) -> Verdict:
     for id in sorted(call.shown_ids) if is_read else getattr(call.request, "ids", ()):
         if (origin := facts.origins.get(id)) and origin.who == call.call.who:
             continue  # A sender has no mark on its own mail, but may say that it was not delivered.
+        if _is_outside_own_periods(call, id):
+            continue  # Its sender may be told that it arrived, which no name period here shows.
         before = call.device.replica.files.get(path, b"") + call.device.published.get(path, b"")
         if id.encode() in (change.data or b"") and id.encode() not in before:
             text = f"{call.who}'s mark on {call.name(id)} went into {quoted(path)}, which syncs."
