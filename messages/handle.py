@@ -271,9 +271,7 @@ class Handle:
         # Receipts go first: after a crash in between, the message is still there to be read.
         for each in direct:
             replica.receipts.record(each.id, me.key, me.name, "readAt", now_ms, now_ms)
-        with suppress(OSError):  # As with a receipt, the read goes on, and this follows later.
-            if replica.note_read_under_other_name(me, direct):
-                replica.publish()
+        replica.note_read_under_other_name(me, direct)
         moved = reader.mark([m.id for m in direct], [p.id for p in posts], now_ms, read=True)
         return [*told, *(each for each in (*direct, *posts) if each.id in moved)]
 

@@ -3,7 +3,7 @@
 Upkeep that cannot write, on a full or read-only disk, is left for next time: reading goes on.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from itertools import takewhile
@@ -121,25 +121,27 @@ class Replica:
                     m.id for m in self.direct.messages(later) if not is_addressed_to(m, held)
                 }
         if arrived != before:
-            oldest = self.retention.oldest_listed(self.clock())
-            residents = residents.with_arrived(me.key, arrived, oldest)
+            residents = self.with_arrived(residents, me.key, arrived)
         return residents.with_participant(me, held)
 
-    def note_read_under_other_name(self, me: Participant, read: Sequence[Message]) -> bool:
+    def with_arrived(self, residents: Residents, key: str, ids: Iterable[str]) -> Residents:
+        return residents.with_arrived(key, ids, self.retention.oldest_listed(self.clock()))
+
+    def note_read_under_other_name(self, me: Participant, read: Sequence[Message]) -> None:
         """List as arrived the mail that is a person's only by a name on another device.
 
         That device may end the name's period before the stamp, and will not know of this read.
         """
         if not read or me.key not in self.device.state().elsewhere:
-            return False
+            return
         with self.disk.lock():
             residents = self.device.state().residents
             held = residents.periods.get(me.key, ())
             if ids := [m.id for m in read if m.names and not is_addressed_to(m, held)]:
-                oldest = self.retention.oldest_listed(self.clock())
                 ids += residents.arrived.get(me.key, ())
-                self.device.update(residents=residents.with_arrived(me.key, ids, oldest))
-        return bool(ids)
+                self.device.update(residents=self.with_arrived(residents, me.key, ids))
+                with suppress(OSError):  # The device file has it, so it follows when it can.
+                    self.publish()
 
     def _follow_peers(self, now_ms: int) -> None:
         """Bring what the device file says of the other engines up to date."""

@@ -1,6 +1,6 @@
 """Who goes by which name on the world, as far as this replica has heard."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 
 import attrs
 
@@ -8,7 +8,7 @@ from messages.device import Device
 from messages.errors import Refused
 from messages.message import Message, Recipients
 from messages.participant import EVERYONE, Participant, normal
-from messages.presence import Peers, Presence
+from messages.presence import Peers
 from messages.sent import Meant
 from messages.text import did_you_mean, quoted
 
@@ -61,7 +61,8 @@ class Roster:
         holders = self._holders()
         for name in names:
             if name not in holders:
-                raise _unknown(name, sorted(holders), self._peers.others)
+                is_complete = None not in self._peers.others.values()
+                raise _unknown(name, sorted(holders), is_complete=is_complete)
             if len(holders[name]) > 1:
                 raise _ambiguous(name, holders[name].values())
         return names
@@ -93,13 +94,13 @@ class Roster:
         return list(filter(is_shown, posts))
 
 
-def _unknown(name: str, present: list[str], others: Mapping[str, Presence | None]) -> Refused:
+def _unknown(name: str, present: list[str], *, is_complete: bool) -> Refused:
     hint = did_you_mean(name, present)
     if name == EVERYONE:
         hint = ' To send to everyone, give "*" alone and not in a list.'
     elif all(normal(part.strip()) in present for part in name.split(",")) and "," in name:
         hint = " Give several names as a list."
-    elif None in others.values():
+    elif not is_complete:
         hint += " Another device's presence file cannot be read yet, so some names may be missing."
     listed = ", ".join(map(quoted, present[:_NAMES_SHOWN_MAX]))
     more = f" and {len(present) - _NAMES_SHOWN_MAX} more" * (len(present) > _NAMES_SHOWN_MAX)

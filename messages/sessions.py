@@ -53,8 +53,7 @@ def _with_mail_of(replica: Replica, residents: Residents, key: str, held: Held) 
     replica.refresh_messages()
     on_disk = replica.direct.messages(replica.direct.stems)  # also those that a wrong clock hides
     arrived = [m.id for m in on_disk if m.names and is_addressed_to(m, held)]
-    oldest = replica.retention.oldest_listed(replica.clock())
-    return residents.with_arrived(key, [*residents.arrived.get(key, ()), *arrived], oldest)
+    return replica.with_arrived(residents, key, [*residents.arrived.get(key, ()), *arrived])
 
 
 def forget(replica: Replica, engine: str) -> None:

@@ -176,14 +176,15 @@ class _Inquiry:
             return missed
         if receipt:
             return _by_receipt(receipt)
-        if min(self._ages_ms(who), default=0) > RETENTION_MS:
+        ages_ms = self._ages_ms(who) or [0]
+        if min(ages_ms) > RETENTION_MS:
             return (
                 "outside-window",
                 f"it is over seven days old by the clock of {who.name}'s device",
             )
         if self.state == "outside-window":
             return "no-receipt", "this device cannot tell, since it hides the receipts too"
-        if max(self._ages_ms(who), default=0) < -FUTURE_BOUND_MS:
+        if max(ages_ms) < -FUTURE_BOUND_MS:
             ahead = f"it is stamped over a day after the last time that {who.name}'s device gave"
             return "no-receipt", f"{ahead}, so that device is out of touch, or a clock is wrong"
         if self.message is None:

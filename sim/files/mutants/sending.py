@@ -168,6 +168,12 @@ MUTANTS = (
         caught_by="send.undelivered-true",
     ),
     mutant(
+        "read-elsewhere-then-undelivered",
+        "Mail that a person read on one device shows as undelivered after a rename on another.",
+        ("messages.replica:Replica.note_read_under_other_name", "not read or", "True or"),
+        caught_by="send.undelivered-true",
+    ),
+    mutant(
         "undelivered-on-one-device",
         "Only the device that a person sent from shows the message as undelivered.",
         ("messages.replica:Replica._publish_if_due", "self.missed.note(now_ms)", "pass"),

@@ -18,7 +18,7 @@ from sim.text import printable, quoted
 
 checks = Catalogue()
 
-_READS = (requests.List, requests.Read, requests.Unread, requests.ReadChat)
+_CALLS_THAT_SWEEP = (requests.List, requests.Read, requests.Unread, requests.ReadChat)
 _AGREED_FOR_MS = 3 * HOUR
 _AGREED_WITHIN_MS = 30 * MINUTE
 _READING_WITHIN_MS = 2 * HOUR
@@ -128,7 +128,7 @@ def guard(_: Facts, change: FileChange) -> Verdict:
         text = f"{_removed_text(change)}, which has not expired."
         return call.finding(f"{text}\n{_clock_line(call, id)}", id)
     text = f"{_removed_text(change)}, though only a list or a read should."
-    return type(call.request) in _READS or call.finding(text, id, rules="safe")
+    return type(call.request) in _CALLS_THAT_SWEEP or call.finding(text, id, rules="safe")
 
 
 def _have_clocks_agreed(facts: Facts, call: CallContext[Any], id: str) -> bool:
@@ -184,7 +184,7 @@ def _must_be_gone(facts: Facts, call: CallContext[Any], id: str) -> Expect:
     "retention.swept",
     "Once a message has been expired for hours by every clock, the next read removes it and its"
     " receipts.",
-    on=list(_READS),
+    on=list(_CALLS_THAT_SWEEP),
     source=spec.ON_FILES,
 )
 def swept(facts: Facts, call: CallContext[Any]) -> Verdict:

@@ -1,5 +1,7 @@
 """A send arrives, or its sender is shown that it did not."""
 
+from unittest.mock import Mock
+
 import pytest
 
 HOUR_MS = 3_600_000
@@ -281,6 +283,31 @@ def test_nothing_is_said_while_one_of_the_recipients_devices_is_unknown(world, e
     east.user.send("Bo", "hi")
     world.sync()
     east.disk.remove("agents/presence/zenith.json")
+    assert reasons(east.user) == []
+
+
+@pytest.mark.parametrize("writes_fail", [False, True])
+def test_mail_read_under_another_devices_name_has_arrived(
+    world, east, west, reasons, monkeypatch, writes_fail
+):
+    north = world.device("north", "Bo")
+    west.engine.rename_person("Bob")
+    world.wait(10_000)
+    world.sync()
+    west.skew_ms = -5000
+    sent = east.user.send("Bob", "hi")
+    world.sync()
+    if writes_fail:
+        with monkeypatch.context() as patch, pytest.raises(OSError, match="full"):
+            patch.setattr("messages.device.Device.update", Mock(side_effect=OSError("full")))
+            north.user.read(sent)
+        assert north.user.unread_count() == 1
+    north.user.read(sent)
+    west.engine.rename_person("Rob")
+    west.user.list()
+    for device in (north, west):
+        path = f"agents/presence/{device.name}.json"
+        east.disk.put(path, device.disk.files[path])
     assert reasons(east.user) == []
 
 

@@ -42,6 +42,7 @@ REGRESSIONS = {
     "person-renamed-on-one-device": "person-named-per-device",
     "person-renamed-twice": "unread-name-unrecorded",
     "read-then-renamed": "read-then-undelivered",
+    "read-under-another-devices-name": "read-elsewhere-then-undelivered",
     "receipt-absent-while-replaced": "mend-on-sight",
     "receipts-that-are-excluded": "host-stamps-posts",
     "renamed-back-after-return": "rename-back-skipped",

@@ -176,6 +176,28 @@ def renamed_on_one_device(builder: ScenarioBuilder) -> None:
             builder.add(Wait(Duration(5 * SECOND)), List(there), Names(there))
 
 
+@move(8, "rename")
+def read_and_renamed_elsewhere(builder: ScenarioBuilder) -> None:
+    """A person reads on one device, and gives up that name on another, whose clock steps back.
+
+    The receipt is lost on its way.
+    """
+    if not (pairs := on_two_devices(builder)):
+        return
+    here, there = builder.dice.pick(pairs)
+    senders = [each for each in elsewhere(builder, there) if each != here]
+    by = builder.dice.pick(senders) if senders else here
+    builder.add(Rename(here, f"guide{len(builder.files)}"), Wait(Duration(10 * SECOND)))
+    label = send_to(builder, by, builder.names[here])
+    builder.add(Settle(), SyncLink(manual=True), Read(there, label))
+    builder.add(faults.Clock(builder.engine_of(here), Offset(-5 * SECOND)))
+    builder.add(Rename(here, traffic.fresh_name(builder)), List(here))
+    for source in (builder.engine_of(there), builder.engine_of(here)):
+        if source != builder.engine_of(by):
+            builder.add(Land(presence=source, to=builder.engine_of(by)))
+    builder.add(List(by, sent=True), SyncLink())
+
+
 @move(5)
 def two_spellings(builder: ScenarioBuilder) -> None:
     """A name is taken, written to and searched for, with its accent encoded either way."""
