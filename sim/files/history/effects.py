@@ -206,6 +206,9 @@ def _send(context: CallContext[Any]) -> None:
         path = path_of("chat" if mail.is_post else "messages", mail.id)
         data = context.facts.decoder.authored[path]
         context.device.header_bytes[context.header()] = len(data) - len(mail.body)
+    for other in context.facts.devices.values() if mail.names and not context.roster_lags else ():
+        if context.facts.view(context.device, other) == "current":
+            origin.in_view.add(other.name)
     for name in origin.mail.names:
         holders = {each.who for each in context.holders((name,)).may}
         if len(holders) > 1 and context.call.roster:

@@ -38,6 +38,7 @@ class Origin:
     mail: Mail
     meant: dict[str, Who] = attrs.Factory(dict)  # by name; empty unless acknowledged
     given_up: set[str] = attrs.Factory(set)  # names that the holder it meant no longer had
+    in_view: set[str] = attrs.Factory(set)  # engines about which the sender's roster was current
     tampered: bool = False  # whether its file was changed or removed by hand
 
 

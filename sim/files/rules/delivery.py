@@ -10,8 +10,7 @@ from sim.files.explain import addressing_text, route_text
 from sim.files.history.context import CallContext
 from sim.files.history.device import DeviceModel, Holder, Reader, Stamp
 from sim.files.history.expect import EITHER, YES
-from sim.files.history.facts import Facts
-from sim.files.history.formats import Mail
+from sim.files.history.facts import Facts, Origin
 from sim.files.history.topics import END
 from sim.files.port import answers, requests
 from sim.scenario.values import time_text
@@ -66,10 +65,11 @@ def _is_forgotten(call: CallContext[Any], who: Who) -> bool:
 
 
 def _is_known_to_have(
-    call: CallContext[Any], device: DeviceModel, reader: Reader, mail: Mail
+    call: CallContext[Any], device: DeviceModel, reader: Reader, origin: Origin
 ) -> bool:
     """Whether the message is the reader's, and the sender has the files that could tell it so."""
-    facts, receipt = call.facts, call.device.replica.receipt(mail.id, reader.key or "", call.now_ms)
+    facts, mail = call.facts, origin.mail
+    receipt = call.device.replica.receipt(mail.id, reader.key or "", call.now_ms)
     is_final = receipt and (receipt.read_at_ms is not None or _is_forgotten(call, reader.who))
     if is_final and not call.device.fault:
         return True
@@ -78,7 +78,7 @@ def _is_known_to_have(
         return False
     if is_current and reader.marks.get(mail.id) == YES and facts.remembers(device, mail) > EITHER:
         return True
-    if not (is_current or _has_stayed(facts, device, reader)):
+    if not (is_current or _has_stayed(facts, device, reader, origin)):
         return False
     if reader.who not in device.present and mail.id not in reader.listed:
         return False
@@ -89,11 +89,20 @@ def _is_known_to_have(
     )
 
 
-def _has_stayed(facts: Facts, device: DeviceModel, reader: Reader) -> bool:
-    """Whether no roster, however far behind, can have shown the reader giving up its name."""
+def _has_stayed(facts: Facts, device: DeviceModel, reader: Reader, origin: Origin) -> bool:
+    """Whether no roster that the sender has had since can show the reader giving up the name."""
     is_forgotten = any(device.name in each.forgotten for each in facts.devices.values())
-    has_one_name = len(reader.true_periods) == 1 and reader.who in device.present
-    return has_one_name and len(facts.readers_of(reader.who)) == 1 and not is_forgotten
+    if is_forgotten or reader.who not in device.present:
+        return False
+    if len(reader.true_periods) == 1 and len(facts.readers_of(reader.who)) == 1:
+        return True
+    latest, mail = reader.true_periods[-1], origin.mail
+    return (
+        device.name in origin.in_view
+        and latest.since_ms < origin.at_ms
+        and latest.name in mail.names
+        and reader.names.holds(latest.name, mail.stamp_ms, facts.clock_of(device)) > EITHER
+    )
 
 
 @checks.safe_rule(
@@ -114,7 +123,7 @@ def undelivered_true(facts: Facts, call: CallContext[requests.List]) -> Verdict:
         if is_unsure or not origin or origin.tampered or each.name not in origin.meant:
             continue
         for device, reader in facts.readers_of(origin.meant[each.name]):
-            if _is_known_to_have(call, device, reader, origin.mail):
+            if _is_known_to_have(call, device, reader, origin):
                 text = f"{about} ({printable(each.reason)}), but {reader.called} has it."
                 why = addressing_text(facts, device, reader, reader.called, origin.mail)
                 return call.finding(f"{text}\n{why}", header.id)
@@ -137,11 +146,16 @@ def _only_holder(call: CallContext[Any], who: Who) -> Holder | None:
     return found.pop() if len(found) == 1 and found <= set(holders.must) else None
 
 
-def _without_receipts(call: CallContext[requests.List]) -> Iterator[answers.Message]:
+def _unconfirmed(
+    call: CallContext[requests.List], *, notice_confirms: bool
+) -> Iterator[answers.Message]:
     """Past the limit on receipts, one that is not looked at may be the recipient's."""
     for header in call.shown:
         files = call.device.replica.receipts.get(header.id, ())
-        if not header.receipts and len(files) <= spec.RECEIPTS_MAX:
+        confirms = (
+            notice_confirms or each.read_at_ms is not None for each in header.receipts or ()
+        )
+        if not any(confirms) and len(files) <= spec.RECEIPTS_MAX:
             yield header
 
 
@@ -155,7 +169,7 @@ def forgotten_device(facts: Facts, call: CallContext[requests.List]) -> Verdict:
     device, judged = call.device, False
     if not (call.request.sent and device.still_forgotten) or facts.forged or call.landed:
         return None
-    for header in _without_receipts(call):
+    for header in _unconfirmed(call, notice_confirms=True):
         origin = facts.origins.get(header.id)
         if not origin or origin.tampered or origin.engine != device.name:
             continue
@@ -179,7 +193,8 @@ def undelivered_everywhere(facts: Facts, call: CallContext[requests.List]) -> Ve
     """It is judged while both have every private file, and none has changed since."""
     judged = False
     is_judged = call.request.sent and not (facts.forged or call.landed)
-    for header in _without_receipts(call) if is_judged else ():
+    is_any_forgotten = any(each.forgotten for each in facts.devices.values())
+    for header in _unconfirmed(call, notice_confirms=is_any_forgotten) if is_judged else ():
         origin = facts.origins.get(header.id)
         if not origin or origin.tampered or origin.engine == call.device.name:
             continue

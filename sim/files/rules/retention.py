@@ -53,7 +53,7 @@ def _may_remove_alone(facts: Facts, call: CallContext[Any], origin: Origin) -> b
     others = (each for each in facts.devices.values() if each.machine != device.machine)
     files = {(path, device.replica.files[path]) for path in device.replica.private}
     knows_another = any(not files.isdisjoint(each.ever_published) for each in others)
-    if knows_another and not (call.roster_lags or device.cannot_read):
+    if knows_another and not call.roster_lags:
         return False
     forgotten = (each for name in device.forgotten for each in facts.devices[name].ever_present)
     senders = {(each.who.kind, each.account, each.name) for each in forgotten}

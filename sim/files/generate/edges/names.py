@@ -159,6 +159,18 @@ def read_and_renamed(builder: ScenarioBuilder) -> None:
         )
 
 
+@move(6, "rename")
+def notified_and_renamed(builder: ScenarioBuilder) -> None:
+    """A rename on a clock that steps back takes back a person's message. Both devices then look."""
+    if (pairs := on_two_devices(builder)) and (agents := builder.agents()):
+        (here, there), who = builder.dice.pick(pairs), builder.dice.pick(agents)
+        builder.add(Rename(who, f"guide{len(builder.files)}"), Wait(Duration(10 * SECOND)))
+        send_to(builder, here, builder.names[who])
+        builder.add(Settle(), faults.Clock(builder.engine_of(who), Offset(-5 * SECOND)))
+        builder.add(Rename(who, traffic.fresh_name(builder)), Settle())
+        builder.add(List(here, sent=True), List(there, sent=True))
+
+
 @move(10, "rename")
 def renamed_on_one_device(builder: ScenarioBuilder) -> None:
     """A person takes a new name on one device, and reads the mail to it on another.
@@ -196,6 +208,20 @@ def read_and_renamed_elsewhere(builder: ScenarioBuilder) -> None:
         if source != builder.engine_of(by):
             builder.add(Land(presence=source, to=builder.engine_of(by)))
     builder.add(List(by, sent=True), SyncLink())
+
+
+@move(6, "rename")
+def kept_on_one_device(builder: ScenarioBuilder) -> None:
+    """A person gives up a name on one device, while the other's presence file is being replaced."""
+    if pairs := on_two_devices(builder):
+        here, there = builder.dice.pick(pairs)
+        by, name = builder.dice.pick(elsewhere(builder, there)), f"guide{len(builder.files)}"
+        builder.add(Rename(here, name), Rename(there, name), Wait(Duration(10 * SECOND)))
+        send_to(builder, by, name)
+        builder.add(faults.Clock(builder.engine_of(here), Offset(-5 * SECOND)))
+        builder.add(Rename(here, traffic.fresh_name(builder)), List(here), Settle())
+        builder.add(SyncLink(gap=Chance(1)), Join(name, builder.engine_of(there), "newcomer"))
+        builder.add(Wait(Duration(15)), List(by, sent=True), SyncLink())
 
 
 @move(5)
