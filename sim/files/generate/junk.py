@@ -3,15 +3,15 @@
 import json
 
 from sim.files import spec
-from sim.files.generate.builder import ScenarioBuilder
+from sim.files.generate.builder import ScenarioBuilder, names_among
 from sim.files.generate.moves import move
-from sim.files.verbs.calls import Chat, List, Read, Receipts
+from sim.files.verbs.calls import Chat, List, Read, Receipts, Send
 from sim.files.verbs.faults import Crash, Start
 from sim.files.verbs.lookups import Load, Names
 from sim.files.verbs.manual_edits import Damage, Delete, Plant, PlantReceipts
 from sim.kernel.trace import START_MS
-from sim.scenario.model import Verb
-from sim.scenario.values import DAY, HOUR, SECOND
+from sim.scenario.model import Settle, Verb, Wait
+from sim.scenario.values import DAY, HOUR, SECOND, Duration
 
 _ABSENT = object()
 _NOT_JSON = ("", "{", "[]", "null", '{"at":NaN}', '{"at":1e999}')
@@ -164,6 +164,22 @@ def plant_receipt(
     size = builder.near(spec.RECEIPT_MAX_BYTES) if flaw == "size" else 0
     stamp = builder.on_clock_of(engine, offset_ms)
     builder.add(Plant(engine, text, "receipts", stamp, name, label, size), Receipts(by, label))
+
+
+@move(3, "receipts")
+def only_copies_left(builder: ScenarioBuilder) -> None:
+    """A receipt gives way to two conflict copies, whose stamps no device wrote."""
+    if agents := builder.agents():
+        reader, label = builder.dice.pick(agents), builder.label(names_among("*"))
+        engine, key = builder.engine_of(reader), _reader_key(builder, reader)
+        name, by = f"{key}.json".replace("/", "-"), builder.scope.person_on(engine)
+        builder.add(Send(by, "*", as_=label), Settle())
+        text = text_of({"key": key, "name": "forger", "readAt": "$stamp"})
+        for copy in (f"{name}.conflict1", f"{name}.conflict2"):
+            builder.add(
+                Plant(engine, text, "receipts", builder.on_clock_of(engine, 0), copy, label)
+            )
+        builder.add(Delete(engine, label, "receipts", name), Wait(Duration(HOUR)))
 
 
 @move(3, "receipts")

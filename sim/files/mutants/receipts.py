@@ -108,6 +108,12 @@ MUTANTS = (
         caught_by="run.ends",
     ),
     mutant(
+        "conflict-waits-for-ever",
+        "A receipt that is left only as conflict copies is never put back by the later device.",
+        ("messages.replica:Replica.refresh", "skip_conflicts=not published", "skip_conflicts=True"),
+        caught_by="receipt.rewritten",
+    ),
+    mutant(
         "receipt-key-unchecked",
         "A copy of a receipt under another name counts as a receipt.",
         ("messages.receipt:Receipt.decode", "receipt.key != decode_key(stem)", "False"),

@@ -5,6 +5,7 @@ The first is in `delivery`, and the second in `retention`.
 
 from collections.abc import Iterator
 from itertools import permutations
+from math import inf
 from typing import Any
 
 from sim.checks import Catalogue, Finding, Verdict
@@ -12,10 +13,10 @@ from sim.files import spec
 from sim.files.events import WroteLocal
 from sim.files.explain import receipt_text, route_text
 from sim.files.history.context import CallContext, MailEntry
-from sim.files.history.device import DeviceModel, Reader
+from sim.files.history.device import DeviceModel, Reader, Stamp
 from sim.files.history.expect import EITHER, NO, NOT, YES
 from sim.files.history.facts import Facts
-from sim.files.history.formats import Mail
+from sim.files.history.formats import FIELDS, Mail
 from sim.files.history.topics import END, DuringCall
 from sim.files.places import stamp_of
 from sim.files.port import requests
@@ -128,6 +129,24 @@ def crash_keeps(_: Facts, call: CallContext[requests.List]) -> Verdict:
     return judged
 
 
+def _has_forged_copy(facts: Facts, device: DeviceModel, id: str, reader: Reader) -> bool:
+    """Whether a copy of a receipt has an earlier stamp than any device wrote.
+
+    An engine takes that for another device's, and leaves the receipt to it for up to an hour.
+    """
+    copies = map(facts.decoder.receipt, device.replica.receipts.get(id, {}).values())
+    return any(
+        (stamp_ms := copy.stamp(field)) is not None
+        and all(
+            stamp_ms < each.promised.get(Stamp(id, reader.who, field), inf)
+            for each in facts.devices.values()
+        )
+        for copy in copies
+        if copy and copy.key == reader.key
+        for field in FIELDS
+    )
+
+
 @checks.safe_rule(
     "receipt.reaches-sender",
     "In the end, every replica has each receipt stamp for a message that has not expired. Of"
@@ -147,6 +166,8 @@ def reaches_sender(facts: Facts, _: None) -> Verdict:
             judged = True
             for other in facts.devices.values():
                 receipt = other.replica.receipt(id, reader.key)
+                if receipt is None and _has_forged_copy(facts, other, id, reader):
+                    continue
                 found_ms = receipt.stamp(field) if receipt else None
                 if found_ms is None or found_ms > latest_ms:
                     called, due = facts.labels.called(id), f"{time_text(latest_ms)} or earlier"

@@ -200,7 +200,7 @@ def restored(facts: Facts, call: CallContext[requests.ReceiptsOf]) -> Verdict:
 @checks.safe_rule(
     "receipt.rewritten",
     "If the file of a receipt that this device wrote has gone, the next list, start or presence"
-    " refresh writes it again.",
+    " refresh writes it again. Where conflict copies are left, the refresh does.",
     on=[requests.List, requests.Start, requests.Tick],
     source=spec.promise(5),
 )
@@ -213,8 +213,9 @@ def rewritten(facts: Facts, call: CallContext[Any]) -> Verdict:
         reader = device.readers[who]
         file_name = facts.decoder.receipt_names.get(reader.key or "")
         if file_name and _is_still_kept(facts, call, id):
-            stem, judged = file_name.removesuffix(".json"), True  # A conflict copy will do.
-            if not any(name.startswith(stem) for name in device.replica.receipts.get(id, ())):
+            names, judged = device.replica.receipts.get(id, ()), True
+            has_copy = any(name.startswith(file_name.removesuffix(".json")) for name in names)
+            if not (file_name in names if kind is requests.Tick else has_copy):
                 text = (
                     f"{reader.called}'s receipt for {call.name(id)} is gone, and was not put back."
                 )

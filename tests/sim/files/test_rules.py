@@ -31,6 +31,7 @@ REGRESSIONS = {
     "clock-steps-back": "own-needs-a-period",
     "crashed-rename-reopens-old-name": "record-before-roster",
     "first-sync-on-a-wrong-clock": "every-newcomer-founds",
+    "forged-conflict-copy": "conflict-waits-for-ever",
     "joined-on-a-fast-clock": "stamp-before-name",
     "left-before-it-landed": "leaver-may-have-it",
     "long-slug": "long-slug-is-a-copy",
