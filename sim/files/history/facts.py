@@ -109,6 +109,13 @@ class Facts:
     def has_every_private_file(self, viewer: DeviceModel) -> bool:
         return all(self.view(viewer, each) == "current" for each in self.devices.values())
 
+    def has_stray_private_file(self, viewer: DeviceModel) -> bool:
+        """Whether it has one that no engine wrote, such as a conflict copy.
+
+        While that is half-written, it could be from another machine.
+        """
+        return not viewer.replica.private <= self.private_writers.keys()
+
     def holders(self, viewer: DeviceModel, names: Iterable[str] | None, lagging: bool) -> Holders:
         """Of the given names, or of all. With `lagging`, no other engine counts as current."""
         wanted, found = None if names is None else set(names), Holders([], [])

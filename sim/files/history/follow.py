@@ -145,13 +145,19 @@ class History(Facts):
             self._note_stamps(device, place, data)
         elif path in device.published:
             device.has_news = True
-        elif run and data is None:
-            run.on_roster.clear()
-            device.has_news |= device.has_mail_to_report
-        elif data is not None and path in self.private_writers:
+        elif place.area == "private":
+            self._store_others_private_file(device, path, data)
+
+    def _store_others_private_file(
+        self, device: DeviceModel, path: str, data: bytes | None
+    ) -> None:
+        device.has_news |= device.has_mail_to_report
+        if data is None:
+            if device.run:
+                device.run.on_roster.clear()
+        elif path in self.private_writers:
             device.still_forgotten.pop(self.private_writers[path], None)
             device.has_news |= bool(device.forgotten)  # One of them may be back.
-            device.has_news |= device.has_mail_to_report
             self._note_reading(device, self.devices[self.private_writers[path]], path, data)
 
     def _note_reading(

@@ -140,7 +140,7 @@ def _have_clocks_agreed(facts: Facts, call: CallContext[Any], id: str) -> bool:
         return False
     if stamp_ms > call.now_ms:  # Clock readings from before the file arrived do not count.
         is_new = facts.now_ms - device.arrived_ms[id] < _AGREED_FOR_MS or call.call.one_shot
-        if is_new or not device.replica.private <= facts.private_writers.keys():
+        if is_new or facts.has_stray_private_file(device):
             return False
         # An advance takes two readings, and a long wait or a cut link may bring only one. That is
         # too few if the engine had none before, or had a higher one before the clock stepped back.
@@ -172,7 +172,8 @@ def _must_be_gone(facts: Facts, call: CallContext[Any], id: str) -> Expect:
         is_own = id in call.removed or device.replica.find(id) == origin.mail  # whole, to say whose
     is_own &= id not in device.replica.was_missing or id in call.removed
     # An engine whose presence file is half-written could be on another machine.
-    knows_no_other_machine = not call.roster_lags and all(
+    is_unsure = call.roster_lags or facts.has_stray_private_file(device)
+    knows_no_other_machine = not is_unsure and all(
         facts.view(device, each) == ("current" if each.machine == device.machine else "gone")
         for each in facts.devices.values()
         if each.ever_present
