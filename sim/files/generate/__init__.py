@@ -4,13 +4,14 @@ from contextlib import suppress
 
 from sim.files.generate import faults, junk, traffic
 from sim.files.generate.builder import ScenarioBuilder
-from sim.files.generate.edges import clocks, messages, names
+from sim.files.generate.edges import clocks, messages, names, undelivered
 from sim.files.generate.moves import BY_TOPIC, WEIGHTS
 from sim.scenario.dice import Dice
 from sim.scenario.model import BadScenario, Scenario
 from sim.scenario.protocol import Aim
 
-__all__ = ["clocks", "generate", "junk", "messages", "names"]  # Importing these adds their moves.
+# Importing these adds their moves.
+__all__ = ["clocks", "generate", "junk", "messages", "names", "undelivered"]
 
 
 def generate(dice: Dice, supports: frozenset[str], aim: Aim) -> Scenario:
