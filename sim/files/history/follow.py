@@ -200,7 +200,9 @@ class History(Facts):
             self._begin(context)
         for op in call.ops:
             self._operation(context, op)
-        device.has_news &= not context.has_published or bool(context.landed)
+        # The running process may know more than a second one, and add to what that one published.
+        if context.has_published and not (context.landed or call.one_shot):
+            device.has_news = False
         if run.arriving and context.answered and kind in (requests.Tick, requests.Notices):
             arrivals.end_tick(context)
         self._emit(kind, context)
