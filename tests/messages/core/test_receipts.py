@@ -181,3 +181,32 @@ def test_wherever_a_read_crashes_no_mark_is_left_without_its_receipt(new_world):
         else:
             break
     assert outcomes == {(False, False), (True, False)}
+
+
+@pytest.mark.parametrize(
+    ("offsets_ms", "waits"), [((-1, 0), True), ((0, 1), False), ((-1,), False)]
+)
+def test_the_later_of_two_conflicting_receipts_is_put_back_only_after_an_hour(
+    world, east, west, offsets_ms, waits
+):
+    sent = east.user.send("Bo", "hi")
+    world.sync()
+    west.user.read(sent)
+    path = f"agents/receipts/{sent}/person-bo.json"
+    written = west.stored(path)
+    for number, offset_ms in enumerate(offsets_ms):
+        west.put(f"{path}.conflict{number}", written | {"readAt": written["readAt"] + offset_ms})
+    west.disk.put(path, None)
+    west.user.list()
+    assert (path not in west.disk.files) == waits
+    world.wait(DAY_MS // 24)
+    west.engine.tick()
+    assert west.stored(path) == written
+
+
+def test_receipts_past_the_limit_are_counted(east, west):
+    sent = east.user.send("Bo", "hi")
+    for number in range(258):
+        receipt = Receipt(f"k{number}", "Kay", 1)
+        east.disk.put(f"agents/receipts/{sent}/{receipt.key}.json", receipt.encode())
+    assert (len(east.engine.receipts_of(sent)), east.engine.more_receipts_of(sent)) == (256, 2)
