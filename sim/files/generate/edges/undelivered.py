@@ -20,6 +20,11 @@ from sim.scenario.model import Settle, Wait
 from sim.scenario.values import SECOND, Chance, Duration, Offset
 
 
+def _unused_name(builder: ScenarioBuilder) -> str:
+    """A name that no earlier message went to."""
+    return f"guide{len(builder.files)}"
+
+
 @move(12, "rename")
 def left_unread(builder: ScenarioBuilder) -> None:
     """An agent leaves with mail, most often unread, its engine may crash, and the sender looks."""
@@ -50,7 +55,7 @@ def name_given_up(builder: ScenarioBuilder) -> None:
     by, twins = other_caller(builder, handle), on_two_devices(builder)
     if twins and not dice.one_in(8):
         by = dice.pick(twins)[0]
-        builder.add(Rename(handle, f"guide{len(builder.files)}"))  # which nobody else has had
+        builder.add(Rename(handle, _unused_name(builder)))
     name = builder.names[handle]
     builder.add(Settle(), faults.Partition(((builder.engine_of(handle),),)))
     if dice.one_in(3):
@@ -85,7 +90,7 @@ def notified_and_renamed(builder: ScenarioBuilder) -> None:
     """A rename on a clock that steps back takes back a person's message. Both devices then look."""
     if (pairs := on_two_devices(builder)) and (agents := builder.agents()):
         (here, there), who = builder.dice.pick(pairs), builder.dice.pick(agents)
-        builder.add(Rename(who, f"guide{len(builder.files)}"), Wait(Duration(10 * SECOND)))
+        builder.add(Rename(who, _unused_name(builder)), Wait(Duration(10 * SECOND)))
         send_to(builder, here, builder.names[who])
         builder.add(Settle(), faults.Clock(builder.engine_of(who), Offset(-5 * SECOND)))
         builder.add(Rename(who, traffic.fresh_name(builder)), Settle())
@@ -103,7 +108,7 @@ def read_and_renamed_elsewhere(builder: ScenarioBuilder) -> None:
     here, there = builder.dice.pick(pairs)
     senders = [each for each in elsewhere(builder, there) if each != here]
     by = builder.dice.pick(senders) if senders else here
-    builder.add(Rename(here, f"guide{len(builder.files)}"), Wait(Duration(10 * SECOND)))
+    builder.add(Rename(here, _unused_name(builder)), Wait(Duration(10 * SECOND)))
     label = send_to(builder, by, builder.names[here])
     builder.add(Settle(), SyncLink(manual=True), Read(there, label))
     builder.add(faults.Clock(builder.engine_of(here), Offset(-5 * SECOND)))
@@ -119,7 +124,7 @@ def kept_on_one_device(builder: ScenarioBuilder) -> None:
     """A person gives up a name on one device, while the other's presence file is being replaced."""
     if pairs := on_two_devices(builder):
         here, there = builder.dice.pick(pairs)
-        by, name = builder.dice.pick(elsewhere(builder, there)), f"guide{len(builder.files)}"
+        by, name = builder.dice.pick(elsewhere(builder, there)), _unused_name(builder)
         builder.add(Rename(here, name), Rename(there, name), Wait(Duration(10 * SECOND)))
         send_to(builder, by, name)
         builder.add(faults.Clock(builder.engine_of(here), Offset(-5 * SECOND)))
