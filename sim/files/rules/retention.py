@@ -58,9 +58,12 @@ def _may_remove_alone(facts: Facts, call: CallContext[Any], origin: Origin) -> b
     if origin.engine == device.name or origin.engine in device.forgotten:
         return True
     # A file does not say which engine wrote it, so a namesake's passes for a forgotten one's.
-    forgotten = (each for name in device.forgotten for each in facts.devices[name].ever_present)
-    senders = {(each.who.kind, each.account, each.name) for each in forgotten}
-    return (mail.kind, mail.account, mail.sender) in senders
+    forgotten = [each for name in device.forgotten for each in facts.devices[name].ever_present]
+    namesakes = {each.who for each in forgotten if each.name == mail.sender}
+    return any(
+        each.who in namesakes and (each.who.kind, each.account) == (mail.kind, mail.account)
+        for each in forgotten
+    )
 
 
 @checks.safe_rule(
